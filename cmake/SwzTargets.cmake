@@ -1,0 +1,60 @@
+# How every target in the project is compiled.
+
+function(swz_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 17
+    CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+    ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
+    INSTALL_RPATH "${LLVM_LIBRARY_DIR}")
+  target_include_directories(${target}
+    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+  target_include_directories(${target} SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
+    -Wno-missing-field-initializers -fPIC -fno-exceptions
+    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>>
+    $<$<BOOL:${SWZ_WERROR}>:-Werror>)
+  if(SWZ_SANITIZERS)
+    target_compile_options(${target} PRIVATE -fsanitize=${SWZ_SANITIZERS} -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=${SWZ_SANITIZERS})
+  endif()
+endfunction()
+
+# For targets that include MLIR's dialects, whose headers dominate compile time.
+function(swz_use_dialect_headers target)
+  add_dependencies(${target} SwzGenerated)
+  if(NOT SWZ_PRECOMPILE_HEADERS)
+    return()
+  endif()
+  if(NOT TARGET SwzPrecompiled)
+    file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/Precompiled.cpp" CONTENT "")
+    add_library(SwzPrecompiled OBJECT "${PROJECT_BINARY_DIR}/Precompiled.cpp")
+    swz_configure_target(SwzPrecompiled)
+    target_precompile_headers(SwzPrecompiled PRIVATE
+      <mlir/Dialect/Affine/IR/AffineOps.h> <mlir/Dialect/Arith/IR/Arith.h>
+      <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/GPU/IR/GPUDialect.h>
+      <mlir/Dialect/LLVMIR/NVVMDialect.h> <mlir/Dialect/MemRef/IR/MemRef.h>
+      <mlir/Dialect/NVGPU/IR/NVGPUDialect.h> <mlir/Dialect/SCF/IR/SCF.h>
+      <mlir/Dialect/Vector/IR/VectorOps.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>
+      <llvm/ADT/TypeSwitch.h> <llvm/Support/CommandLine.h> <llvm/Support/JSON.h>)
+  endif()
+  target_precompile_headers(${target} REUSE_FROM SwzPrecompiled)
+endfunction()
+
+# swz_add_library(IR sources... LINK libraries...) makes SwzIR, known to users as Swz::IR.
+function(swz_add_library name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(Swz${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  add_library(Swz::${name} ALIAS Swz${name})
+  swz_configure_target(Swz${name})
+  set_target_properties(Swz${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(Swz${name} PUBLIC ${ARG_LINK})
+  if(NOT name STREQUAL "Layout")
+    swz_use_dialect_headers(Swz${name})
+  endif()
+endfunction()

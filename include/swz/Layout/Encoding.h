@@ -1,0 +1,94 @@
+//===- Encoding.h - Swizzles as users write them ----------------*- C++ -*-===//
+//
+// An encoding is a swizzle without a shape. `Layout` applies one to a shape.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LAYOUT_ENCODING_H
+#define SWZ_LAYOUT_ENCODING_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/Error.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace mlir::swz {
+
+/// The parameters of Triton's swizzled shared encoding.
+struct SharedParams {
+  int64_t vec = 1;
+  int64_t perPhase = 1;
+  int64_t maxPhase = 1;
+  /// Dimensions, fastest first.
+  llvm::SmallVector<int64_t, 4> order;
+  /// Store the tile as column panels `vec * maxPhase` wide.
+  bool hasLeadingOffset = false;
+
+  /// Checks everything that does not depend on a shape.
+  llvm::Error verify() const;
+};
+
+/// `(source >> shift) & mask`. A negative shift moves bits up.
+struct XorTerm {
+  int shift = 0;
+  uint64_t mask = 0;
+};
+
+/// CuTe's `Swizzle<B, M, S>` on element offsets.
+struct CuteSwizzle {
+  int64_t bits = 0;
+  int64_t base = 0;
+  int64_t shift = 0;
+};
+
+/// An invertible linear map over GF(2) on the bits of an offset.
+///
+/// Basis `i` is where offset `1 << i` goes; bits past the last basis stay. With
+/// bases [1, 2, 5, 10], offset 13 = 8 ^ 4 ^ 1 goes to 10 ^ 5 ^ 1 = 14.
+class XorMap {
+public:
+  /// The number of offset bits that a map can read or change.
+  static constexpr unsigned kMaxBits = 48;
+
+  /// The identity.
+  XorMap() = default;
+
+  static llvm::Expected<XorMap> get(llvm::ArrayRef<int64_t> bases);
+  static llvm::Expected<XorMap> get(CuteSwizzle swizzle);
+
+  /// The bases, without trailing ones that change nothing.
+  llvm::ArrayRef<int64_t> getBases() const { return bases; }
+
+  /// The map as `x ^ term0(x) ^ term1(x) ^ ...`, one term for each shift.
+  llvm::ArrayRef<XorTerm> getTerms() const { return terms; }
+
+  /// The same map in CuTe's notation, if it has one.
+  std::optional<CuteSwizzle> getAsCute() const;
+
+  bool operator==(const XorMap &other) const { return bases == other.bases; }
+
+private:
+  llvm::SmallVector<int64_t, 0> bases;
+  llvm::SmallVector<XorTerm, 2> terms;
+};
+
+using Encoding = std::variant<SharedParams, XorMap>;
+
+/// The encoding as an attribute: `#swz.shared<...>` or `#swz.xor<...>`.
+std::string toString(const Encoding &encoding);
+
+/// `[rank - 1, ..., 1, 0]`.
+llvm::SmallVector<int64_t, 4> getRowMajorOrder(size_t rank);
+
+/// The encoding that TMA and wgmma apply in their 32-, 64- or 128-byte mode to
+/// a row-major tile of `elementBytes`-byte elements.
+SharedParams getHardwareSwizzle(int64_t modeBytes, int64_t elementBytes,
+                                size_t rank = 2);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LAYOUT_ENCODING_H
