@@ -1,0 +1,33 @@
+//===- SwzDialect.td - The swz dialect ---------------------*- tablegen -*-===//
+
+#ifndef SWZ_IR_SWZDIALECT_TD
+#define SWZ_IR_SWZDIALECT_TD
+
+include "mlir/IR/DialectBase.td"
+
+def Swz_Dialect : Dialect {
+  let name = "swz";
+  let cppNamespace = "::mlir::swz";
+  let summary = "Swizzled layouts for GPU shared memory";
+  let description = [{
+    An *encoding* in a memref's layout position says where each element is
+    stored. The program keeps its logical indices, and means what it would mean
+    without the encoding. `swz-lower` turns each access into XOR arithmetic.
+
+    On a kernel argument of type `!nvgpu.tensormap.descriptor`, the attribute
+    `swz.tensor = memref<...>` names the global array behind the tensor map, so
+    that `swz run` and readers of the manifest can build it.
+  }];
+  let useDefaultAttributePrinterParser = 1;
+  let hasRegionArgAttrVerify = 1;
+  let extraClassDeclaration = [{
+    static constexpr ::llvm::StringLiteral kTensorAttrName = "swz.tensor";
+
+  private:
+    void registerAttributes();
+
+  public:
+  }];
+}
+
+#endif // SWZ_IR_SWZDIALECT_TD

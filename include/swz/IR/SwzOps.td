@@ -1,0 +1,144 @@
+//===- SwzOps.td - The swz ops -----------------------------*- tablegen -*-===//
+
+#ifndef SWZ_IR_SWZOPS_TD
+#define SWZ_IR_SWZOPS_TD
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "mlir/Interfaces/ViewLikeInterface.td"
+include "swz/IR/SwzAttrs.td"
+
+class Swz_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Swz_Dialect, mnemonic, traits> {
+  let hasVerifier = 1;
+}
+
+class Swz_NvgpuType<string name, string summary>
+    : Type<CPred<"::llvm::isa<::mlir::nvgpu::" # name # ">($_self)">, summary,
+           "::mlir::nvgpu::" # name>;
+def Swz_TensorMap : Swz_NvgpuType<"TensorMapDescriptorType", "tensor map">;
+def Swz_MBarriers : Swz_NvgpuType<"MBarrierGroupType", "mbarrier group">;
+
+def Swz_ViewOp : Swz_Op<"view", [Pure, ViewLikeOpInterface]> {
+  let summary = "Reads the bytes of a plain buffer through an encoding";
+  let description = [{
+    The result has the source's shape, element type and memory space, and an
+    encoding. No data moves: the source shows the elements where they are
+    stored, and the result shows them in their logical order.
+
+    Dynamic shared memory needs this op, because `memref.view` cannot give its
+    result a layout.
+
+    ```mlir
+    !plain = memref<8x32xf32, #gpu.address_space<workgroup>>
+    !tile = memref<8x32xf32, #swz.xor<Swizzle<3, 2, 3>>, #gpu.address_space<workgroup>>
+    func.func @encode(%plain: !plain) -> !tile {
+      %tile = swz.view %plain : !plain to !tile
+      return %tile : !tile
+    }
+    ```
+  }];
+  let arguments = (ins AnyMemRef:$source);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+  let extraClassDeclaration = [{
+    ::mlir::Value getViewSource() { return getSource(); }
+  }];
+}
+
+def Swz_StMatrixOp : Swz_Op<"stmatrix"> {
+  let summary = "Stores 8x8 matrices of 16-bit elements from a warp";
+  let description = [{
+    The mirror image of `nvgpu.ldmatrix`, for sm_90 and up. `value` has a row of
+    two elements for each of 1, 2 or 4 matrices. Lanes `8 * m` to `8 * m + 7`
+    give the starts of the 16-byte rows of matrix `m`.
+
+    ```mlir
+    !tile = memref<16x64xf16, #swz.xor<Swizzle<3, 3, 3>>, #gpu.address_space<workgroup>>
+    func.func @store(%value: vector<4x2xf16>, %tile: !tile, %row: index, %col: index) {
+      swz.stmatrix %value, %tile[%row, %col] {transpose} : vector<4x2xf16>, !tile
+      return
+    }
+    ```
+  }];
+  let arguments = (ins FixedVectorOfRank<[2]>:$value,
+                       Arg<AnyMemRef, "", [MemWrite]>:$tile,
+                       Variadic<Index>:$indices, UnitAttr:$transpose);
+  let assemblyFormat = [{
+    $value `,` $tile `[` $indices `]` attr-dict `:` type($value) `,` type($tile)
+  }];
+}
+
+def Swz_TmaLoadOp : Swz_Op<"tma_load", [
+    MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Starts a TMA copy from global memory into a tile";
+  let description = [{
+    Like `nvgpu.tma.async.load`, but in every swizzle mode (upstream's verifier
+    admits only 128-byte rows), and `tile` can be several boxes wide: each box
+    fills one panel. `coordinates` give the first element in the global array,
+    fastest dimension first. The copy completes on `barriers[barrier]`.
+
+    ```mlir
+    !tile = memref<16x64xf16, #swz.shared<{vec = 8, perPhase = 2, maxPhase = 4, order = [1, 0], hasLeadingOffset = true}>, 3>
+    !map = !nvgpu.tensormap.descriptor<tensor = memref<16x32xf16, 3>, swizzle = swizzle_64b, l2promo = none, oob = zero, interleave = none>
+    !barriers = !nvgpu.mbarrier.group<memorySpace = #gpu.address_space<workgroup>>
+    func.func @load(%map: !map, %barriers: !barriers, %x: index, %y: index) {
+      %c0 = arith.constant 0 : index
+      %tile = memref.alloca() : !tile
+      swz.tma_load %map[%x, %y], %barriers[%c0] to %tile : !map, !barriers -> !tile
+      return
+    }
+    ```
+  }];
+  let arguments = (ins AnyMemRef:$tile, Swz_TensorMap:$map,
+                       Swz_MBarriers:$barriers, Index:$barrier,
+                       Variadic<Index>:$coordinates);
+  let assemblyFormat = [{
+    $map `[` $coordinates `]` `,` $barriers `[` $barrier `]` `to` $tile
+    attr-dict `:` qualified(type($map)) `,` qualified(type($barriers))
+    `->` type($tile)
+  }];
+}
+
+def Swz_TmaStoreOp : Swz_Op<"tma_store", [
+    MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Starts a TMA copy from a tile to global memory";
+  let description = [{
+    The reverse of `swz.tma_load`. It is written
+    `swz.tma_store %tile to %map[%x, %y] : !tile -> !map`. Follow it with
+    `nvvm.cp.async.bulk.commit.group` and `nvvm.cp.async.bulk.wait_group`.
+  }];
+  let arguments = (ins AnyMemRef:$tile, Swz_TensorMap:$map,
+                       Variadic<Index>:$coordinates);
+  let assemblyFormat = [{
+    $tile `to` $map `[` $coordinates `]` attr-dict `:` type($tile)
+    `->` qualified(type($map))
+  }];
+}
+
+def Swz_WgmmaDescriptorOp : Swz_Op<"wgmma_descriptor", [NoMemoryEffect]> {
+  let summary = "Describes a slice of a tile to wgmma";
+  let description = [{
+    Makes the 64-bit matrix descriptor that `nvvm.wgmma.mma_async` takes. Its
+    mode and strides come from the tile's encoding. `tile` is the slice that one
+    instruction reads: its rows are 32 bytes of K, or with `transposed` it has
+    16 rows of K and its columns are M or N.
+
+    ```mlir
+    !tile = memref<64x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>, 3>
+    !slice = memref<64x16xf16, strided<[64, 1], offset: 16>, 3>
+    func.func @describe() -> i64 {
+      %tile = memref.alloca() : !tile
+      %slice = memref.subview %tile[0, 16] [64, 16] [1, 1] : !tile to !slice
+      %descriptor = swz.wgmma_descriptor %slice : !slice
+      return %descriptor : i64
+    }
+    ```
+  }];
+  let arguments = (ins MemRefRankOf<[AnyType], [2]>:$tile,
+                       UnitAttr:$transposed);
+  let results = (outs I64:$descriptor);
+  let assemblyFormat = "$tile attr-dict `:` type($tile)";
+}
+
+#endif // SWZ_IR_SWZOPS_TD

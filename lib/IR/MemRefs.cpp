@@ -1,0 +1,71 @@
+//===- MemRefs.cpp - Questions about memref types -------------------------===//
+
+#include "IR/MemRefs.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "swz/IR/SwzDialect.h"
+
+namespace mlir::swz {
+
+bool isShared(Type type) {
+  auto memref = dyn_cast<BaseMemRefType>(type);
+  Attribute space = memref ? memref.getMemorySpace() : Attribute();
+  if (auto number = dyn_cast_if_present<IntegerAttr>(space))
+    return number.getValue() == 3;
+  auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space);
+  return named && named.getValue() == gpu::AddressSpace::Workgroup;
+}
+
+static int64_t getScalarBits(Type type) {
+  if (type.isIndex())
+    return 64;
+  return type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0;
+}
+
+int64_t getElementBytes(Type element) {
+  auto roundUp = [](int64_t bits) {
+    return static_cast<int64_t>(llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8)));
+  };
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return 2 * getElementBytes(complex.getElementType());
+  auto vector = dyn_cast<VectorType>(element);
+  if (!vector)
+    return roundUp(getScalarBits(element));
+  if (vector.isScalable())
+    return 0;
+  // LLVM pads each innermost vector to a power of two.
+  int64_t inner = vector.getRank() ? vector.getShape().back() : 1;
+  return vector.getNumElements() / inner *
+         roundUp(inner * getScalarBits(vector.getElementType()));
+}
+
+bool packsLikeMemory(Type element) {
+  int64_t bits = getScalarBits(element);
+  return bits >= 8 && llvm::isPowerOf2_64(bits);
+}
+
+int64_t getSpan(MemRefType type) {
+  SmallVector<int64_t> strides;
+  int64_t last = 0;
+  if (!type.hasStaticShape() ||
+      failed(type.getStridesAndOffset(strides, last)) || last < 0)
+    return ShapedType::kDynamic;
+  if (llvm::is_contained(type.getShape(), 0))
+    return 0;
+  for (auto [size, stride] : llvm::zip(type.getShape(), strides)) {
+    int64_t reach = 0;
+    if (stride < 0 || llvm::MulOverflow(size - 1, stride, reach) ||
+        llvm::AddOverflow(last, reach, last) || last >> XorMap::kMaxBits)
+      return ShapedType::kDynamic;
+  }
+  return last + 1;
+}
+
+MemRefType dropEncoding(MemRefType type) {
+  if (!hasEncoding(type))
+    return type;
+  return MemRefType::get(type.getShape(), type.getElementType(),
+                         MemRefLayoutAttrInterface(), type.getMemorySpace());
+}
+
+} // namespace mlir::swz

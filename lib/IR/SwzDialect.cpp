@@ -1,0 +1,73 @@
+//===- SwzDialect.cpp - The swz dialect -----------------------------------===//
+
+#include "swz/IR/SwzDialect.h"
+
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
+#include "swz/IR/SwzInterfaces.h"
+#include "swz/IR/SwzOps.h"
+
+using namespace mlir;
+using namespace mlir::swz;
+
+#include "swz/IR/SwzDialect.cpp.inc"
+#include "swz/IR/SwzInterfaces.cpp.inc"
+
+namespace {
+
+/// Prints an encoding once, at the top of the file.
+struct EncodingAliases : OpAsmDialectInterface {
+  using OpAsmDialectInterface::OpAsmDialectInterface;
+
+  AliasResult getAlias(Attribute attr, raw_ostream &os) const override {
+    if (!isa<SharedAttr, XorAttr>(attr))
+      return AliasResult::NoAlias;
+    os << "swizzle";
+    return AliasResult::FinalAlias;
+  }
+};
+
+struct InlineEverything : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+  using DialectInlinerInterface::isLegalToInline;
+
+  bool isLegalToInline(Operation *, Region *, bool,
+                       IRMapping &) const override {
+    return true;
+  }
+};
+
+} // namespace
+
+void SwzDialect::initialize() {
+  registerAttributes();
+  addOperations<
+#define GET_OP_LIST
+#include "swz/IR/SwzOps.cpp.inc"
+      >();
+  addInterfaces<EncodingAliases, InlineEverything>();
+}
+
+LogicalResult SwzDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                   unsigned argIndex,
+                                                   NamedAttribute attribute) {
+  if (attribute.getName() != kTensorAttrName)
+    return op->emitError() << "unknown argument attribute "
+                           << attribute.getName();
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  auto map = dyn_cast_if_present<nvgpu::TensorMapDescriptorType>(
+      function ? function.getArgumentTypes()[argIndex] : Type());
+  auto typeAttr = dyn_cast<TypeAttr>(attribute.getValue());
+  auto tensor =
+      dyn_cast_if_present<MemRefType>(typeAttr ? typeAttr.getValue() : Type());
+  if (!map || !tensor || !tensor.hasStaticShape() ||
+      !tensor.getLayout().isIdentity() ||
+      tensor.getRank() != map.getTensor().getRank() ||
+      tensor.getElementType() != map.getTensor().getElementType())
+    return op->emitError()
+           << "'" << kTensorAttrName << "' on argument " << argIndex
+           << " must be on a tensor map, and name a static, plain memref with "
+              "the rank and element type of its box";
+  return success();
+}
