@@ -1,0 +1,72 @@
+//===- Passes.td - The swz passes --------------------------*- tablegen -*-===//
+
+#ifndef SWZ_TRANSFORMS_PASSES_TD
+#define SWZ_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Swz_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::swz::SwzDialect", "::mlir::vector::VectorDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect"
+  ];
+}
+
+def LowerPass : Swz_Pass<"swz-lower"> {
+  let summary = "Rewrite accesses to swizzled memrefs into XOR arithmetic";
+  let description = [{
+    Follows each swizzled buffer through views, control flow and private calls,
+    rewrites every access to use the physical offset, and removes the encodings
+    and the swz ops. Only upstream dialects remain.
+
+    Every use is checked before any is changed. If one cannot be rewritten, the
+    pass reports it, fails, and leaves the IR as it was.
+
+    Run it before any conversion to LLVM or NVVM, which would ignore encodings.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "false",
+           "Emit a remark for each vector access that is split into elements "
+           "because its start is unknown">
+  ];
+}
+
+def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
+  let summary = "Give each shared buffer the layout with the fewest wavefronts";
+  let description = [{
+    Traces every kernel's shared-memory accesses, finds the best encoding for
+    each buffer, and adds it to the buffer's type. It never narrows an access
+    and never fails on a valid program: a buffer that it cannot improve safely
+    is left alone.
+  }];
+  let options = [
+    Option<"remarks", "remarks", "bool", "true",
+           "Emit a remark for each buffer, with what was chosen or why nothing "
+           "was">,
+    Option<"maxPaddingBytes", "max-padding-bytes", "unsigned", "0",
+           "The bytes by which each buffer may grow, if padding its rows beats "
+           "every swizzle">,
+    ListOption<"blockSize", "block-size", "unsigned",
+               "Threads in x, y and z, for kernels whose IR does not say">
+  ];
+}
+
+def ReportConflictsPass : Swz_Pass<"swz-report-conflicts"> {
+  let summary = "Emit a remark with the wavefronts of each shared access";
+  let description = [{
+    The findings of `swz conflicts`, as remarks. The IR is not changed.
+  }];
+  let options = [
+    ListOption<"blockSize", "block-size", "unsigned",
+               "Threads in x, y and z, for kernels whose IR does not say">,
+    Option<"banks", "banks", "unsigned", "32", "The number of 4-byte banks">,
+    Option<"groupSize", "group-size", "unsigned", "32",
+           "The lanes served together when each moves at most 4 bytes">,
+    Option<"failOnConflict", "fail-on-conflict", "bool", "false",
+           "Fail if any access has a conflict">
+  ];
+}
+
+#endif // SWZ_TRANSFORMS_PASSES_TD

@@ -1,0 +1,118 @@
+//===- Buffers.cpp - Which buffer each memref value views -----------------===//
+
+#include "Analysis/Buffers.h"
+
+#include "swz/IR/SwzDialect.h"
+#include "llvm/ADT/IntEqClasses.h"
+
+namespace mlir::swz {
+
+bool isView(Operation *op) {
+  return isa_and_present<
+      memref::SubViewOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
+      memref::TransposeOp, memref::CastOp, memref::ReinterpretCastOp,
+      memref::ReshapeOp, memref::AssumeAlignmentOp, memref::MemorySpaceCastOp,
+      memref::ExtractStridedMetadataOp>(op);
+}
+
+Operation *getOwner(Value value) {
+  if (Operation *op = value.getDefiningOp())
+    return op;
+  return value.getParentBlock()->getParentOp();
+}
+
+SmallVector<OpOperand *, 2> BufferAnalysis::getSources(Value memref) const {
+  if (Operation *op = memref.getDefiningOp(); isView(op))
+    return {&op->getOpOperand(0)};
+  return llvm::to_vector<2>(flow.getSources(memref));
+}
+
+memref::GlobalOp BufferAnalysis::getGlobal(Value root) const {
+  auto get = root.getDefiningOp<memref::GetGlobalOp>();
+  if (!get)
+    return {};
+  return symbols.lookupNearestSymbolFrom<memref::GlobalOp>(get,
+                                                           get.getNameAttr());
+}
+
+static SmallVector<Value> collectMemRefs(Operation *top) {
+  SmallVector<Value> memrefs;
+  auto collect = [&](ValueRange values) {
+    for (Value value : values)
+      if (isa<BaseMemRefType>(value.getType()))
+        memrefs.push_back(value);
+  };
+  top->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    collect(op->getResults());
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        collect(block.getArguments());
+  });
+  return memrefs;
+}
+
+BufferAnalysis::BufferAnalysis(Operation *top) : flow(top) {
+  SmallVector<Value> memrefs = collectMemRefs(top);
+  DenseMap<Value, unsigned> numbers;
+  for (auto [number, value] : llvm::enumerate(memrefs))
+    numbers[value] = number;
+
+  llvm::IntEqClasses classes(memrefs.size());
+  SmallVector<SmallVector<Value, 2>> derived(memrefs.size());
+  DenseMap<Operation *, unsigned> firstGet;
+  for (auto [number, value] : llvm::enumerate(memrefs)) {
+    for (OpOperand *source : getSources(value)) {
+      classes.join(numbers.at(source->get()), number);
+      derived[numbers.at(source->get())].push_back(value);
+    }
+    if (memref::GlobalOp global = getGlobal(value))
+      classes.join(firstGet.try_emplace(global, number).first->second, number);
+  }
+  classes.compress();
+  buffers.resize(classes.getNumClasses());
+
+  SmallVector<Value> reached;
+  auto addRoot = [&](Value root) {
+    Buffer &buffer = buffers[classes[numbers.at(root)]];
+    buffer.roots.push_back(root);
+    info[root] = {&buffer, root, root};
+    reached.push_back(root);
+  };
+  size_t next = 0;
+  auto spread = [&] {
+    for (; next < reached.size(); ++next) {
+      Info from = info.at(reached[next]);
+      for (Value value : derived[numbers.at(reached[next])]) {
+        Value source = hasEncoding(value.getType()) ? value : from.layoutSource;
+        if (info.try_emplace(value, Info{from.buffer, from.root, source})
+                .second)
+          reached.push_back(value);
+      }
+    }
+  };
+  for (Value value : memrefs)
+    if (getSources(value).empty())
+      addRoot(value);
+  spread();
+  // What remains lies on a cycle that nothing enters, in dead code.
+  for (Value value : memrefs)
+    if (!info.contains(value)) {
+      addRoot(value);
+      spread();
+    }
+
+  for (Value value : reached) {
+    Buffer &buffer = *info.at(value).buffer;
+    buffer.values.push_back(value);
+    buffer.isSwizzled |= hasEncoding(value.getType());
+    size_t first = buffer.uses.size();
+    for (OpOperand &use : value.getUses())
+      if (!flow.isForwarded(use) &&
+          !(isView(use.getOwner()) && use.getOperandNumber() == 0))
+        buffer.uses.push_back(&use);
+    // Use lists run from the newest use to the oldest.
+    std::reverse(buffer.uses.begin() + first, buffer.uses.end());
+  }
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,73 @@
+//===- Buffers.h - Which buffer each memref value views ---------*- C++ -*-===//
+
+#ifndef SWZ_LIB_ANALYSIS_BUFFERS_H
+#define SWZ_LIB_ANALYSIS_BUFFERS_H
+
+#include "Analysis/FlowGraph.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+#include <deque>
+
+namespace mlir::swz {
+
+/// Memref values that are linked by views or control flow, and so must agree on
+/// one layout.
+struct Buffer {
+  /// The values that view no other: allocations, globals, arguments, and the
+  /// results of `memref.view` and `swz.view`, which give bytes a new meaning.
+  SmallVector<Value, 1> roots;
+  /// Roots first, then each value after one that it derives from.
+  SmallVector<Value> values;
+  /// Every use that is neither a view nor control flow.
+  SmallVector<OpOperand *> uses;
+  /// Whether any of the values has an encoding in its type.
+  bool isSwizzled = false;
+};
+
+class BufferAnalysis {
+public:
+  explicit BufferAnalysis(Operation *top);
+
+  const std::deque<Buffer> &getBuffers() const { return buffers; }
+  const Buffer &getBuffer(Value memref) const {
+    return *info.at(memref).buffer;
+  }
+  const FlowGraph &getFlow() const { return flow; }
+
+  /// A root that `memref` derives from.
+  Value getRoot(Value memref) const { return info.at(memref).root; }
+
+  /// The nearest value on the way to that root whose type has an encoding, or
+  /// the root. Its type gives the layout of `memref`.
+  Value getLayoutSource(Value memref) const {
+    return info.at(memref).layoutSource;
+  }
+
+  /// The operands that `memref` views or can be a copy of.
+  SmallVector<OpOperand *, 2> getSources(Value memref) const;
+
+  /// The global that `root` gets, if it does.
+  memref::GlobalOp getGlobal(Value root) const;
+
+private:
+  struct Info {
+    Buffer *buffer = nullptr;
+    Value root, layoutSource;
+  };
+
+  FlowGraph flow;
+  std::deque<Buffer> buffers;
+  DenseMap<Value, Info> info;
+  mutable SymbolTableCollection symbols;
+};
+
+/// Whether the first result of `op` shows elements of its first operand, by
+/// another function from indices to the same logical offsets.
+bool isView(Operation *op);
+
+/// The op that defines `value`, or whose region has it as an argument.
+Operation *getOwner(Value value);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ANALYSIS_BUFFERS_H

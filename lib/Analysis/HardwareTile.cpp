@@ -1,0 +1,260 @@
+//===- HardwareTile.cpp - Tiles that TMA and wgmma address ----------------===//
+//
+// The hardware XORs bits 4 to 6 of a shared-memory address with bits 7 to 9.
+// That equals an encoding only if the tile is made of panels one mode wide, and
+// each panel and slice starts where the pattern does: every 8 rows, in a buffer
+// aligned to 8 rows.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/HardwareTile.h"
+
+#include "IR/MemRefs.h"
+#include "Layout/Failure.h"
+#include "swz/IR/SwzOps.h"
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace mlir::swz {
+
+static constexpr int64_t kPatternRows = 8;
+static constexpr int64_t kTmaAlignment = 128;
+
+bool isHardwareUse(OpOperand &use) {
+  return isa<TmaLoadOp, TmaStoreOp, WgmmaDescriptorOp, nvgpu::TmaAsyncLoadOp,
+             nvgpu::TmaAsyncStoreOp, nvgpu::WarpgroupGenerateDescriptorOp>(
+      use.getOwner());
+}
+
+int64_t getModeBytes(nvgpu::TensorMapDescriptorType map) {
+  switch (map.getSwizzle()) {
+  case nvgpu::TensorMapSwizzleKind::SWIZZLE_32B:
+    return 32;
+  case nvgpu::TensorMapSwizzleKind::SWIZZLE_64B:
+    return 64;
+  case nvgpu::TensorMapSwizzleKind::SWIZZLE_128B:
+    return 128;
+  default:
+    return 0;
+  }
+}
+
+static std::string nameMode(int64_t modeBytes) {
+  return modeBytes ? std::to_string(modeBytes) + "B" : "none";
+}
+
+namespace {
+
+class TileChecker {
+public:
+  TileChecker(OpOperand &use, AccessPlanner &planner)
+      : op(use.getOwner()), memref(use.get()), planner(planner),
+        slice(getMemRefType(memref)), tile{locate(memref)},
+        bytes(getElementBytes(slice.getElementType())) {
+    root = dyn_cast<MemRefType>(
+        planner.getBuffers().getLayoutSource(tile.position.base).getType());
+    for (Type type : op->getOperandTypes())
+      if (auto found = dyn_cast<nvgpu::TensorMapDescriptorType>(type))
+        map = found;
+  }
+
+  Expected<HardwareTile> run() {
+    if (!root || !slice.hasStaticShape() || !slice.isStrided() ||
+        slice.getRank() == 0 || root.getRank() == 0 ||
+        !packsLikeMemory(slice.getElementType()) || bytes > 8)
+      return fail("needs a static slice of integers or floats, but has {0}",
+                  slice);
+    for (auto step : {&TileChecker::findMode, &TileChecker::checkMap,
+                      &TileChecker::checkStrides, &TileChecker::checkStart,
+                      &TileChecker::checkWarpgroupUsers})
+      if (Error error = (this->*step)())
+        return error;
+    return tile;
+  }
+
+private:
+  bool isDescriptor() const {
+    return isa<WgmmaDescriptorOp, nvgpu::WarpgroupGenerateDescriptorOp>(op);
+  }
+  int64_t getColumns() const { return root.getShape().back(); }
+  int64_t getRows() const { return root.getShape().drop_back().back(); }
+  bool hasPanels() const { return tile.panelStride != 0; }
+
+  Error findMode() {
+    const Layout &layout = planner.getLayout(tile.position.base);
+    tile.alignment = isDescriptor() ? kMaxAccessBytes : kTmaAlignment;
+    tile.panelWidth = slice.getShape().back();
+    if (layout.isIdentity()) {
+      if (!isDescriptor() || tile.panelWidth * bytes == kMaxAccessBytes)
+        return Error::success();
+      return fail("cannot describe the unswizzled tile {0}: wgmma reads panels "
+                  "of 16, 32, 64 or 128 bytes; use an encoding such as {1}",
+                  root, toString(getHardwareSwizzle(128, bytes)));
+    }
+
+    auto matches = [&](const SharedParams &params) {
+      std::optional<Layout> other =
+          llvm::expectedToOptional(Layout::get(root.getShape(), params));
+      if (!other || !layout.isStatic() || !other->isEquivalentTo(layout))
+        return false;
+      tile.panelWidth = params.vec * params.maxPhase;
+      if (tile.panelWidth < getColumns())
+        tile.panelStride = getRows() * tile.panelWidth;
+      return true;
+    };
+    for (int64_t mode : {128, 64, 32})
+      if (matches(getHardwareSwizzle(mode, bytes, root.getRank()))) {
+        tile.modeBytes = mode;
+        tile.alignment = kPatternRows * mode;
+        return checkRows();
+      }
+    for (int64_t width = kMaxAccessBytes; width <= 256 * bytes; width *= 2)
+      if ((!isDescriptor() || width == kMaxAccessBytes) &&
+          matches(
+              {width / bytes, 1, 1, getRowMajorOrder(root.getRank()), true}))
+        return checkRows();
+    int64_t wanted = map ? getModeBytes(map) : 128;
+    return fail("needs a tile in the hardware's {0} mode, {1}, but the tile is "
+                "{2}",
+                map ? nameMode(wanted) : "none, 32B, 64B or 128B",
+                wanted ? "such as " + toString(getHardwareSwizzle(
+                                          wanted, bytes, root.getRank()))
+                       : "with maxPhase = 1",
+                root);
+  }
+
+  Error checkRows() {
+    if ((hasPanels() || root.getRank() > 2) && getRows() % kPatternRows)
+      return fail("needs panels and stages of a multiple of {0} rows, but the "
+                  "tile {1} has {2}",
+                  kPatternRows, root, getRows());
+    return Error::success();
+  }
+
+  Error checkMap() {
+    if (!map)
+      return Error::success();
+    if (getModeBytes(map) != tile.modeBytes)
+      return fail("has a descriptor in mode {0} ({1}), but the tile {2} is in "
+                  "mode {3}",
+                  nameMode(getModeBytes(map)),
+                  nvgpu::stringifyTensorMapSwizzleKind(map.getSwizzle()), root,
+                  nameMode(tile.modeBytes));
+    if (map.getInterleave() != nvgpu::TensorMapInterleaveKind::INTERLEAVE_NONE)
+      return fail("has an interleaved descriptor, which no encoding describes");
+    ArrayRef<int64_t> box = map.getTensor().getShape();
+    if (box.empty() || box.back() != tile.panelWidth)
+      return fail("has a descriptor with the box {0}, but the tile {1} stores "
+                  "rows of {2} elements together; the two must be equally wide",
+                  map.getTensor(), root, tile.panelWidth);
+    if (box.back() * bytes % kMaxAccessBytes || *llvm::max_element(box) > 256)
+      return fail("has a descriptor with the box {0}, but a box has rows of a "
+                  "multiple of 16 bytes and at most 256 elements a side",
+                  map.getTensor());
+    return Error::success();
+  }
+
+  /// The slice must be consecutive rows of the tile.
+  Error checkStrides() {
+    SmallVector<int64_t> strides = slice.getStridesAndOffset().first;
+    int64_t expected = 1;
+    for (int64_t dim = slice.getRank() - 1; dim >= 0; --dim) {
+      bool isOuter = dim < slice.getRank() - 2;
+      if (slice.getDimSize(dim) > 1 &&
+          (strides[dim] != expected || (isOuter && hasPanels())))
+        return fail("needs consecutive rows of one stage of the tile {0}, but "
+                    "the slice is {1}",
+                    root, slice);
+      if (dim < slice.getRank() - 1)
+        expected *= slice.getDimSize(dim);
+      else
+        expected = hasPanels() ? getColumns() : tile.panelWidth;
+    }
+    return Error::success();
+  }
+
+  Error checkStart() {
+    IndexBits &bits = planner.getBits();
+    const Position &position = tile.position;
+    int64_t base = planner.getBaseAlignment(memref).assumed;
+    if (base < tile.alignment)
+      return fail("needs the tile {0} to start at a multiple of {1} bytes, but "
+                  "its memref.view is known to start only at one of {2}",
+                  root, tile.alignment, base);
+
+    llvm::KnownBits offset = bits.get(position.offset, position);
+    if (planner.getLayout(position.base).isIdentity()) {
+      if (getDivisor(offset) * bytes >= tile.alignment)
+        return Error::success();
+      return fail(
+          "needs the slice {0} to start at a multiple of {1} bytes into "
+          "the tile {2}",
+          slice, tile.alignment, root);
+    }
+
+    // A K-major descriptor steps through a panel 32 bytes at a time.
+    auto descriptor = dyn_cast<WgmmaDescriptorOp>(op);
+    int64_t columnStep = descriptor && !descriptor.getTransposed()
+                             ? 32 / bytes
+                             : tile.panelWidth;
+    int64_t rowStep = kPatternRows;
+    int64_t rowDivisor = 1, columnDivisor = 1;
+    if (position.coordinates && position.base.getType() == root) {
+      ArrayRef<AffineExpr> at = *position.coordinates;
+      rowDivisor = getDivisor(bits.get(at.drop_back().back(), position));
+      columnDivisor = getDivisor(bits.get(at.back(), position));
+    } else if (llvm::isPowerOf2_64(getColumns())) {
+      columnDivisor = getDivisor(offset);
+      offset >>= llvm::Log2_64(getColumns());
+      rowDivisor = getDivisor(offset);
+      // Only its alignment shows that such a slice stays inside one stage.
+      int64_t width = slice.getShape().back();
+      columnStep = std::max<int64_t>(columnStep, llvm::PowerOf2Ceil(width));
+      if (hasPanels() && root.getRank() > 2) {
+        rowStep = std::max<int64_t>(
+            rowStep, llvm::PowerOf2Ceil(slice.getNumElements() / width));
+        rowDivisor = llvm::MinAlign(rowDivisor, getRows());
+      }
+    }
+    if (rowDivisor < rowStep || columnDivisor < columnStep)
+      return fail("cannot prove that the slice {0} starts at a multiple of {1} "
+                  "rows and {2} columns of the tile {3}",
+                  slice, rowStep, columnStep, root);
+    return Error::success();
+  }
+
+  /// nvgpu.warpgroup.mma steps through its operands by fixed strides, which
+  /// match a tile of several panels in just one case.
+  Error checkWarpgroupUsers() {
+    if (!isa<nvgpu::WarpgroupGenerateDescriptorOp>(op) ||
+        slice.getShape().back() == tile.panelWidth)
+      return Error::success();
+    bool onlyAsB = llvm::all_of(op->getUses(), [](OpOperand &use) {
+      auto mma = dyn_cast<nvgpu::WarpgroupMmaOp>(use.getOwner());
+      return mma && mma.getTransposeB() && &use == &mma.getDescriptorBMutable();
+    });
+    if (onlyAsB && getRows() == 64 && map.getTensor().getDimSize(0) == 64)
+      return Error::success();
+    return fail("can span the panels of {0} only as a transposed B operand of "
+                "64 rows with the box {1} as tall; use swz.wgmma_descriptor",
+                root, map.getTensor());
+  }
+
+  Operation *op;
+  Value memref;
+  AccessPlanner &planner;
+  MemRefType slice, root;
+  nvgpu::TensorMapDescriptorType map;
+  HardwareTile tile;
+  int64_t bytes;
+};
+
+} // namespace
+
+Expected<HardwareTile> describeHardwareUse(OpOperand &use,
+                                           AccessPlanner &planner) {
+  return TileChecker(use, planner).run();
+}
+
+} // namespace mlir::swz

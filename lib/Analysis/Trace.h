@@ -1,0 +1,51 @@
+//===- Trace.h - The shared-memory requests of one block --------*- C++ -*-===//
+
+#ifndef SWZ_LIB_ANALYSIS_TRACE_H
+#define SWZ_LIB_ANALYSIS_TRACE_H
+
+#include "Analysis/AccessPlanner.h"
+#include "Analysis/WarpValues.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::swz {
+
+/// One instruction, with one set of addresses.
+struct TracedRequest {
+  Value root;
+  /// Offsets in logical bytes from the start of `root`.
+  WarpRequest logical;
+  /// Offsets in bytes from the start of the allocation, as the banks see them.
+  WarpRequest physical;
+  /// How often the block makes this request.
+  double weight;
+};
+
+struct AccessTrace {
+  Certainty certainty = Certainty::Exact;
+  /// Why it is not exact.
+  StringRef reason;
+  std::vector<TracedRequest> requests;
+  /// The width in bytes to which the back end can merge this access with its
+  /// neighbours, every time that it runs.
+  int64_t mergedBytes = kMaxAccessBytes;
+
+  void degrade(Certainty to, StringRef why) {
+    if (to > certainty) {
+      certainty = to;
+      reason = why;
+    }
+  }
+};
+
+/// Every use of shared memory that a kernel can reach, in program order.
+using KernelTrace = llvm::MapVector<OpOperand *, AccessTrace>;
+
+/// Runs one block of `launch` warp by warp, on addresses alone. Compound ops
+/// must have been expanded. The work is bounded: long loops are sampled.
+llvm::Expected<KernelTrace> traceKernel(const Launch &launch, Dim3 block,
+                                        AccessPlanner &planner,
+                                        const BankModel &model);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ANALYSIS_TRACE_H

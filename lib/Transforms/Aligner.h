@@ -1,0 +1,33 @@
+//===- Aligner.h - Raising the alignment of allocations ---------*- C++ -*-===//
+
+#ifndef SWZ_LIB_TRANSFORMS_ALIGNER_H
+#define SWZ_LIB_TRANSFORMS_ALIGNER_H
+
+#include "Analysis/Buffers.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::swz {
+
+class Aligner {
+public:
+  explicit Aligner(const BufferAnalysis &buffers) : buffers(buffers) {}
+
+  /// Notes that the allocations behind `memref` need `bytes` of alignment.
+  void require(Value memref, int64_t bytes);
+
+  /// Changes the allocations. This outdates the analysis.
+  void apply();
+
+private:
+  const BufferAnalysis &buffers;
+  llvm::MapVector<const Buffer *, int64_t> needs;
+};
+
+/// Declares a private, uninitialised global in the module around `b`'s
+/// insertion point, and gets it there.
+Value createGlobalBuffer(OpBuilder &b, Location loc, MemRefType type,
+                         int64_t alignment);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_TRANSFORMS_ALIGNER_H

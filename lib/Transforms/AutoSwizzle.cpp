@@ -1,0 +1,161 @@
+//===- AutoSwizzle.cpp - The swz-auto-swizzle pass ------------------------===//
+
+#include "IR/MemRefs.h"
+#include "Transforms/Candidates.h"
+#include "Transforms/ConflictReport.h"
+#include "Transforms/Legality.h"
+#include "Transforms/PassDialects.h"
+#include "Transforms/TracedModule.h"
+#include "swz/Transforms/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_AUTOSWIZZLEPASS
+#include "swz/Transforms/Passes.h.inc"
+
+namespace {
+
+struct Decision {
+  Choice choice;
+  /// Elements to add to each row, in place of an encoding.
+  int64_t padding = 0;
+  std::string remark;
+};
+
+struct AutoSwizzlePass : impl::AutoSwizzlePassBase<AutoSwizzlePass> {
+  using Base::Base;
+  void runOnOperation() override;
+  Decision decide(const Candidate &candidate, const BufferAnalysis &buffers,
+                  TracedModule &traced);
+};
+
+} // namespace
+
+static Decision leaveAlone(const Twine &reason) {
+  return {{}, 0, ("left alone: " + reason).str()};
+}
+
+/// Says which access to `roots` any swizzle would narrow, if there is one.
+static std::optional<std::string>
+findNarrowed(ArrayRef<Value> roots, int64_t chunk, AccessPlanner &planner) {
+  for (Value root : roots)
+    for (OpOperand *use : planner.getBuffers().getBuffer(root).uses) {
+      std::optional<Access> access = describeAccess(*use);
+      Operation *original = TracedModule::getOriginal(use->getOwner());
+      if (!access || access->mask || isa<memref::CopyOp>(original))
+        continue;
+      auto pieces = static_cast<int64_t>(
+          planner.plan(*use, *access, chunk).pieces.size());
+      if (pieces > (access->isSplittable
+                        ? llvm::divideCeilSigned(access->elements, chunk)
+                        : 1))
+        return llvm::formatv("a swizzle would split '{0}', which is not known "
+                             "to start at a multiple of its width",
+                             original->getName());
+    }
+  return std::nullopt;
+}
+
+/// Improves on `decision` by padding rows with at most `maxBytes` in all.
+static void considerPadding(const SearchProblem &problem, int64_t maxBytes,
+                            Decision &decision) {
+  int64_t columns = problem.shape.back();
+  int64_t rows =
+      ShapedType::getNumElements(ArrayRef(problem.shape).drop_back());
+  int64_t useful = problem.model.banks * kBankBytes / problem.elementBytes;
+  if (columns % problem.minChunk)
+    return;
+  for (int64_t padding = problem.minChunk;
+       padding < useful && padding * rows * problem.elementBytes <= maxBytes;
+       padding += problem.minChunk) {
+    double wavefronts = countWavefronts(problem, [&](int64_t offset) {
+      return offset + offset / columns * padding;
+    });
+    if (wavefronts < decision.choice.wavefronts)
+      decision = {{std::nullopt, wavefronts}, padding};
+  }
+}
+
+Decision AutoSwizzlePass::decide(const Candidate &candidate,
+                                 const BufferAnalysis &buffers,
+                                 TracedModule &traced) {
+  if (!candidate.obstacle.empty())
+    return leaveAlone(candidate.obstacle);
+  SmallVector<Value> roots = llvm::map_to_vector(
+      candidate.roots, [&](Value root) { return traced.getCopy(root); });
+  for (const TracedKernel &kernel : traced.getKernels())
+    if (!kernel.problem.empty() && llvm::any_of(roots, [&](Value root) {
+          return kernel.launch.kernel->isAncestor(getOwner(root));
+        }))
+      return leaveAlone(kernel.problem);
+
+  // Row-major storage lets the back end merge all that it can.
+  SearchProblem unmerged = traced.getProblem(roots);
+  SearchProblem merged = traced.getProblem(roots, kMaxAccessBytes);
+  if (merged.patterns.empty())
+    return leaveAlone("none of its accesses has addresses that can be known");
+  double before = countWavefronts(merged, Layout::getIdentity(merged.shape));
+  double ideal = countIdealWavefronts(merged);
+  StringRef note = merged.minChunk > unmerged.minChunk
+                       ? ", counting neighbouring accesses as merged"
+                       : "";
+  if (before <= ideal)
+    return leaveAlone("it has no conflicts (" + formatCount(before) +
+                      " wavefronts" + note + ")");
+  if (auto narrowed =
+          findNarrowed(roots, unmerged.minChunk, traced.getPlanner()))
+    return leaveAlone(*narrowed);
+
+  // A narrower chunk breaks some merges, so it has to save wavefronts to win.
+  Decision best{{std::nullopt, before}};
+  SmallVector<SearchProblem> problems;
+  for (int64_t chunk = merged.minChunk; chunk >= unmerged.minChunk;
+       chunk /= 2) {
+    problems.push_back(traced.getProblem(roots, chunk * merged.elementBytes));
+    if (countIdealWavefronts(problems.back()) >= best.choice.wavefronts)
+      continue;
+    Choice choice = findBestEncoding(problems.back());
+    if (choice.encoding && choice.wavefronts < best.choice.wavefronts)
+      best.choice = choice;
+  }
+  if (canPad(candidate, buffers))
+    for (const SearchProblem &problem : problems)
+      considerPadding(problem, maxPaddingBytes, best);
+  if (!best.choice.encoding && !best.padding)
+    return leaveAlone("no layout beats its " + formatCount(before) +
+                      " wavefronts (ideal " + formatCount(ideal) + note + ")");
+
+  best.remark = llvm::formatv(
+      "chose {0}: {1} wavefronts before, {2} after (ideal {3}{4})",
+      best.choice.encoding
+          ? toString(*best.choice.encoding)
+          : llvm::formatv("rows of {0}", merged.shape.back() + best.padding)
+                .str(),
+      formatCount(before), formatCount(best.choice.wavefronts),
+      formatCount(std::min(ideal, best.choice.wavefronts)), note);
+  return best;
+}
+
+void AutoSwizzlePass::runOnOperation() {
+  if (failed(checkEncodingsFit(getOperation())))
+    return signalPassFailure();
+  BufferAnalysis buffers(getOperation());
+  SmallVector<Candidate> candidates = findCandidates(buffers);
+  if (candidates.empty())
+    return markAllAnalysesPreserved();
+
+  TracedModule traced(getOperation(), llvm::to_vector_of<int64_t>(blockSize),
+                      BankModel());
+  for (const Candidate &candidate : candidates) {
+    Decision decision = decide(candidate, buffers, traced);
+    if (remarks)
+      emitRemark(candidate.roots.front().getLoc()) << decision.remark;
+    if (decision.choice.encoding)
+      applyEncoding(candidate, *decision.choice.encoding, buffers);
+    else if (decision.padding)
+      applyPadding(candidate, decision.padding, buffers);
+  }
+}
+
+} // namespace mlir::swz

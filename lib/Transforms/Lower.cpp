@@ -1,0 +1,160 @@
+//===- Lower.cpp - The swz-lower pass -------------------------------------===//
+//
+// The pass checks everything, expands compound ops, plans every access while
+// the IR stands still, rewrites them, and last takes the encodings off.
+//
+//===----------------------------------------------------------------------===//
+
+#include "IR/MemRefs.h"
+#include "Transforms/Addresses.h"
+#include "Transforms/Aligner.h"
+#include "Transforms/Expand.h"
+#include "Transforms/Legality.h"
+#include "Transforms/PassDialects.h"
+#include "swz/IR/SwzOps.h"
+#include "swz/Transforms/Passes.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_LOWERPASS
+#include "swz/Transforms/Passes.h.inc"
+
+namespace {
+
+struct LowerPass : impl::LowerPassBase<LowerPass> {
+  using Base::Base;
+  void runOnOperation() override;
+  void rewriteUses();
+};
+
+/// A use and what to do with it. Rewriting one operand of an op can move its
+/// others, so the use is named by its place among the op's memref operands.
+struct Rewrite {
+  Operation *op;
+  size_t ordinal;
+  std::variant<AccessPlan, HardwareTile> plan;
+};
+
+} // namespace
+
+static SmallVector<OpOperand *, 2> getMemRefOperands(Operation *op) {
+  SmallVector<OpOperand *, 2> operands;
+  for (OpOperand &operand : op->getOpOperands())
+    if (isa<MemRefType>(operand.get().getType()))
+      operands.push_back(&operand);
+  return operands;
+}
+
+static void eraseUnusedViews(const BufferAnalysis &buffers) {
+  for (const Buffer &buffer : buffers.getBuffers())
+    for (Value value : llvm::reverse(buffer.values))
+      if (Operation *op = value.getDefiningOp();
+          buffer.isSwizzled && isView(op) && op->use_empty())
+        op->erase();
+}
+
+void LowerPass::rewriteUses() {
+  AccessPlanner planner(getOperation());
+  const BufferAnalysis &buffers = planner.getBuffers();
+  Aligner aligner(buffers);
+  std::vector<Rewrite> rewrites;
+  getOperation().walk([&](Operation *op) {
+    bool isOwn = isa_and_present<SwzDialect>(op->getDialect());
+    for (auto [ordinal, use] : llvm::enumerate(getMemRefOperands(op))) {
+      Value memref = use->get();
+      if (!isOwn && !buffers.getBuffer(memref).isSwizzled)
+        continue;
+      if (isHardwareUse(*use)) {
+        HardwareTile tile = llvm::cantFail(describeHardwareUse(*use, planner));
+        aligner.require(memref, tile.alignment);
+        rewrites.push_back({op, ordinal, std::move(tile)});
+      } else if (std::optional<Access> access = describeAccess(*use)) {
+        aligner.require(memref, access->alignment);
+        if (!isOwn && planner.getLayout(memref).isIdentity())
+          continue;
+        AccessPlan plan = planner.plan(*use, *access);
+        for (const Piece &piece : plan.pieces)
+          if (access->isSplittable && piece.elements > 1)
+            aligner.require(memref, piece.alignment);
+        if (remarks && plan.hasUnknownStart)
+          emitRemark(op->getLoc())
+              << "split into " << access->elements
+              << " single elements, because its start is not known to be "
+                 "aligned; if it is, say so with an alignment attribute";
+        rewrites.push_back({op, ordinal, std::move(plan)});
+      }
+    }
+  });
+
+  IntBuilder b(getOperation().getLoc(), &getContext());
+  AddressEmitter addresses(b, planner);
+  for (const auto &[op, ordinal, plan] : rewrites) {
+    OpOperand &use = *getMemRefOperands(op)[ordinal];
+    if (const auto *tile = std::get_if<HardwareTile>(&plan))
+      rewriteHardwareUse(use, *tile, b, addresses);
+    else
+      rewriteAccess(use, std::get<AccessPlan>(plan), b, addresses);
+  }
+  eraseUnusedViews(buffers);
+  aligner.apply();
+}
+
+static void reorderInitialValue(memref::GlobalOp global) {
+  auto dense =
+      dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr());
+  if (!hasEncoding(global.getType()) || !dense || dense.isSplat())
+    return;
+  Layout layout = llvm::cantFail(getLayout(global.getType()));
+  SmallVector<Attribute> physical(dense.size());
+  for (auto [offset, value] : llvm::enumerate(dense.getValues<Attribute>()))
+    physical[layout.apply(static_cast<int64_t>(offset))] = value;
+  global.setInitialValueAttr(DenseElementsAttr::get(dense.getType(), physical));
+}
+
+/// A reshape of an encoded memref has a strided type, which its verifier
+/// accepts only from a source that is spelled with strides too.
+static void keepSourceStrided(Operation *reshape) {
+  Value source = reshape->getOperand(0);
+  if (!hasEncoding(source.getType()))
+    return;
+  MemRefType type = getMemRefType(source);
+  OpBuilder b(reshape);
+  MemRefType strided =
+      MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
+          b.getContext(), 0, type.getStridesAndOffset().first));
+  reshape->setOperand(
+      0, memref::CastOp::create(b, reshape->getLoc(), strided, source));
+}
+
+static void dropEncodings(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (auto global = dyn_cast<memref::GlobalOp>(op))
+      reorderInitialValue(global);
+    if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
+      keepSourceStrided(op);
+  });
+  module.walk([](ViewOp view) {
+    view.replaceAllUsesWith(view.getSource());
+    view.erase();
+  });
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](MemRefType type) { return dropEncoding(type); });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
+void LowerPass::runOnOperation() {
+  {
+    AccessPlanner planner(getOperation());
+    if (failed(checkLowerable(getOperation(), planner)))
+      return signalPassFailure();
+    expandCompoundOps(getOperation(), [&](OpOperand &use) {
+      return planner.getBuffers().getBuffer(use.get()).isSwizzled;
+    });
+  }
+  rewriteUses();
+  dropEncodings(getOperation());
+}
+
+} // namespace mlir::swz
