@@ -1,0 +1,53 @@
+//===- Compile.h - From MLIR to PTX -----------------------------*- C++ -*-===//
+
+#ifndef SWZ_TARGET_COMPILE_H
+#define SWZ_TARGET_COMPILE_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "swz/Target/Manifest.h"
+
+namespace mlir {
+class OpPassManager;
+} // namespace mlir
+
+namespace mlir::swz {
+
+enum class OutputFormat { Ptx, Cubin, LlvmIr, Nvvm };
+
+struct CompileOptions {
+  /// sm_75 or later.
+  std::string arch = "sm_90";
+  OutputFormat format = OutputFormat::Ptx;
+  /// Run `swz-auto-swizzle` first.
+  bool autoSwizzle = false;
+  /// For that pass: the threads in x, y and z of kernels whose IR does not say.
+  std::vector<unsigned> blockSize;
+};
+
+struct CompiledModule {
+  std::string code;
+  Manifest manifest;
+};
+
+/// Adds swz, the dialects that kernels are written in, and the interfaces that
+/// `compile` and the pipelines need.
+void registerDialects(DialectRegistry &registry);
+
+/// Compiles every `gpu.module` and `gpu.launch` in `module` into one output.
+/// `module` is not changed. Errors go to its context as diagnostics.
+FailureOr<CompiledModule> compile(ModuleOp module,
+                                  const CompileOptions &options = {});
+
+/// Adds `swz-to-nvvm` to a pass manager for modules: `swz-lower`, outlining,
+/// and the conversion of each `gpu.module` to the LLVM and NVVM dialects.
+void buildToNvvmPipeline(OpPassManager &pm, StringRef arch = "sm_90");
+
+/// Adds `swz-to-ptx`, which goes on to a `gpu.binary` that holds PTX.
+void buildToPtxPipeline(OpPassManager &pm, StringRef arch = "sm_90");
+
+/// Makes the passes and the pipelines available by name, as in `swz-opt`.
+void registerPassesAndPipelines();
+
+} // namespace mlir::swz
+
+#endif // SWZ_TARGET_COMPILE_H

@@ -1,0 +1,71 @@
+//===- Manifest.h - What it takes to launch compiled kernels ----*- C++ -*-===//
+
+#ifndef SWZ_TARGET_MANIFEST_H
+#define SWZ_TARGET_MANIFEST_H
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mlir::swz {
+
+/// One parameter of a compiled kernel.
+struct KernelArgument {
+  enum class Kind {
+    /// A pointer to the first element of a memref.
+    Buffer,
+    /// A value of `type`.
+    Scalar,
+    /// 64-bit integers that follow a buffer, one for each dynamic size, dynamic
+    /// offset and dynamic stride of its type, in that order.
+    Size,
+    Offset,
+    Stride,
+    /// A `CUtensorMap`, by value.
+    TensorMap,
+    /// A pointer to a `CUtensorMap` that the IR does not describe.
+    TensorMapPointer
+  };
+
+  Kind kind = Kind::Scalar;
+  /// The scalar's or the element's type, as MLIR writes it.
+  std::string type;
+  /// For buffers and tensor maps: the array's extents, -1 where dynamic.
+  std::vector<int64_t> shape;
+  /// For buffers: whether the type is row-major, with no offset.
+  bool isDense = true;
+  /// For buffers and tensor maps: the alignment in bytes that the array needs,
+  /// and whether the kernel may write to it.
+  int64_t alignment = 1;
+  bool isWritten = false;
+  /// For sizes and strides: the dimension.
+  int64_t dim = 0;
+  /// For tensor maps: the box, outermost extent first; the swizzle mode and the
+  /// L2 promotion in bytes, 0 for none; and whether the padding is NaN.
+  std::vector<int64_t> box;
+  int64_t swizzleBytes = 0;
+  int64_t l2PromotionBytes = 0;
+  bool fillsWithNan = false;
+};
+
+struct KernelInfo {
+  std::string name;
+  /// Empty where the IR does not say.
+  std::optional<std::array<int64_t, 3>> grid, block;
+  std::optional<int64_t> dynamicSharedBytes;
+  int64_t staticSharedBytes = 0;
+  std::vector<KernelArgument> arguments;
+};
+
+struct Manifest {
+  std::string arch;
+  std::vector<KernelInfo> kernels;
+
+  std::string toJson() const;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_TARGET_MANIFEST_H

@@ -1,0 +1,226 @@
+//===- Emulations.cpp - NVVM ops on the CPU -------------------------------===//
+//
+// Each follows its instruction's description in the PTX ISA.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Runtime/Machine.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cstring>
+
+namespace mlir::swz {
+
+using Warp = std::array<Slots, kWarpSize>;
+
+static Emulation emulateRegister(StringRef name) {
+  auto [kind, axis] = name.split('.');
+  unsigned dim = axis.empty() ? 0 : axis[0] - 'x';
+  if (kind == "tid")
+    return [dim](Machine &machine, Slots slots) {
+      auto block = machine.getInvocation().getBlock();
+      int64_t inner = dim == 0 ? 1 : dim == 1 ? block[0] : block[0] * block[1];
+      *slots = machine.getThread().number / inner % block[dim];
+    };
+  if (kind == "ntid")
+    return [dim](Machine &machine, Slots slots) {
+      *slots = machine.getInvocation().getBlock()[dim];
+    };
+  if (kind == "ctaid")
+    return [dim](Machine &machine, Slots slots) {
+      *slots = machine.getBlockId(dim);
+    };
+  if (kind == "nctaid")
+    return [dim](Machine &machine, Slots slots) {
+      *slots = machine.getInvocation().getGrid()[dim];
+    };
+  if (kind == "laneid")
+    return [](Machine &machine, Slots slots) {
+      *slots = machine.getThread().number % kWarpSize;
+    };
+  if (kind == "warpsize")
+    return [](Machine &, Slots slots) { *slots = kWarpSize; };
+  return {};
+}
+
+/// If `hasMask`, the first operand says which lanes take part.
+static Emulation inWarp(bool hasMask, Collective collective) {
+  return [=](Machine &machine, Slots slots) {
+    machine.joinCollective(collective, slots, hasMask ? slots[0] : ~0U);
+  };
+}
+
+/// Calls `action(lane, slots)` for each lane that takes part.
+template <typename Action>
+static void forEachLane(const Warp &warp, Action action) {
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    if (warp[lane])
+      action(lane, warp[lane]);
+}
+
+static Emulation emulateShuffle(NVVM::ShflKind kind) {
+  return inWarp(true, [kind](const Warp &warp) {
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      unsigned offset = slots[2] & 31, segment = slots[3] >> 8 & 31;
+      auto limit =
+          static_cast<int>((lane & segment) | (slots[3] & 31 & ~segment));
+      auto source =
+          static_cast<int>(kind == NVVM::ShflKind::up     ? lane - offset
+                           : kind == NVVM::ShflKind::down ? lane + offset
+                           : kind == NVVM::ShflKind::bfly
+                               ? lane ^ offset
+                               : (lane & segment) | (offset & ~segment));
+      bool isValid =
+          kind == NVVM::ShflKind::up ? source >= limit : source <= limit;
+      slots[4] = (isValid && warp[source] ? warp[source] : slots)[1];
+      slots[5] = isValid;
+    });
+  });
+}
+
+static Emulation emulateVote(NVVM::VoteSyncKind kind) {
+  return inWarp(true, [kind](const Warp &warp) {
+    uint32_t present = 0, ballot = 0;
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      present |= 1U << lane;
+      ballot |= (slots[1] & 1) << lane;
+    });
+    forEachLane(warp, [&](unsigned, Slots slots) {
+      bool all = ballot == present;
+      slots[2] = kind == NVVM::VoteSyncKind::ballot ? ballot
+                 : kind == NVVM::VoteSyncKind::all  ? all
+                 : kind == NVVM::VoteSyncKind::any  ? ballot != 0
+                                                    : all || !ballot;
+    });
+  });
+}
+
+/// Half `half` of a 32-bit register.
+static char *getHalf(Slots slot, unsigned half) {
+  return reinterpret_cast<char *>(slot) + size_t{2} * half;
+}
+
+/// For both instructions the address is in slot 0 and the registers follow.
+static Emulation emulateMatrix(unsigned matrices, bool transposes,
+                               bool isStore) {
+  return inWarp(false, [=](const Warp &warp) {
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      for (unsigned matrix = 0; matrix < matrices; ++matrix)
+        for (unsigned half = 0; half < 2; ++half) {
+          size_t row = lane / 4, column = lane % 4 * 2 + half;
+          if (transposes)
+            std::swap(row, column);
+          Slots owner = warp[size_t{8} * matrix + row];
+          if (!owner)
+            continue;
+          char *memory = llvm::bit_cast<char *>(*owner) + 2 * column;
+          char *reg = getHalf(slots + 1 + matrix, half);
+          std::memcpy(isStore ? memory : reg, isStore ? reg : memory, 2);
+        }
+    });
+  });
+}
+
+/// m16n8k16 with f32 accumulators: A is in slots 0-3, B in 4-5, C in 6-9.
+static Emulation emulateMma(NVVM::MmaOp op) {
+  bool isHalf = op.getMultiplicandAPtxType() == NVVM::MMATypes::f16;
+  if ((!isHalf && op.getMultiplicandAPtxType() != NVVM::MMATypes::bf16) ||
+      op.getShape().getK() != 16 || op.getOperandC().size() != 4)
+    return {};
+  const llvm::fltSemantics *format =
+      isHalf ? &APFloat::IEEEhalf() : &APFloat::BFloat();
+  return inWarp(false, [format](const Warp &warp) {
+    std::array<std::array<float, 16>, 16> a{}, b{};
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      for (unsigned reg = 0; reg < 6; ++reg)
+        for (unsigned half = 0; half < 2; ++half) {
+          APInt bits(16, slots[reg] >> 16 * half & 0xFFFF);
+          unsigned k = lane % 4 * 2 + half;
+          (reg < 4 ? a[lane / 4 + reg % 2 * 8][k + reg / 2 * 8]
+                   : b[lane / 4][k + reg % 2 * 8]) =
+              APFloat(*format, bits).convertToFloat();
+        }
+    });
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      for (unsigned reg = 0; reg < 4; ++reg) {
+        auto sum = llvm::bit_cast<float>(static_cast<uint32_t>(slots[6 + reg]));
+        for (unsigned k = 0; k < 16; ++k)
+          sum += a[lane / 4 + reg / 2 * 8][k] * b[lane % 4 * 2 + reg % 2][k];
+        slots[10 + reg] = llvm::bit_cast<uint32_t>(sum);
+      }
+    });
+  });
+}
+
+static Emulation emulateAsyncCopy(NVVM::CpAsyncOp op) {
+  return [bytes = op.getSize(), isPartial = op.getCpSize() != nullptr](
+             Machine &machine, Slots slots) {
+    machine.getThread().copies.back().push_back(
+        {llvm::bit_cast<char *>(slots[0]), llvm::bit_cast<char *>(slots[1]),
+         bytes,
+         isPartial ? std::min(static_cast<uint32_t>(slots[2]), bytes) : bytes});
+  };
+}
+
+/// Copies land as late as they may, so that a missing wait shows.
+static Emulation emulateAsyncWait(size_t pending) {
+  return [pending](Machine &machine, Slots) {
+    auto &groups = machine.getThread().copies;
+    for (; groups.size() > pending + 1; groups.pop_front())
+      for (auto [target, source, bytes, sourceBytes] : groups.front()) {
+        std::memset(target, 0, bytes);
+        std::memcpy(target, source, sourceBytes);
+      }
+  };
+}
+
+Emulation getEmulation(Operation *op) {
+  using namespace NVVM;
+  if (StringRef name = op->getName().getStringRef();
+      name.consume_front("nvvm.read.ptx.sreg."))
+    return emulateRegister(name);
+  auto isPlainMatrix = [](auto matrix) {
+    return matrix.getEltType() == LdStMatrixEltType::B16;
+  };
+  return TypeSwitch<Operation *, Emulation>(op)
+      .Case([](Barrier0Op) {
+        return [](Machine &machine, Slots) { machine.waitAtBarrier(0, 0); };
+      })
+      .Case([](BarrierOp barrier) -> Emulation {
+        if (barrier.getReductionOp())
+          return {};
+        return [operands = barrier->getNumOperands()](Machine &machine,
+                                                      Slots slots) {
+          machine.waitAtBarrier(operands > 0 ? slots[0] : 0,
+                                operands > 1 ? slots[1] : 0);
+        };
+      })
+      .Case([](SyncWarpOp) { return inWarp(true, [](const Warp &) {}); })
+      .Case([](ShflOp shuffle) { return emulateShuffle(shuffle.getKind()); })
+      .Case([](VoteSyncOp vote) { return emulateVote(vote.getKind()); })
+      .Case([&](LdMatrixOp load) {
+        return isPlainMatrix(load)
+                   ? emulateMatrix(load.getNum(),
+                                   load.getLayout() == MMALayout::col, false)
+                   : Emulation();
+      })
+      .Case([&](StMatrixOp store) {
+        return isPlainMatrix(store)
+                   ? emulateMatrix(store.getSources().size(),
+                                   store.getLayout() == MMALayout::col, true)
+                   : Emulation();
+      })
+      .Case<MmaOp>(emulateMma)
+      .Case<CpAsyncOp>(emulateAsyncCopy)
+      .Case([](CpAsyncCommitGroupOp) {
+        return [](Machine &machine, Slots) {
+          machine.getThread().copies.emplace_back();
+        };
+      })
+      .Case(
+          [](CpAsyncWaitGroupOp wait) { return emulateAsyncWait(wait.getN()); })
+      .Default(Emulation());
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,12 @@
+swz_add_library(Target
+  Arch.cpp
+  Arguments.cpp
+  Compile.cpp
+  DescribeKernel.cpp
+  Dialects.cpp
+  EmitCode.cpp
+  Manifest.cpp
+  Pipelines.cpp
+  Prepare.cpp
+  SharedMemory.cpp
+  LINK SwzTransforms)
