@@ -1,0 +1,3 @@
+swz_add_library(CAPI
+  Swz.cpp
+  LINK SwzTarget)

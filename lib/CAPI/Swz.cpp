@@ -1,0 +1,121 @@
+//===- Swz.cpp - The C API of swz -----------------------------------------===//
+
+#include "swz-c/Swz.h"
+
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Pass.h"
+#include "mlir/CAPI/Registration.h"
+#include "mlir/CAPI/Support.h"
+#include "swz/IR/SwzDialect.h"
+#include "swz/Target/Compile.h"
+#include "swz/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::swz;
+
+MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Swz, swz, SwzDialect)
+
+void swzRegisterDialects(MlirDialectRegistry registry) {
+  registerDialects(*unwrap(registry));
+}
+
+static MlirAttribute getChecked(MlirLocation loc,
+                                llvm::Expected<Encoding> encoding) {
+  if (!encoding) {
+    emitError(unwrap(loc)) << llvm::toString(encoding.takeError());
+    return {nullptr};
+  }
+  MLIRContext *context = unwrap(loc).getContext();
+  context->loadDialect<SwzDialect>();
+  return wrap(getEncodingAttr(context, *encoding));
+}
+
+static SharedAttr getShared(MlirAttribute attr) {
+  return cast<SharedAttr>(unwrap(attr));
+}
+
+bool swzAttributeIsAShared(MlirAttribute attr) {
+  return isa<SharedAttr>(unwrap(attr));
+}
+
+MlirAttribute swzSharedAttrGetChecked(MlirLocation loc, int64_t vec,
+                                      int64_t perPhase, int64_t maxPhase,
+                                      intptr_t rank, const int64_t *order,
+                                      bool hasLeadingOffset) {
+  SharedParams params{
+      vec, perPhase, maxPhase, {order, order + rank}, hasLeadingOffset};
+  if (llvm::Error error = params.verify())
+    return getChecked(loc, std::move(error));
+  return getChecked(loc, params);
+}
+
+int64_t swzSharedAttrGetVec(MlirAttribute attr) {
+  return getShared(attr).getVec();
+}
+
+int64_t swzSharedAttrGetPerPhase(MlirAttribute attr) {
+  return getShared(attr).getPerPhase();
+}
+
+int64_t swzSharedAttrGetMaxPhase(MlirAttribute attr) {
+  return getShared(attr).getMaxPhase();
+}
+
+intptr_t swzSharedAttrGetRank(MlirAttribute attr) {
+  return static_cast<intptr_t>(getShared(attr).getOrder().size());
+}
+
+int64_t swzSharedAttrGetOrder(MlirAttribute attr, intptr_t pos) {
+  return getShared(attr).getOrder()[pos];
+}
+
+bool swzSharedAttrGetHasLeadingOffset(MlirAttribute attr) {
+  return getShared(attr).getHasLeadingOffset();
+}
+
+bool swzAttributeIsAXor(MlirAttribute attr) {
+  return isa<XorAttr>(unwrap(attr));
+}
+
+MlirAttribute swzXorAttrGetChecked(MlirLocation loc, intptr_t numBases,
+                                   const int64_t *bases) {
+  return getChecked(loc, XorMap::get(ArrayRef(bases, numBases)));
+}
+
+MlirAttribute swzXorAttrGetCuteChecked(MlirLocation loc, int64_t bits,
+                                       int64_t base, int64_t shift) {
+  return getChecked(loc, XorMap::get(CuteSwizzle{bits, base, shift}));
+}
+
+intptr_t swzXorAttrGetNumBases(MlirAttribute attr) {
+  return static_cast<intptr_t>(cast<XorAttr>(unwrap(attr)).getBases().size());
+}
+
+int64_t swzXorAttrGetBasis(MlirAttribute attr, intptr_t pos) {
+  return cast<XorAttr>(unwrap(attr)).getBases()[pos];
+}
+
+void swzRegisterPasses() { registerPassesAndPipelines(); }
+
+MlirPass swzCreateLowerPass() { return wrap(createLowerPass().release()); }
+
+MlirPass swzCreateAutoSwizzlePass() {
+  return wrap(createAutoSwizzlePass().release());
+}
+
+MlirPass swzCreateReportConflictsPass() {
+  return wrap(createReportConflictsPass().release());
+}
+
+MlirLogicalResult swzCompileToPtx(MlirModule module, MlirStringRef arch,
+                                  MlirStringCallback ptx,
+                                  MlirStringCallback manifest, void *userData) {
+  std::optional<CompiledModule> compiled =
+      compile(unwrap(module), {unwrap(arch).str()});
+  if (!compiled)
+    return mlirLogicalResultFailure();
+  ptx(wrap(StringRef(compiled->code)), userData);
+  if (manifest)
+    manifest(wrap(StringRef(compiled->manifest.toJson())), userData);
+  return mlirLogicalResultSuccess();
+}

@@ -1,0 +1,250 @@
+//===- KernelBuilder.cpp - A compact way to write a kernel ----------------===//
+
+#include "Kernels/KernelBuilder.h"
+
+#include "IR/MemRefs.h"
+#include "Target/Arch.h"
+#include "Transforms/PassDialects.h"
+#include "mlir/IR/Iterators.h"
+
+namespace mlir::swz {
+
+KernelBuilder::KernelBuilder(MLIRContext *context, StringRef name,
+                             int64_t blocks, std::array<int64_t, 2> threads)
+    : IntBuilder(UnknownLoc::get(context), context) {
+  context->loadDialect<SwzDialect, arith::ArithDialect, gpu::GPUDialect,
+                       LLVM::LLVMDialect, memref::MemRefDialect,
+                       nvgpu::NVGPUDialect, NVVM::NVVMDialect, scf::SCFDialect,
+                       vector::VectorDialect>();
+  module = ModuleOp::create(getLoc());
+  (*module)->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                     getUnitAttr());
+  setInsertionPointToStart(module->getBody());
+  setInsertionPointToStart(
+      gpu::GPUModuleOp::create(*this, "kernels").getBody());
+  kernel = gpu::GPUFuncOp::create(*this, name, getFunctionType({}, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), getUnitAttr());
+  auto toSizes = [&](int64_t x, int64_t y) {
+    return getDenseI32ArrayAttr(
+        {static_cast<int32_t>(x), static_cast<int32_t>(y), 1});
+  };
+  kernel.setKnownGridSizeAttr(toSizes(blocks, 1));
+  kernel.setKnownBlockSizeAttr(toSizes(threads[0], threads[1]));
+  setInsertionPointToStart(&kernel.front());
+  setInsertionPoint(gpu::ReturnOp::create(*this));
+}
+
+OwningOpRef<ModuleOp> KernelBuilder::finish() {
+  // Generators compute whatever some shape needs; drop what this one does not.
+  kernel.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isOpTriviallyDead(op))
+      op->erase();
+  });
+  return std::move(module);
+}
+
+Value KernelBuilder::addArgument(StringRef text, Type type,
+                                 NamedAttrList attrs) {
+  unsigned index = kernel.getNumArguments();
+  (void)kernel.insertArgument(index, type, attrs.getDictionary(getContext()),
+                              NameLoc::get(getStringAttr(text)));
+  return kernel.getArgument(index);
+}
+
+Value KernelBuilder::addArray(StringRef text, ArrayRef<int64_t> shape,
+                              Type element) {
+  // That the arrays do not overlap lets loads use the read-only cache.
+  return addArgument(
+      text, MemRefType::get(shape, element),
+      NamedAttrList(getNamedAttr("llvm.noalias", getUnitAttr())));
+}
+
+Value KernelBuilder::addTensorMap(StringRef text, ArrayRef<int64_t> shape,
+                                  ArrayRef<int64_t> box, Type element) {
+  auto type = nvgpu::TensorMapDescriptorType::get(
+      getContext(), getSharedType(box, element, std::nullopt),
+      nvgpu::TensorMapSwizzleKind::SWIZZLE_128B,
+      nvgpu::TensorMapL2PromoKind::L2PROMO_128B,
+      nvgpu::TensorMapOOBKind::OOB_ZERO,
+      nvgpu::TensorMapInterleaveKind::INTERLEAVE_NONE);
+  return addArgument(text, type,
+                     NamedAttrList(getNamedAttr(
+                         SwzDialect::kTensorAttrName,
+                         TypeAttr::get(MemRefType::get(shape, element)))));
+}
+
+MemRefType
+KernelBuilder::getSharedType(ArrayRef<int64_t> shape, Type element,
+                             const std::optional<Encoding> &encoding) {
+  return MemRefType::get(
+      shape, element,
+      encoding ? getEncodingAttr(getContext(), *encoding)
+               : MemRefLayoutAttrInterface(),
+      gpu::AddressSpaceAttr::get(getContext(), gpu::AddressSpace::Workgroup));
+}
+
+Value KernelBuilder::addShared(StringRef text, ArrayRef<int64_t> shape,
+                               Type element,
+                               const std::optional<Encoding> &encoding) {
+  if (ShapedType::getNumElements(shape) * getElementBytes(element) >
+      kMaxStaticSharedBytes)
+    return viewPool(text, 0, shape, element, encoding);
+  return kernel.addWorkgroupAttribution(getSharedType(shape, element, encoding),
+                                        NameLoc::get(getStringAttr(text)));
+}
+
+Value KernelBuilder::viewPool(StringRef text, int64_t byte,
+                              ArrayRef<int64_t> shape, Type element,
+                              const std::optional<Encoding> &encoding) {
+  if (!pool)
+    pool = name("pool", gpu::DynamicSharedMemoryOp::create(
+                            *this, getSharedType({ShapedType::kDynamic},
+                                                 getI8Type(), std::nullopt)));
+  Value view =
+      memref::ViewOp::create(*this, getSharedType(shape, element, std::nullopt),
+                             pool, getIndex(byte), ValueRange());
+  if (encoding)
+    view = ViewOp::create(*this, getSharedType(shape, element, encoding), view);
+  return name(text, view);
+}
+
+Value KernelBuilder::slice(Value memref, ArrayRef<Int> offsets,
+                           ArrayRef<int64_t> sizes) {
+  SmallVector<OpFoldResult> starts,
+      extents(offsets.size() - sizes.size(), getIndexAttr(1)),
+      strides(offsets.size(), getIndexAttr(1));
+  for (const Int &offset : offsets) {
+    std::optional<int64_t> constant = offset.getConstant();
+    starts.push_back(constant ? OpFoldResult(getIndexAttr(*constant))
+                              : getIndex(offset));
+  }
+  for (int64_t size : sizes)
+    extents.push_back(getIndexAttr(size));
+  MemRefType type = memref::SubViewOp::inferRankReducedResultType(
+      sizes, getMemRefType(memref), starts, extents, strides);
+  return memref::SubViewOp::create(*this, type, memref, starts, extents,
+                                   strides);
+}
+
+Value KernelBuilder::name(StringRef text, Value value) {
+  if (isa<UnknownLoc>(value.getLoc()))
+    value.setLoc(NameLoc::get(getStringAttr(text)));
+  return value;
+}
+
+Int KernelBuilder::name(StringRef text, const Int &value) {
+  if (Value ssa = value.getValue())
+    name(text, ssa);
+  return value;
+}
+
+Int KernelBuilder::getThreadId(Type type, gpu::Dimension dim) {
+  return wrap(gpu::ThreadIdOp::create(*this, dim)).to(type);
+}
+
+Int KernelBuilder::getBlockId(Type type) {
+  return wrap(gpu::BlockIdOp::create(*this, gpu::Dimension::x)).to(type);
+}
+
+Value KernelBuilder::load(Value memref, ArrayRef<Int> indices) {
+  return memref::LoadOp::create(*this, memref, getIndices(indices));
+}
+
+static llvm::Align getSize(VectorType type) {
+  return llvm::Align(type.getNumElements() *
+                     getElementBytes(type.getElementType()));
+}
+
+Value KernelBuilder::loadVector(Value memref, ArrayRef<Int> indices,
+                                int64_t elements) {
+  auto type =
+      VectorType::get({elements}, getMemRefType(memref).getElementType());
+  return vector::LoadOp::create(*this, type, memref, getIndices(indices),
+                                /*nontemporal=*/false, getSize(type));
+}
+
+void KernelBuilder::store(Value value, Value memref, ArrayRef<Int> indices) {
+  if (auto type = dyn_cast<VectorType>(value.getType()))
+    vector::StoreOp::create(*this, value, memref, getIndices(indices),
+                            /*nontemporal=*/false, getSize(type));
+  else
+    memref::StoreOp::create(*this, value, memref, getIndices(indices));
+}
+
+void KernelBuilder::barrier() { gpu::BarrierOp::create(*this); }
+
+void KernelBuilder::when(const Int &condition, function_ref<void()> body) {
+  if (condition.is(0))
+    return;
+  if (condition.getConstant())
+    return body();
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(
+      scf::IfOp::create(*this, condition.getValue()).thenBlock());
+  body();
+}
+
+void KernelBuilder::repeat(int64_t count, Type type,
+                           function_ref<void(Int)> body) {
+  if (count == 1)
+    return body(0);
+  InsertionGuard guard(*this);
+  Value start = get(0, type), end = get(count, type);
+  auto loop = scf::ForOp::create(*this, start, end, get(1, type));
+  auto unroll = LLVM::LoopUnrollAttr::get(
+      getContext(), {}, {}, {}, /*full=*/getBoolAttr(true), {}, {}, {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       getContext(), {}, {}, {}, unroll, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}));
+  setInsertionPointToStart(loop.getBody());
+  body(name("step", wrap(loop.getInductionVar())));
+}
+
+KernelBuilder::Carried
+KernelBuilder::loop(const Int &start, const Int &end, int64_t step,
+                    ValueRange initial,
+                    function_ref<Carried(Int, Carried)> body) {
+  InsertionGuard guard(*this);
+  Value low = get(start, getI32Type()), high = get(end, getI32Type());
+  auto loop =
+      scf::ForOp::create(*this, low, high, get(step, getI32Type()), initial);
+  setInsertionPointToStart(loop.getBody());
+  Carried next =
+      body(wrap(loop.getInductionVar()), Carried(loop.getRegionIterArgs()));
+  if (!initial.empty())
+    scf::YieldOp::create(*this, next);
+  return loop.getResults();
+}
+
+Value KernelBuilder::createBarriers(StringRef text, int64_t count) {
+  auto space =
+      gpu::AddressSpaceAttr::get(getContext(), gpu::AddressSpace::Workgroup);
+  return name(text, nvgpu::MBarrierCreateOp::create(
+                        *this, nvgpu::MBarrierGroupType::get(getContext(),
+                                                             space, count)));
+}
+
+void KernelBuilder::fenceAsyncProxy() {
+  NVVM::FenceProxyOp::create(
+      *this, NVVM::ProxyKind::async_shared,
+      NVVM::SharedSpaceAttr::get(getContext(), NVVM::SharedSpace::shared_cta));
+}
+
+void KernelBuilder::waitForPhase(Value barriers, const Int &index,
+                                 const Int &phase) {
+  constexpr int64_t kSuspendNanoseconds = 10'000'000;
+  Value parity = get(equal(phase & 1, 1), getI1Type());
+  Value limit = getIndex(kSuspendNanoseconds);
+  nvgpu::MBarrierTryWaitParityOp::create(*this, barriers, parity, limit,
+                                         getIndex(index));
+}
+
+void KernelBuilder::storeByTma(Value tile, Value map,
+                               ArrayRef<Int> coordinates) {
+  TmaStoreOp::create(*this, tile, map, getIndices(coordinates));
+  NVVM::CpAsyncBulkCommitGroupOp::create(*this);
+  NVVM::CpAsyncBulkWaitGroupOp::create(*this, getI32IntegerAttr(0),
+                                       /*read=*/getUnitAttr());
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,86 @@
+//===- KernelBuilder.h - A compact way to write a kernel --------*- C++ -*-===//
+
+#ifndef SWZ_LIB_KERNELS_KERNELBUILDER_H
+#define SWZ_LIB_KERNELS_KERNELBUILDER_H
+
+#include "IR/Int.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "swz/IR/SwzOps.h"
+
+namespace mlir::swz {
+
+inline int64_t ceilDiv(int64_t a, int64_t b) {
+  return llvm::divideCeilSigned(a, b);
+}
+inline int64_t roundUp(int64_t a, int64_t b) { return ceilDiv(a, b) * b; }
+
+/// Builds a module with one kernel on a one-dimensional grid.
+class KernelBuilder : public IntBuilder {
+public:
+  KernelBuilder(MLIRContext *context, StringRef name, int64_t blocks,
+                std::array<int64_t, 2> threads);
+
+  OwningOpRef<ModuleOp> finish();
+
+  /// Arguments come before any shared memory.
+  Value addArray(StringRef name, ArrayRef<int64_t> shape, Type element);
+  Value addTensorMap(StringRef name, ArrayRef<int64_t> shape,
+                     ArrayRef<int64_t> box, Type element);
+
+  /// A workgroup attribution, or dynamic shared memory if it is too large.
+  Value addShared(StringRef name, ArrayRef<int64_t> shape, Type element,
+                  const std::optional<Encoding> &encoding);
+
+  /// A view of dynamic shared memory from `byte` on.
+  Value viewPool(StringRef name, int64_t byte, ArrayRef<int64_t> shape,
+                 Type element, const std::optional<Encoding> &encoding);
+
+  /// A slice with unit strides. Leading dimensions that `sizes` omits are
+  /// dropped.
+  Value slice(Value memref, ArrayRef<Int> offsets, ArrayRef<int64_t> sizes);
+
+  /// Gives `value` a name in the printed IR.
+  Value name(StringRef text, Value value);
+  Int name(StringRef text, const Int &value);
+
+  Int getThreadId(Type type, gpu::Dimension dim = gpu::Dimension::x);
+  Int getBlockId(Type type);
+
+  /// Vector accesses promise to be aligned to their size.
+  Value load(Value memref, ArrayRef<Int> indices);
+  Value loadVector(Value memref, ArrayRef<Int> indices, int64_t elements);
+  void store(Value value, Value memref, ArrayRef<Int> indices);
+
+  void barrier();
+  void when(const Int &condition, function_ref<void()> body);
+
+  /// A loop from 0 to `count` that the back end unrolls.
+  void repeat(int64_t count, Type type, function_ref<void(Int)> body);
+
+  /// A loop with an `i32` counter that carries values.
+  using Carried = SmallVector<Value>;
+  Carried loop(const Int &start, const Int &end, int64_t step,
+               ValueRange initial, function_ref<Carried(Int, Carried)> body);
+
+  Value createBarriers(StringRef name, int64_t count);
+
+  /// Makes ordinary writes to shared memory visible to TMA and wgmma.
+  void fenceAsyncProxy();
+  void waitForPhase(Value barriers, const Int &index, const Int &phase);
+
+  /// Copies `tile` out and waits until it has been read.
+  void storeByTma(Value tile, Value map, ArrayRef<Int> coordinates);
+
+private:
+  MemRefType getSharedType(ArrayRef<int64_t> shape, Type element,
+                           const std::optional<Encoding> &encoding);
+  Value addArgument(StringRef name, Type type, NamedAttrList attrs);
+
+  OwningOpRef<ModuleOp> module;
+  gpu::GPUFuncOp kernel;
+  Value pool;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_KERNELS_KERNELBUILDER_H

@@ -1,0 +1,61 @@
+//===- Transposes.h - What the transpose kernels share ----------*- C++ -*-===//
+
+#ifndef SWZ_LIB_KERNELS_TRANSPOSES_H
+#define SWZ_LIB_KERNELS_TRANSPOSES_H
+
+#include "Kernels/KernelBuilder.h"
+#include "swz/Kernels/Transpose.h"
+#include "swz/Layout/BankModel.h"
+
+namespace mlir::swz {
+
+using Generated = llvm::Expected<OwningOpRef<ModuleOp>>;
+
+/// Options, and the numbers that follow from them.
+struct TransposeShape : TransposeOptions {
+  explicit TransposeShape(TransposeOptions options);
+
+  int64_t matrices;
+  int64_t elementBytes;
+  /// The elements in 16 bytes.
+  int64_t chunk;
+
+  /// `{first, second}`, behind the batch if there is one.
+  template <typename T>
+  SmallVector<T, 3> batched(T matrix, T first, T second) const {
+    if (batch)
+      return {matrix, first, second};
+    return {first, second};
+  }
+};
+
+/// The tiles of all matrices, and the order in which blocks take them.
+struct TileGrid {
+  int64_t matrices, rows, cols, bandHeight;
+
+  struct Tile {
+    Int matrix, row, col;
+  };
+
+  int64_t size() const { return matrices * rows * cols; }
+  llvm::Error verify() const;
+  Tile locate(const Int &block) const;
+};
+
+/// The user's `--layout` for a shared tile of `shape`, or else `fallback`.
+llvm::Expected<std::optional<Encoding>>
+chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
+               std::optional<Encoding> fallback);
+
+/// These expect complete options.
+Generated generateTextbookTranspose(const TransposeShape &shape);
+Generated generateBlockTranspose(const TransposeShape &shape);
+Generated generateTmaTranspose(const TransposeShape &shape);
+Generated generateGatherTranspose(const TransposeShape &shape);
+
+/// The rows above its own that a gathering block reads as well.
+int64_t getGatherHalo(const TransposeShape &shape);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_KERNELS_TRANSPOSES_H

@@ -1,0 +1,44 @@
+//===- swz-opt.cpp - mlir-opt with the swz dialect and passes -------------===//
+
+#include "Files.h"
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "swz/Target/Compile.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+
+int main(int argc, char **argv) {
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerAllGPUToLLVMIRTranslations(registry);
+  registerAllPasses();
+  swz::registerDialects(registry);
+  swz::registerPassesAndPipelines();
+
+  auto [inputPath, outputPath] = registerAndParseCLIOptions(
+      argc, argv, "mlir-opt with swizzled shared-memory layouts\n", registry);
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(
+        MlirOptMain(argc, argv, inputPath, outputPath, registry));
+
+  // Upstream's driver would truncate the output file before it has a result.
+  llvm::InitLLVM init(argc, argv);
+  swz::FileContents input = swz::readSource(inputPath);
+  if (!input)
+    return swz::finish(input.takeError());
+  if (outputPath == "-")
+    return asMainReturnCode(
+        MlirOptMain(llvm::outs(), std::move(*input), registry, config));
+  std::string output;
+  llvm::raw_string_ostream os(output);
+  if (failed(MlirOptMain(os, std::move(*input), registry, config)))
+    return 1;
+  return swz::finish(swz::writeFiles({{outputPath, {output}}}));
+}

@@ -1,0 +1,201 @@
+//===- Bindings.cpp - Files and numbers as kernel arguments ---------------===//
+
+#include "Bindings.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+#include <cstring>
+#include <map>
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace mlir::swz {
+
+using Kind = KernelArgument::Kind;
+
+BindingFlags::BindingFlags(Command &command)
+    : in(command.addList("in", "file.npy",
+                         "The next argument, read from a file")),
+      out(command.addList(
+          "out", "file.npy",
+          "The next argument, filled with 0xff bytes and then saved")),
+      inout(command.addList(
+          "inout", "file.npy",
+          "The next argument, read from a file and saved back to it")),
+      scalar(
+          command.addList("scalar", "number", "The next argument, a number")) {}
+
+static std::string formatArray(ArrayRef<int64_t> shape, StringRef type) {
+  std::string text;
+  for (int64_t size : shape)
+    text += (size < 0 ? "?" : std::to_string(size)) + "x";
+  return text + type.str();
+}
+
+static Expected<Binding> parseScalar(StringRef text, StringRef type) {
+  Binding binding;
+  const auto *format = llvm::StringSwitch<const llvm::fltSemantics *>(type)
+                           .Case("f16", &APFloat::IEEEhalf())
+                           .Case("bf16", &APFloat::BFloat())
+                           .Case("f32", &APFloat::IEEEsingle())
+                           .Case("f64", &APFloat::IEEEdouble())
+                           .Default(nullptr);
+  unsigned width = 64;
+  int64_t integer = 0;
+  if (format) {
+    APFloat value(*format);
+    if (!llvm::errorToBool(
+            value.convertFromString(text, APFloat::rmNearestTiesToEven)
+                .takeError())) {
+      binding.bits = value.bitcastToAPInt().getZExtValue();
+      return binding;
+    }
+  } else if ((type == "index" ||
+              (type.starts_with("i") &&
+               !type.drop_front().getAsInteger(10, width))) &&
+             width <= 64 && !text.getAsInteger(10, integer) &&
+             (llvm::isIntN(width, integer) || llvm::isUIntN(width, integer))) {
+    binding.bits = integer;
+    return binding;
+  }
+  return fail("'{0}' is not a value of type {1}", text, type);
+}
+
+static Error allocate(Binding &binding, const KernelArgument &argument) {
+  uint64_t bytes = binding.dtype.bytes;
+  for (int64_t size : binding.shape)
+    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
+  return HostBuffer::allocate(bytes, argument.alignment)
+      .moveInto(binding.array);
+}
+
+static Expected<Binding> readArray(StringRef path,
+                                   const KernelArgument &argument) {
+  FileContents contents = readFile(path);
+  if (!contents)
+    return contents.takeError();
+  Expected<NpyArray> array = NpyArray::parse((*contents)->getBuffer());
+  if (!array)
+    return fail("cannot read '{0}': {1}", path,
+                llvm::toString(array.takeError()));
+  if (!array->dtype.holds(argument.type) ||
+      !llvm::equal(argument.shape, array->shape,
+                   [](int64_t wanted, int64_t size) {
+                     return wanted < 0 || wanted == size;
+                   }))
+    return fail("the kernel takes {0}, but '{1}' has shape ({2}) and dtype {3}",
+                formatArray(argument.shape, argument.type), path,
+                llvm::iterator_range(array->shape), array->dtype.str());
+  Binding binding{std::nullopt, 0, array->dtype, array->shape};
+  if (argument.kind == Kind::Scalar &&
+      array->data.size() <= sizeof(binding.bits)) {
+    array->copyTo(reinterpret_cast<char *>(&binding.bits));
+    return binding;
+  }
+  if (Error error = allocate(binding, argument))
+    return error;
+  array->copyTo(binding.array->data());
+  return binding;
+}
+
+static Expected<Binding> bindOne(StringRef flag, StringRef text,
+                                 const KernelArgument &argument) {
+  std::optional<Dtype> dtype = Dtype::get(argument.type);
+  if (argument.kind == Kind::TensorMapPointer)
+    return fail(
+        "a tensor map needs a swz.tensor attribute that names its array");
+  if (!dtype || !argument.isDense ||
+      (argument.kind == Kind::Scalar && dtype->kind == 'c'))
+    return fail("swz run cannot pass {0}{1}",
+                formatArray(argument.shape, argument.type),
+                argument.isDense ? "" : " with strides or an offset");
+  if (argument.kind == Kind::Scalar) {
+    if (flag == "scalar" || flag == "in")
+      return flag == "in" ? readArray(text, argument)
+                          : parseScalar(text, argument.type);
+    return fail("it is a number of type {0}; use --scalar", argument.type);
+  }
+  if (flag == "scalar")
+    return fail("it is an array; use --in, --out or --inout");
+  if (flag != "out")
+    return readArray(text, argument);
+
+  if (!argument.isWritten)
+    return fail(
+        "the kernel never writes it, but it gets --out={0}; flags bind in "
+        "the order of the kernel's arguments",
+        text);
+  if (llvm::is_contained(argument.shape, -1))
+    return fail(
+        "its shape is dynamic; use --inout with a file of the right shape");
+  Binding binding{std::nullopt, 0, *dtype, argument.shape};
+  if (Error error = allocate(binding, argument))
+    return error;
+  std::memset(binding.array->data(), kPoisonByte, binding.array->size());
+  return binding;
+}
+
+Expected<std::vector<Binding>>
+BindingFlags::bind(const KernelInfo &kernel) const {
+  std::map<unsigned, std::pair<StringRef, StringRef>> given;
+  for (const cl::list<std::string> &flag :
+       {std::cref(in), std::cref(out), std::cref(inout), std::cref(scalar)})
+    for (auto [index, text] : llvm::enumerate(flag))
+      given[flag.getPosition(index)] = {flag.ArgStr, text};
+  auto isImplied = [](const KernelArgument &argument) {
+    return llvm::is_contained({Kind::Size, Kind::Offset, Kind::Stride},
+                              argument.kind);
+  };
+  size_t count =
+      kernel.arguments.size() - llvm::count_if(kernel.arguments, isImplied);
+  if (given.size() != count)
+    return fail("@{0} has {1} arguments, but --in, --out, --inout and --scalar "
+                "give {2}",
+                kernel.name, count, given.size());
+
+  std::vector<Binding> bindings;
+  std::vector<int64_t> shape;
+  // An output has the dtype of an earlier input of its type: unsigned, say.
+  llvm::StringMap<Dtype> dtypes;
+  auto next = given.begin();
+  for (const KernelArgument &argument : kernel.arguments) {
+    if (isImplied(argument)) {
+      bindings.emplace_back().bits = shape[argument.dim];
+      continue;
+    }
+    auto number = std::distance(given.begin(), next);
+    auto [flag, text] = (next++)->second;
+    Expected<Binding> binding = bindOne(flag, text, argument);
+    if (!binding)
+      return fail("argument {0}: {1}", number,
+                  llvm::toString(binding.takeError()));
+    if (flag == "in" && binding->array)
+      dtypes.try_emplace(argument.type, binding->dtype);
+    if (flag == "out")
+      binding->dtype =
+          dtypes.try_emplace(argument.type, binding->dtype).first->second;
+    if (flag.ends_with("out"))
+      binding->outputPath = text;
+    shape = binding->shape;
+    bindings.push_back(std::move(*binding));
+  }
+  return bindings;
+}
+
+Error writeOutputs(ArrayRef<Binding> bindings) {
+  std::vector<std::string> headers(bindings.size());
+  SmallVector<OutputFile> files;
+  for (auto [binding, header] : llvm::zip(bindings, headers)) {
+    const std::optional<HostBuffer> &array = binding.array;
+    if (!array || binding.outputPath.empty())
+      continue;
+    header = getNpyHeader(binding.dtype, binding.shape);
+    files.push_back({binding.outputPath,
+                     {header, StringRef(array->data(), array->size())}});
+  }
+  return writeFiles(files);
+}
+
+} // namespace mlir::swz

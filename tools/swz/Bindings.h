@@ -1,0 +1,39 @@
+//===- Bindings.h - Files and numbers as kernel arguments -------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_SWZ_BINDINGS_H
+#define SWZ_TOOLS_SWZ_BINDINGS_H
+
+#include "Command.h"
+#include "Runtime/HostBuffer.h"
+#include "Runtime/Npy.h"
+#include "swz/Target/Manifest.h"
+
+namespace mlir::swz {
+
+/// The value of one kernel parameter: an array, or else `bits`.
+struct Binding {
+  std::optional<HostBuffer> array;
+  uint64_t bits = 0;
+  Dtype dtype{};
+  std::vector<int64_t> shape;
+  /// Where the array goes after the launch, or empty.
+  std::string outputPath;
+};
+
+/// `--in`, `--out`, `--inout` and `--scalar`, which bind in the order given.
+class BindingFlags {
+public:
+  explicit BindingFlags(Command &command);
+
+  /// One binding for each of the kernel's parameters.
+  llvm::Expected<std::vector<Binding>> bind(const KernelInfo &kernel) const;
+
+private:
+  cl::list<std::string> &in, &out, &inout, &scalar;
+};
+
+llvm::Error writeOutputs(ArrayRef<Binding> bindings);
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_SWZ_BINDINGS_H

@@ -1,0 +1,131 @@
+//===- Command.cpp - What the subcommands of swz share --------------------===//
+
+#include "Command.h"
+
+#include "IR/MemRefs.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Parser/Parser.h"
+#include "swz/Target/Compile.h"
+
+using llvm::Expected;
+
+namespace mlir::swz {
+
+Command::Command(StringRef name, StringRef description,
+                 ArrayRef<const char *> arguments)
+    : name(name), arguments(arguments),
+      subcommand(name.substr(name.find(' ') + 1), description) {}
+
+void Command::parse() {
+  // llvm::cl has one level of subcommands, so "gen" joins the program's name.
+  std::string program =
+      ("swz " + name.drop_back(subcommand.getName().size())).str();
+  program.pop_back();
+  std::string last = subcommand.getName().str();
+  SmallVector<const char *> words = {program.c_str(), last.c_str()};
+  llvm::append_range(words, arguments);
+  cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
+}
+
+std::string formatLocation(Location loc) {
+  auto file = loc->findInstanceOf<FileLineColLoc>();
+  if (!file)
+    return "";
+  return llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
+                       file.getLine(), file.getColumn());
+}
+
+static void printDiagnostic(Diagnostic &diagnostic) {
+  static constexpr std::array<StringLiteral, 4> kSeverities = {
+      "note", "warning", "error", "remark"};
+  std::string where = formatLocation(diagnostic.getLocation());
+  llvm::errs() << where << (where.empty() ? "" : ": ")
+               << kSeverities[static_cast<size_t>(diagnostic.getSeverity())]
+               << ": " << diagnostic << '\n';
+  for (Diagnostic &note : diagnostic.getNotes())
+    printDiagnostic(note);
+}
+
+MLIRContext *Command::getContext() {
+  if (context)
+    return context.get();
+  DialectRegistry registry;
+  registerDialects(registry);
+  context =
+      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->printOpOnDiagnostic(false);
+  context->getDiagEngine().registerHandler(printDiagnostic);
+  return context.get();
+}
+
+Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
+  if (path.empty())
+    return fail("name an MLIR file, or - for standard input");
+  FileContents contents = readSource(path);
+  if (!contents)
+    return contents.takeError();
+  if ((*contents)->getBuffer().trim().empty())
+    return fail("'{0}' is empty", path);
+  source->AddNewSourceBuffer(std::move(*contents), SMLoc());
+  OwningOpRef<ModuleOp> module =
+      parseSourceFile<ModuleOp>(source, getContext());
+  if (!module)
+    return reported();
+  return module;
+}
+
+Expected<Type> Command::parseElementType(StringRef text) {
+  ScopedDiagnosticHandler silence(getContext(), [](Diagnostic &) {});
+  Type type = parseType(text, getContext());
+  if (!type || !getElementBytes(type))
+    return fail("'{0}' is not an element type such as i8, f16 or f32", text);
+  return type;
+}
+
+Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,
+                                          size_t fewest, size_t most) {
+  SmallVector<int64_t> sizes;
+  if (!flag.getNumOccurrences())
+    return sizes;
+  StringRef rest = flag;
+  bool isValid = true;
+  do
+    isValid =
+        !rest.consumeInteger(10, sizes.emplace_back()) && sizes.back() > 0;
+  while (isValid && (rest.consume_front("x") || rest.consume_front(",")));
+  if (!isValid || !rest.empty() || sizes.size() < fewest || sizes.size() > most)
+    return fail(
+        "--{0} takes {1} positive numbers separated by 'x' or ',', not '{2}'",
+        flag.ArgStr,
+        fewest == most ? std::to_string(most)
+                       : llvm::formatv("{0} to {1}", fewest, most).str(),
+        flag.getValue());
+  return sizes;
+}
+
+BankFlags::BankFlags(Command &command)
+    : preset(command.add<Preset>(
+          "model", "name", "The bank model", cl::init(Preset::Modern),
+          cl::values(
+              clEnumValN(Preset::Modern, "modern",
+                         "32 banks, whole warps (default)"),
+              clEnumValN(Preset::HalfWarp, "half-warp",
+                         "16 banks, half-warps: compute capability 1.x")))),
+      banks(command.add<unsigned>("banks", "n", "The number of 4-byte banks")),
+      groupSize(command.add<unsigned>(
+          "group-size", "n",
+          "The lanes served together when each moves at most "
+          "4 bytes")) {}
+
+Expected<BankModel> BankFlags::get() const {
+  BankModel model =
+      preset == Preset::HalfWarp ? BankModel::getHalfWarp() : BankModel();
+  model = BankModel::get(banks.getNumOccurrences() ? banks : model.banks,
+                         groupSize.getNumOccurrences() ? groupSize
+                                                       : model.groupLanes);
+  if (llvm::Error error = model.verify())
+    return error;
+  return model;
+}
+
+} // namespace mlir::swz

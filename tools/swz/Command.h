@@ -1,0 +1,109 @@
+//===- Command.h - What the subcommands of swz share ------------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_SWZ_COMMAND_H
+#define SWZ_TOOLS_SWZ_COMMAND_H
+
+#include "Files.h"
+#include "Layout/Failure.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "swz/Layout/BankModel.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::swz {
+
+namespace cl = llvm::cl;
+
+/// One run of a subcommand: its flags, and a context whose diagnostics go to
+/// standard error a line each.
+class Command {
+public:
+  Command(StringRef name, StringRef description,
+          ArrayRef<const char *> arguments);
+
+  /// Declares `--name`. Any `extra` are `llvm::cl` modifiers.
+  template <typename T, typename... Extra>
+  cl::opt<T> &add(StringRef name, StringRef valueName, StringRef help,
+                  Extra... extra) {
+    return keep<cl::opt<T>>(name, cl::value_desc(valueName), cl::desc(help),
+                            extra...);
+  }
+
+  /// The same for a flag that can be repeated.
+  cl::list<std::string> &addList(StringRef name, StringRef valueName,
+                                 StringRef help) {
+    return keep<cl::list<std::string>>(name, cl::value_desc(valueName),
+                                       cl::desc(help));
+  }
+
+  cl::opt<std::string> &addInput(StringRef valueName = "FILE") {
+    return keep<cl::opt<std::string>>(cl::Positional, cl::desc(valueName));
+  }
+
+  cl::opt<std::string> &addOutput() {
+    return add<std::string>("o", "file",
+                            "Where to write (default: standard output)",
+                            cl::init("-"));
+  }
+
+  /// Reads the flags. Exits after `--help` or a flag that it cannot read.
+  void parse();
+
+  MLIRContext *getContext();
+  llvm::Expected<OwningOpRef<ModuleOp>> readModule(StringRef path);
+
+  /// The file that `readModule` has read.
+  llvm::SourceMgr &getSource() { return *source; }
+
+  /// A type that has a size, such as "f32".
+  llvm::Expected<Type> parseElementType(StringRef text);
+
+private:
+  template <typename Option, typename... Modifiers>
+  Option &keep(Modifiers... modifiers) {
+    auto option = std::make_shared<Option>(modifiers..., cl::sub(subcommand));
+    options.push_back(option);
+    return *option;
+  }
+
+  StringRef name;
+  ArrayRef<const char *> arguments;
+  cl::SubCommand subcommand;
+  SmallVector<std::shared_ptr<void>> options;
+  std::shared_ptr<llvm::SourceMgr> source = std::make_shared<llvm::SourceMgr>();
+  std::unique_ptr<MLIRContext> context;
+};
+
+/// The flags that choose a bank model.
+class BankFlags {
+public:
+  explicit BankFlags(Command &command);
+  llvm::Expected<BankModel> get() const;
+
+private:
+  enum class Preset { Modern, HalfWarp };
+  cl::opt<Preset> &preset;
+  cl::opt<unsigned> &banks, &groupSize;
+};
+
+/// Stands for errors that have been printed as diagnostics.
+inline llvm::Error reported() { return llvm::createStringError(""); }
+
+/// `fewest` to `most` positive numbers separated by 'x' or ',', or none at all.
+llvm::Expected<SmallVector<int64_t>>
+parseSizes(const cl::opt<std::string> &flag, size_t fewest, size_t most);
+
+/// "file:line:column", or empty.
+std::string formatLocation(Location loc);
+
+llvm::Error genTranspose(Command &command);
+llvm::Error genMatmul(Command &command);
+llvm::Error compileFile(Command &command);
+llvm::Error runFile(Command &command);
+llvm::Error reportConflicts(Command &command);
+llvm::Error showLayout(Command &command);
+llvm::Error tuneTranspose(Command &command);
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_SWZ_COMMAND_H

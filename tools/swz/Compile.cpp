@@ -1,0 +1,43 @@
+//===- Compile.cpp - swz compile ------------------------------------------===//
+
+#include "swz/Target/Compile.h"
+
+#include "Command.h"
+
+namespace mlir::swz {
+
+llvm::Error compileFile(Command &command) {
+  auto &input = command.addInput();
+  auto &arch = command.add<std::string>("arch", "sm_NN",
+                                        "sm_75 or later (default: sm_90)",
+                                        cl::init(CompileOptions().arch));
+  auto &format = command.add<OutputFormat>(
+      "emit", "format", "What to write", cl::init(OutputFormat::Ptx),
+      cl::values(
+          clEnumValN(OutputFormat::Ptx, "ptx", "PTX (default)"),
+          clEnumValN(OutputFormat::Cubin, "cubin", "Machine code, by ptxas"),
+          clEnumValN(OutputFormat::LlvmIr, "llvm", "Optimised LLVM IR"),
+          clEnumValN(OutputFormat::Nvvm, "nvvm",
+                     "MLIR in the LLVM and NVVM dialects")));
+  auto &manifest = command.add<std::string>(
+      "manifest", "file", "Also write how to launch the kernels, as JSON");
+  auto &autoSwizzle = command.add<bool>("auto-swizzle", "",
+                                        "Choose each shared buffer's layout");
+  auto &output = command.addOutput();
+  command.parse();
+
+  auto module = command.readModule(input);
+  if (!module)
+    return module.takeError();
+  std::optional<CompiledModule> compiled =
+      compile(**module, {arch, format, autoSwizzle});
+  if (!compiled)
+    return reported();
+  std::string json = compiled->manifest.toJson();
+  SmallVector<OutputFile> files = {{output, {compiled->code}}};
+  if (!manifest.empty())
+    files.push_back({manifest, {json}});
+  return writeFiles(files);
+}
+
+} // namespace mlir::swz
