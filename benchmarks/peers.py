@@ -1,0 +1,87 @@
+"""The transposes that swz is measured against: PyTorch, cuBLAS and tuned Triton."""
+
+import functools
+
+import cupy
+import numpy as np
+import torch
+import triton
+import triton.language as tl
+from cases import BYTES, Case
+from gpu import TORCH_TYPES, Action, race
+
+Config = tuple[int, int, int, bool]
+
+
+@triton.jit  # type: ignore[untyped-decorator]
+def tiled(
+    source: tl.tensor,
+    target: tl.tensor,
+    rows: tl.constexpr,
+    cols: tl.constexpr,
+    height: tl.constexpr,
+    width: tl.constexpr,
+    down: tl.constexpr,
+    large: tl.constexpr,
+) -> None:
+    block = tl.program_id(0)
+    if large:
+        block = block.to(tl.int64)
+    high: tl.constexpr = (rows + height - 1) // height
+    wide: tl.constexpr = (cols + width - 1) // width
+    start, tile = block // (high * wide) * (rows * cols), block % (high * wide)
+    row = (tile % high if down else tile // wide) * height + tl.arange(0, height)[:, None]
+    col = (tile // high if down else tile % wide) * width + tl.arange(0, width)[None, :]
+    inside = (row < rows) & (col < cols)
+    tl.store(target + start + col * rows + row, tl.load(source + start + row * cols + col, inside), inside)
+
+
+def configs(case: Case) -> list[Config]:
+    """Tile height and width, warps, and whether blocks walk down the columns."""
+    size, short = BYTES[case.type], triton.next_power_of_2(min(case.rows, case.cols))
+    found: list[Config] = []
+    if short >= 64:
+        tiles = [(32, 32, 4), (64, 64, 4), (64, 64, 8), (128, 64, 8), (64, 128, 8), (128, 128, 8), (256, 128, 8)]
+        found += [(h, w, n, down) for h, w, n in tiles if 4096 <= h * w * size <= 32768 for down in (True, False)]
+    if short <= 256:
+        for tile_bytes, warps in [(4096, 4), (8192, 4), (16384, 4), (16384, 8), (32768, 8)]:
+            long = max(tile_bytes // size // short, 8)
+            found.append((short, long, warps, True) if case.rows < case.cols else (long, short, warps, True))
+    return found
+
+
+def triton_call(case: Case, config: Config) -> tuple[tuple[int], dict[str, int]]:
+    """The shape is a compile-time constant, as it is for swz."""
+    height, width, warps, down = config
+    blocks = (case.batch or 1) * triton.cdiv(case.rows, height) * triton.cdiv(case.cols, width)
+    constants = {"rows": case.rows, "cols": case.cols, "height": height, "width": width, "down": down}
+    return (blocks,), {**constants, "large": blocks * height * width >= 2**31, "num_warps": warps}
+
+
+def compile_triton(case: Case, config: Config) -> None:
+    """Fills Triton's cache, so that many processes can share the compiling."""
+    grid, constants = triton_call(case, config)
+    tiled.warmup(TORCH_TYPES[case.type], TORCH_TYPES[case.type], grid=grid, **constants)
+
+
+def geam(case: Case, source: torch.Tensor, target: torch.Tensor) -> Action:
+    function = cupy.cuda.cublas.sgeam if case.type == "f32" else cupy.cuda.cublas.dgeam
+    scales = np.array([1, 0], dtype="f4" if case.type == "f32" else "f8")
+    handle, a, c, m, n = (
+        cupy.cuda.device.get_cublas_handle(),
+        source.data_ptr(),
+        target.data_ptr(),
+        case.rows,
+        case.cols,
+    )
+    return lambda: function(handle, 1, 0, m, n, scales.ctypes.data, a, n, scales[1:].ctypes.data, c, m, c, m)
+
+
+def peers(case: Case, source: torch.Tensor, target: torch.Tensor) -> dict[str, Action]:
+    tritons: dict[str, Action] = {}
+    for config in configs(case):
+        grid, constants = triton_call(case, config)
+        tritons[str(config)] = functools.partial(tiled[grid], source, target, **constants)
+    times = race(tritons, rounds=3)
+    found = {"PyTorch": lambda: target.copy_(source.mT), "Triton": tritons[min(times, key=times.__getitem__)]}
+    return {**found, "cuBLAS": geam(case, source, target)} if case.type in ("f32", "f64") and not case.batch else found

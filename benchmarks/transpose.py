@@ -1,0 +1,117 @@
+#!/usr/bin/env python3
+"""Times generated transposes beside a device copy, PyTorch, cuBLAS and tuned Triton, and checks every result."""
+
+import argparse
+import multiprocessing
+import statistics
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import gpu
+import matplotlib.pyplot as plt
+import peers
+import torch
+from cases import BYTES, NAMED, Case, sweep
+from markdown_table import table
+from swz_tools import compile_kernel, generate
+
+PEERS = ["PyTorch", "cuBLAS", "Triton"]
+Times = dict[str, float]
+
+
+def build(case: Case, variant: str = "tuned") -> tuple[str, dict[str, Any]]:
+    return compile_kernel(generate("transpose", **case._asdict(), variant=variant), f"--arch={gpu.arch()}")
+
+
+def measure(case: Case, kernels: dict[str, tuple[str, dict[str, Any]]]) -> Times:
+    source = torch.randint(1, 100, case.shape, dtype=torch.int8, device="cuda").to(gpu.TORCH_TYPES[case.type])
+    if source.is_floating_point():
+        source.normal_()
+    expected = source.mT.contiguous()
+    target = torch.empty_like(expected)
+    actions = peers.peers(case, source, target)
+    for name, (ptx, kernel) in kernels.items():
+        actions[name] = launcher = gpu.Launcher(ptx, kernel, source, target)
+        if launcher.spilled_bytes:
+            raise SystemExit(f"{name} spills registers on {case}")
+    for name, action in actions.items():
+        target.fill_(-1)
+        action()
+        if not torch.equal(target, expected):
+            raise SystemExit(f"{name} is wrong on {case}")
+    return gpu.race({"copy": lambda: target.view(-1).copy_(source.view(-1)), **actions})
+
+
+def best_peer(times: Times) -> float:
+    return min(times[name] for name in PEERS if name in times)
+
+
+def print_table(results: dict[Case, Times]) -> None:
+    rows = []
+    for case, times in results.items():
+        shares = [f"{times['copy'] / times[name]:.3f}" if name in times else "" for name in [*PEERS, "tuned"]]
+        rows.append([case, f"{times['copy']:.3f}", *shares, f"{best_peer(times) / times['tuned']:.3f}"])
+    print(table(["Input", "Copy, ms", *PEERS, "swz", "swz / best peer"], rows), end="\n\n", flush=True)
+
+
+def plot(results: dict[Case, Times], path: Path) -> None:
+    ranked = sorted(results.items(), key=lambda item: item[1]["copy"] / best_peer(item[1]))
+    plt.rcParams["svg.fonttype"] = "none"
+    figure, axes = plt.subplots(figsize=(10, 5), layout="constrained")
+    labels = [str(case) for case, _ in ranked]
+    axes.plot(labels, [times["copy"] / times["tuned"] for _, times in ranked], "o", label="swz")
+    axes.plot(
+        labels, [times["copy"] / best_peer(times) for _, times in ranked], "x", label="best of PyTorch, cuBLAS, Triton"
+    )
+    axes.set(ylabel="share of a copy's speed", ylim=(0, 1.05), title=f"Transposes on an {torch.cuda.get_device_name()}")
+    axes.tick_params(axis="x", labelrotation=90, labelsize=8)
+    axes.grid(axis="y")
+    axes.legend(loc="lower right")
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="for the sweep of 40 shapes")
+    parser.add_argument("--plot", type=Path, help="where to write the sweep as SVG")
+    arguments = parser.parse_args()
+    swept = sweep(arguments.seed)
+    cases = NAMED + swept
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as processes:
+        jobs = [(case, config) for case in cases for config in peers.configs(case)]
+        list(processes.map(peers.compile_triton, *zip(*jobs, strict=True)))
+    with ThreadPoolExecutor() as threads:
+        built = dict(zip(cases, threads.map(build, cases), strict=True))
+
+    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. Shares of the speed of a copy.\n")
+    print_table({case: measure(case, {"tuned": built[case]}) for case in NAMED})
+    results = {case: measure(case, {"tuned": built[case]}) for case in swept}
+    print_table(results)
+    ratios = [best_peer(times) / times["tuned"] for times in results.values()]
+    print(
+        f"Sweep against the best peer: least {min(ratios):.3f}, geometric mean {statistics.geometric_mean(ratios):.3f}\n"
+    )
+    if arguments.plot:
+        plot(results, arguments.plot)
+
+    case = NAMED[0]
+    variants = [
+        "naive",
+        "conflicted",
+        "padded",
+        "swizzled",
+        *["tma"] * (torch.cuda.get_device_capability()[0] >= 9),
+        "tuned",
+    ]
+    times = measure(case, {variant: build(case, variant) for variant in variants})
+    moved = 2e-6 * case.rows * case.cols * BYTES[case.type]
+    rows = [
+        [name, f"{times[name]:.3f}", f"{moved / times[name]:.0f}", f"{times['copy'] / times[name]:.3f}"]
+        for name in variants
+    ]
+    print(table([str(case), "ms", "GB/s", "Share of a copy"], rows))
+
+
+if __name__ == "__main__":
+    main()

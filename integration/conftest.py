@@ -1,0 +1,57 @@
+"""Fixtures for tests that run kernels: on the CPU always, and on the GPU where there is one."""
+
+import shutil
+
+import pytest
+import swz_tools
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sanitizer", help="run GPU kernels under this compute-sanitizer tool, such as memcheck")
+    parser.addoption("--programs", type=int, default=100, help="random programs for the differential test")
+
+
+@pytest.fixture
+def launch(request):
+    """launch(source, device, inputs, outputs=1, *flags) returns the outputs."""
+    tool = request.config.getoption("sanitizer")
+
+    def run(source, device, inputs, outputs=1, *flags):
+        wrapper = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=9"] if tool and device == "cuda" else []
+        return swz_tools.run(source, device, inputs, outputs, *flags, wrapper=wrapper)[0]
+
+    return run
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda" and (problem := swz_tools.gpu_problem()):
+        pytest.skip(problem)
+    return request.param
+
+
+@pytest.fixture(params=["cuda"])
+def gpu(request):
+    if problem := swz_tools.gpu_problem():
+        pytest.skip(problem)
+    return request.param
+
+
+@pytest.fixture
+def hopper(gpu):
+    if problem := swz_tools.gpu_problem(("--variant=tma",)):
+        pytest.skip(problem)
+    return gpu
+
+
+@pytest.fixture
+def ncu(gpu):
+    if not shutil.which("ncu"):
+        pytest.skip("Nsight Compute is not installed")
+
+
+@pytest.fixture
+def swz_opt():
+    if not (swz_tools.BIN / "swz-opt").exists():
+        pytest.skip("this host has only the portable swz")
+    return lambda source, *flags: swz_tools.call(swz_tools.BIN / "swz-opt", *flags, stdin=source)

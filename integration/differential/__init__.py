@@ -1,0 +1,1 @@
+"""Seeded random programs that must mean the same with and without an encoding."""

@@ -1,0 +1,68 @@
+"""Random encodings, with placements written from the manual's formulas and not from swz's code."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+
+@dataclass
+class Layout:
+    shape: list[int]
+    attribute: str
+    place: Callable[[int], int]
+
+
+def dense_strides(shape: Sequence[int]) -> list[int]:
+    return [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
+
+
+def shared_layout(rng: Random) -> Layout:
+    rank = rng.choice([1, 2, 2, 2, 3, 3, 4])
+    order = list(reversed(range(rank)))
+    if rng.random() < 0.3:
+        rng.shuffle(order)
+    vec, per_phase, max_phase = rng.choice([1, 2, 4, 8]), rng.choice([1, 1, 2, 4]), rng.choice([1, 2, 4, 4, 8])
+    group, panels = vec * max_phase, rng.random() < 0.2
+    shape = [rng.randint(1, 3) for _ in range(rank)]
+    shape[order[0]] = group * rng.randint(1, 3) if panels or rng.random() < 0.4 else rng.choice([2, 4, 8, 16, 32])
+    if rank > 1:
+        shape[order[1]] = rng.choice([1, 3, 4, 5, 8, 8, 12])
+
+    def place(offset: int) -> int:
+        if rank == 1:
+            return offset
+        at = [offset // stride % size for stride, size in zip(dense_strides(shape), shape, strict=True)]
+        cols, rows, col, row = shape[order[0]], shape[order[1]], at[order[0]], at[order[1]]
+        outer = 0
+        for dim in reversed(order[2:]):
+            outer = outer * shape[dim] + at[dim]
+        mask = vec * (row // per_phase % max_phase) % cols
+        if panels:
+            return outer * rows * cols + col // group * rows * group + row * group + (col % group ^ mask)
+        return outer * rows * cols + row * cols + (col ^ mask)
+
+    fields = f"vec = {vec}, perPhase = {per_phase}, maxPhase = {max_phase}, order = {order}"
+    return Layout(shape, f"#swz.shared<{{{fields}{', hasLeadingOffset = true' * panels}}}>", place)
+
+
+def xor_layout(rng: Random) -> Layout:
+    bits = rng.randint(3, 7)
+    bases, kept = [1 << bit for bit in range(bits)], rng.randrange(bits - 1)
+    for _ in range(rng.randint(1, 6)):
+        target, source = rng.sample(range(kept, bits), 2)
+        bases[target] ^= bases[source]
+    split = rng.randint(0, bits)
+    shape = [rng.choice([1, 1, 3]) << bits - split, 1 << split]
+
+    def place(offset: int) -> int:
+        result = offset >> bits << bits
+        for bit, basis in enumerate(bases):
+            result ^= basis * (offset >> bit & 1)
+        return result
+
+    return Layout(shape if rng.random() < 0.6 else [math.prod(shape)], f"#swz.xor<bases = {bases}>", place)
+
+
+def random_layout(rng: Random) -> Layout:
+    return xor_layout(rng) if rng.random() < 0.25 else shared_layout(rng)

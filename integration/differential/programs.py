@@ -1,0 +1,137 @@
+"""Whole random programs: how they are put together, run and compared."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from swz_tools import BIN, ToolError, call, llvm_tool
+
+from differential.accesses import random_access
+from differential.layouts import Layout, dense_strides, random_layout
+from differential.views import random_view
+from differential.writer import AGGREGATES, View, Writer
+
+LOG_WORDS = 1 << 16
+TO_LLVM = [
+    "--convert-linalg-to-loops",
+    "--convert-vector-to-scf",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+]
+
+
+@dataclass
+class Program:
+    seed: int
+    text: str
+    layout: Layout
+    # Whether the output ends with the raw memory, and not with the elements in logical order.
+    shows_memory: bool
+
+
+def allocate(w: Writer, layout: Layout) -> tuple[View, str | None]:
+    """The root, and the plain buffer that shows its bytes if there is one."""
+    shape, kind = layout.shape, w.rng.choice(["view", "view", "view", "alloca", "alloc", "global"])
+    plain, encoded = w.memref(shape), w.memref(shape, layout.attribute if w.swizzled else "")
+    raw = w.op(f"memref.alloca() : {plain}") if kind == "view" else None
+    if raw:
+        name = w.op(f"{'swz.view' if w.swizzled else 'memref.cast'} {raw} : {plain} to {encoded}")
+    elif kind == "global" and w.element not in AGGREGATES:
+        w.symbols.append(f'memref.global "private" @buffer_{w.seed} : {encoded} = uninitialized')
+        name = w.op(f"memref.get_global @buffer_{w.seed} : {encoded}")
+    else:
+        name = w.op(f"memref.{'alloc' if kind == 'alloc' else 'alloca'}() : {encoded}")
+    return View(name, encoded, shape, dense_strides(shape)), raw
+
+
+def write_program(seed: int, swizzled: bool, space: str = "") -> Program:
+    w = Writer(seed, swizzled, space)
+    layout = random_layout(w.rng)
+    root, raw = allocate(w, layout)
+    indices, number = w.open_loops(root.shape)
+    w.body += [f"memref.store {w.from_index(number)}, {root.name}[{indices}] : {root.type}", "}"]
+    for _ in range(w.rng.randint(1, 3)):
+        random_access(w, random_view(w, root))
+    w.emit_all(raw or root.name, w.memref(root.shape) if raw else root.type, root.shape)
+    lines = [*w.symbols, f"func.func private @program_{seed}(%log: !log, %zero: index) {{", *w.body, "return\n}\n"]
+    return Program(seed, "\n".join(lines), layout, raw is not None)
+
+
+def host_module(programs: Sequence[Program]) -> str:
+    """Prints each program's output, and a line with a dash after it."""
+    calls = "".join(
+        f'func.call @program_{program.seed}(%log, %zero) : (!log, index) -> ()\nvector.print str "-\\n"\n'
+        for program in programs
+    )
+    return f"""!log = i1
+memref.global "private" @zero : memref<index> = dense<0>
+func.func private @emit(%log: !log, %value: i64) {{
+  vector.print %value : i64
+  return
+}}
+{"".join(program.text for program in programs)}
+func.func @main() {{
+  %log = arith.constant true
+  %cell = memref.get_global @zero : memref<index>
+  %zero = memref.load %cell[] : memref<index>
+  {calls}return
+}}"""
+
+
+def kernel_module(program: Program) -> str:
+    """One thread runs the program in shared memory. It logs a count, and then its output."""
+    return f"""!log = memref<{LOG_WORDS}xi64>
+gpu.module @kernels {{
+func.func private @emit(%log: !log, %value: i64) {{
+  %first = arith.constant 0 : index
+  %one = arith.constant 1 : i64
+  %count = memref.load %log[%first] : !log
+  %next = arith.addi %count, %one : i64
+  %slot = arith.index_cast %next : i64 to index
+  memref.store %next, %log[%first] : !log
+  memref.store %value, %log[%slot] : !log
+  return
+}}
+{program.text}
+gpu.func @main(%zero: index, %log: !log) kernel
+    attributes {{known_block_size = array<i32: 1, 1, 1>, known_grid_size = array<i32: 1, 1, 1>}} {{
+  %none = arith.constant 0 : i64
+  memref.store %none, %log[%zero] : !log
+  func.call @program_{program.seed}(%log, %zero) : (!log, index) -> ()
+  gpu.return
+}}
+}}"""
+
+
+def execute(module: str) -> list[list[int]]:
+    """Each program's output, by upstream's tools alone."""
+    opt, runner = llvm_tool("mlir-opt"), llvm_tool("mlir-runner")
+    if not opt or not runner:
+        raise ToolError("mlir-opt and mlir-runner were not found; set LLVM_BIN")
+    libraries = f"--shared-libs={runner.parent.parent}/lib/libmlir_c_runner_utils.so"
+    printed = call(runner, "--entry-point-result=void", libraries, stdin=call(opt, *TO_LLVM, stdin=module))
+    return [[int(word) for word in part.split()] for part in printed.split("-\n")[:-1]]
+
+
+def expect_swizzled(program: Program, unswizzled: list[int]) -> list[int]:
+    """The same values, with the raw memory at the end permuted as the layout says."""
+    if not program.shows_memory:
+        return unswizzled
+    count = math.prod(program.layout.shape)
+    memory = [0] * count
+    for offset, value in enumerate(unswizzled[-count:]):
+        memory[program.layout.place(offset)] = value
+    return unswizzled[:-count] + memory
+
+
+def find_mismatches(seeds: Sequence[int], tamper: Callable[[str], str] = lambda text: text) -> list[int]:
+    """The seeds whose programs change their meaning under swz-lower, after `tamper` has edited its output."""
+    programs = [write_program(seed, swizzled=True) for seed in seeds]
+    lowered = call(BIN / "swz-opt", "--swz-lower", stdin=host_module(programs))
+    reference = execute(host_module([write_program(seed, swizzled=False) for seed in seeds]))
+    results = zip(programs, reference, execute(tamper(lowered)), strict=True)
+    return [program.seed for program, plain, got in results if got != expect_swizzled(program, plain)]
