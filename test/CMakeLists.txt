@@ -1,0 +1,45 @@
+find_package(GTest QUIET)
+find_program(SWZ_LIT NAMES lit llvm-lit HINTS "${LLVM_TOOLS_BINARY_DIR}")
+if(NOT GTest_FOUND OR NOT SWZ_LIT)
+  # Building the tools needs neither.
+  add_custom_target(check-swz
+    COMMAND "${CMAKE_COMMAND}" -E echo "error: check-swz needs GoogleTest and lit. Install them and run cmake again."
+    COMMAND "${CMAKE_COMMAND}" -E false
+    VERBATIM)
+  return()
+endif()
+
+function(swz_add_test_program target)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_executable(${target} EXCLUDE_FROM_ALL ${ARG_UNPARSED_ARGUMENTS})
+  swz_configure_target(${target})
+  target_link_libraries(${target} PRIVATE ${ARG_LINK})
+endfunction()
+
+swz_add_test_program(swz-unit-tests
+  unit/BankModelTest.cpp
+  unit/CompileTest.cpp
+  unit/LayoutTest.cpp
+  unit/NotationTest.cpp
+  unit/SearchTest.cpp
+  LINK SwzKernels GTest::gtest_main)
+swz_use_dialect_headers(swz-unit-tests)
+swz_add_test_program(swz-capi-test CAPI/capi.c LINK SwzCAPI)
+swz_add_test_program(swz-fuzz fuzz/Fuzz.cpp LINK SwzRuntime)
+swz_use_dialect_headers(swz-fuzz)
+if(SWZ_SANITIZERS MATCHES fuzzer)
+  target_link_options(swz-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  target_sources(swz-fuzz PRIVATE fuzz/Replay.cpp)
+endif()
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_custom_target(check-swz
+  COMMAND "${SWZ_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
+  DEPENDS swz swz-opt swz-lsp-server SwzPlugin swz-unit-tests swz-capi-test swz-fuzz
+  USES_TERMINAL)
+
+# The example is built against the installed package elsewhere. Here it gets warnings and lints.
+swz_add_test_program(swz-embed-example ../examples/embed/embed.cpp LINK SwzTarget)
+swz_use_dialect_headers(swz-embed-example)
+add_dependencies(check-swz swz-embed-example)

@@ -436,7 +436,7 @@ void Tracer::runLoop(Operation *loop, uint32_t mask) {
     Counter counter{value, splat(INT64_MIN), splat(1), splat(INT64_MAX)};
     if (step)
       counter.step = step.parts[0];
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
       int64_t end = INT64_MAX, &start = counter.start[lane];
       for (const Lanes &part : low.parts)
         start = std::max(start, part[lane]);
@@ -541,11 +541,11 @@ bool Tracer::run() {
     trace[use];
   int64_t threads = block[0] * block[1] * block[2];
   for (int64_t first = 0; first < threads && !trace.empty();
-       first += kWarpSize) {
-    values.startWarp(first / kWarpSize);
+       first += kWarpLanes) {
+    values.startWarp(first / kWarpLanes);
     runRegion(launch.kernel->getRegion(0),
               llvm::maskTrailingOnes<uint32_t>(
-                  std::min<int64_t>(threads - first, kWarpSize)));
+                  std::min<int64_t>(threads - first, kWarpLanes)));
     recorder.endStretch();
   }
   return budget >= 0;

@@ -31,14 +31,14 @@ void WarpValue::blend(const WarpValue &other, uint32_t mask) {
 
 uint32_t WarpValue::getTrueLanes(size_t part) const {
   uint32_t mask = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
     mask |= static_cast<uint32_t>(parts[part][lane] != 0) << lane;
   return mask;
 }
 
 Lanes multiplyAdd(const Lanes &a, const Lanes &b, const Lanes &sum) {
   Lanes result;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
     result[lane] = static_cast<int64_t>(
         static_cast<uint64_t>(a[lane]) * b[lane] + sum[lane]);
   return result;
@@ -114,8 +114,8 @@ WarpValue WarpValues::getLaunchValue(char kind, unsigned dim) const {
             launch.grid && grid == 1 ? Certainty::Exact : Certainty::Sampled};
   int64_t inner = dim == 0 ? 1 : dim == 1 ? block[0] : block[0] * block[1];
   Lanes ids;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
-    ids[lane] = (warp * kWarpSize + lane) / inner % block[dim];
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+    ids[lane] = (warp * kWarpLanes + lane) / inner % block[dim];
   return {{ids}, Certainty::Exact};
 }
 
@@ -171,10 +171,10 @@ WarpValue WarpValues::evaluateId(Operation *op) {
         return result;
       })
       .Case([&](gpu::SubgroupIdOp) { return exact(warp); })
-      .Case([&](gpu::SubgroupSizeOp) { return exact(kWarpSize); })
+      .Case([&](gpu::SubgroupSizeOp) { return exact(kWarpLanes); })
       .Case([&](gpu::NumSubgroupsOp) {
         return exact(llvm::divideCeilSigned(block[0] * block[1] * block[2],
-                                            int64_t{kWarpSize}));
+                                            int64_t{kWarpLanes}));
       })
       .Default(fromRegister);
 }
@@ -369,7 +369,7 @@ bool WarpValues::evaluateMultiResult(Operation *op) {
     for (Lanes &part : value.parts) {
       Lanes before = part;
       for (auto [to, from] : llvm::zip(part, source.parts[0]))
-        to = before[from & (kWarpSize - 1)];
+        to = before[from & (kWarpLanes - 1)];
     }
     value.certainty = std::max(value.certainty, source.certainty);
     set(shuffle.getShuffleResult(), value);

@@ -12,7 +12,7 @@ namespace mlir::swz {
 /// How far a figure can be trusted; later is worse.
 enum class Certainty { Exact, Sampled, Unknown };
 
-using Lanes = std::array<int64_t, kWarpSize>;
+using Lanes = std::array<int64_t, kWarpLanes>;
 
 inline Lanes splat(int64_t value) {
   Lanes lanes;

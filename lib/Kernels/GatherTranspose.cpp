@@ -72,7 +72,7 @@ public:
   int64_t width, sector, group = 1;
   int64_t halo, height, pitch, rowChunks = 0, maxShift, maxLead;
   /// Lanes that store along one row of the output.
-  int64_t lanesAlong = kWarpSize;
+  int64_t lanesAlong = kWarpLanes;
   TileGrid grid;
   Type narrow, wide;
 
@@ -126,7 +126,7 @@ int64_t Geometry::getTileSize() const {
 int64_t Geometry::getRunCount() const {
   if (isFlatOut)
     return ceilDiv(group * tileCols * rows + maxLead, width);
-  return roundUp(tileCols, kWarpSize / lanesAlong) * (tileRows / width);
+  return roundUp(tileCols, kWarpLanes / lanesAlong) * (tileRows / width);
 }
 
 Place Geometry::locate(const Int &block) const {
@@ -187,10 +187,10 @@ Run Geometry::getRun(const Place &place, const Int &thread,
   if (isFlatOut)
     return getFlatRun(place, thread, step);
   // A warp takes `lanesAlong` runs from each of a few neighbouring rows.
-  int64_t spans = tileRows / width / lanesAlong, warps = threads / kWarpSize;
-  Int lane = thread % kWarpSize, warp = thread / kWarpSize;
+  int64_t spans = tileRows / width / lanesAlong, warps = threads / kWarpLanes;
+  Int lane = thread % kWarpLanes, warp = thread / kWarpLanes;
   Int span = warp + step * warps % spans;
-  Int c = (span / spans + step * warps / spans) * (kWarpSize / lanesAlong) +
+  Int c = (span / spans + step * warps / spans) * (kWarpLanes / lanesAlong) +
           lane / lanesAlong;
   Int along = (span % spans * lanesAlong + lane % lanesAlong) * width;
   Int start = place.target + c.to(wide) * rows;
@@ -199,8 +199,8 @@ Run Geometry::getRun(const Place &place, const Int &thread,
   Int isWhole =
       both(halo ? row >= 0 : 1, rows % tileRows ? row < rows - width + 1 : 1);
   if (cols % tileCols || (step + 1) * threads > tileCols /
-                                                    (kWarpSize / lanesAlong) *
-                                                    spans * kWarpSize)
+                                                    (kWarpLanes / lanesAlong) *
+                                                    spans * kWarpLanes)
     isWhole = both(isWhole, c < place.columns);
   Int base = place.shift + (r + halo) * pitch + c;
   return {start + row, isWhole,
@@ -212,12 +212,12 @@ SearchProblem Geometry::getProblem() const {
   SearchProblem problem{{getTileSize()}, elementBytes, chunk};
   Place place = locate(std::min<int64_t>(grid.size() / 2 + 1, grid.size() - 1));
   place.columns = group * tileCols;
-  int64_t warps = std::min<int64_t>(ceilDiv(getRunCount(), kWarpSize), 8);
+  int64_t warps = std::min<int64_t>(ceilDiv(getRunCount(), kWarpLanes), 8);
   for (int64_t warp = 0; warp < warps; ++warp)
     for (int64_t element : {int64_t{0}, width - 1}) {
       WarpRequest request{AccessKind::Load, elementBytes};
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-        int64_t item = warp * kWarpSize + lane;
+      for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
+        int64_t item = warp * kWarpLanes + lane;
         int64_t source = getRun(place, item % threads, item / threads)
                              .getSource(element)
                              .getConstant()
@@ -243,15 +243,15 @@ std::optional<Encoding> Geometry::chooseLayout() {
               std::nullopt};
   double swizzlePenalty = 0.5 * static_cast<double>(elementBytes);
   int64_t tight = pitch,
-          fewest = isFlatOut ? kWarpSize : kLineBytes / (width * elementBytes);
-  for (lanesAlong = kWarpSize; lanesAlong >= fewest; lanesAlong /= 2) {
+          fewest = isFlatOut ? kWarpLanes : kLineBytes / (width * elementBytes);
+  for (lanesAlong = kWarpLanes; lanesAlong >= fewest; lanesAlong /= 2) {
     if (!isFlatOut && tileRows / width % lanesAlong)
       continue;
     // Lanes without a column of their own are wasted.
     double waste =
         isFlatOut
             ? 1
-            : static_cast<double>(roundUp(tileCols, kWarpSize / lanesAlong)) /
+            : static_cast<double>(roundUp(tileCols, kWarpLanes / lanesAlong)) /
                   static_cast<double>(tileCols);
     for (pitch = tight;
          pitch == tight || (!isFlatIn && pitch <= tight + tight / 8);

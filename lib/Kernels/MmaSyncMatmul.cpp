@@ -19,7 +19,7 @@ class MmaSyncEmitter : MatmulOptions {
 public:
   explicit MmaSyncEmitter(const MatmulOptions &options)
       : MatmulOptions(options),
-        threads(tileM / kPatch * (tileN / kPatch) * kWarpSize),
+        threads(tileM / kPatch * (tileN / kPatch) * kWarpLanes),
         b(elementType.getContext(), "matmul", m / tileM * (n / tileN),
           {threads, 1}) {}
 
@@ -135,8 +135,8 @@ OwningOpRef<ModuleOp> MmaSyncEmitter::run() {
   tileA = addTile("tile_a", tileM, tileK);
   tileB = addTile("tile_b", tileK, tileN);
   thread = b.name("thread", b.getThreadId(b.getI32Type()));
-  lane = b.name("lane", thread % kWarpSize);
-  Int warp = b.name("warp", thread / kWarpSize);
+  lane = b.name("lane", thread % kWarpLanes);
+  Int warp = b.name("warp", thread / kWarpLanes);
   patchRow = b.name("patch_row", warp / (tileN / kPatch) * kPatch);
   patchCol = b.name("patch_col", warp % (tileN / kPatch) * kPatch);
   std::tie(top, left) = getOutputCorner(b, *this);

@@ -6,8 +6,8 @@
 namespace mlir::swz {
 
 Generated generateTextbookTranspose(const TransposeShape &shape) {
-  int64_t height = shape.threads / kWarpSize;
-  if (shape.tileRows % kWarpSize || shape.tileCols % kWarpSize ||
+  int64_t height = shape.threads / kWarpLanes;
+  if (shape.tileRows % kWarpLanes || shape.tileCols % kWarpLanes ||
       shape.tileRows % height || shape.tileCols % height)
     return fail(
         "this variant needs a tile whose sides are multiples of 32 and of "
@@ -22,13 +22,13 @@ Generated generateTextbookTranspose(const TransposeShape &shape) {
       shape.tileCols + (shape.variant == TransposeVariant::Padded)};
   std::optional<Encoding> encoding;
   if (shape.variant == TransposeVariant::Swizzled)
-    encoding = SharedParams{1, 1, kWarpSize, {1, 0}};
+    encoding = SharedParams{1, 1, kWarpLanes, {1, 0}};
   if (llvm::Error error =
           chooseEncoding(shape, tileShape, encoding).moveInto(encoding))
     return error;
 
   KernelBuilder b(shape.elementType.getContext(), "transpose", grid.size(),
-                  {kWarpSize, height});
+                  {kWarpLanes, height});
   Type index = b.getIndexType();
   Value input =
       b.addArray("input", shape.batched(shape.matrices, shape.rows, shape.cols),
@@ -48,10 +48,10 @@ Generated generateTextbookTranspose(const TransposeShape &shape) {
     auto [across, along] = alongRows
                                ? std::pair(shape.tileRows, shape.tileCols)
                                : std::pair(shape.tileCols, shape.tileRows);
-    int64_t spans = along / kWarpSize;
+    int64_t spans = along / kWarpLanes;
     b.repeat(across / height * spans, index, [&](Int step) {
       Int slow = y + step / spans * height;
-      Int fast = x + (spans > 1 ? step % spans * kWarpSize : 0);
+      Int fast = x + (spans > 1 ? step % spans * kWarpLanes : 0);
       Int r = b.name("r", alongRows ? slow : fast);
       Int c = b.name("c", alongRows ? fast : slow);
       Int row = b.name("row", top + r), col = b.name("col", left + c);

@@ -38,7 +38,7 @@ static Error checkRanges(const TransposeOptions &options) {
       options.tileCols > kMaxTile)
     return fail("a tile has 1 to {0} rows and columns", kMaxTile);
   if (options.threads < 0 || options.threads > 1024 ||
-      options.threads % kWarpSize)
+      options.threads % kWarpLanes)
     return fail("threads must be a multiple of 32, up to 1024");
   if (options.bandHeight < 0)
     return fail("a band is at least one tile high");

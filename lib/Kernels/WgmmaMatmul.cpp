@@ -22,7 +22,7 @@ public:
   explicit WgmmaEmitter(const MatmulOptions &options)
       : MatmulOptions(options), consumers(tileM / kGroupRows * kGroupThreads),
         b(elementType.getContext(), "matmul", m / tileM * (n / tileN),
-          {consumers + kWarpSize, 1}) {}
+          {consumers + kWarpLanes, 1}) {}
 
   OwningOpRef<ModuleOp> run();
 
@@ -99,9 +99,9 @@ void WgmmaEmitter::syncConsumers() {
 /// Accumulators `4 * i` to `4 * i + 3` are two columns of the `i`th 8, in two
 /// rows 8 apart: the fragments that stmatrix takes.
 void WgmmaEmitter::writeResult(Value sums, const Int &groupRow) {
-  Int lane = b.name("lane", thread % kWarpSize);
+  Int lane = b.name("lane", thread % kWarpLanes);
   Int warpRow =
-      b.name("warp_row", groupRow + thread % kGroupThreads / kWarpSize * 16);
+      b.name("warp_row", groupRow + thread % kGroupThreads / kWarpLanes * 16);
   for (int64_t col = 0; col < tileN; col += 16) {
     SmallVector<Value> elements;
     for (int64_t index = 0; index < 8; ++index)

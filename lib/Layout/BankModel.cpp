@@ -31,10 +31,10 @@ Error BankModel::verify() const {
     return fail("the bank count must be a power of two from 4 to {0}, but is "
                 "{1}",
                 kMaxBanks, banks);
-  if (!isPowerOf2_32(groupLanes) || groupLanes > kWarpSize)
+  if (!isPowerOf2_32(groupLanes) || groupLanes > kWarpLanes)
     return fail("the group size must be a power of two from 1 to {0}, but is "
                 "{1}",
-                kWarpSize, groupLanes);
+                kWarpLanes, groupLanes);
   return Error::success();
 }
 
@@ -56,7 +56,7 @@ BankModel::getGroups(const WarpRequest &request) const {
       (pairsUp(request, 1) || pairsUp(request, 2)))
     size *= 2;
   SmallVector<uint32_t, 4> groups;
-  for (unsigned first = 0; first < kWarpSize; first += size)
+  for (unsigned first = 0; first < kWarpLanes; first += size)
     if (uint32_t lanes = request.mask & maskTrailingOnes<uint32_t>(size)
                                             << first)
       groups.push_back(lanes);

@@ -9,8 +9,8 @@
 namespace mlir::swz {
 
 /// The lanes whose bit is set in `mask`, in order.
-inline llvm::SmallVector<unsigned, kWarpSize> getLanes(uint32_t mask) {
-  llvm::SmallVector<unsigned, kWarpSize> lanes;
+inline llvm::SmallVector<unsigned, kWarpLanes> getLanes(uint32_t mask) {
+  llvm::SmallVector<unsigned, kWarpLanes> lanes;
   for (; mask; mask &= mask - 1)
     lanes.push_back(llvm::countr_zero(mask));
   return lanes;

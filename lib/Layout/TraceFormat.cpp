@@ -36,7 +36,7 @@ Expected<WarpRequest> parseTraceLine(StringRef line) {
       request.bytes != kMaxAccessBytes)
     return fail("bytes must be 16 for {0}", stringifyAccessKind(*kind));
   const json::Array *offsets = object->getArray("offsets");
-  if (!offsets || offsets->size() > kWarpSize)
+  if (!offsets || offsets->size() > kWarpLanes)
     return fail("offsets must be an array of up to 32 byte offsets");
   int64_t mask = object->get("mask") ? object->getInteger("mask").value_or(-1)
                                      : (int64_t{1} << offsets->size()) - 1;

@@ -12,7 +12,7 @@
 
 namespace mlir::swz {
 
-using Warp = std::array<Slots, kWarpSize>;
+using Warp = std::array<Slots, kWarpLanes>;
 
 static Emulation emulateRegister(StringRef name) {
   auto [kind, axis] = name.split('.');
@@ -37,10 +37,10 @@ static Emulation emulateRegister(StringRef name) {
     };
   if (kind == "laneid")
     return [](Machine &machine, Slots slots) {
-      *slots = machine.getThread().number % kWarpSize;
+      *slots = machine.getThread().number % kWarpLanes;
     };
   if (kind == "warpsize")
-    return [](Machine &, Slots slots) { *slots = kWarpSize; };
+    return [](Machine &, Slots slots) { *slots = kWarpLanes; };
   return {};
 }
 
@@ -54,7 +54,7 @@ static Emulation inWarp(bool hasMask, Collective collective) {
 /// Calls `action(lane, slots)` for each lane that takes part.
 template <typename Action>
 static void forEachLane(const Warp &warp, Action action) {
-  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
     if (warp[lane])
       action(lane, warp[lane]);
 }

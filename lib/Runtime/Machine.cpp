@@ -55,9 +55,9 @@ bool Machine::releaseWarps() {
     if (leader.state != State::InCollective)
       continue;
     auto warp = llvm::MutableArrayRef(threads)
-                    .drop_front(leader.number / kWarpSize * kWarpSize)
-                    .take_front(kWarpSize);
-    std::array<Slots, kWarpSize> lanes{};
+                    .drop_front(leader.number / kWarpLanes * kWarpLanes)
+                    .take_front(kWarpLanes);
+    std::array<Slots, kWarpLanes> lanes{};
     bool complete = true;
     for (auto [lane, thread] : llvm::enumerate(warp)) {
       if ((&thread != &leader && !(leader.mask >> lane & 1)) ||

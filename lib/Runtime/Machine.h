@@ -21,7 +21,7 @@ namespace mlir::swz {
 using Slots = uint64_t *;
 
 /// Acts for a whole warp. Lanes that take no part have null slots.
-using Collective = std::function<void(const std::array<Slots, kWarpSize> &)>;
+using Collective = std::function<void(const std::array<Slots, kWarpLanes> &)>;
 
 /// Runs blocks one after another. Each thread is a fiber that runs until it has
 /// to wait for others, so a missing barrier shows as a wrong result.

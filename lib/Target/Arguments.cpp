@@ -11,7 +11,6 @@
 #include "IR/MemRefs.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "swz/IR/SwzDialect.h"
 
@@ -42,9 +41,8 @@ LogicalResult checkArguments(gpu::GPUFuncOp kernel) {
   return success();
 }
 
-static TypeAttr getTensorMapStorage(Builder &b) {
-  return TypeAttr::get(LLVM::LLVMArrayType::get(b.getI8Type(), 128));
-}
+/// Lists the parameters that are tensor maps, between the two steps below.
+static constexpr StringLiteral kByValueAttrName = "swz.by_value";
 
 LogicalResult flattenArguments(gpu::GPUFuncOp kernel) {
   if (failed(checkArguments(kernel)))
@@ -55,6 +53,7 @@ LogicalResult flattenArguments(gpu::GPUFuncOp kernel) {
   unsigned count = kernel.getNumArguments();
   SmallVector<Type> types;
   SmallVector<DictionaryAttr> attrs;
+  SmallVector<int32_t> byValue;
   auto add = [&](Type type, const NamedAttrList &list = {}) {
     types.push_back(type);
     attrs.push_back(list.getDictionary(b.getContext()));
@@ -92,10 +91,8 @@ LogicalResult flattenArguments(gpu::GPUFuncOp kernel) {
       });
       value = descriptor;
     } else if (isa<nvgpu::TensorMapDescriptorType>(old.getType())) {
-      if (list.erase(SwzDialect::kTensorAttrName)) {
-        list.set("llvm.byval", getTensorMapStorage(b));
-        list.set("llvm.align", b.getI64IntegerAttr(64));
-      }
+      if (list.erase(SwzDialect::kTensorAttrName))
+        byValue.push_back(static_cast<int32_t>(types.size()));
       value = add(LLVM::LLVMPointerType::get(b.getContext()), list);
     } else {
       value = add(old.getType(), list);
@@ -108,16 +105,23 @@ LogicalResult flattenArguments(gpu::GPUFuncOp kernel) {
   entry.eraseArguments(0, count);
   kernel.setFunctionType(b.getFunctionType(types, {}));
   kernel.setAllArgAttrs(attrs);
+  kernel->setAttr(kByValueAttrName, b.getDenseI32ArrayAttr(byValue));
   return success();
 }
 
 void pinTensorMaps(LLVM::LLVMFuncOp function) {
-  Builder b(function);
-  if (!function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()))
+  auto indices = dyn_cast_if_present<DenseI32ArrayAttr>(
+      function->removeAttr(kByValueAttrName));
+  if (!indices)
     return;
-  for (unsigned index = 0; index < function.getNumArguments(); ++index)
-    if (function.getArgAttr(index, "llvm.byval") == getTensorMapStorage(b))
-      function.setArgAttr(index, "nvvm.grid_constant", b.getUnitAttr());
+  Builder b(function);
+  for (int32_t index : indices.asArrayRef()) {
+    function.setArgAttr(
+        index, "llvm.byval",
+        TypeAttr::get(LLVM::LLVMArrayType::get(b.getI8Type(), 128)));
+    function.setArgAttr(index, "llvm.align", b.getI64IntegerAttr(64));
+    function.setArgAttr(index, "nvvm.grid_constant", b.getUnitAttr());
+  }
 }
 
 } // namespace mlir::swz

@@ -23,8 +23,9 @@ void forEachField(
 /// them.
 LogicalResult flattenArguments(gpu::GPUFuncOp kernel);
 
-/// Keeps tensor maps in parameter memory, where TMA can read them. The
-/// attribute for that is valid only once the kernel is an `llvm.func`.
+/// Passes tensor maps by value, in parameter memory where TMA can read them.
+/// The conversion of `gpu.func` would drop the attributes for that, so this
+/// follows it.
 void pinTensorMaps(LLVM::LLVMFuncOp function);
 
 } // namespace mlir::swz

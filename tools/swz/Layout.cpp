@@ -29,7 +29,7 @@ static Expected<WarpRequest> parseAccess(StringRef text, int64_t bytes,
         rowBytes % request.bytes)
       return fail("--access-bytes must be 1, 2, 4, 8 or 16, and divide a row");
     int64_t rows = size / rowBytes;
-    for (int64_t lane = 0; lane < kWarpSize && lane * request.bytes < size;
+    for (int64_t lane = 0; lane < kWarpLanes && lane * request.bytes < size;
          ++lane) {
       request.mask |= 1U << lane;
       request.offsets[lane] =

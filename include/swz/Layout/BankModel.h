@@ -19,7 +19,7 @@
 
 namespace mlir::swz {
 
-inline constexpr unsigned kWarpSize = 32;
+inline constexpr unsigned kWarpLanes = 32;
 inline constexpr int64_t kBankBytes = 4;
 /// The most bytes that one lane moves in one instruction.
 inline constexpr int64_t kMaxAccessBytes = 16;
@@ -38,7 +38,7 @@ struct WarpRequest {
   /// A bit for each lane that gives an address.
   uint32_t mask = 0;
   /// Each lane's byte offset, a multiple of `bytes`.
-  std::array<int64_t, kWarpSize> offsets{};
+  std::array<int64_t, kWarpLanes> offsets{};
 };
 
 struct RequestCost {
@@ -62,7 +62,7 @@ struct BankModel {
 
   /// Loads pair up only in the default geometry, where that was measured.
   static BankModel get(unsigned banks, unsigned groupLanes) {
-    return {banks, groupLanes, banks == 32 && groupLanes == kWarpSize};
+    return {banks, groupLanes, banks == 32 && groupLanes == kWarpLanes};
   }
 
   /// Compute capability 1.x: 16 banks, served by half-warps.

@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""Measures swz itself: time and memory of its passes, and the SASS of a lowered kernel. Needs no GPU.
+
+The SASS comparison needs nvcc and nvdisasm on the PATH.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
+
+from example_kernels import EXAMPLES
+from markdown_table import table
+from swz_tools import BIN, call, generate, swz
+
+BY_HAND = """
+extern "C" __global__ void __launch_bounds__(256) transpose(const float *__restrict__ in, float *__restrict__ out) {
+  __shared__ float tile[32][32];
+  size_t top = blockIdx.x / 256 * 32, left = blockIdx.x % 256 * 32;
+  unsigned x = threadIdx.x;
+#pragma unroll
+  for (unsigned step = 0; step < 4; ++step) {
+    unsigned y = threadIdx.y + 8 * step;
+    tile[y][x ^ y] = in[(top + y) * 8192 + left + x];
+  }
+  __syncthreads();
+#pragma unroll
+  for (unsigned step = 0; step < 4; ++step) {
+    unsigned y = threadIdx.y + 8 * step;
+    out[(left + y) * 8192 + top + x] = tile[x][y ^ x];
+  }
+}
+"""
+
+
+def many_accesses(count: int) -> str:
+    """One function in which half of the accesses are scalar and direct, and half are vectors through a slice."""
+    lines = [
+        "!tile = memref<64x64xf32, #swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>, 3>",
+        "!slice = memref<8x32xf32, strided<[64, 1], offset: ?>, 3>",
+        "func.func @f(%i0: index, %v: vector<4xf32>) {",
+        "%tile = memref.alloca() : !tile",
+        "%c4 = arith.constant 4 : index",
+    ]
+    for n in range(count // 2):
+        lines += [
+            f"%i{n + 1} = arith.addi %i{n}, %c4 : index",
+            f"%x{n} = memref.load %tile[%i{n}, %i{n + 1}] : !tile",
+            f"%s{n} = memref.subview %tile[%i{n}, 8] [8, 32] [1, 1] : !tile to !slice",
+            f"vector.store %v, %s{n}[%i{n + 1}, %c4] : !slice, vector<4xf32>",
+        ]
+    return "\n".join([*lines, "return\n}"])
+
+
+def measure(source: str, tool: str, *flags: str) -> tuple[float, float]:
+    """Seconds and megabytes for the whole process, with parsing and printing; the best of three."""
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
+        file.write(source)
+        file.flush()
+        runs = []
+        for _ in range(3):
+            start = time.perf_counter()
+            child = subprocess.Popen([str(BIN / tool), *flags, file.name, "-o", os.devnull], stderr=subprocess.DEVNULL)
+            _, status, usage = os.wait4(child.pid, 0)
+            if status:
+                raise SystemExit(f"{tool} {' '.join(flags)} failed")
+            runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+    return min(runs)
+
+
+def count_instructions(cubin: Path) -> int:
+    """Without the padding that follows the kernel's end."""
+    names = re.findall(r"^\s+/\*[0-9a-f]{4}\*/\s+(\S+)", call("nvdisasm", "-c", cubin), re.MULTILINE)
+    return len(names) - names[::-1].index("EXIT")
+
+
+def main() -> None:
+    jobs = {
+        f"swz-lower, {count:,} accesses": (many_accesses(count), "swz-opt", "--swz-lower")
+        for count in (10_000, 100_000)
+    }
+    for element, side in [("f32", 8192), ("f32", 32768), ("f64", 8192), ("f16", 16384), ("i8", 16384), ("i8", 16383)]:
+        jobs[f"swz compile, {element} {side}x{side}"] = (
+            generate("transpose", rows=side, cols=side, type=element),
+            "swz",
+            "compile",
+        )
+    for example in EXAMPLES:
+        jobs[f"swz-auto-swizzle, {example.name}"] = (example.plain, "swz-opt", "--swz-auto-swizzle")
+    jobs["swz conflicts, 4096 matmul"] = (generate("matmul", m=4096, n=4096, k=4096), "swz", "conflicts")
+    print(
+        table(
+            ["Job", "Seconds", "MB"],
+            [[name, *"{:.2f} {:.0f}".format(*measure(*job)).split()] for name, job in jobs.items()],
+        )
+    )
+
+    if not (shutil.which("nvcc") and shutil.which("nvdisasm")):
+        print("\nSkipped the SASS comparison: it needs nvcc and nvdisasm.")
+        return
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "hand.cu").write_text(BY_HAND)
+        call("nvcc", "-arch=sm_90", "-cubin", "hand.cu", cwd=folder)
+        source = generate("transpose", rows=8192, cols=8192, variant="swizzled")
+        swz("compile", "-", "--emit=cubin", "-o", folder / "swz.cubin", stdin=source)
+        ours, theirs = (count_instructions(folder / f"{stem}.cubin") for stem in ("swz", "hand"))
+    print(f"\nSASS instructions in the swizzled 32x32 transpose: swz {ours}, CUDA C++ {theirs} ({ours / theirs:.2f})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,60 @@
+"""The manual's commands print what it shows, its MLIR is valid, and its generated pages are current."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from swz_tools import BIN, ROOT, llvm_tool, swz
+
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if page.exists()]
+pytestmark = pytest.mark.skipif(not PAGES, reason="the manual is not here")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_commands(page, tmp_path):
+    """A command may print more than is shown: `...` stands for any text."""
+    for name in ("examples", "build"):
+        (tmp_path / name).symlink_to(BIN.parent if name == "build" else ROOT / name)
+    path = [str(BIN), os.path.dirname(sys.executable), str(llvm_tool("mlir-opt").parent), os.environ["PATH"]]
+    for step in re.split(r"^\$ ", "".join(blocks(page, "console")).replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        command, _, shown = step.partition("\n")
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", command],
+            cwd=tmp_path,
+            env={**os.environ, "PATH": os.pathsep.join(path)},
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        assert bool(done.returncode) == ("error:" in shown), f"{command}\n{done.stdout}"
+        pattern = ".*".join(re.escape(" ".join(part.split())) for part in shown.split("..."))
+        assert re.search(pattern, " ".join(done.stdout.split())), f"{command}\n{done.stdout}"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "mlir")], ids=lambda page: page.name)
+def test_mlir(swz_opt, page):
+    for block in blocks(page, "mlir"):
+        assert "#swz." not in swz_opt(block, "--swz-lower")
+
+
+def test_links():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.mark.parametrize("name", ["dialect.md", "passes.md"])
+def test_reference_is_current(name):
+    generated = BIN.parent / "include/swz/docs" / name
+    assert (ROOT / "docs" / name).read_text() == generated.read_text(), f"copy {generated} into docs"
+
+
+def test_picture_is_current():
+    flags = ["--shape=8x32", "--type=f32", "--access=column", "--access-bytes=16", "--svg=-"]
+    assert (ROOT / "docs/layout.svg").read_text() == swz("layout", "tma:128B", *flags)

@@ -1,0 +1,129 @@
+"""`swz run`: files as NumPy saves them, every kind of argument, and kernels that go wrong."""
+
+import io
+import sys
+
+import numpy as np
+import pytest
+from swz_tools import ROOT, ToolError, call, generate, same_bits, swz
+
+DATA = np.arange(15, dtype="f4").reshape(3, 5)
+
+
+def kernel(arguments, body, threads=1):
+    return f"""gpu.module @m {{ gpu.func @k({arguments}) kernel
+      attributes {{known_block_size = array<i32: {threads}, 1, 1>, known_grid_size = array<i32: 1, 1, 1>}} {{
+        %t = gpu.thread_id x
+        {body}
+        gpu.return
+      }} }}"""
+
+
+def saved(array, version=None):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, version)
+    return file.getvalue()
+
+
+@pytest.fixture
+def transpose(tmp_path):
+    def run(contents):
+        source, target = tmp_path / "größe.npy", tmp_path / "out.npy"
+        source.write_bytes(contents)
+        swz(
+            "run", "-", "--device=cpu", f"--in={source}", f"--out={target}", stdin=generate("transpose", rows=3, cols=5)
+        )
+        return np.load(target)
+
+    return run
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+@pytest.mark.parametrize(
+    "array", [DATA, np.asfortranarray(DATA), DATA.astype(">f4")], ids=["c", "fortran", "big_endian"]
+)
+def test_npy_forms(transpose, array, version):
+    assert same_bits(transpose(saved(array, version)), DATA.T)
+
+
+@pytest.mark.parametrize(
+    ("contents", "message"),
+    [
+        (b"", "not a .npy file"),
+        (saved(DATA)[:40], "header is truncated"),
+        (saved(DATA)[:-1], "the file is truncated"),
+        (saved(DATA).replace(b"shape", b"shope"), "header is malformed"),
+        (saved(DATA.T), r"takes 3x5xf32, but .* has shape \(5, 3\) and dtype f4"),
+        (saved(DATA.astype("i4")), "and dtype i4"),
+        (saved(np.zeros(3, "f4,f4")), "structured dtypes"),
+        (saved(np.array(["text"])), "dtype '<U4' is not supported"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_npy(transpose, tmp_path, contents, message):
+    with pytest.raises(ToolError, match=f"exited 1: error: .*{message}"):
+        transpose(contents)
+    assert not (tmp_path / "out.npy").exists()
+
+
+def test_scalars_dynamic_shapes_and_math(device, tmp_path):
+    body = """%x = memref.load %data[%row, %t] : memref<?x?xf32>
+      %root = math.sqrt %x : f32
+      %y = arith.mulf %root, %scale : f32
+      memref.store %y, %data[%row, %t] : memref<?x?xf32>"""
+    np.save(path := tmp_path / "data.npy", DATA**2)
+    source = kernel("%scale: f32, %data: memref<?x?xf32>, %row: index", body, 5)
+    swz("run", "-", f"--device={device}", "--scalar=-0.5", f"--inout={path}", "--scalar=2", stdin=source)
+    assert np.array_equal(np.load(path), np.vstack([DATA[:2] ** 2, DATA[2] * -0.5]))
+
+
+def test_shuffles_and_reductions(launch, device):
+    body = """%x = arith.index_cast %t : index to i32
+      %one = arith.constant 1 : i32
+      %width = arith.constant 32 : i32
+      %next, %valid = gpu.shuffle down %x, %one, %width : i32
+      %sum = gpu.all_reduce add %x uniform {} : (i32) -> i32
+      %y = arith.addi %next, %sum : i32
+      memref.store %y, %out[%t] : memref<64xi32>"""
+    (result,) = launch(kernel("%out: memref<64xi32>", body, 64), device, [])
+    assert result.tolist() == [sum(range(64)) + t + (t % 32 < 31) for t in range(64)]
+
+
+def test_a_kernel_with_no_barrier_gives_a_wrong_result_on_the_cpu(launch):
+    source = generate("transpose", rows=3, cols=5, variant="swizzled").replace("gpu.barrier", "")
+    assert not same_bits(launch(source, "cpu", [DATA])[0], DATA.T)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("affine.store %x, %out[%t + 64] : memref<64xi32>", "error: the kernel faulted"),
+        (
+            "%c = nvvm.read.ptx.sreg.clock : i32\naffine.store %c, %out[0] : memref<64xi32>",
+            r"<stdin>:\d+:\d+: error: the CPU device cannot run 'nvvm.read.ptx.sreg.clock'",
+        ),
+        ('gpu.printf "%d", %x : i32', "the CPU device cannot call 'vprintf'"),
+        (
+            "%n = arith.constant 96 : i32\n%id = arith.constant 1 : i32\nnvvm.barrier id = %id number_of_threads = %n",
+            r"block \(0, 0, 0\) is deadlocked",
+        ),
+    ],
+    ids=["out_of_bounds", "unknown_op", "unknown_call", "deadlock"],
+)
+def test_cpu_failures(launch, body, message):
+    start = "%x = arith.index_cast %t : index to i32\nmemref.store %x, %out[%t] : memref<64xi32>\n"
+    with pytest.raises(ToolError, match=f"exited 1: .*{message}"):
+        launch(kernel("%out: memref<64xi32>", start + body, 64), "cpu", [])
+
+
+def test_cupy_example(gpu, tmp_path):
+    pytest.importorskip("cupy")
+    ptx, manifest = tmp_path / "t.ptx", tmp_path / "t.json"
+    source = generate("transpose", rows=1001, cols=777)
+    swz("compile", "-", "--arch=sm_75", "-o", ptx, f"--manifest={manifest}", stdin=source)
+    assert call(sys.executable, ROOT / "examples/launch_cupy.py", ptx, manifest) == "transposed: True\n"
+
+
+def test_tune_prints_flags_that_work(launch, gpu):
+    flags = swz("tune", "transpose", "--rows=3", "--cols=5").split()
+    assert same_bits(launch(swz("gen", "transpose", "--rows=3", "--cols=5", *flags), gpu, [DATA])[0], DATA.T)

@@ -1,0 +1,41 @@
+//===- Fuzz.cpp - Feeds any bytes to each parser that swz has -------------===//
+
+#include "Layout/Notation.h"
+#include "Layout/TraceFormat.h"
+#include "Runtime/Npy.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/IR/Diagnostics.h"
+#include "swz/IR/SwzDialect.h"
+
+using namespace mlir;
+using namespace mlir::swz;
+
+/// Whatever parses must print as something that parses to the same.
+static void fuzzAttribute(StringRef text) {
+  // Other attributes would exercise MLIR's parser, not ours.
+  if (!text.starts_with("#swz.") || text.count('#') > 1 || text.contains(':'))
+    return;
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  context.loadDialect<SwzDialect>();
+  ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+  Attribute attr = parseAttribute(text, &context);
+  if (std::optional<Encoding> encoding = getEncoding(attr);
+      encoding && parseAttribute(toString(*encoding), &context) != attr)
+    abort();
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  StringRef text(reinterpret_cast<const char *>(data), size);
+  fuzzAttribute(text);
+  for (const SmallVector<int64_t> &shape :
+       {SmallVector<int64_t>{64}, {8, 32}, {2, 3, 24}})
+    if (auto encoding = llvm::expectedToOptional(parseNotation(text, shape, 2)))
+      spellEncoding(*encoding, shape, 2);
+  if (auto request = llvm::expectedToOptional(parseTraceLine(text)))
+    BankModel().getCost(*request);
+  if (auto array = llvm::expectedToOptional(NpyArray::parse(text))) {
+    std::vector<char> elements(array->data.size());
+    array->copyTo(elements.data());
+  }
+  return 0;
+}

@@ -1,0 +1,53 @@
+//===- NotationTest.cpp - Reading and writing other notations -------------===//
+
+#include "Layout/Notation.h"
+
+#include "gtest/gtest.h"
+
+using namespace mlir::swz;
+
+static std::string convert(llvm::StringRef text, llvm::ArrayRef<int64_t> shape,
+                           int64_t bytes, llvm::StringRef notation) {
+  llvm::Expected<Encoding> encoding = parseNotation(text, shape, bytes);
+  if (!encoding)
+    return llvm::toString(encoding.takeError());
+  for (const Spelling &spelling : spellEncoding(*encoding, shape, bytes))
+    if (spelling.notation == notation)
+      return spelling.text.value_or("no equivalent");
+  return "no such notation";
+}
+
+TEST(Notation, HardwareModes) {
+  EXPECT_EQ(convert("tma:32B", {8, 16}, 2, "cute"), "Swizzle<1,3,3>");
+  EXPECT_EQ(convert("CU_TENSOR_MAP_SWIZZLE_64B", {8, 64}, 1, "cute"),
+            "Swizzle<2,4,3>");
+  EXPECT_EQ(convert("cute::Swizzle<3,2,3>{}", {8, 32}, 4, "tma"), "tma:128B");
+  // Panels are not a swizzle of row-major storage.
+  EXPECT_EQ(convert("tma:128B", {16, 128}, 2, "cute"), "no equivalent");
+  EXPECT_EQ(convert("tma:128B", {16, 128}, 2, "ttg.swizzled_shared"),
+            "no equivalent");
+}
+
+TEST(Notation, TritonDumps) {
+  EXPECT_EQ(convert("#shared1 = #triton_gpu.shared<{vec = 8, perPhase = 2, "
+                    "maxPhase = 4, order = "
+                    "[1, 0], CTAsPerCGA = [1, 1], CTASplitNum = [1, 1], "
+                    "CTAOrder = [1, 0], "
+                    "hasLeadingOffset = false}>",
+                    {16, 32}, 2, "tma"),
+            "tma:64B");
+  EXPECT_EQ(
+      convert("#ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, "
+              "order = [1, 0], "
+              "CGALayout = [[0, 1]]}>",
+              {8, 8}, 4, "cute"),
+      "cannot read the layout: a tile split across blocks has no equivalent");
+}
+
+TEST(Notation, RowsThatAreNoPowerOfTwo) {
+  EXPECT_EQ(
+      convert(
+          "#swz.shared<vec = 1, perPhase = 2, maxPhase = 16, order = [1, 0]>",
+          {32, 48}, 4, "swz.xor"),
+      "no equivalent");
+}
