@@ -7,7 +7,7 @@ import gpu
 import torch
 from example_kernels import EXAMPLES, Example
 from markdown_table import table
-from swz_tools import BIN, call, compile_kernel, profile_wavefronts
+from swz_tools import BIN, ToolError, call, compile_kernel, profile_wavefronts, run
 
 
 def through_upstream(example: Example) -> str:
@@ -25,6 +25,15 @@ def measure(example: Example) -> list[list[object]]:
         "auto": [example.plain, "--auto-swizzle"],
     }
     arrays = example.inputs()
+    # Upstream's pass can send accesses out of bounds, which would end this process.
+    faults: list[list[object]] = []
+    try:
+        run(forms["upstream"][0], "cuda", arrays, 1, "--grid={},{}".format(*example.grid))
+    except ToolError as error:
+        if "illegal memory access" not in str(error):
+            raise
+        faults.append([example.name, "upstream", "", "", "", "faults"])
+        del forms["upstream"]
     inputs = [torch.from_numpy(array).cuda() for array in arrays]
     launchers, outputs = {}, {}
     for name, (source, *flags) in forms.items():
@@ -42,7 +51,7 @@ def measure(example: Example) -> list[list[object]]:
     return [
         [example.name, name, f"{times[name]:.4f}", wavefronts[name], launchers[name].shared_bytes, same[name]]
         for name in forms
-    ]
+    ] + faults
 
 
 if __name__ == "__main__":

@@ -37,11 +37,20 @@ def gpu(request):
     return request.param
 
 
+def needs_sm_90(device):
+    if device == "cuda" and (problem := swz_tools.gpu_problem(("--variant=tma",))):
+        pytest.skip(problem)
+    return device
+
+
 @pytest.fixture
 def hopper(gpu):
-    if problem := swz_tools.gpu_problem(("--variant=tma",)):
-        pytest.skip(problem)
-    return gpu
+    return needs_sm_90(gpu)
+
+
+@pytest.fixture
+def cpu_or_hopper(device):
+    return needs_sm_90(device)
 
 
 @pytest.fixture

@@ -93,9 +93,7 @@ def test_ldmatrix(launch, device, count, transpose, mode):
 
 @pytest.mark.parametrize("transpose", [False, True])
 @pytest.mark.parametrize("count", [1, 2, 4])
-def test_stmatrix(launch, request, device, count, transpose):
-    if device == "cuda":
-        request.getfixturevalue("hopper")
+def test_stmatrix(launch, cpu_or_hopper, count, transpose):
     array, tile = "memref<2x32x64xi16>", f"memref<2x32x64xi16, {encoding(64, 2, 3)}, {SHARED}>"
     source, vector = f"memref<64x{count}x2xi16>", f"vector<{count}x2xi16>"
     body = f"""{copy("%old", array, "%tile", tile, (2, 32, 64))}
@@ -108,7 +106,7 @@ def test_stmatrix(launch, request, device, count, transpose):
     old, new = (random_bits((2, 32, 64), "i16", seed) for seed in (0, 1))
     held = np.concatenate([fragments(matrices_of(new, warp, count), transpose) for warp in (0, 1)])
     program = kernel(f"%old: {array}, %in: {source}, %out: {array}", body, 64, f"workgroup(%tile: {tile})")
-    (got,) = launch(SLICE + program, device, [old, held])
+    (got,) = launch(SLICE + program, cpu_or_hopper, [old, held])
     for warp in (0, 1):
         for target, matrix in zip(matrices_of(old, warp, count), matrices_of(new, warp, count), strict=True):
             target[:] = matrix

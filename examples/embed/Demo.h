@@ -4,6 +4,7 @@
 #define EMBED_DEMO_H
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
 #include "swz/IR/SwzInterfaces.h"
 

@@ -20,17 +20,15 @@ def write_kernel(seed: int) -> str:
     thread = w.op("gpu.thread_id x")
     w.body.append("%zero = arith.constant 0 : index")
     kind = rng.randrange(4)
+    name, pool = "%tile", "memref<?xi8, #gpu.address_space<workgroup>>"
     if kind == 1:
         w.symbols.append(f'memref.global "private" @tile : {type_} = uninitialized')
-    pool = "memref<?xi8, #gpu.address_space<workgroup>>"
-    name = [
-        lambda: "%tile",
-        lambda: w.op(f"memref.get_global @tile : {type_}"),
-        lambda: w.op(f"memref.alloc() : {type_}"),
-        lambda: w.op(
-            f"memref.view {w.op(f'gpu.dynamic_shared_memory : {pool}')}[{w.constant(256)}][] : {pool} to {type_}"
-        ),
-    ][kind]()
+        name = w.op(f"memref.get_global @tile : {type_}")
+    elif kind == 2:
+        name = w.op(f"memref.alloc() : {type_}")
+    elif kind == 3:
+        name = w.op(f"gpu.dynamic_shared_memory : {pool}")
+        name = w.op(f"memref.view {name}[{w.constant(256)}][] : {pool} to {type_}")
     root = View(name, type_, shape, dense_strides(shape))
 
     names = ", ".join(w.fresh() for _ in shape)

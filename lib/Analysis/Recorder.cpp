@@ -56,6 +56,15 @@ const Recorder::Description &Recorder::describe(OpOperand &use) {
   return description;
 }
 
+static bool fillsRowsOfBanks(const WarpRequest &request) {
+  constexpr int64_t kRowBytes = 128;
+  return request.mask == ~0U &&
+         llvm::all_of(getLanes(request.mask), [&](unsigned lane) {
+           return request.offsets[lane] / kRowBytes ==
+                  request.offsets[lane & ~7U] / kRowBytes;
+         });
+}
+
 int64_t Recorder::record(OpOperand &use, uint32_t mask, double weight) {
   AccessTrace &result = trace[&use];
   const auto &[access, instructions] = describe(use);
@@ -102,6 +111,8 @@ int64_t Recorder::record(OpOperand &use, uint32_t mask, double weight) {
   if (enabled && enabled->certainty != Certainty::Exact)
     result.degrade(Certainty::Sampled, "the mask is not constant");
   int64_t bytes = getElementBytes(getMemRefType(use.get()).getElementType());
+  auto copy = dyn_cast<nvgpu::DeviceAsyncCopyOp>(use.getOwner());
+  bool isBypassing = copy && copy.getBypassL1();
   for (auto [first, width] : instructions) {
     WarpRequest logical{access->kind, width, mask};
     if (enabled && *enabled)
@@ -116,6 +127,10 @@ int64_t Recorder::record(OpOperand &use, uint32_t mask, double weight) {
           (memref.parts[WarpValue::kBaseByte][lane] & kRange) +
           layout.apply(element) * bytes + first % bytes;
     }
+    if (isBypassing && !fillsRowsOfBanks(physical))
+      result.degrade(Certainty::Sampled,
+                     "an estimate: copies that bypass L1 cost more unless each "
+                     "8 lanes fill an aligned 128 bytes");
     if (logical.mask)
       add(use, {root, logical, physical, weight});
   }

@@ -1,7 +1,7 @@
 //===- TransposeRules.cpp - Choosing a transpose for a shape --------------===//
 //
 // The rules look only at alignment and at how long rows and columns are. Their
-// constants were tuned on an H100 with `swz tune transpose`.
+// constants were tuned on an H200 with `swz tune transpose`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -54,67 +54,89 @@ static Error checkRanges(const TransposeOptions &options) {
   return Error::success();
 }
 
-static void chooseBlocks(TransposeShape &shape) {
-  int64_t side = shape.elementBytes == 8   ? 32
-                 : shape.elementBytes == 4 ? 64
-                                           : 128;
-  setIfZero(shape.tileRows, side);
-  setIfZero(shape.tileCols, side);
-  int64_t blocks =
-      shape.tileRows / shape.chunk * (shape.tileCols / shape.chunk);
-  setIfZero(shape.threads,
-            std::clamp<int64_t>(llvm::bit_floor<uint64_t>(blocks), 32, 256));
-}
-
 /// The smallest multiple of `step` that covers `size` in as few tiles as
 /// `limit`.
 static int64_t balance(int64_t size, int64_t limit, int64_t step) {
   return roundUp(ceilDiv(size, ceilDiv(size, limit)), step);
 }
 
-static void chooseGather(TransposeShape &shape) {
-  int64_t bytes = shape.elementBytes, line = kLineBytes / bytes;
-  int64_t budget = (bytes == 1 ? 32768 : 16384) / bytes;
-  setIfZero(shape.storeBytes, 16);
-  setIfZero(shape.threads, 256);
-  if (shape.tileRows)
-    return;
-  shape.tileRows = shape.rows;
-  shape.tileCols = shape.cols;
-  if (shape.rows * shape.cols <= budget) {
-    shape.tileRows *= budget / (shape.rows * shape.cols);
-    return;
-  }
-  // A short side goes into the tile whole, which makes that array contiguous.
-  int64_t shortSide = std::min(shape.rows, shape.cols);
-  if (shortSide * line <= budget * 5 / 4) {
-    int64_t &longSide =
-        shape.cols <= shape.rows ? shape.tileRows : shape.tileCols;
-    longSide = balance(
-        longSide, std::max(budget / shortSide / line, int64_t{1}) * line, line);
-    return;
-  }
-  shape.tileRows = bytes == 8 ? 64 : bytes == 4 ? 128 : 256;
-  shape.tileCols = balance(shape.cols,
-                           bytes == 1   ? line
-                           : bytes == 2 ? line
-                                        : 2 * line,
-                           shape.chunk);
-  if (shape.rows > shape.tileRows)
-    shape.tileRows =
-        balance(shape.rows + getGatherHalo(shape), shape.tileRows, line);
+/// DRAM does best with at least 256 bytes of a row at a time, on both sides.
+static int64_t getBlockSide(const TransposeShape &shape) {
+  return 2 * kLineBytes / shape.elementBytes;
 }
 
-/// Whether whole blocks fit, and tiles of them are mostly full.
+static void chooseBlocks(TransposeShape &shape, int64_t side) {
+  setIfZero(shape.tileRows, side);
+  setIfZero(shape.tileCols, side);
+  // Threads beyond those that load a block still help to store. A block of
+  // bytes takes so many registers that fewer threads do better.
+  int64_t threads =
+      shape.tileRows / shape.chunk * (shape.tileCols / shape.chunk);
+  if (shape.elementBytes == 1)
+    threads = std::min<int64_t>(threads, 128);
+  else if (shape.elementBytes < 8 && shape.variant == TransposeVariant::Tuned)
+    threads *= 2;
+  setIfZero(shape.threads,
+            std::clamp<int64_t>(llvm::bit_floor<uint64_t>(threads), 32, 1024));
+}
+
+static void chooseGatherTile(TransposeShape &shape) {
+  int64_t bytes = shape.elementBytes, rows = shape.rows, cols = shape.cols;
+  int64_t line = kLineBytes / bytes, small = 8192 / bytes,
+          large = 40960 / bytes;
+  // A short side goes into the tile whole, which makes that array contiguous.
+  auto getLongSide = [&](int64_t size, int64_t shortSide, int64_t fewestLines) {
+    int64_t lines = std::max<int64_t>(
+        llvm::bit_floor<uint64_t>(small / shortSide / line), fewestLines);
+    return balance(size, lines * line, line);
+  };
+  shape.tileRows = rows;
+  shape.tileCols = cols;
+  if (rows * cols <= 2 * small) {
+    shape.tileRows *= std::max<int64_t>(small / (rows * cols), 1);
+  } else if (cols <= rows && cols * line <= large) {
+    shape.tileRows = getLongSide(rows, cols, 1);
+  } else if (rows <= (bytes == 1 ? 256 : 128)) {
+    shape.tileCols = getLongSide(cols, rows, rows <= 128 ? 2 : 1);
+  } else {
+    // Stores are whole sectors anyway, so the bytes go to long input rows.
+    shape.tileRows = bytes == 8 ? 2 * line : line;
+    shape.tileCols = balance(cols, (bytes <= 2 ? 2 : 4) * line, shape.chunk);
+  }
+}
+
+static void chooseGather(TransposeShape &shape) {
+  if (!shape.tileRows)
+    chooseGatherTile(shape);
+  // Two or three loads for each thread. Past five, ptxas no longer keeps them
+  // all in flight, and the speed drops by a quarter.
+  int64_t bytes = shape.elementBytes;
+  setIfZero(shape.threads,
+            std::clamp<int64_t>(llvm::PowerOf2Ceil(shape.tileRows *
+                                                   shape.tileCols * bytes / 48),
+                                128, 1024));
+  if (bytes == 1)
+    setIfZero(shape.storeBytes,
+              shape.tileRows >= shape.rows || shape.tileCols >= shape.cols ? 16
+                                                                           : 4);
+  setIfZero(shape.storeBytes, bytes == 8 ? 16 : 8);
+}
+
+/// Whether whole blocks fit, and tiles of them are nine tenths full.
 static bool suitsBlocks(const TransposeShape &shape) {
-  if (shape.rows * shape.elementBytes % kSectorBytes ||
-      shape.cols % shape.chunk || shape.storeBytes)
-    return false;
-  TransposeShape tiled = shape;
-  chooseBlocks(tiled);
-  return 4 * roundUp(shape.rows, tiled.tileRows) *
-             roundUp(shape.cols, tiled.tileCols) <=
-         5 * shape.rows * shape.cols;
+  int64_t side = getBlockSide(shape);
+  return shape.rows * shape.elementBytes % kSectorBytes == 0 &&
+         shape.cols % shape.chunk == 0 && !shape.storeBytes &&
+         9 * roundUp(shape.rows, side) * roundUp(shape.cols, side) <=
+             10 * shape.rows * shape.cols;
+}
+
+/// Walking down the columns writes the output in order. A tall matrix has to
+/// turn back while the lines that it shares with the next column are cached.
+static int64_t getBandHeight(const TransposeShape &shape) {
+  bool isTall =
+      ceilDiv(shape.rows, shape.tileRows) > 512 && shape.tileCols < shape.cols;
+  return isTall ? 128 : TransposeOptions::kWholeColumns;
 }
 
 llvm::Expected<TransposeOptions>
@@ -127,23 +149,20 @@ completeTransposeOptions(TransposeOptions options) {
       shape.method = suitsBlocks(shape) ? TransposeMethod::Blocks
                                         : TransposeMethod::Gather;
     if (shape.method == TransposeMethod::Blocks)
-      chooseBlocks(shape);
+      chooseBlocks(shape, getBlockSide(shape));
     else
       chooseGather(shape);
   } else if (shape.variant == TransposeVariant::Tma) {
-    int64_t side = std::max<int64_t>(kLineBytes / shape.elementBytes,
-                                     256 / shape.elementBytes /
-                                         (shape.elementBytes > 2 ? 1 : 2));
-    setIfZero(shape.tileRows, side);
-    setIfZero(shape.tileCols, side);
-    chooseBlocks(shape);
+    // Two tiles share the memory.
+    chooseBlocks(shape,
+                 getBlockSide(shape) / (shape.elementBytes <= 2 ? 2 : 1));
   } else {
     setIfZero(shape.tileRows, 32);
     setIfZero(shape.tileCols, 32);
     setIfZero(shape.threads, 256);
     setIfZero(shape.bandHeight, 1);
   }
-  setIfZero(shape.bandHeight, TransposeOptions::kWholeColumns);
+  setIfZero(shape.bandHeight, getBandHeight(shape));
   return static_cast<const TransposeOptions &>(shape);
 }
 

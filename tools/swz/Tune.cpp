@@ -189,7 +189,10 @@ Error Tuner::run() {
     std::vector<TransposeOptions> round;
     for (const Candidate &leader : ArrayRef(results).take_front(3))
       for (int64_t value : values)
-        if (leader.options.*field)
+        // One row or column of tiles has only one order.
+        if (leader.options.*field && (field != &TransposeOptions::bandHeight ||
+                                      (leader.options.tileRows < problem.rows &&
+                                       leader.options.tileCols < problem.cols)))
           round.emplace_back(leader.options).*field = value;
     if (Error error = measure(round))
       return error;
