@@ -30,7 +30,7 @@ gpu.module @kernels {
       %group = arith.shrui %t, %stage : index
       %skipped = arith.shli %group, %stage : index
       %first = arith.addi %t, %skipped : index
-      %second = arith.addi %first, %span : index
+      %second = arith.xori %first, %span : index
       %p:2 = affine.delinearize_index %first into (32, 32) : index, index
       %q:2 = affine.delinearize_index %second into (32, 32) : index, index
       %a = memref.load %tile[%p#0, %p#1] : !tile

@@ -17,6 +17,13 @@ def scalar(w: Writer, view: View) -> None:
     w.body.append(f"{dialect}.store {w.value()}, {view.name}[{w.indices(anywhere(w, view))}] : {view.type}")
 
 
+def partner(w: Writer, view: View) -> None:
+    """An element whose number is an XOR, taken apart into indices."""
+    number, span = w.rng.randrange(math.prod(view.shape)), w.rng.randrange(256)
+    linear = w.op(f"arith.xori {w.hidden(number ^ span)}, {w.constant(span)} : index")
+    w.emit(w.op(f"memref.load {view.name}[{w.delinearize(linear, view.shape)}] : {view.type}"))
+
+
 def atomic(w: Writer, view: View) -> None:
     if w.element not in ("i32", "i64"):
         return scalar(w, view)
@@ -135,7 +142,7 @@ def transfer(w: Writer, view: View) -> None:
 
 
 def random_access(w: Writer, view: View) -> None:
-    kinds: list[Callable[[Writer, View], None]] = [scalar, atomic, copy]
+    kinds: list[Callable[[Writer, View], None]] = [scalar, partner, atomic, copy]
     if w.element not in AGGREGATES:
         kinds += [transfer] * 2 + [rows, rows, rows, masked, gather] * (view.strides[-1] == 1)
     w.rng.choice(kinds)(w, view)

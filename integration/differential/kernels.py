@@ -31,13 +31,8 @@ def write_kernel(seed: int) -> str:
         name = w.op(f"memref.view {name}[{w.constant(256)}][] : {pool} to {type_}")
     root = View(name, type_, shape, dense_strides(shape))
 
-    names = ", ".join(w.fresh() for _ in shape)
     w.body.append(f"scf.for %n = {thread} to {w.constant(math.prod(shape))} step {w.constant(THREADS)} {{")
-    w.body.append(
-        f"{names} = affine.delinearize_index %n into {tuple(shape)} : {', '.join(['index'] * len(shape))}".replace(
-            ",)", ")"
-        )
-    )
+    names = w.delinearize("%n", shape)
     w.body += [f"memref.store {w.from_index('%n')}, {name}[{names}] : {type_}", "}", "gpu.barrier"]
 
     out = f"memref<{READS}x{THREADS}x{WIDTH}x{w.element}>"

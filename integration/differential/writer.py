@@ -117,14 +117,17 @@ class Writer:
             value = self.op(f"vector.reduction <add>, {weighted} : {flat} into i64")
         self.body.append(f"func.call @emit(%log, {value}) : (!log, i64) -> ()")
 
+    def delinearize(self, number: str, shape: Sequence[int]) -> str:
+        names = ", ".join(self.fresh() for _ in shape)
+        basis, types = ", ".join(map(str, shape)), ", ".join("index" for _ in shape)
+        self.body.append(f"{names} = affine.delinearize_index {number} into ({basis}) : {types}")
+        return names
+
     def open_loops(self, shape: Sequence[int]) -> tuple[str, str]:
         """Returns the indices of each element in turn, and its row-major number. Close with one brace."""
         number = self.fresh()
         self.body.append(f"affine.for {number} = 0 to {math.prod(shape)} {{")
-        names = ", ".join(self.fresh() for _ in shape)
-        basis, types = ", ".join(map(str, shape)), ", ".join("index" for _ in shape)
-        self.body.append(f"{names} = affine.delinearize_index {number} into ({basis}) : {types}")
-        return names, number
+        return self.delinearize(number, shape), number
 
     def emit_all(self, name: str, type_: str, shape: Sequence[int]) -> None:
         indices, _ = self.open_loops(shape)

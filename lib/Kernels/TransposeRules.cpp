@@ -1,7 +1,7 @@
 //===- TransposeRules.cpp - Choosing a transpose for a shape --------------===//
 //
 // The rules look only at alignment and at how long rows and columns are. Their
-// constants were tuned on an H200 with `swz tune transpose`.
+// constants were tuned on an H100 with `swz tune transpose`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,12 +69,11 @@ static void chooseBlocks(TransposeShape &shape, int64_t side) {
   setIfZero(shape.tileRows, side);
   setIfZero(shape.tileCols, side);
   // Threads beyond those that load a block still help to store. A block of
-  // bytes takes so many registers that fewer threads do better.
+  // bytes takes so many registers that there is no room for them.
   int64_t threads =
       shape.tileRows / shape.chunk * (shape.tileCols / shape.chunk);
-  if (shape.elementBytes == 1)
-    threads = std::min<int64_t>(threads, 128);
-  else if (shape.elementBytes < 8 && shape.variant == TransposeVariant::Tuned)
+  if (shape.elementBytes > 1 && shape.elementBytes < 8 &&
+      shape.variant == TransposeVariant::Tuned)
     threads *= 2;
   setIfZero(shape.threads,
             std::clamp<int64_t>(llvm::bit_floor<uint64_t>(threads), 32, 1024));
@@ -95,30 +94,34 @@ static void chooseGatherTile(TransposeShape &shape) {
   if (rows * cols <= 2 * small) {
     shape.tileRows *= std::max<int64_t>(small / (rows * cols), 1);
   } else if (cols <= rows && cols * line <= large) {
-    shape.tileRows = getLongSide(rows, cols, 1);
-  } else if (rows <= (bytes == 1 ? 256 : 128)) {
-    shape.tileCols = getLongSide(cols, rows, rows <= 128 ? 2 : 1);
+    shape.tileRows = getLongSide(rows, cols, bytes > 1 && cols <= 128 ? 2 : 1);
+  } else if (rows <= (bytes == 1 ? 256 : 160)) {
+    shape.tileCols = getLongSide(cols, rows, rows <= 160 ? 2 : 1);
   } else {
     // Stores are whole sectors anyway, so the bytes go to long input rows.
-    shape.tileRows = bytes == 8 ? 2 * line : line;
-    shape.tileCols = balance(cols, (bytes <= 2 ? 2 : 4) * line, shape.chunk);
+    // Bytes under an even pitch need a swizzle, and with it more registers than
+    // a block of 1024 threads should have.
+    int64_t lines = bytes > 1 ? 4 : cols % 2 ? 2 : 1;
+    shape.tileRows = bytes >= 4 ? 2 * line : line;
+    shape.tileCols = balance(cols, lines * line, shape.chunk);
   }
 }
 
 static void chooseGather(TransposeShape &shape) {
   if (!shape.tileRows)
     chooseGatherTile(shape);
-  // Two or three loads for each thread. Past five, ptxas no longer keeps them
+  // About two loads for each thread. Past five, ptxas no longer keeps them
   // all in flight, and the speed drops by a quarter.
   int64_t bytes = shape.elementBytes;
   setIfZero(shape.threads,
             std::clamp<int64_t>(llvm::PowerOf2Ceil(shape.tileRows *
-                                                   shape.tileCols * bytes / 48),
+                                                   shape.tileCols * bytes / 32),
                                 128, 1024));
-  if (bytes == 1)
-    setIfZero(shape.storeBytes,
-              shape.tileRows >= shape.rows || shape.tileCols >= shape.cols ? 16
-                                                                           : 4);
+  // Narrow stores spread the lanes of a gather of bytes over more banks.
+  if (bytes == 1 && shape.tileRows >= shape.rows)
+    setIfZero(shape.storeBytes, 16);
+  if (bytes == 1 && shape.tileCols >= shape.cols)
+    setIfZero(shape.storeBytes, shape.cols % shape.chunk ? 16 : 4);
   setIfZero(shape.storeBytes, bytes == 8 ? 16 : 8);
 }
 
@@ -131,12 +134,15 @@ static bool suitsBlocks(const TransposeShape &shape) {
              10 * shape.rows * shape.cols;
 }
 
-/// Walking down the columns writes the output in order. A tall matrix has to
-/// turn back while the lines that it shares with the next column are cached.
+/// Walking down the columns writes the output in order, and is best for most
+/// shapes. In a tall matrix, a block's neighbours to the side would come too
+/// late to share its cache lines and DRAM pages.
 static int64_t getBandHeight(const TransposeShape &shape) {
-  bool isTall =
-      ceilDiv(shape.rows, shape.tileRows) > 512 && shape.tileCols < shape.cols;
-  return isTall ? 128 : TransposeOptions::kWholeColumns;
+  int64_t down = ceilDiv(shape.rows, shape.tileRows),
+          across = ceilDiv(shape.cols, shape.tileCols);
+  if (across > 1 && across <= 32 && down > 256)
+    return 1;
+  return across > 1 && down > 512 ? 128 : TransposeOptions::kWholeColumns;
 }
 
 llvm::Expected<TransposeOptions>

@@ -47,6 +47,9 @@ public:
     return applyMap(start + column);
   }
 
+  /// Whether `fromOffset(a ^ b)` is always `fromOffset(a) ^ fromOffset(b)`.
+  bool isLinear() const { return layout.offsetMap.has_value(); }
+
   /// The physical offset of the element at logical `offset`.
   T fromOffset(T offset) const {
     if (layout.offsetMap)
@@ -82,9 +85,25 @@ private:
 
   T applyMap(T offset) const {
     T result = offset;
-    if (layout.offsetMap)
-      for (XorTerm term : layout.offsetMap->getTerms())
+    if (!layout.offsetMap)
+      return result;
+    // A bit that flips three or more others is cheaper as one product.
+    llvm::ArrayRef<XorTerm> terms = layout.offsetMap->getTerms();
+    llvm::ArrayRef<int64_t> bases = layout.offsetMap->getBases();
+    uint64_t multiplied = 0;
+    for (size_t bit = 0; terms.size() > 2 && bit < bases.size(); ++bit)
+      if (int64_t flips = bases[bit] ^ int64_t{1} << bit;
+          llvm::popcount<uint64_t>(flips) > 2) {
+        result =
+            result ^ applyTerm({static_cast<int>(bit), 1}, offset) * T(flips);
+        multiplied |= uint64_t{1} << bit;
+      }
+    for (XorTerm term : terms) {
+      term.mask &= ~(term.shift >= 0 ? multiplied >> term.shift
+                                     : multiplied << -term.shift);
+      if (term.mask)
         result = result ^ applyTerm(term, offset);
+    }
     return result;
   }
 

@@ -4,6 +4,8 @@
 
 #include "IR/MemRefs.h"
 #include "Layout/AddressBuilder.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::swz {
 
@@ -42,6 +44,45 @@ Int AddressEmitter::emit(AffineExpr expr, const Position &position, Type type) {
                 type);
 }
 
+/// The logical offset as one value, if the access only takes that value apart.
+static Value getDelinearized(const Position &position) {
+  if (position.symbols.empty())
+    return {};
+  Value first = position.symbols.front().value;
+  if (position.symbols.front().kind == Symbol::Kind::Index &&
+      isa<AffineSymbolExpr>(position.offset) && position.symbols.size() == 1)
+    return first;
+  auto parts = first.getDefiningOp<affine::AffineDelinearizeIndexOp>();
+  if (!parts || !parts.getDynamicBasis().empty() ||
+      parts->getNumResults() != position.symbols.size())
+    return {};
+  AffineExpr sum = getAffineConstantExpr(0, first.getContext());
+  ArrayRef<int64_t> sizes =
+      parts.getStaticBasis().take_back(parts->getNumResults() - 1);
+  for (auto [index, symbol] : llvm::enumerate(position.symbols)) {
+    if (symbol.value != parts->getResult(index))
+      return {};
+    sum = sum + getAffineSymbolExpr(index, first.getContext()) *
+                    llvm::product_of(sizes.drop_front(index));
+  }
+  return sum == position.offset ? parts.getLinearIndex() : Value();
+}
+
+/// Whether `value` is a little arithmetic on constants and on the counters of
+/// loops with constant bounds.
+static bool isKnownWhenUnrolled(Value value, int depth = 3) {
+  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
+    return loop.getStaticTripCount().has_value();
+  if (affine::AffineForOp loop = affine::getForInductionVarOwner(value))
+    return loop.hasConstantBounds();
+  Operation *op = value.getDefiningOp();
+  return op && depth &&
+         isa_and_present<arith::ArithDialect>(op->getDialect()) &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return isKnownWhenUnrolled(operand, depth - 1);
+         });
+}
+
 Int AddressEmitter::getOffset(const Position &position, int64_t step,
                               bool staysInRow) {
   Value base = position.base;
@@ -53,6 +94,17 @@ Int AddressEmitter::getOffset(const Position &position, int64_t step,
     return b.wrap(memref::DimOp::create(b, base, b.getIndex(dim)), type);
   };
   AddressBuilder<Int> builder(planner.getLayout(base), getExtent);
+
+  if (Value offset =
+          builder.isLinear() && !step ? getDelinearized(position) : Value()) {
+    // A butterfly's partner, `first ^ span`, then costs one XOR once the loop
+    // over the spans is unrolled.
+    auto partner = offset.getDefiningOp<arith::XOrIOp>();
+    if (!partner || !isKnownWhenUnrolled(partner.getRhs()))
+      return builder.fromOffset(b.wrap(offset, type));
+    Int first = builder.fromOffset(b.wrap(partner.getLhs(), type));
+    return first ^ builder.fromOffset(b.wrap(partner.getRhs(), type));
+  }
 
   // Rows and columns need no division to recover them from the offset.
   if (!staysInRow || !position.coordinates || position.coordinates->empty() ||

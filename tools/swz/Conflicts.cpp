@@ -6,6 +6,7 @@
 #include "Layout/TraceFormat.h"
 #include "Transforms/ConflictReport.h"
 #include "swz/Transforms/Passes.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 
