@@ -1,5 +1,6 @@
 """The manual's commands print what it shows, its MLIR is valid, and its generated pages are current."""
 
+import json
 import os
 import re
 import subprocess
@@ -56,5 +57,6 @@ def test_reference_is_current(name):
 
 
 def test_picture_is_current():
-    flags = ["--shape=8x32", "--type=f32", "--access=column", "--access-bytes=16", "--svg=-"]
-    assert (ROOT / "docs/layout.svg").read_text() == swz("layout", "tma:128B", *flags)
+    column = json.dumps({"op": "load", "bytes": 16, "offsets": list(range(0, 1024, 128))})
+    flags = ["--shape=8x32", "--type=f32", f"--access={column}", "--svg=-"]
+    assert (ROOT / "docs/layout.svg").read_text() == swz("layout", "chunk:16", *flags)

@@ -83,10 +83,14 @@ def test_shuffles_and_reductions(launch, device):
       %width = arith.constant 32 : i32
       %next, %valid = gpu.shuffle down %x, %one, %width : i32
       %sum = gpu.all_reduce add %x uniform {} : (i32) -> i32
-      %y = arith.addi %next, %sum : i32
+      %warp = gpu.subgroup_id : index
+      %w = arith.index_cast %warp : index to i32
+      %ws = gpu.subgroup_reduce add %w : (i32) -> i32
+      %both = arith.addi %sum, %ws : i32
+      %y = arith.addi %next, %both : i32
       memref.store %y, %out[%t] : memref<64xi32>"""
     (result,) = launch(kernel("%out: memref<64xi32>", body, 64), device, [])
-    assert result.tolist() == [sum(range(64)) + t + (t % 32 < 31) for t in range(64)]
+    assert result.tolist() == [sum(range(64)) + t // 32 * 32 + t + (t % 32 < 31) for t in range(64)]
 
 
 def test_a_kernel_with_no_barrier_gives_a_wrong_result_on_the_cpu(launch):

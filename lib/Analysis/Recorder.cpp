@@ -28,7 +28,9 @@ bool isSharedAccess(OpOperand &use, AccessPlanner &planner) {
 const Recorder::Description &Recorder::describe(OpOperand &use) {
   auto [entry, isNew] = descriptions.try_emplace(&use);
   Description &description = entry->second;
-  if (!isNew || !(description.access = describeAccess(use)))
+  if (isNew)
+    description.access = describeAccess(use);
+  if (!isNew || !description.access)
     return description;
 
   const Access &access = *description.access;

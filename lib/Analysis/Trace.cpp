@@ -352,7 +352,8 @@ void Tracer::runWhile(scf::WhileOp loop, uint32_t mask) {
       break;
     }
     results.add(passed, mask & ~going);
-    if ((mask = going)) {
+    mask = going;
+    if (mask) {
       set(loop.getAfterArguments(), passed);
       carried = runRegion(loop.getAfter(), mask);
     }
@@ -481,8 +482,8 @@ void Tracer::runLoop(Operation *loop, uint32_t mask) {
                  constant(step));
   } else {
     auto like = cast<LoopLikeOpInterface>(loop);
-    auto list = [](auto optional) {
-      return optional.value_or(typename decltype(optional)::value_type());
+    auto list = [](const auto &optional) {
+      return optional.value_or(std::decay_t<decltype(*optional)>());
     };
     for (auto [value, low, high, step] : llvm::zip(
              list(like.getLoopInductionVars()), list(like.getLoopLowerBounds()),

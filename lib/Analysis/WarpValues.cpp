@@ -416,8 +416,8 @@ void WarpValues::evaluate(Operation *op) {
     for (auto evaluator :
          {&WarpValues::evaluateScalar, &WarpValues::evaluateId,
           &WarpValues::evaluateVector, &WarpValues::evaluateView})
-      if ((result = (this->*evaluator)(op)))
-        break;
+      if (!result)
+        result = (this->*evaluator)(op);
   }
   set(op->getResult(0), std::move(result));
 }

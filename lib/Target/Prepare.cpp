@@ -4,10 +4,12 @@
 #include "Target/Stages.h"
 #include "Transforms/Expand.h"
 #include "Transforms/PassDialects.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "swz/Layout/BankModel.h"
 #include "swz/Transforms/Passes.h"
 
 namespace mlir::swz {
@@ -31,6 +33,12 @@ static void numberAddressSpaces(Operation *top) {
   replacer.recursivelyReplaceElementsIn(top, /*replaceAttrs=*/true,
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
+}
+
+static LogicalResult lowerSubgroupSize(gpu::SubgroupSizeOp op,
+                                       PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, kWarpLanes);
+  return success();
 }
 
 /// convert-nvgpu-to-nvvm has no case for bf16 operands.
@@ -95,6 +103,12 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<gpu::GPUModuleOp>> {
     vector::populateVectorMultiReductionLoweringPatterns(
         patterns, vector::VectorMultiReductionLowering::InnerParallel);
     vector::populateVectorScanLoweringPatterns(patterns);
+    populateGpuSubgroupIdPatterns(patterns);
+    populateGpuBreakDownSubgroupReducePatterns(patterns);
+    populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpLanes);
+    populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
+                                                             kWarpLanes);
+    patterns.add(lowerSubgroupSize);
     patterns.add(lowerBFloatMma);
     (void)applyPatternsGreedily(module, std::move(patterns));
   }
