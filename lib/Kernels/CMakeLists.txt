@@ -1,5 +1,6 @@
 swz_add_library(Kernels
   BlockTranspose.cpp
+  GatherGeometry.cpp
   GatherTranspose.cpp
   KernelBuilder.cpp
   Matmul.cpp

@@ -44,7 +44,7 @@ OwningOpRef<ModuleOp> KernelBuilder::finish() {
 }
 
 Value KernelBuilder::addArgument(StringRef text, Type type,
-                                 NamedAttrList attrs) {
+                                 const NamedAttrList &attrs) {
   unsigned index = kernel.getNumArguments();
   (void)kernel.insertArgument(index, type, attrs.getDictionary(getContext()),
                               NameLoc::get(getStringAttr(text)));

@@ -74,7 +74,7 @@ public:
 private:
   MemRefType getSharedType(ArrayRef<int64_t> shape, Type element,
                            const std::optional<Encoding> &encoding);
-  Value addArgument(StringRef name, Type type, NamedAttrList attrs);
+  Value addArgument(StringRef name, Type type, const NamedAttrList &attrs);
 
   OwningOpRef<ModuleOp> module;
   gpu::GPUFuncOp kernel;

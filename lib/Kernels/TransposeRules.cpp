@@ -13,8 +13,6 @@ using llvm::Error;
 
 namespace mlir::swz {
 
-static constexpr int64_t kLineBytes = 128, kSectorBytes = 32;
-
 static void setIfZero(int64_t &field, int64_t value) {
   if (!field)
     field = value;

@@ -11,6 +11,9 @@ namespace mlir::swz {
 
 using Generated = llvm::Expected<OwningOpRef<ModuleOp>>;
 
+/// The units in which the L2 cache is tagged and filled.
+inline constexpr int64_t kLineBytes = 128, kSectorBytes = 32;
+
 /// Options, and the numbers that follow from them.
 struct TransposeShape : TransposeOptions {
   explicit TransposeShape(TransposeOptions options);
@@ -52,9 +55,6 @@ Generated generateTextbookTranspose(const TransposeShape &shape);
 Generated generateBlockTranspose(const TransposeShape &shape);
 Generated generateTmaTranspose(const TransposeShape &shape);
 Generated generateGatherTranspose(const TransposeShape &shape);
-
-/// The rows above its own that a gathering block reads as well.
-int64_t getGatherHalo(const TransposeShape &shape);
 
 } // namespace mlir::swz
 
