@@ -26,10 +26,10 @@ public:
       return applyMap(order.empty() ? T(0) : coordinates[0]);
 
     T column = coordinates[order[0]];
-    T row = coordinates[order[1]];
+    const T &row = coordinates[order[1]];
     T width = extent(order[0]);
     std::optional<T> slice;
-    auto append = [&](T index, auto getExtent) {
+    auto append = [&](const T &index, auto getExtent) {
       slice = slice ? *slice * getExtent() + index : index;
     };
     for (int64_t dim : llvm::reverse(order.drop_front(2)))
@@ -45,6 +45,13 @@ public:
     if (layout.rowTerm.mask)
       return start + (column ^ applyTerm(layout.rowTerm, row));
     return applyMap(start + column);
+  }
+
+  /// A number of columns that moves any element by as many places, or 0.
+  int64_t getColumnGroup() const {
+    return layout.isRowMajor() && layout.rowTerm.mask
+               ? int64_t{1} << llvm::bit_width(layout.rowTerm.mask)
+               : 0;
   }
 
   /// Whether `fromOffset(a ^ b)` is always `fromOffset(a) ^ fromOffset(b)`.
@@ -77,13 +84,13 @@ private:
     return size == Layout::kDynamic ? dynamicExtent(dim) : T(size);
   }
 
-  static T applyTerm(XorTerm term, T source) {
+  static T applyTerm(XorTerm term, const T &source) {
     T moved =
         term.shift >= 0 ? source >> T(term.shift) : source << T(-term.shift);
     return moved & T(static_cast<int64_t>(term.mask));
   }
 
-  T applyMap(T offset) const {
+  T applyMap(const T &offset) const {
     T result = offset;
     if (!layout.offsetMap)
       return result;

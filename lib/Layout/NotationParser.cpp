@@ -96,7 +96,7 @@ private:
     expect(">");
   }
 
-  Numbers takeList(StringRef key, std::optional<Numbers> fallback = {}) {
+  Numbers takeList(StringRef key, const std::optional<Numbers> &fallback = {}) {
     if (auto field = fields.extract(key))
       return field.mapped();
     if (!fallback)
@@ -104,8 +104,8 @@ private:
     return fallback.value_or(Numbers{1});
   }
 
-  int64_t take(StringRef key, std::optional<Numbers> fallback = {}) {
-    Numbers numbers = takeList(key, std::move(fallback));
+  int64_t take(StringRef key, const std::optional<Numbers> &fallback = {}) {
+    Numbers numbers = takeList(key, fallback);
     if (numbers.size() == 1)
       return numbers[0];
     reject("'" + key + "' must be one value");

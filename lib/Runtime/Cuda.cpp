@@ -25,7 +25,9 @@ static constexpr void *kDefaultStream = nullptr;
 template <typename... Args>
 Error CudaDevice::call(const char *function, Args... args) {
   void *&symbol = functions[function];
-  if (!symbol && !(symbol = dlsym(library, function)))
+  if (!symbol)
+    symbol = dlsym(library, function);
+  if (!symbol)
     return fail("the CUDA driver is too old: it has no {0}", function);
   int status = reinterpret_cast<int (*)(Args...)>(symbol)(args...);
   if (status == 0)

@@ -45,7 +45,7 @@ static Emulation emulateRegister(StringRef name) {
 }
 
 /// If `hasMask`, the first operand says which lanes take part.
-static Emulation inWarp(bool hasMask, Collective collective) {
+static Emulation inWarp(bool hasMask, const Collective &collective) {
   return [=](Machine &machine, Slots slots) {
     machine.joinCollective(collective, slots, hasMask ? slots[0] : ~0U);
   };

@@ -80,7 +80,8 @@ Error writeFiles(ArrayRef<OutputFile> files) {
     SmallString<128> target;
     if (fs::real_path(file.path, target)) {
       target = file.path;
-      (void)fs::make_absolute(target);
+      if (std::error_code error = fs::make_absolute(target))
+        return explain(file, errorCodeToError(error));
       sys::path::remove_dots(target);
     }
     if (!targets.insert(target).second)

@@ -24,7 +24,7 @@ public:
   /// Declares `--name`. Any `extra` are `llvm::cl` modifiers.
   template <typename T, typename... Extra>
   cl::opt<T> &add(StringRef name, StringRef valueName, StringRef help,
-                  Extra... extra) {
+                  const Extra &...extra) {
     return keep<cl::opt<T>>(name, cl::value_desc(valueName), cl::desc(help),
                             extra...);
   }
@@ -60,7 +60,7 @@ public:
 
 private:
   template <typename Option, typename... Modifiers>
-  Option &keep(Modifiers... modifiers) {
+  Option &keep(const Modifiers &...modifiers) {
     auto option = std::make_shared<Option>(modifiers..., cl::sub(subcommand));
     options.push_back(option);
     return *option;

@@ -181,7 +181,7 @@ Error Tuner::run() {
 
   // Then vary one option at a time around the leaders.
   using Field = int64_t TransposeOptions::*;
-  for (auto [field, values] :
+  for (const auto &[field, values] :
        std::initializer_list<std::pair<Field, SmallVector<int64_t>>>{
            {&TransposeOptions::threads, {64, 128, 256, 512, 1024}},
            {&TransposeOptions::storeBytes, {4, 8, 16}},
