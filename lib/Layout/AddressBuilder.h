@@ -47,13 +47,6 @@ public:
     return applyMap(start + column);
   }
 
-  /// A number of columns that moves any element by as many places, or 0.
-  int64_t getColumnGroup() const {
-    return layout.isRowMajor() && layout.rowTerm.mask
-               ? int64_t{1} << llvm::bit_width(layout.rowTerm.mask)
-               : 0;
-  }
-
   /// Whether `fromOffset(a ^ b)` is always `fromOffset(a) ^ fromOffset(b)`.
   bool isLinear() const { return layout.offsetMap.has_value(); }
 

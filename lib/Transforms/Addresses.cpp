@@ -83,65 +83,6 @@ static bool isKnownWhenUnrolled(Value value, int depth = 3) {
          });
 }
 
-/// Writes `column` as a rest plus multiples of `group` that are constant once
-/// loops are unrolled, if it has any. The new symbols are added to `position`.
-static std::optional<std::pair<AffineExpr, AffineExpr>>
-splitGroups(AffineExpr column, int64_t group, Position &position) {
-  MLIRContext *context = column.getContext();
-  auto getSymbol = [&](Value value) {
-    position.symbols.push_back({Symbol::Kind::Index, value});
-    return getAffineSymbolExpr(position.symbols.size() - 1, context);
-  };
-  auto isLinear = [](AffineExpr expr) {
-    return !expr.walk([](AffineExpr part) {
-                  return isa<AffineBinaryOpExpr>(part) &&
-                                 part.getKind() != AffineExprKind::Add &&
-                                 part.getKind() != AffineExprKind::Mul
-                             ? WalkResult::interrupt()
-                             : WalkResult::advance();
-                })
-                .wasInterrupted();
-  };
-  AffineExpr rest = getAffineConstantExpr(0, context), groups = rest;
-  SmallVector<AffineExpr> terms = {column};
-  constexpr size_t kMaxSymbols = 16;
-  while (!terms.empty()) {
-    AffineExpr term = terms.pop_back_val();
-    auto symbol = dyn_cast<AffineSymbolExpr>(term);
-    Operation *op =
-        symbol && position.symbols.size() < kMaxSymbols
-            ? position.symbols[symbol.getPosition()].value.getDefiningOp()
-            : nullptr;
-    auto apply = dyn_cast_if_present<affine::AffineApplyOp>(op);
-    auto binary = dyn_cast<AffineBinaryOpExpr>(term);
-    auto factor = dyn_cast<AffineSymbolExpr>(binary ? binary.getLHS() : term);
-    if (term.getKind() == AffineExprKind::Add) {
-      terms.append({binary.getLHS(), binary.getRHS()});
-    } else if (isa_and_present<arith::AddIOp>(op)) {
-      llvm::append_range(terms,
-                         llvm::map_to_vector(op->getOperands(), getSymbol));
-    } else if (apply && isLinear(apply.getMap().getResult(0))) {
-      auto operands = llvm::map_to_vector(op->getOperands(), getSymbol);
-      unsigned dims = apply.getMap().getNumDims();
-      terms.push_back(apply.getMap().getResult(0).replaceDimsAndSymbols(
-          ArrayRef(operands).take_front(dims),
-          ArrayRef(operands).drop_front(dims)));
-    } else if (term.isMultipleOf(group) &&
-               (!binary || isa<AffineConstantExpr>(binary.getRHS())) &&
-               (isa<AffineConstantExpr>(term) ||
-                (factor &&
-                 isKnownWhenUnrolled(
-                     position.symbols[factor.getPosition()].value)))) {
-      groups = groups + term;
-    } else {
-      rest = rest + term;
-    }
-  }
-  if (groups == 0)
-    return std::nullopt;
-  return std::pair{rest, groups};
-}
-
 Int AddressEmitter::getOffset(const Position &position, int64_t step,
                               bool staysInRow) {
   Value base = position.base;
@@ -172,19 +113,10 @@ Int AddressEmitter::getOffset(const Position &position, int64_t step,
     return builder.fromOffset(emit(position.offset + step, position, type));
   SmallVector<AffineExpr, 4> at = *position.coordinates;
   at.back() = at.back() + step;
-  // Whole groups of columns pass through the XOR unchanged. Kept outside it,
-  // they become the immediate offsets of unrolled accesses that share a
-  // register.
-  Position split = position;
-  AffineExpr groups = getAffineConstantExpr(0, b.getContext());
-  if (int64_t group = builder.getColumnGroup())
-    if (auto parts = splitGroups(at.back(), group, split))
-      std::tie(at.back(), groups) = *parts;
   SmallVector<Int, 4> coordinates;
   for (AffineExpr expr : at)
-    coordinates.push_back(emit(expr, split, type));
-  Int offset = builder.fromCoordinates(coordinates);
-  return offset + emit(groups, split, type);
+    coordinates.push_back(emit(expr, position, type));
+  return builder.fromCoordinates(coordinates);
 }
 
 Value AddressEmitter::getFlatBuffer(Value base, int64_t rank) {

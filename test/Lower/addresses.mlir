@@ -103,14 +103,3 @@ func.func @plain_is_left_alone(%m: memref<8x16xf32>, %x: f32) {
   affine.store %x, %m[1, 2] : memref<8x16xf32>
   return
 }
-
-// Whole groups of columns stay outside the XOR, where they can become immediates.
-!wide = memref<8x48xf32, #swizzle>
-// CHECK-LABEL: @whole_groups
-// CHECK: %[[COL:.*]] = arith.xori
-// CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[COL]]
-// CHECK: arith.addi %[[SUM]], %c32_i32
-func.func @whole_groups(%t: !wide, %r: index, %c: index) -> f32 {
-  %v = affine.load %t[%r, %c + 32] : !wide
-  return %v : f32
-}
