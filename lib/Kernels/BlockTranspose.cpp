@@ -51,8 +51,7 @@ Generated generateBlockTranspose(const TransposeShape &shape) {
   int64_t chunk = shape.chunk;
   if (Error error = checkAlignment(shape, chunk))
     return error;
-  TileGrid grid{shape.matrices, ceilDiv(shape.rows, shape.tileRows),
-                ceilDiv(shape.cols, shape.tileCols), shape.bandHeight};
+  TileGrid grid = TileGrid::cover(shape);
   if (Error error = grid.verify())
     return error;
   // The tile holds the output. Lanes write it a block of rows apart, so each
@@ -123,8 +122,7 @@ Generated generateTmaTranspose(const TransposeShape &shape) {
     return fail("a TMA tile has at most 256 rows and columns, and 64 KiB");
   if (!llvm::isInt<32>(std::max({shape.matrices, shape.rows, shape.cols})))
     return fail("TMA takes extents below 2^31");
-  TileGrid grid{shape.matrices, ceilDiv(shape.rows, shape.tileRows),
-                ceilDiv(shape.cols, shape.tileCols), shape.bandHeight};
+  TileGrid grid = TileGrid::cover(shape);
   if (Error error = grid.verify())
     return error;
 

@@ -13,8 +13,7 @@ Generated generateTextbookTranspose(const TransposeShape &shape) {
         "this variant needs a tile whose sides are multiples of 32 and of "
         "the block's {0} warps",
         height);
-  TileGrid grid{shape.matrices, ceilDiv(shape.rows, shape.tileRows),
-                ceilDiv(shape.cols, shape.tileCols), shape.bandHeight};
+  TileGrid grid = TileGrid::cover(shape);
   if (llvm::Error error = grid.verify())
     return error;
   SmallVector<int64_t> tileShape = {

@@ -12,6 +12,11 @@ TransposeShape::TransposeShape(TransposeOptions options)
       elementBytes(getElementBytes(elementType)),
       chunk(kMaxAccessBytes / elementBytes) {}
 
+TileGrid TileGrid::cover(const TransposeShape &shape) {
+  return {shape.matrices, ceilDiv(shape.rows, shape.tileRows),
+          ceilDiv(shape.cols, shape.tileCols), shape.bandHeight};
+}
+
 llvm::Error TileGrid::verify() const {
   if (llvm::isInt<32>(size()))
     return llvm::Error::success();

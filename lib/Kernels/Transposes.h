@@ -40,6 +40,9 @@ struct TileGrid {
     Int matrix, row, col;
   };
 
+  /// The tiles of `shape`, when they do not overlap.
+  static TileGrid cover(const TransposeShape &shape);
+
   int64_t size() const { return matrices * rows * cols; }
   llvm::Error verify() const;
   Tile locate(const Int &block) const;
