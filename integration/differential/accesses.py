@@ -24,6 +24,28 @@ def partner(w: Writer, view: View) -> None:
     w.emit(w.op(f"memref.load {view.name}[{w.delinearize(linear, view.shape)}] : {view.type}"))
 
 
+def walk(w: Writer, view: View) -> None:
+    """A loop with constant bounds along a row, whose column is a sum with the counter in it."""
+    at, counter = anywhere(w, view), w.fresh()
+    step, factor = w.rng.choice([1, 2, 4, 8]), w.rng.choice([1, 1, 2, 4, 8, -1, -4])
+    room = view.shape[-1] - 1 - at[-1] if factor > 0 else at[-1]
+    first = w.rng.choice([0, 0, 3, -step, 8])
+    end = first + room // abs(factor) + 1
+    if w.rng.random() < 0.5:
+        w.body.append(f"affine.for {counter} = {first} to {end} step {step} {{")
+    else:
+        w.body.append(f"scf.for {counter} = {w.constant(first)} to {w.constant(end)} step {w.constant(step)} {{")
+    rest = at[-1] - first * factor
+    if w.rng.random() < 0.5:
+        scaled = w.op(f"arith.muli {counter}, {w.constant(factor)} : index")
+        column = w.op(f"arith.addi {w.index(rest)}, {scaled} : index")
+    else:
+        expression = f"d mod 5 + k * {factor} + {rest - rest % 5}"
+        column = w.op(f"affine.apply affine_map<(d, k) -> ({expression})>({w.index(rest)}, {counter})")
+    w.emit(w.op(f"memref.load {view.name}[{', '.join([*map(w.index, at[:-1]), column])}] : {view.type}"))
+    w.body.append("}")
+
+
 def atomic(w: Writer, view: View) -> None:
     if w.element not in ("i32", "i64"):
         return scalar(w, view)
@@ -142,7 +164,7 @@ def transfer(w: Writer, view: View) -> None:
 
 
 def random_access(w: Writer, view: View) -> None:
-    kinds: list[Callable[[Writer, View], None]] = [scalar, partner, atomic, copy]
+    kinds: list[Callable[[Writer, View], None]] = [scalar, partner, walk, atomic, copy]
     if w.element not in AGGREGATES:
         kinds += [transfer] * 2 + [rows, rows, rows, masked, gather] * (view.strides[-1] == 1)
     w.rng.choice(kinds)(w, view)

@@ -5,6 +5,7 @@ swz_add_library(Analysis
   FlowGraph.cpp
   HardwareTile.cpp
   IndexBits.cpp
+  IndexParts.cpp
   Launch.cpp
   Position.cpp
   Recorder.cpp

@@ -47,6 +47,15 @@ public:
     return applyMap(start + column);
   }
 
+  /// A number of columns, less than a row, that moves any element by as many
+  /// places; or 0.
+  int64_t getColumnGroup() const {
+    int64_t group = int64_t{1} << llvm::bit_width(layout.rowTerm.mask);
+    return layout.isRowMajor() && group > 1 && group < layout.shape.back()
+               ? group
+               : 0;
+  }
+
   /// Whether `fromOffset(a ^ b)` is always `fromOffset(a) ^ fromOffset(b)`.
   bool isLinear() const { return layout.offsetMap.has_value(); }
 

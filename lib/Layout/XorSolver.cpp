@@ -14,6 +14,9 @@
 // coincide. A group that is then a subspace costs 2^(its dimension - the rank
 // of its image); any other is counted word by word.
 //
+// Many maps reach the optimum, and each shift in one costs two instructions for
+// every address. So a second search looks for one with at most two shifts.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Layout/Lanes.h"
@@ -63,6 +66,7 @@ private:
   double getLowerBound();
   unsigned getArithmeticCost(unsigned column) const;
   void search(unsigned rank, bool movesLowBits);
+  bool matchBest(ArrayRef<unsigned> shifts);
   XorMap buildMap() const;
 
   const SearchProblem &problem;
@@ -220,6 +224,30 @@ void Solver::search(unsigned rank, bool movesLowBits) {
   }
 }
 
+/// Looks for a matrix as good as the best, in which each bit keeps its place
+/// and may flip the bits that lie `shifts` below it.
+bool Solver::matchBest(ArrayRef<unsigned> shifts) {
+  unsigned bit = columns.size();
+  if (budget < 0 || getLowerBound() > bestCost)
+    return false;
+  if (bit >= std::max(wordBits, bankBits)) {
+    bestColumns = columns;
+    return true;
+  }
+  SmallVector<unsigned, 4> options = {bit < bankBits ? 1U << bit : 0};
+  for (unsigned shift : shifts)
+    if (bit >= shift + chunkBits &&
+        bit - shift < std::min(bankBits, movableBits))
+      for (size_t index = 0, size = options.size(); index < size; ++index)
+        options.push_back(options[index] | 1U << (bit - shift));
+  return any_of(options, [&](unsigned column) {
+    columns.push_back(column);
+    bool found = matchBest(shifts);
+    columns.pop_back();
+    return found;
+  });
+}
+
 /// Completes the bank matrix to an invertible map on element offsets. Pivots
 /// become the bank bits, and the other bits keep their order above them.
 XorMap Solver::buildMap() const {
@@ -244,12 +272,22 @@ XorMap Solver::buildMap() const {
 XorMap Solver::solve() {
   if (chunkBits >= bankBits)
     return {};
+  constexpr int64_t kBudget = 4'000'000;
   // Leaving the bank bits in place is nearly always enough, and is cheaper.
   for (bool movesLowBits : {false, true}) {
-    budget = 4'000'000;
+    budget = kBudget;
     search(0, movesLowBits);
   }
-  return buildMap();
+  XorMap best = buildMap();
+  budget = kBudget;
+  for (unsigned shift = 1; shift < wordBits; ++shift)
+    if (best.getTerms().size() > 1 && matchBest({shift}))
+      return buildMap();
+  for (unsigned far = 2; far < wordBits; ++far)
+    for (unsigned near = 1; near < far; ++near)
+      if (best.getTerms().size() > 2 && matchBest({near, far}))
+        return buildMap();
+  return best;
 }
 
 XorMap solveXorMap(const SearchProblem &problem) {

@@ -8,5 +8,6 @@ swz_add_library(Target
   Manifest.cpp
   Pipelines.cpp
   Prepare.cpp
+  SharedArrays.cpp
   SharedMemory.cpp
   LINK SwzTransforms)

@@ -7,11 +7,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "Layout/Failure.h"
+#include "Target/SharedArrays.h"
 #include "Target/Stages.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "swz/Layout/BankModel.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -74,19 +73,6 @@ static Error linkLibdevice(llvm::Module &module) {
     if (!function.isDeclaration() && function.getName().starts_with("__nv_"))
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
   return Error::success();
-}
-
-/// LLVM may widen loads to a whole aligned 16 bytes, past the end of an array.
-static void padSharedArrays(llvm::Module &module) {
-  for (llvm::GlobalVariable &array : module.globals()) {
-    uint64_t bytes =
-        module.getDataLayout().getTypeAllocSize(array.getValueType());
-    if (array.getAddressSpace() == 3 && !array.isDeclaration() &&
-        bytes % kMaxAccessBytes)
-      array.replaceInitializer(llvm::UndefValue::get(
-          llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()),
-                               llvm::alignTo(bytes, kMaxAccessBytes))));
-  }
 }
 
 static Expected<std::string> assemble(StringRef ptx, const Arch &arch) {
@@ -161,6 +147,7 @@ Expected<std::string> emitCode(gpu::GPUModuleOp kernels, const Arch &arch,
   if (Error error =
           makeOptimizingTransformer(3, 0, machine.get())(module.get()))
     return error;
+  shareIndexScaling(*module);
 
   SmallString<0> code;
   llvm::raw_svector_ostream os(code);

@@ -2,10 +2,10 @@
 
 #include "Transforms/Addresses.h"
 
+#include "Analysis/IndexParts.h"
 #include "IR/MemRefs.h"
 #include "Layout/AddressBuilder.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Affine/Utils.h"
 
 namespace mlir::swz {
 
@@ -44,45 +44,6 @@ Int AddressEmitter::emit(AffineExpr expr, const Position &position, Type type) {
                 type);
 }
 
-/// The logical offset as one value, if the access only takes that value apart.
-static Value getDelinearized(const Position &position) {
-  if (position.symbols.empty())
-    return {};
-  Value first = position.symbols.front().value;
-  if (position.symbols.front().kind == Symbol::Kind::Index &&
-      isa<AffineSymbolExpr>(position.offset) && position.symbols.size() == 1)
-    return first;
-  auto parts = first.getDefiningOp<affine::AffineDelinearizeIndexOp>();
-  if (!parts || !parts.getDynamicBasis().empty() ||
-      parts->getNumResults() != position.symbols.size())
-    return {};
-  AffineExpr sum = getAffineConstantExpr(0, first.getContext());
-  ArrayRef<int64_t> sizes =
-      parts.getStaticBasis().take_back(parts->getNumResults() - 1);
-  for (auto [index, symbol] : llvm::enumerate(position.symbols)) {
-    if (symbol.value != parts->getResult(index))
-      return {};
-    sum = sum + getAffineSymbolExpr(index, first.getContext()) *
-                    llvm::product_of(sizes.drop_front(index));
-  }
-  return sum == position.offset ? parts.getLinearIndex() : Value();
-}
-
-/// Whether `value` is a little arithmetic on constants and on the counters of
-/// loops with constant bounds.
-static bool isKnownWhenUnrolled(Value value, int depth = 3) {
-  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
-    return loop.getStaticTripCount().has_value();
-  if (affine::AffineForOp loop = affine::getForInductionVarOwner(value))
-    return loop.hasConstantBounds();
-  Operation *op = value.getDefiningOp();
-  return op && depth &&
-         isa_and_present<arith::ArithDialect>(op->getDialect()) &&
-         llvm::all_of(op->getOperands(), [&](Value operand) {
-           return isKnownWhenUnrolled(operand, depth - 1);
-         });
-}
-
 Int AddressEmitter::getOffset(const Position &position, int64_t step,
                               bool staysInRow) {
   Value base = position.base;
@@ -114,9 +75,25 @@ Int AddressEmitter::getOffset(const Position &position, int64_t step,
   SmallVector<AffineExpr, 4> at = *position.coordinates;
   at.back() = at.back() + step;
   SmallVector<Int, 4> coordinates;
-  for (AffineExpr expr : at)
+  for (AffineExpr expr : ArrayRef(at).drop_back())
     coordinates.push_back(emit(expr, position, type));
-  return builder.fromCoordinates(coordinates);
+
+  // Whole groups of columns pass through the XOR unchanged. Outside it, they
+  // become the immediate offsets of accesses that share a register.
+  int64_t group = builder.getColumnGroup();
+  std::optional<IndexSum> column =
+      group ? splitMultiples(at.back(), position, group) : std::nullopt;
+  if (!column) {
+    coordinates.push_back(emit(at.back(), position, type));
+    return builder.fromCoordinates(coordinates);
+  }
+  auto expand = [&](AffineExpr expr) {
+    return b.wrap(
+        affine::expandAffineExpr(b, b.getLoc(), expr, column->dims, {}), type);
+  };
+  coordinates.push_back(expand(column->rest));
+  Int offset = builder.fromCoordinates(coordinates);
+  return offset + expand(column->multiples);
 }
 
 Value AddressEmitter::getFlatBuffer(Value base, int64_t rank) {

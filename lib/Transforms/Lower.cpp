@@ -127,16 +127,19 @@ static void keepSourceStrided(Operation *reshape) {
 }
 
 static void dropEncodings(ModuleOp module) {
-  module.walk([](Operation *op) {
+  SmallVector<ViewOp> views;
+  module.walk([&](Operation *op) {
+    if (auto view = dyn_cast<ViewOp>(op))
+      views.push_back(view);
     if (auto global = dyn_cast<memref::GlobalOp>(op))
       reorderInitialValue(global);
     if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
       keepSourceStrided(op);
   });
-  module.walk([](ViewOp view) {
+  for (ViewOp view : views) {
     view.replaceAllUsesWith(view.getSource());
     view.erase();
-  });
+  }
   AttrTypeReplacer replacer;
   replacer.addReplacement([](MemRefType type) { return dropEncoding(type); });
   replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,

@@ -103,3 +103,55 @@ func.func @plain_is_left_alone(%m: memref<8x16xf32>, %x: f32) {
   affine.store %x, %m[1, 2] : memref<8x16xf32>
   return
 }
+
+// Whole groups of columns stay outside the XOR, where they can become immediates.
+!wide = memref<8x64xf32, #swz.shared<{vec = 1, perPhase = 1, maxPhase = 8, order = [1, 0]}>>
+// CHECK-LABEL: @whole_groups
+// CHECK: arith.addi %arg2, %c3 : index
+// CHECK: %[[COL:.*]] = arith.xori
+// CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[COL]]
+// CHECK: arith.addi %[[SUM]], %c32_i32
+func.func @whole_groups(%t: !wide, %r: index, %c: index) -> f32 {
+  %v = affine.load %t[%r, %c + 35] : !wide
+  return %v : f32
+}
+
+// CHECK-LABEL: @counted_groups
+// CHECK: scf.for %[[K:.*]] = %c0
+// CHECK: %[[REST:.*]] = arith.index_cast %arg2
+// CHECK: %[[COL:.*]] = arith.xori %[[REST]]
+// CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[COL]]
+// CHECK: %[[GROUPS:.*]] = arith.index_cast %[[K]]
+// CHECK: arith.addi %[[SUM]], %[[GROUPS]]
+func.func @counted_groups(%t: !wide, %r: index, %c: index, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  %c56 = arith.constant 56 : index
+  scf.for %k = %c0 to %c56 step %c8 {
+    %column = arith.addi %c, %k : index
+    memref.store %x, %t[%r, %column] : !wide
+  }
+  return
+}
+
+// The parts of this column need more than 32 bits, although their sum does not.
+// CHECK-LABEL: @huge_groups
+// CHECK: %[[WHOLE:.*]] = arith.addi %arg2, %{{.*}} : index
+// CHECK: %[[COL:.*]] = arith.index_cast %[[WHOLE]]
+// CHECK: arith.xori %[[COL]]
+func.func @huge_groups(%t: !wide, %r: index, %c: index, %x: f32) {
+  affine.for %k = 2147483616 to 2147483680 step 8 {
+    %column = arith.addi %c, %k : index
+    memref.store %x, %t[%r, %column] : !wide
+  }
+  return
+}
+
+// CHECK-LABEL: @groups_beside_other_arithmetic
+// CHECK-COUNT-2: memref.store
+func.func @groups_beside_other_arithmetic(%t: !wide, %r: index, %c: index, %x: f32) {
+  affine.store %x, %t[%r, %c mod 0 + 8] : !wide
+  %column = affine.apply affine_map<(c)[n] -> (c * n + 8)>(%c)[%r]
+  memref.store %x, %t[%r, %column] : !wide
+  return
+}

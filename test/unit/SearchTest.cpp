@@ -77,3 +77,21 @@ TEST(Search, KeepsChunksForEveryElementSize) {
     EXPECT_EQ(countWavefronts(problem, solved), 8);
   }
 }
+
+TEST(Search, PrefersFewShifts) {
+  // A butterfly's lanes span five of the six lowest bits, in every way, and its
+  // bit reversal spans the five highest.
+  SearchProblem problem{{1024}};
+  for (unsigned skipped = 0; skipped <= 6; ++skipped) {
+    WarpRequest request{AccessKind::Load, 4, ~0U};
+    for (int64_t lane = 0; lane < kWarpLanes; ++lane)
+      request.offsets[lane] =
+          4 * (skipped < 6 ? lane + (lane >> skipped << skipped) : lane * 32);
+    problem.patterns.push_back({request});
+  }
+  XorMap map = solveXorMap(problem);
+  EXPECT_EQ(map.getTerms().size(), 2U);
+  EXPECT_EQ(
+      countWavefronts(problem, llvm::cantFail(Layout::get(problem.shape, map))),
+      7);
+}
