@@ -10,6 +10,9 @@ swz_add_library(Analysis
   Position.cpp
   Recorder.cpp
   Trace.cpp
+  Tracer.cpp
+  TracerBlocks.cpp
+  TracerLoops.cpp
   WarpAggregates.cpp
   WarpValues.cpp
   LINK SwzIR)

@@ -63,8 +63,7 @@ static LogicalResult checkAllocation(Operation *alloc, const Buffer &buffer) {
   if (mayOverlapItself(alloc, buffer))
     return emitError(alloc->getLoc())
            << "this shared buffer outlives the iteration or call that "
-              "allocates "
-              "it, but becomes one static array; allocate it outside";
+              "allocates it, but becomes one static array; allocate it outside";
   return success();
 }
 

@@ -106,8 +106,7 @@ static std::string findObstacle(SetVector<Value> &roots,
       return "its contents come from elsewhere";
     if (!canSearchLayouts(root.getType()))
       return "it needs a static shape, no layout, and elements of 1, 2, 4, 8 "
-             "or "
-             "16 bytes";
+             "or 16 bytes";
     if (root.getType() != roots.front().getType())
       return "it is interchangeable with a buffer of another type";
     for (OpOperand *use : buffer.uses) {
