@@ -105,8 +105,8 @@ Result describeAccess(OpOperand &memref) {
   auto type = dyn_cast<MemRefType>(memref.get().getType());
   Result access = type ? describeAnyIndices(memref, type) : std::nullopt;
   // Not every op's verifier counts its indices.
-  if (access &&
-      (access->indices.size() != type.getRank() || access->elements < 1))
+  if (access && (access->indices.size() != type.getRank() ||
+                 access->elements < 1 || access->elements > kMaxVectorElements))
     return std::nullopt;
   return access;
 }

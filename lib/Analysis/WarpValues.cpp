@@ -3,6 +3,7 @@
 #include "Analysis/WarpValues.h"
 
 #include "Analysis/AccessPlanner.h"
+#include "IR/MemRefs.h"
 #include "Layout/Lanes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
@@ -52,7 +53,7 @@ static unsigned getWidth(Type type) {
 bool WarpValues::isTracked(Type type) {
   constexpr int64_t kMaxElements = 1024;
   if (auto vector = dyn_cast<VectorType>(type))
-    return !vector.isScalable() && vector.getNumElements() <= kMaxElements &&
+    return !vector.isScalable() && countElements(vector) <= kMaxElements &&
            isTracked(vector.getElementType());
   return isa<MemRefType>(type) ||
          (type.isIntOrIndex() && getWidth(type) >= 1 && getWidth(type) <= 64);

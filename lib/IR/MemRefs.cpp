@@ -16,6 +16,15 @@ bool isShared(Type type) {
   return named && named.getValue() == gpu::AddressSpace::Workgroup;
 }
 
+static int64_t multiplySizes(int64_t a, int64_t b) {
+  return static_cast<int64_t>(
+      std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(a, b), kHugeSize));
+}
+
+int64_t countElements(ShapedType type) {
+  return llvm::accumulate(type.getShape(), int64_t{1}, multiplySizes);
+}
+
 static int64_t getScalarBits(Type type) {
   if (type.isIndex())
     return 64;
@@ -31,7 +40,7 @@ int64_t getElementBytes(Type element) {
   auto vector = dyn_cast<VectorType>(element);
   if (!vector)
     return roundUp(getScalarBits(element));
-  if (vector.isScalable())
+  if (vector.isScalable() || countElements(vector) > kMaxVectorElements)
     return 0;
   // LLVM pads each innermost vector to a power of two.
   int64_t inner = vector.getRank() ? vector.getShape().back() : 1;
@@ -59,6 +68,16 @@ int64_t getSpan(MemRefType type) {
       return ShapedType::kDynamic;
   }
   return last + 1;
+}
+
+int64_t getStaticBytes(MemRefType type) {
+  if (!type.hasStaticShape())
+    return 0;
+  // The strides of a huge type overflow.
+  int64_t elements = countElements(type);
+  if (elements && elements < kHugeSize)
+    elements = std::max<int64_t>(getSpan(type), 0);
+  return multiplySizes(elements, getElementBytes(type.getElementType()));
 }
 
 MemRefType dropEncoding(MemRefType type) {

@@ -8,12 +8,24 @@
 
 namespace mlir::swz {
 
+/// The static shared memory that a kernel can have on any GPU.
+inline constexpr int64_t kMaxStaticSharedBytes = int64_t{48} * 1024;
+
+/// Vectors are taken apart element by element, so their size needs a limit.
+inline constexpr int64_t kMaxVectorElements = 1 << 16;
+
+/// Sizes stop growing here, so that adding them up cannot overflow.
+inline constexpr int64_t kHugeSize = int64_t{1} << 40;
+
 inline MemRefType getMemRefType(Value value) {
   return cast<MemRefType>(value.getType());
 }
 
 /// Whether `type` is a memref in workgroup memory, however that is spelled.
 bool isShared(Type type);
+
+/// The elements of a `type` with a static shape, up to `kHugeSize`.
+int64_t countElements(ShapedType type);
 
 /// The distance in bytes between elements of type `element`, or 0 if unknown.
 int64_t getElementBytes(Type element);
@@ -25,6 +37,10 @@ bool packsLikeMemory(Type element);
 /// The elements from the start of `type`'s buffer to just past its last one, or
 /// `kDynamic` if that is not static.
 int64_t getSpan(MemRefType type);
+
+/// The bytes of that span, up to `kHugeSize`, or 0 if `type` has a dynamic
+/// part.
+int64_t getStaticBytes(MemRefType type);
 
 /// `type` with the identity layout in place of an encoding.
 MemRefType dropEncoding(MemRefType type);

@@ -8,9 +8,6 @@
 
 namespace mlir::swz {
 
-/// The static shared memory that a kernel can have on any GPU.
-inline constexpr int64_t kMaxStaticSharedBytes = int64_t{48} * 1024;
-
 struct Arch {
   StringRef name;
   /// 90 for sm_90 and sm_90a.

@@ -5,6 +5,7 @@ swz_add_library(Target
   DescribeKernel.cpp
   Dialects.cpp
   EmitCode.cpp
+  Limits.cpp
   Manifest.cpp
   Pipelines.cpp
   Prepare.cpp

@@ -88,9 +88,7 @@ static void measureSharedMemory(gpu::GPUFuncOp kernel,
                                 const BufferAnalysis &buffers,
                                 KernelInfo &info) {
   auto getBytes = [](Value buffer) {
-    MemRefType type = getMemRefType(buffer);
-    return std::max<int64_t>(getSpan(type), 0) *
-           getElementBytes(type.getElementType());
+    return getStaticBytes(getMemRefType(buffer));
   };
   for (Value tile : kernel.getWorkgroupAttributions())
     info.staticSharedBytes += getBytes(tile);

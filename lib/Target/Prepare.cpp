@@ -91,6 +91,8 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<gpu::GPUModuleOp>> {
 
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
+    if (failed(checkLimits(module)))
+      return signalPassFailure();
     expandCompoundOps(module, [](OpOperand &) { return true; });
     if (failed(materializeSharedMemory(module)))
       return signalPassFailure();

@@ -108,7 +108,7 @@ static void replaceDynamicSharedMemory(gpu::GPUModuleOp module) {
 
 LogicalResult materializeSharedMemory(gpu::GPUModuleOp module) {
   for (auto global : module.getOps<memref::GlobalOp>()) {
-    if (!isShared(global.getType()) || global.getType().getNumElements() == 0)
+    if (!isShared(global.getType()) || !countElements(global.getType()))
       continue;
     if (!global.isExternal() && !global.isUninitialized())
       return emitError(global.getLoc())

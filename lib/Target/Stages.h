@@ -21,6 +21,9 @@ void addDevicePasses(OpPassManager &pm, StringRef arch);
 /// The first of those passes, which leaves only what upstream can convert.
 std::unique_ptr<Pass> createPreparePass();
 
+/// Reports the first type or affine expression that cannot be compiled.
+LogicalResult checkLimits(gpu::GPUModuleOp module);
+
 /// Turns every way of allocating shared memory into an aligned global or
 /// attribution, and states the alignment that accesses to it provably have.
 LogicalResult materializeSharedMemory(gpu::GPUModuleOp module);

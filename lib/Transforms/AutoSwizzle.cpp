@@ -57,18 +57,31 @@ findNarrowed(ArrayRef<Value> roots, int64_t chunk, AccessPlanner &planner) {
   return std::nullopt;
 }
 
-/// Improves on `decision` by padding rows with at most `maxBytes` in all.
-static void considerPadding(const SearchProblem &problem, int64_t maxBytes,
-                            Decision &decision) {
+/// The largest alignment that an access to `roots` promises, in bytes.
+static int64_t getPromisedAlignment(ArrayRef<Value> roots,
+                                    const BufferAnalysis &buffers) {
+  int64_t alignment = 0;
+  for (Value root : roots)
+    for (OpOperand *use : buffers.getBuffer(root).uses)
+      if (std::optional<Access> access = describeAccess(*use))
+        alignment = std::max(alignment, access->alignment);
+  return alignment;
+}
+
+/// Improves on `decision` by padding each row with a multiple of `alignment`
+/// bytes, and with at most `maxBytes` in all.
+static void considerPadding(const SearchProblem &problem, int64_t alignment,
+                            int64_t maxBytes, Decision &decision) {
   int64_t columns = problem.shape.back();
   int64_t rows =
       ShapedType::getNumElements(ArrayRef(problem.shape).drop_back());
   int64_t useful = problem.model.banks * kBankBytes / problem.elementBytes;
   if (columns % problem.minChunk)
     return;
-  for (int64_t padding = problem.minChunk;
+  int64_t step = std::max(problem.minChunk, alignment / problem.elementBytes);
+  for (int64_t padding = step;
        padding < useful && padding * rows * problem.elementBytes <= maxBytes;
-       padding += problem.minChunk) {
+       padding += step) {
     double wavefronts = countWavefronts(problem, [&](int64_t offset) {
       return offset + offset / columns * padding;
     });
@@ -119,9 +132,14 @@ Decision AutoSwizzlePass::decide(const Candidate &candidate,
     if (choice.encoding && choice.wavefronts < best.choice.wavefronts)
       best.choice = choice;
   }
-  if (canPad(candidate, buffers))
+  if (maxPaddingBytes > 0) {
+    int64_t room = std::min<int64_t>(maxPaddingBytes,
+                                     getRoomForPadding(candidate, buffers));
+    int64_t alignment =
+        getPromisedAlignment(roots, traced.getPlanner().getBuffers());
     for (const SearchProblem &problem : problems)
-      considerPadding(problem, maxPaddingBytes, best);
+      considerPadding(problem, alignment, room, best);
+  }
   if (!best.choice.encoding && !best.padding)
     return leaveAlone("no layout beats its " + formatCount(before) +
                       " wavefronts (ideal " + formatCount(ideal) + note + ")");

@@ -24,7 +24,7 @@ static bool isPool(const Buffer &buffer) {
 static bool isDynamicPool(Value root, const BufferAnalysis &buffers) {
   memref::GlobalOp global = buffers.getGlobal(root);
   return root.getDefiningOp<gpu::DynamicSharedMemoryOp>() ||
-         (global && global.getType().getNumElements() == 0);
+         (global && !countElements(global.getType()));
 }
 
 /// The kernel around `value`, or null in a function that any kernel may call.
@@ -53,8 +53,7 @@ getByteRange(memref::ViewOp view, const BufferAnalysis &buffers) {
       !llvm::is_contained(buffers.getBuffer(view.getSource()).roots,
                           view.getSource()))
     return std::nullopt;
-  return std::pair{*start, *start + type.getNumElements() *
-                                        getElementBytes(type.getElementType())};
+  return std::pair{*start, *start + getStaticBytes(type)};
 }
 
 /// Adds the views that show the same elements as `view` to `roots`. Returns
@@ -105,8 +104,8 @@ static std::string findObstacle(SetVector<Value> &roots,
     if (!view && !isOwned(root, buffers))
       return "its contents come from elsewhere";
     if (!canSearchLayouts(root.getType()))
-      return "it needs a static shape, no layout, and elements of 1, 2, 4, 8 "
-             "or 16 bytes";
+      return "it needs a static size of 1 byte to 16 MiB, no layout, and "
+             "elements of 1, 2, 4, 8 or 16 bytes";
     if (root.getType() != roots.front().getType())
       return "it is interchangeable with a buffer of another type";
     for (OpOperand *use : buffer.uses) {
@@ -180,7 +179,7 @@ void applyEncoding(const Candidate &candidate, const Encoding &encoding,
   }
 }
 
-bool canPad(const Candidate &candidate, const BufferAnalysis &buffers) {
+static bool canPad(const Candidate &candidate, const BufferAnalysis &buffers) {
   // The offsets of a gather may run on from one row into the next.
   auto staysInRows = [](OpOperand &use) {
     return acceptsAnyLayout(use) &&
@@ -192,6 +191,30 @@ bool canPad(const Candidate &candidate, const BufferAnalysis &buffers) {
     return isOwned(root, buffers) && getMemRefType(root).getRank() >= 2 &&
            llvm::all_of(root.getUses(), staysInRows);
   });
+}
+
+int64_t getRoomForPadding(const Candidate &candidate,
+                          const BufferAnalysis &buffers) {
+  if (!canPad(candidate, buffers))
+    return 0;
+  auto mayShareKernel = [&](Value other) {
+    return llvm::any_of(candidate.roots, [&](Value root) {
+      Operation *kernel = getKernel(root), *otherKernel = getKernel(other);
+      return !kernel || !otherKernel || kernel == otherKernel;
+    });
+  };
+  int64_t room = kMaxStaticSharedBytes, own = 0;
+  DenseSet<Operation *> globals;
+  for (const Buffer &buffer : buffers.getBuffers())
+    for (Value root : buffer.roots) {
+      memref::GlobalOp global = buffers.getGlobal(root);
+      if (!isShared(root.getType()) || !isOwned(root, buffers) ||
+          !mayShareKernel(root) || (global && !globals.insert(global).second))
+        continue;
+      room -= getStaticBytes(getMemRefType(root));
+      own += llvm::is_contained(candidate.roots, root);
+    }
+  return room / std::max<int64_t>(own, 1);
 }
 
 void applyPadding(const Candidate &candidate, int64_t elements,

@@ -22,8 +22,10 @@ SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers);
 void applyEncoding(const Candidate &candidate, const Encoding &encoding,
                    const BufferAnalysis &buffers);
 
-/// Whether `applyPadding` can widen the rows of `candidate`.
-bool canPad(const Candidate &candidate, const BufferAnalysis &buffers);
+/// The bytes by which `applyPadding` can widen each root before a kernel has
+/// too much static shared memory. It is not positive if rows cannot be padded.
+int64_t getRoomForPadding(const Candidate &candidate,
+                          const BufferAnalysis &buffers);
 
 /// Adds `elements` to each row, and hides them behind a subview.
 void applyPadding(const Candidate &candidate, int64_t elements,

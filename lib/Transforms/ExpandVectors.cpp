@@ -39,12 +39,11 @@ llvm::Error checkVectorOp(Operation *op) {
       *llvm::find_if(op->getOperandTypes(), llvm::IsaPred<MemRefType>));
   Type element = memref.getElementType();
 
-  constexpr int64_t kMaxElements = 1 << 16;
   if (vector.isScalable())
     return fail("has a scalable vector, which cannot be split into chunks");
-  if (vector.getNumElements() > kMaxElements)
-    return fail("has a vector of {0} elements; the limit is {1}",
-                vector.getNumElements(), kMaxElements);
+  if (countElements(vector) > kMaxVectorElements)
+    return fail("has too many elements in {0}; the limit is {1}", vector,
+                kMaxVectorElements);
   if (isa<vector::MaskOp>(op->getParentOp()) &&
       !isa<VectorTransferOpInterface>(op))
     return fail("is inside vector.mask; run lower-vector-mask first");

@@ -49,8 +49,10 @@ Operation *TracedModule::getOriginal(Operation *access) {
 }
 
 bool canSearchLayouts(Type type) {
+  constexpr int64_t kMaxBytes = 16 << 20;
   auto memref = dyn_cast<MemRefType>(type);
-  return memref && memref.hasStaticShape() &&
+  int64_t bytes = memref ? getStaticBytes(memref) : 0;
+  return bytes > 0 && bytes <= kMaxBytes &&
          dropEncoding(memref).getLayout().isIdentity() &&
          llvm::isPowerOf2_64(getElementBytes(memref.getElementType())) &&
          getElementBytes(memref.getElementType()) <= kMaxAccessBytes;

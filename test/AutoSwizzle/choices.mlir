@@ -306,3 +306,20 @@ func.func @launch(%v: f32) {
   }
   return
 }
+
+// -----
+
+// CHECK-LABEL: @sizes
+// CHECK-NOT: #swizzle
+gpu.module @sizes {
+  gpu.func @kernel(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %x = gpu.thread_id x
+    // expected-remark @+1 {{left alone: it needs a static size of 1 byte to 16 MiB}}
+    %empty = memref.alloc() : memref<0x32xf32, 3>
+    affine.store %v, %empty[%x, 0] : memref<0x32xf32, 3>
+    // expected-remark @+1 {{left alone: it needs a static size of 1 byte to 16 MiB}}
+    %vast = memref.alloc() : memref<4294967296x4294967296xf32, 3>
+    affine.store %v, %vast[0, %x * 32] : memref<4294967296x4294967296xf32, 3>
+    gpu.return
+  }
+}

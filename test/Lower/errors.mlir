@@ -193,7 +193,9 @@ func.func @f(%i: index, %x: f32) {
   // expected-note @+1 {{the swizzled buffer comes from here}}
   %t = memref.alloca() : !tile
   // expected-error @+1 {{the limit is 65536}}
-  %v = vector.transfer_read %t[%i, %i], %x : !tile, vector<512x512xf32>
+  %v = vector.transfer_read %t[%i, %i], %x : !tile, vector<4294967296x4294967296xf32>
+  // expected-error @+1 {{the limit is 65536}}
+  %w = vector.load %t[%i, %i] : !tile, vector<2147483648xf32>
   return
 }
 

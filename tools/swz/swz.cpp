@@ -52,8 +52,7 @@ static void printUsage(raw_ostream &os, StringRef prefix) {
     if (entry.name.starts_with(prefix))
       os << "  " << entry.example << '\n';
   os << "\n'swz COMMAND --help' lists a command's flags. A FILE of - is "
-        "standard "
-        "input.\n";
+        "standard input.\n";
 }
 
 /// LLVM's back end gives up this way on IR that the target cannot express.
