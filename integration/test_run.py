@@ -93,6 +93,44 @@ def test_shuffles_and_reductions(launch, device):
     assert result.tolist() == [sum(range(64)) + t // 32 * 32 + t + (t % 32 < 31) for t in range(64)]
 
 
+def test_a_partial_warp_counts_as_a_subgroup(launch, device):
+    body = """%count = gpu.num_subgroups : index
+      %n = arith.index_cast %count : index to i32
+      memref.store %n, %out[%t] : memref<65xi32>"""
+    (result,) = launch(kernel("%out: memref<65xi32>", body, 65), device, [])
+    assert result.tolist() == [3] * 65
+
+
+@pytest.mark.parametrize("element", ["i16", "i32", "f16", "f32", "f64"])
+def test_atomics_that_need_a_loop(launch, device, element):
+    """Ten lanes double one element, add to another and overwrite a third."""
+    kind, two = element[0], "2.0" if element[0] == "f" else "2"
+    body = f"""%tile = memref.alloc() : !tile
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %two = arith.constant {two} : {element}
+      affine.store %two, %tile[%t, 1] : !tile
+      %four = arith.add{kind} %two, %two : {element}
+      gpu.barrier
+      %a = memref.atomic_rmw mul{kind} %two, %tile[%c0, %c1] : ({element}, !tile) -> {element}
+      %b = memref.generic_atomic_rmw %tile[%c1, %c1] : !tile {{
+      ^bb0(%old: {element}):
+        %new = arith.add{kind} %old, %two : {element}
+        memref.atomic_yield %new : {element}
+      }}
+      %c = memref.generic_atomic_rmw %tile[%c2, %c1] : !tile {{
+      ^bb0(%old: {element}):
+        memref.atomic_yield %four : {element}
+      }}
+      gpu.barrier
+      %value = memref.load %tile[%t, %c1] : !tile
+      memref.store %value, %out[%t] : memref<10x{element}>"""
+    tile = f"!tile = memref<16x8x{element}, #swz.xor<Swizzle<3, 0, 3>>, 3>\n"
+    (result,) = launch(tile + kernel(f"%out: memref<10x{element}>", body, 10), device, [])
+    assert result.tolist() == [2048, 22, 4] + [2] * 7
+
+
 def test_a_kernel_with_no_barrier_gives_a_wrong_result_on_the_cpu(launch):
     source = generate("transpose", rows=3, cols=5, variant="swizzled").replace("gpu.barrier", "")
     assert not same_bits(launch(source, "cpu", [DATA])[0], DATA.T)

@@ -37,6 +37,11 @@ LogicalResult checkArguments(gpu::GPUFuncOp kernel) {
       return emitError(kernel.getArgument(index).getLoc())
              << "a kernel cannot take " << type
              << "; pass a ranked, strided memref in global memory";
+    // LLVM would write a parameter type that PTX does not have.
+    if (type.isIntOrFloat() && !type.isInteger(1) && !packsLikeMemory(type))
+      return emitError(kernel.getArgument(index).getLoc())
+             << "a kernel cannot take " << type
+             << "; pass a number of 8, 16, 32 or 64 bits";
   }
   return success();
 }

@@ -11,4 +11,5 @@ swz_add_library(Target
   Prepare.cpp
   SharedArrays.cpp
   SharedMemory.cpp
+  UnconvertedOps.cpp
   LINK SwzTransforms)

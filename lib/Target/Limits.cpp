@@ -41,7 +41,10 @@ LogicalResult checkLimits(gpu::GPUModuleOp module) {
     return checkDivisors(set.getValue().getConstraints());
   });
   walker.addWalk([&](Type type) -> WalkResult {
-    if (type.isInteger(0))
+    constexpr unsigned kMaxIntegerBits = 1024;
+    auto integer = dyn_cast<IntegerType>(type);
+    if (type.isF80() || (integer && (!integer.getWidth() ||
+                                     integer.getWidth() > kMaxIntegerBits)))
       return emitError(current->getLoc()) << "a GPU has no type " << type;
     if (auto vector = dyn_cast<VectorType>(type);
         vector &&

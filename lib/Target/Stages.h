@@ -5,6 +5,7 @@
 
 #include "Analysis/Launch.h"
 #include "Target/Arch.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/Pass/Pass.h"
 #include "swz/Target/Compile.h"
 
@@ -20,6 +21,9 @@ void addDevicePasses(OpPassManager &pm, StringRef arch);
 
 /// The first of those passes, which leaves only what upstream can convert.
 std::unique_ptr<Pass> createPreparePass();
+
+/// Rewrites ops that upstream's conversions do not know into ones that they do.
+void populateUnconvertedOpPatterns(RewritePatternSet &patterns);
 
 /// Reports the first type or affine expression that cannot be compiled.
 LogicalResult checkLimits(gpu::GPUModuleOp module);
