@@ -18,6 +18,13 @@ def test_lowering_keeps_values_and_placement(swz_opt, first):
     assert find_mismatches(range(first, first + BATCH)) == []
 
 
+@pytest.mark.parametrize(
+    "passes", ["--inline --canonicalize --cse", "--expand-strided-metadata --canonicalize", "--fold-memref-alias-ops"]
+)
+def test_upstream_passes_may_run_first(swz_opt, passes):
+    assert find_mismatches(range(3 * BATCH), before=passes.split()) == []
+
+
 @pytest.mark.parametrize("wrong", ["arith.ori", "arith.andi"])
 def test_a_planted_bug_is_caught(swz_opt, wrong):
     assert find_mismatches(range(BATCH), lambda lowered: lowered.replace("arith.xori", wrong))

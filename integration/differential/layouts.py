@@ -11,6 +11,8 @@ class Layout:
     shape: list[int]
     attribute: str
     place: Callable[[int], int]
+    # Whether no element's place depends on the first extent, so that it may be dynamic under any view.
+    ignores_first_extent: bool = False
 
 
 def dense_strides(shape: Sequence[int]) -> list[int]:
@@ -43,7 +45,8 @@ def shared_layout(rng: Random) -> Layout:
         return outer * rows * cols + row * cols + (col ^ mask)
 
     fields = f"vec = {vec}, perPhase = {per_phase}, maxPhase = {max_phase}, order = {order}"
-    return Layout(shape, f"#swz.shared<{{{fields}{', hasLeadingOffset = true' * panels}}}>", place)
+    attribute = f"#swz.shared<{{{fields}{', hasLeadingOffset = true' * panels}}}>"
+    return Layout(shape, attribute, place, rank > 1 and order[-1] == 0 and (rank > 2 or not panels))
 
 
 def xor_layout(rng: Random) -> Layout:

@@ -33,18 +33,20 @@ class Program:
     shows_memory: bool
 
 
-def allocate(w: Writer, layout: Layout) -> tuple[View, str | None]:
+def allocate(w: Writer, layout: Layout) -> tuple[View, View | None]:
     """The root, and the plain buffer that shows its bytes if there is one."""
     shape, kind = layout.shape, w.rng.choice(["view", "view", "view", "alloca", "alloc", "global"])
-    plain, encoded = w.memref(shape), w.memref(shape, layout.attribute if w.swizzled else "")
-    raw = w.op(f"memref.alloca() : {plain}") if kind == "view" else None
+    is_dynamic = w.rng.random() < 0.3 and layout.ignores_first_extent and kind != "global" and not w.space
+    extents, size = (["?", *shape[1:]], w.hidden(shape[0])) if is_dynamic else (shape, "")
+    plain, encoded = w.memref(extents), w.memref(extents, layout.attribute if w.swizzled else "")
+    raw = View(w.op(f"memref.alloca({size}) : {plain}"), plain, shape, []) if kind == "view" else None
     if raw:
-        name = w.op(f"{'swz.view' if w.swizzled else 'memref.cast'} {raw} : {plain} to {encoded}")
+        name = w.op(f"{'swz.view' if w.swizzled else 'memref.cast'} {raw.name} : {plain} to {encoded}")
     elif kind == "global" and w.element not in AGGREGATES:
         w.symbols.append(f'memref.global "private" @buffer_{w.seed} : {encoded} = uninitialized')
         name = w.op(f"memref.get_global @buffer_{w.seed} : {encoded}")
     else:
-        name = w.op(f"memref.{'alloc' if kind == 'alloc' else 'alloca'}() : {encoded}")
+        name = w.op(f"memref.{'alloc' if kind == 'alloc' else 'alloca'}({size}) : {encoded}")
     return View(name, encoded, shape, dense_strides(shape)), raw
 
 
@@ -56,7 +58,8 @@ def write_program(seed: int, swizzled: bool, space: str = "") -> Program:
     w.body += [f"memref.store {w.from_index(number)}, {root.name}[{indices}] : {root.type}", "}"]
     for _ in range(w.rng.randint(1, 3)):
         random_access(w, random_view(w, root))
-    w.emit_all(raw or root.name, w.memref(root.shape) if raw else root.type, root.shape)
+    shown = raw or root
+    w.emit_all(shown.name, shown.type, shown.shape)
     lines = [*w.symbols, f"func.func private @program_{seed}(%log: !log, %zero: index) {{", *w.body, "return\n}\n"]
     return Program(seed, "\n".join(lines), layout, raw is not None)
 
@@ -128,10 +131,12 @@ def expect_swizzled(program: Program, unswizzled: list[int]) -> list[int]:
     return unswizzled[:-count] + memory
 
 
-def find_mismatches(seeds: Sequence[int], tamper: Callable[[str], str] = lambda text: text) -> list[int]:
-    """The seeds whose programs change their meaning under swz-lower, after `tamper` has edited its output."""
+def find_mismatches(
+    seeds: Sequence[int], tamper: Callable[[str], str] = lambda text: text, before: Sequence[str] = ()
+) -> list[int]:
+    """The seeds whose programs change their meaning under the passes `before`, swz-lower and then `tamper`."""
     programs = [write_program(seed, swizzled=True) for seed in seeds]
-    lowered = call(BIN / "swz-opt", "--swz-lower", stdin=host_module(programs))
+    lowered = call(BIN / "swz-opt", *before, "--swz-lower", stdin=host_module(programs))
     reference = execute(host_module([write_program(seed, swizzled=False) for seed in seeds]))
     results = zip(programs, reference, execute(tamper(lowered)), strict=True)
     return [program.seed for program, plain, got in results if got != expect_swizzled(program, plain)]

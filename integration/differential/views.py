@@ -50,6 +50,13 @@ def groups(rank: int, pair: int) -> list[list[int]]:
     return [[dim] for dim in range(pair)] + [[pair, pair + 1]] + [[dim] for dim in range(pair + 2, rank)]
 
 
+def reshaped(w: Writer, view: View, shape: list[int], strides: list[int]) -> str:
+    """A reshape of a root has no offset, and spells out its strides only if the root has an encoding."""
+    if "offset: ?" in view.type:
+        return w.strided(shape, strides)
+    return w.memref(shape, f"strided<{strides}>" if "#swz" in view.type else "")
+
+
 def collapse(w: Writer, view: View) -> View:
     shape, strides = list(view.shape), list(view.strides)
     pairs = [d for d in range(len(shape) - 1) if strides[d] == shape[d + 1] * strides[d + 1] and shape[d + 1] > 1]
@@ -58,7 +65,7 @@ def collapse(w: Writer, view: View) -> View:
     dim = w.rng.choice(pairs)
     shape[dim : dim + 2] = [shape[dim] * shape[dim + 1]]
     del strides[dim]
-    type_ = w.strided(shape, strides)
+    type_ = reshaped(w, view, shape, strides)
     name = w.op(f"memref.collapse_shape {view.name} {groups(len(view.shape), dim)} : {view.type} into {type_}")
     return View(name, type_, shape, strides)
 
@@ -69,7 +76,7 @@ def expand(w: Writer, view: View) -> View:
     inner = w.rng.choice([size for size in range(1, shape[dim] + 1) if shape[dim] % size == 0])
     shape[dim : dim + 1] = [shape[dim] // inner, inner]
     strides.insert(dim, strides[dim] * inner)
-    type_ = w.strided(shape, strides)
+    type_ = reshaped(w, view, shape, strides)
     reassociation = f"{groups(len(shape), dim)} output_shape {shape}"
     return View(
         w.op(f"memref.expand_shape {view.name} {reassociation} : {view.type} into {type_}"), type_, shape, strides
@@ -127,7 +134,7 @@ def forget(w: Writer, view: View) -> View:
 
 
 def random_view(w: Writer, root: View) -> View:
-    view = root
+    view = w.rng.choice([collapse, expand])(w, root) if w.rng.random() < 0.2 and "?" not in root.type else root
     for _ in range(w.rng.choice([0, 1, 1, 2, 3, 4])):
         step = w.rng.choice([subview, subview, subview, transpose, collapse, collapse, expand, travel, travel, None])
         view = step(w, loosen(w, view)) if step else reinterpret(w, view, math.prod(root.shape))

@@ -111,19 +111,19 @@ static void reorderInitialValue(memref::GlobalOp global) {
   global.setInitialValueAttr(DenseElementsAttr::get(dense.getType(), physical));
 }
 
-/// A reshape of an encoded memref has a strided type, which its verifier
-/// accepts only from a source that is spelled with strides too.
-static void keepSourceStrided(Operation *reshape) {
-  Value source = reshape->getOperand(0);
-  if (!hasEncoding(source.getType()))
+/// A reshape of an encoded memref has a strided type, but its verifier wants
+/// one with no layout once the source is plain. Its users keep the strided
+/// type.
+static void dropStrides(Operation *reshape) {
+  if (!hasEncoding(reshape->getOperand(0).getType()))
     return;
-  MemRefType type = getMemRefType(source);
-  OpBuilder b(reshape);
-  MemRefType strided =
-      MemRefType::Builder(type).setLayout(StridedLayoutAttr::get(
-          b.getContext(), 0, type.getStridesAndOffset().first));
-  reshape->setOperand(
-      0, memref::CastOp::create(b, reshape->getLoc(), strided, source));
+  Value result = reshape->getResult(0);
+  MemRefType strided = getMemRefType(result);
+  result.setType(MemRefType(MemRefType::Builder(strided).setLayout({})));
+  OpBuilder b(reshape->getContext());
+  b.setInsertionPointAfter(reshape);
+  auto cast = memref::CastOp::create(b, reshape->getLoc(), strided, result);
+  result.replaceAllUsesExcept(cast, cast);
 }
 
 static void dropEncodings(ModuleOp module) {
@@ -134,7 +134,7 @@ static void dropEncodings(ModuleOp module) {
     if (auto global = dyn_cast<memref::GlobalOp>(op))
       reorderInitialValue(global);
     if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
-      keepSourceStrided(op);
+      dropStrides(op);
   });
   for (ViewOp view : views) {
     view.replaceAllUsesWith(view.getSource());

@@ -84,8 +84,8 @@ func.func @dead_loop(%t: !tile, %i: index, %x: f32) {
 }
 
 // CHECK-LABEL: @flat_view_escapes_to_private
-// CHECK: %[[STRIDED:.*]] = memref.cast %arg0 : memref<8x16xf32> to memref<8x16xf32, strided<[16, 1]>>
-// CHECK: memref.collapse_shape %[[STRIDED]]
+// CHECK: %[[FLAT:.*]] = memref.collapse_shape %arg0 {{.*}} into memref<128xf32>
+// CHECK: memref.cast %[[FLAT]] : memref<128xf32> to memref<128xf32, strided<[1]>>
 func.func @flat_view_escapes_to_private(%t: !tile) {
   %flat = memref.collapse_shape %t [[0, 1]] : !tile into memref<128xf32, strided<[1]>>
   call @helper(%flat) : (memref<128xf32, strided<[1]>>) -> ()
@@ -154,4 +154,15 @@ func.func @groups_beside_other_arithmetic(%t: !wide, %r: index, %c: index, %x: f
   %column = affine.apply affine_map<(c)[n] -> (c * n + 8)>(%c)[%r]
   memref.store %x, %t[%r, %column] : !wide
   return
+}
+
+// A reshape that outlives the lowering keeps a valid type.
+!line = memref<64xf32, #swz.xor<Swizzle<3, 0, 3>>>
+!square = memref<8x8xf32, strided<[8, 1]>>
+// CHECK-LABEL: @expanded_line
+// CHECK: memref.expand_shape {{.*}} : memref<64xf32> into memref<8x8xf32>
+func.func @expanded_line(%t: !line, %i: index) -> index {
+  %square = memref.expand_shape %t [[0, 1]] output_shape [8, 8] : !line into !square
+  %size = memref.dim %square, %i : !square
+  return %size : index
 }
