@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures swz itself: time and memory of its passes, and the SASS of a lowered kernel. Needs no GPU.
+"""Measures swz itself: time and memory of its passes, and the SASS of lowered kernels. Needs no GPU.
 
 The SASS comparison needs nvcc and nvdisasm on the PATH.
 """
@@ -59,12 +59,12 @@ def many_accesses(count: int) -> str:
 
 
 def measure(source: str, tool: str, *flags: str) -> tuple[float, float]:
-    """Seconds and megabytes for the whole process, with parsing and printing; the best of three."""
+    """Seconds and megabytes for the whole process, with parsing and printing; the best of five."""
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         file.write(source)
         file.flush()
         runs = []
-        for _ in range(3):
+        for _ in range(5):
             start = time.perf_counter()
             child = subprocess.Popen([str(BIN / tool), *flags, file.name, "-o", os.devnull], stderr=subprocess.DEVNULL)
             _, status, usage = os.wait4(child.pid, 0)
@@ -78,6 +78,21 @@ def count_instructions(cubin: Path) -> int:
     """Without the padding that follows the kernel's end."""
     names = re.findall(r"^\s+/\*[0-9a-f]{4}\*/\s+(\S+)", call("nvdisasm", "-c", cubin), re.MULTILINE)
     return len(names) - names[::-1].index("EXIT")
+
+
+def count_compiled(source: str, *flags: str) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        cubin = Path(folder, "swz.cubin")
+        swz("compile", "-", "--emit=cubin", "-o", cubin, *flags, stdin=source)
+        return count_instructions(cubin)
+
+
+def count_by_hand() -> int:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "hand.cu").write_text(BY_HAND)
+        call("nvcc", "-arch=sm_90", "-cubin", "hand.cu", cwd=folder)
+        return count_instructions(folder / "hand.cubin")
 
 
 def main() -> None:
@@ -104,13 +119,16 @@ def main() -> None:
     if not (shutil.which("nvcc") and shutil.which("nvdisasm")):
         print("\nSkipped the SASS comparison: it needs nvcc and nvdisasm.")
         return
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "hand.cu").write_text(BY_HAND)
-        call("nvcc", "-arch=sm_90", "-cubin", "hand.cu", cwd=folder)
-        source = generate("transpose", rows=8192, cols=8192, variant="swizzled")
-        swz("compile", "-", "--emit=cubin", "-o", folder / "swz.cubin", stdin=source)
-        ours, theirs = (count_instructions(folder / f"{stem}.cubin") for stem in ("swz", "hand"))
+    counts = [
+        [
+            example.name,
+            *map(count_compiled, [example.plain, example.padded]),
+            count_compiled(example.plain, "--auto-swizzle"),
+        ]
+        for example in EXAMPLES
+    ]
+    print("\n" + table(["SASS instructions", "plain", "padded", "auto"], counts))
+    ours, theirs = count_compiled(generate("transpose", rows=8192, cols=8192, variant="swizzled")), count_by_hand()
     print(f"\nSASS instructions in the swizzled 32x32 transpose: swz {ours}, CUDA C++ {theirs} ({ours / theirs:.2f})")
 
 

@@ -23,14 +23,20 @@ llvm::Error compileFile(Command &command) {
       "manifest", "file", "Also write how to launch the kernels, as JSON");
   auto &autoSwizzle = command.add<bool>("auto-swizzle", "",
                                         "Choose each shared buffer's layout");
+  auto &block = command.add<std::string>(
+      "block", "X,Y,Z", "Threads, for --auto-swizzle, if the IR does not say");
   auto &output = command.addOutput();
   command.parse();
 
+  llvm::Expected<SmallVector<int64_t>> threads = parseSizes(block, 1, 3);
+  if (!threads)
+    return threads.takeError();
   auto module = command.readModule(input);
   if (!module)
     return module.takeError();
   std::optional<CompiledModule> compiled =
-      compile(**module, {arch, format, autoSwizzle});
+      compile(**module,
+              {arch, format, autoSwizzle, {threads->begin(), threads->end()}});
   if (!compiled)
     return reported();
   std::string json = compiled->manifest.toJson();
