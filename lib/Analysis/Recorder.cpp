@@ -67,6 +67,17 @@ static bool fillsRowsOfBanks(const WarpRequest &request) {
          });
 }
 
+/// Shared memory has atomics on 32-bit integers, and exchanges of 64 bits too.
+static bool becomesSwapLoop(Operation *op, int64_t bytes) {
+  auto atomic = dyn_cast<memref::AtomicRMWOp>(op);
+  if (!atomic)
+    return isa<memref::GenericAtomicRMWOp>(op);
+  if (atomic.getKind() == arith::AtomicRMWKind::assign)
+    return bytes < 4;
+  return !atomic.getType().isInteger(32) ||
+         atomic.getKind() == arith::AtomicRMWKind::muli;
+}
+
 int64_t Recorder::record(OpOperand &use, uint32_t mask, double weight) {
   AccessTrace &result = trace[&use];
   const auto &[access, instructions] = describe(use);
@@ -113,6 +124,10 @@ int64_t Recorder::record(OpOperand &use, uint32_t mask, double weight) {
   if (enabled && enabled->certainty != Certainty::Exact)
     result.degrade(Certainty::Sampled, "the mask is not constant");
   int64_t bytes = getElementBytes(getMemRefType(use.get()).getElementType());
+  if (becomesSwapLoop(use.getOwner(), bytes))
+    result.degrade(Certainty::Sampled,
+                   "an estimate: this atomic becomes a compare-and-swap loop, "
+                   "which costs more");
   auto copy = dyn_cast<nvgpu::DeviceAsyncCopyOp>(use.getOwner());
   bool isBypassing = copy && copy.getBypassL1();
   for (auto [first, width] : instructions) {
