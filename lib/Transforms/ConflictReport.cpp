@@ -57,6 +57,19 @@ private:
 
 } // namespace
 
+/// A cure is a hint whose count is checked afterwards, so the search for one
+/// can save time by looking at an even sample of the patterns.
+static SearchProblem thinOut(SearchProblem problem) {
+  constexpr size_t kMaxPatterns = 4096;
+  std::vector<Pattern> &patterns = problem.patterns;
+  if (size_t count = patterns.size(); count > kMaxPatterns) {
+    for (size_t index = 0; index < kMaxPatterns; ++index)
+      patterns[index] = patterns[index * count / kMaxPatterns];
+    patterns.resize(kMaxPatterns);
+  }
+  return problem;
+}
+
 std::optional<Cure> Reporter::findCure(const Requests &requests,
                                        double wavefronts) {
   Value root = requests.front()->root;
@@ -68,7 +81,7 @@ std::optional<Cure> Reporter::findCure(const Requests &requests,
     return std::nullopt;
   auto [entry, isNew] = choices.try_emplace(&buffer);
   if (isNew)
-    entry->second = findBestEncoding(traced.getProblem(buffer.roots));
+    entry->second = findBestEncoding(thinOut(traced.getProblem(buffer.roots)));
 
   MemRefType type = getMemRefType(root);
   SearchProblem own;
