@@ -6,10 +6,19 @@
 
 #include "IR/MemRefs.h"
 #include "Target/Stages.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/IntegerSet.h"
 
 namespace mlir::swz {
+
+static constexpr int64_t kMaxRow = 4096;
+/// LLVM takes cubic time over a masked access. A thread has 255 registers.
+static constexpr int64_t kMaxMaskedRow = 256;
+
+static int64_t getRowLength(VectorType vector) {
+  return vector.getRank() ? vector.getShape().back() : 1;
+}
 
 static bool hasBadDivisor(ArrayRef<AffineExpr> exprs) {
   auto check = [](AffineExpr expr) {
@@ -48,24 +57,33 @@ LogicalResult checkLimits(gpu::GPUModuleOp module) {
       return emitError(current->getLoc()) << "a GPU has no type " << type;
     if (auto vector = dyn_cast<VectorType>(type);
         vector &&
-        (vector.isScalable() || countElements(vector) > kMaxVectorElements))
+        (vector.isScalable() || countElements(vector) > kMaxVectorElements ||
+         getRowLength(vector) > kMaxRow))
       return emitError(current->getLoc())
              << "a vector on a GPU has a fixed size of at most "
-             << kMaxVectorElements << " elements, but this one is " << type;
+             << kMaxVectorElements << " elements in rows of at most " << kMaxRow
+             << ", but this one is " << type;
     return success();
   });
 
   auto isBad = [&](auto element) {
     return walker.walk(element).wasInterrupted();
   };
-  WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+  WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op)
+                                                           -> WalkResult {
     current = op;
+    if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op) &&
+        getRowLength(cast<VectorType>(op->getOperands().back().getType())) >
+            kMaxMaskedRow)
+      return emitError(op->getLoc())
+             << "a masked or out-of-bounds access on a GPU has rows of at most "
+             << kMaxMaskedRow << " elements; use a loop";
     SmallVector<Type> types(op->getResultTypes());
     for (Region &region : op->getRegions())
       for (Block &block : region)
         llvm::append_range(types, block.getArgumentTypes());
-    return WalkResult(
-        failure(llvm::any_of(types, isBad) || isBad(op->getAttrDictionary())));
+    return failure(llvm::any_of(types, isBad) ||
+                   isBad(op->getAttrDictionary()));
   });
   return failure(result.wasInterrupted());
 }

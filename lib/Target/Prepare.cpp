@@ -46,10 +46,8 @@ struct PreparePass : PassWrapper<PreparePass, OperationPass<gpu::GPUModuleOp>> {
 
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
-    if (failed(checkLimits(module)))
-      return signalPassFailure();
     expandCompoundOps(module, [](OpOperand &) { return true; });
-    if (failed(materializeSharedMemory(module)))
+    if (failed(checkLimits(module)) || failed(materializeSharedMemory(module)))
       return signalPassFailure();
     numberAddressSpaces(module);
     for (auto function : module.getOps<gpu::GPUFuncOp>())

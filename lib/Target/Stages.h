@@ -25,7 +25,7 @@ std::unique_ptr<Pass> createPreparePass();
 /// Rewrites ops that upstream's conversions do not know into ones that they do.
 void populateUnconvertedOpPatterns(RewritePatternSet &patterns);
 
-/// Reports the first type or affine expression that cannot be compiled.
+/// Reports the first type, access or affine expression that cannot be compiled.
 LogicalResult checkLimits(gpu::GPUModuleOp module);
 
 /// Turns every way of allocating shared memory into an aligned global or
