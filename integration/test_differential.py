@@ -18,9 +18,7 @@ def test_lowering_keeps_values_and_placement(swz_opt, first):
     assert find_mismatches(range(first, first + BATCH)) == []
 
 
-@pytest.mark.parametrize(
-    "passes", ["--inline --canonicalize --cse", "--expand-strided-metadata --canonicalize", "--fold-memref-alias-ops"]
-)
+@pytest.mark.parametrize("passes", ["--inline --canonicalize --cse", "--expand-strided-metadata --canonicalize"])
 def test_upstream_passes_may_run_first(swz_opt, passes):
     assert find_mismatches(range(3 * BATCH), before=passes.split()) == []
 

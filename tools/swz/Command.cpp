@@ -6,6 +6,8 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Parser/Parser.h"
 #include "swz/Target/Compile.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/Process.h"
 
 using llvm::Expected;
 
@@ -67,8 +69,16 @@ Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
   if ((*contents)->getBuffer().trim().empty())
     return fail("'{0}' is empty", path);
   source->AddNewSourceBuffer(std::move(*contents), SMLoc());
-  OwningOpRef<ModuleOp> module =
-      parseSourceFile<ModuleOp>(source, getContext());
+  // Some of upstream's verifiers crash on ops that they should refuse.
+  OwningOpRef<ModuleOp> module;
+  llvm::CrashRecoveryContext::Enable();
+  bool survived = llvm::CrashRecoveryContext().RunSafely(
+      [&] { module = parseSourceFile<ModuleOp>(source, getContext()); });
+  llvm::CrashRecoveryContext::Disable();
+  if (!survived) {
+    finish(fail("MLIR's parser or verifier crashed on '{0}'", path));
+    llvm::sys::Process::Exit(1, /*NoCleanup=*/true);
+  }
   if (!module)
     return reported();
   return module;
