@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from swz_tools import ROOT, ToolError, call, generate, same_bits, swz
+from swz_tools import DTYPES, ROOT, ToolError, call, generate, same_bits, swz
 
 DATA = np.arange(15, dtype="f4").reshape(3, 5)
 
@@ -75,6 +75,31 @@ def test_scalars_dynamic_shapes_and_math(device, tmp_path):
     source = kernel("%scale: f32, %data: memref<?x?xf32>, %row: index", body, 5)
     swz("run", "-", f"--device={device}", "--scalar=-0.5", f"--inout={path}", "--scalar=2", stdin=source)
     assert np.array_equal(np.load(path), np.vstack([DATA[:2] ** 2, DATA[2] * -0.5]))
+
+
+@pytest.mark.parametrize("element", ["f16", "bf16"])
+def test_moves_keep_every_bit_pattern(launch, device, element):
+    """Subnormals and signalling NaNs too, carried from one trip of a loop to the next."""
+    body = f"""%first = affine.load %in[%t, 255] : !data
+      %last = affine.for %j = 0 to 256 iter_args(%previous = %first) -> {element} {{
+        memref.store %previous, %out[%t, %j] : !data
+        %x = memref.load %in[%t, %j] : !data
+        affine.yield %x : {element}
+      }}"""
+    data = np.arange(2**16, dtype="u2").reshape(256, 256).view(DTYPES[element])
+    source = f"!data = memref<256x256x{element}>\n" + kernel("%in: !data, %out: !data", body, 256)
+    assert same_bits(launch(source, device, [data])[0], np.roll(data, 1, axis=1))
+
+
+def test_rounding_to_bf16(launch, device):
+    # Exact; ties to even, both ways; past a tie; two subnormals; overflow to infinity.
+    wide = [0x3F800000, 0x3F808000, 0x3F818000, 0x3F808001, 0x00010000, 0x8001C000, 0x7F7FFFFF]
+    body = """%x = memref.load %in[%t] : memref<7xf32>
+      %y = arith.truncf %x : f32 to bf16
+      memref.store %y, %out[%t] : memref<7xbf16>"""
+    source = kernel("%in: memref<7xf32>, %out: memref<7xbf16>", body, 7)
+    (result,) = launch(source, device, [np.array(wide, "u4").view("f4")])
+    assert result.tolist() == [0x3F80, 0x3F80, 0x3F82, 0x3F81, 0x0001, 0x8002, 0x7F80]
 
 
 def test_shuffles_and_reductions(launch, device):

@@ -97,7 +97,9 @@ Generated generateBlockTranspose(const TransposeShape &shape) {
           return b.loadVector(input, shape.batched(matrix, row + k, col),
                               chunk);
         },
-        [&](int64_t k, Value column) { b.store(column, tile, {c + k, r}); });
+        [&](int64_t k, Value column) {
+          b.store(column, tile, {c + k, r});
+        });
   });
   b.barrier();
   distribute(b, thread, shape.threads, shape.tileCols * down, [&](Int item) {

@@ -171,6 +171,11 @@ LogicalResult Retargeter::run(StringRef kernelName) {
 /// LLVM calls this to round to bf16, and libgcc has it only from version 13.
 /// The result goes in the low half of a floating-point register.
 static float truncateToBFloat(float value) {
+  // On x86 a bf16 that is merely moved may travel as a float and come back
+  // through here, so a signalling NaN must not be made quiet.
+  auto bits = llvm::bit_cast<uint32_t>(value);
+  if ((bits & 0xffff) == 0)
+    return llvm::bit_cast<float>(bits >> 16);
   APFloat rounded(value);
   bool losesInfo = false;
   rounded.convert(APFloat::BFloat(), APFloat::rmNearestTiesToEven, &losesInfo);
@@ -205,14 +210,27 @@ static Error runInChild(function_ref<Error()> work) {
   return Error::success();
 }
 
-static Error compileAndRun(ModuleOp module, Machine &machine) {
+static llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostTarget() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
+  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return host.takeError();
+  // These extensions bring a rounding to bf16 that flushes subnormals to zero.
+  if (host->getTargetTriple().isX86())
+    host->addFeatures({"-avx512f", "-avxneconvert"});
+  return host->setCodeGenOptLevel(llvm::CodeGenOptLevel::Less)
+      .createTargetMachine();
+}
+
+static Error compileAndRun(ModuleOp module, Machine &machine) {
+  auto target = createHostTarget();
+  if (!target)
+    return target.takeError();
   ExecutionEngineOptions options;
-  options.jitCodeGenOptLevel = llvm::CodeGenOptLevel::Less;
   options.enableGDBNotificationListener = false;
   options.enablePerfNotificationListener = false;
-  auto engine = ExecutionEngine::create(module, options);
+  auto engine = ExecutionEngine::create(module, options, std::move(*target));
   if (!engine)
     return engine.takeError();
   (*engine)->registerSymbols([](llvm::orc::MangleAndInterner mangle) {

@@ -46,7 +46,7 @@ static void splitAccess(Operation *op, const Access &access,
   Value data = access.mask ? op->getOperands().back()
                : isLoad    ? arith::ConstantOp::create(
                                  b, b.getZeroAttr(op->getResult(0).getType()))
-                           : op->getOperand(0);
+                        : op->getOperand(0);
   for (const Piece &piece : plan.pieces) {
     Value index = b.getIndex(
         addresses.getOffset(plan.position, piece.first, plan.staysInRow));
