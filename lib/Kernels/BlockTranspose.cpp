@@ -91,15 +91,12 @@ Generated generateBlockTranspose(const TransposeShape &shape) {
         b.name("row", isShort ? min(top + r, shape.rows - chunk) : top + r);
     Int col =
         b.name("col", isNarrow ? min(left + c, shape.cols - chunk) : left + c);
-    turnBlock(
-        b, shape,
-        [&](int64_t k) {
-          return b.loadVector(input, shape.batched(matrix, row + k, col),
-                              chunk);
-        },
-        [&](int64_t k, Value column) {
-          b.store(column, tile, {c + k, r});
-        });
+    auto loadRow = [&](int64_t k) {
+      return b.loadVector(input, shape.batched(matrix, row + k, col), chunk);
+    };
+    turnBlock(b, shape, loadRow, [&](int64_t k, Value column) {
+      b.store(column, tile, {c + k, r});
+    });
   });
   b.barrier();
   distribute(b, thread, shape.threads, shape.tileCols * down, [&](Int item) {

@@ -43,10 +43,9 @@ static void splitAccess(Operation *op, const Access &access,
   bool isLoad = access.kind == AccessKind::Load;
   bool nontemporal = op->getAttr("nontemporal") == b.getBoolAttr(true);
   // The value to store, or what a masked load passes through.
-  Value data = access.mask ? op->getOperands().back()
-               : isLoad    ? arith::ConstantOp::create(
-                                 b, b.getZeroAttr(op->getResult(0).getType()))
-                        : op->getOperand(0);
+  Value data = access.mask ? op->getOperands().back() : op->getOperand(0);
+  if (isLoad && !access.mask)
+    data = arith::ConstantOp::create(b, b.getZeroAttr(op->getResultTypes()[0]));
   for (const Piece &piece : plan.pieces) {
     Value index = b.getIndex(
         addresses.getOffset(plan.position, piece.first, plan.staysInRow));
