@@ -43,7 +43,7 @@ int64_t getElementBytes(Type element) {
   if (vector.isScalable() || countElements(vector) > kMaxVectorElements)
     return 0;
   // LLVM pads each innermost vector to a power of two.
-  int64_t inner = vector.getRank() ? vector.getShape().back() : 1;
+  int64_t inner = getRowLength(vector);
   return vector.getNumElements() / inner *
          roundUp(inner * getScalarBits(vector.getElementType()));
 }

@@ -27,6 +27,11 @@ bool isShared(Type type);
 /// The elements of a `type` with a static shape, up to `kHugeSize`.
 int64_t countElements(ShapedType type);
 
+/// The length of `vector`'s last dimension, or 1 if it has none.
+inline int64_t getRowLength(VectorType vector) {
+  return vector.getRank() ? vector.getShape().back() : 1;
+}
+
 /// The distance in bytes between elements of type `element`, or 0 if unknown.
 int64_t getElementBytes(Type element);
 

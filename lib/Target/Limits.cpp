@@ -12,13 +12,10 @@
 
 namespace mlir::swz {
 
+static constexpr unsigned kMaxIntegerBits = 1024;
 static constexpr int64_t kMaxRow = 4096;
 /// LLVM takes cubic time over a masked access. A thread has 255 registers.
 static constexpr int64_t kMaxMaskedRow = 256;
-
-static int64_t getRowLength(VectorType vector) {
-  return vector.getRank() ? vector.getShape().back() : 1;
-}
 
 static bool hasBadDivisor(ArrayRef<AffineExpr> exprs) {
   auto check = [](AffineExpr expr) {
@@ -50,7 +47,6 @@ LogicalResult checkLimits(gpu::GPUModuleOp module) {
     return checkDivisors(set.getValue().getConstraints());
   });
   walker.addWalk([&](Type type) -> WalkResult {
-    constexpr unsigned kMaxIntegerBits = 1024;
     auto integer = dyn_cast<IntegerType>(type);
     if (type.isF80() || (integer && (!integer.getWidth() ||
                                      integer.getWidth() > kMaxIntegerBits)))

@@ -4,7 +4,6 @@
 #include "Target/Stages.h"
 #include "Transforms/Expand.h"
 #include "Transforms/PassDialects.h"
-#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "swz/Transforms/Passes.h"
