@@ -42,7 +42,8 @@ def configs(case: Case) -> list[Config]:
     found: list[Config] = []
     if short >= 64:
         tiles = [(32, 32, 4), (64, 64, 4), (64, 64, 8), (128, 64, 8), (64, 128, 8), (128, 128, 8), (256, 128, 8)]
-        found += [(h, w, n, down) for h, w, n in tiles if 4096 <= h * w * size <= 32768 for down in (True, False)]
+        tiles += [(128, 32, 8), (128, 64, 16), (256, 64, 16), (128, 128, 16), (256, 128, 16), (256, 256, 16)]
+        found += [(h, w, n, down) for h, w, n in tiles if 4096 <= h * w * size <= 65536 for down in (True, False)]
     if short <= 256:
         for tile_bytes, warps in [(4096, 4), (8192, 4), (16384, 4), (16384, 8), (32768, 8)]:
             long = max(tile_bytes // size // short, 8)

@@ -77,6 +77,24 @@ def test_random_gathers(check, device, seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_random_blocks(check, device, seed):
+    rng = random.Random(seed)
+    element = rng.choice(SIZES)
+    chunk = 16 // np.dtype(DTYPES[element]).itemsize
+    check(
+        device,
+        round(math.exp(rng.uniform(0, 4.5)) * chunk / 4) or 1,
+        rng.randint(1, 12) * chunk,
+        element,
+        rng.choice([None, 1, 3]),
+        method="blocks",
+        tile=f"{rng.choice([1, 2, 3, 6, 7, 14]) * chunk}x{rng.choice([1, 3, 8]) * chunk}",
+        threads=rng.choice([32, 96, 256]),
+        order=rng.choice(["rows", "columns", "grouped:3"]),
+    )
+
+
 @pytest.mark.parametrize(
     "flags",
     [

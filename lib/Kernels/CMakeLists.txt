@@ -5,7 +5,9 @@ swz_add_library(Kernels
   KernelBuilder.cpp
   Matmul.cpp
   MmaSyncMatmul.cpp
+  RowCuts.cpp
   TextbookTranspose.cpp
+  TmaTranspose.cpp
   Transpose.cpp
   TransposeRules.cpp
   WgmmaMatmul.cpp

@@ -2,22 +2,18 @@
 
 #include "Kernels/GatherGeometry.h"
 
+#include "Kernels/RowCuts.h"
+
 #include <numeric>
 
 namespace mlir::swz {
-
-/// The rows above its own that a block reads as well.
-static int64_t getHalo(const TransposeShape &shape) {
-  int64_t sector = kSectorBytes / shape.elementBytes;
-  return shape.tileRows >= shape.rows ? 0
-                                      : sector - std::gcd(sector, shape.rows);
-}
 
 GatherGeometry::GatherGeometry(const TransposeShape &shape)
     : TransposeShape(shape), isFlatIn(tileCols >= cols),
       isFlatOut(tileRows >= rows),
       width(std::max<int64_t>(storeBytes / elementBytes, 1)),
-      sector(kSectorBytes / elementBytes), halo(getHalo(shape)) {
+      sector(kSectorBytes / elementBytes),
+      halo(isFlatOut ? 0 : getMaxLead(rows, sector)) {
   if (isFlatIn && isFlatOut)
     group =
         std::clamp<int64_t>(tileRows * tileCols / (rows * cols), 1, matrices);

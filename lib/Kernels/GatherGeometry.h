@@ -6,9 +6,8 @@
 // gathers each aligned run of the output from there.
 //
 // The tile's pitch equals the input's modulo 16 bytes, so every chunk keeps its
-// alignment, and element (r, c) is at `shift + r * pitch + c`. Each row of the
-// output is cut into tiles at its own sector boundaries, up to `halo` elements
-// early; a block reads that many rows more.
+// alignment, and element (r, c) is at `shift + r * pitch + c`. The first `halo`
+// rows are those that RowCuts.h asks for.
 //
 // A tile that spans whole rows of the input, or of the output, is contiguous on
 // that side. One that spans both takes several matrices of a batch.

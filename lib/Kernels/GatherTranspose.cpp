@@ -1,6 +1,7 @@
 //===- GatherTranspose.cpp - Transposes of any shape ----------------------===//
 
 #include "Kernels/GatherGeometry.h"
+#include "Kernels/RowCuts.h"
 #include "Layout/Failure.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -20,7 +21,6 @@ private:
   void storeRuns();
   void storeFlatEnds();
   void storeRowEnds();
-  void forEachItem(int64_t count, function_ref<void(Int)> body);
 
   const GatherGeometry &g;
   KernelBuilder b;
@@ -54,16 +54,6 @@ Value Emitter::flatten(StringRef name, ArrayRef<int64_t> shape) {
       ("flat_" + name).str(),
       memref::CollapseShapeOp::create(b, b.addArray(name, shape, g.elementType),
                                       ArrayRef<ReassociationIndices>(all)));
-}
-
-void Emitter::forEachItem(int64_t count, function_ref<void(Int)> body) {
-  if (count <= g.threads)
-    return b.when(thread < count, [&] { body(thread); });
-  b.loop(thread, count, g.threads, {},
-         [&](Int item, const KernelBuilder::Carried &none) {
-           body(item);
-           return none;
-         });
 }
 
 void Emitter::copyChunks() {
@@ -148,7 +138,7 @@ void Emitter::storeFlatEnds() {
     return;
   Int size = place.columns * g.rows;
   Int lead = g.getLead(place.target) & (g.width - 1);
-  forEachItem(2 * g.width, [&](Int item) {
+  b.share(thread, g.threads, 2 * g.width, [&](Int item) {
     Int isTail = (item / g.width);
     Int start = isTail * ((size + lead) & -g.width) - lead;
     Int offset = start + item % g.width;
@@ -162,30 +152,14 @@ void Emitter::storeFlatEnds() {
   });
 }
 
-/// The same for each row of the output, in the tiles that hold its ends.
 void Emitter::storeRowEnds() {
-  if (g.rows % g.width == 0)
-    return;
-  Int top = place.tile.row.to(g.wide) * g.tileRows;
-  for (bool isTail : {false, true})
-    b.when(
-        isTail ? top + g.tileRows >= g.rows - g.width + 1 : equal(top, 0), [&] {
-          forEachItem(g.tileCols * g.width, [&](Int item) {
-            Int c = item / g.width;
-            Int start = place.target + c.to(g.wide) * g.rows;
-            Int lead = g.getLead(start);
-            Int end = isTail ? g.rows : 0;
-            Int run = end - ((start + end) & (g.width - 1));
-            Int row = run + (item % g.width).to(g.wide);
-            Int r = (row - top).to(g.narrow);
-            Int exists = isTail ? row < g.rows : both(run < 0, row >= 0);
-            Int isMine = both(r + lead >= 0, r + lead < g.tileRows);
-            b.when(both(both(exists, isMine), c < place.columns), [&] {
-              b.store(b.load(tile, {place.shift + (r + g.halo) * g.pitch + c}),
-                      output, {start + row});
-            });
-          });
-        });
+  RowCuts cuts{g.width,      g.sector,
+               g.wide,       place.tile.row.to(g.wide) * g.tileRows,
+               place.target, place.columns};
+  forEachRowEnd(b, g, cuts, thread, [&](Int r, Int c, Int row) {
+    b.store(b.load(tile, {place.shift + (r + g.halo) * g.pitch + c}), output,
+            {place.target + c.to(g.wide) * g.rows + row});
+  });
 }
 
 OwningOpRef<ModuleOp> Emitter::run() {

@@ -216,6 +216,24 @@ KernelBuilder::loop(const Int &start, const Int &end, int64_t step,
   return loop.getResults();
 }
 
+void KernelBuilder::share(const Int &thread, int64_t threads, int64_t count,
+                          function_ref<void(Int)> body) {
+  if (count <= threads)
+    return when(thread < count, [&] { body(thread); });
+  loop(thread, count, threads, {}, [&](Int item, const Carried &none) {
+    body(item);
+    return none;
+  });
+}
+
+void KernelBuilder::shareUnrolled(const Int &thread, int64_t threads,
+                                  int64_t count, function_ref<void(Int)> body) {
+  repeat(ceilDiv(count, threads), getI32Type(), [&](Int step) {
+    Int item = thread + step * threads;
+    when(count % threads ? item < count : 1, [&] { body(item); });
+  });
+}
+
 Value KernelBuilder::createBarriers(StringRef text, int64_t count) {
   auto space =
       gpu::AddressSpaceAttr::get(getContext(), gpu::AddressSpace::Workgroup);

@@ -62,6 +62,12 @@ public:
   Carried loop(const Int &start, const Int &end, int64_t step,
                ValueRange initial, function_ref<Carried(Int, Carried)> body);
 
+  /// Calls `body` with each number below `count`, spread over `threads`.
+  void share(const Int &thread, int64_t threads, int64_t count,
+             function_ref<void(Int)> body);
+  void shareUnrolled(const Int &thread, int64_t threads, int64_t count,
+                     function_ref<void(Int)> body);
+
   Value createBarriers(StringRef name, int64_t count);
 
   /// Makes ordinary writes to shared memory visible to TMA and wgmma.

@@ -108,18 +108,19 @@ static void chooseGatherTile(TransposeShape &shape) {
 static void chooseGather(TransposeShape &shape) {
   if (!shape.tileRows)
     chooseGatherTile(shape);
-  // About two loads for each thread. Past five, ptxas no longer keeps them
+  // Two or three loads for each thread. Past five, ptxas no longer keeps them
   // all in flight, and the speed drops by a quarter.
   int64_t bytes = shape.elementBytes;
-  setIfZero(shape.threads,
-            std::clamp<int64_t>(llvm::PowerOf2Ceil(shape.tileRows *
-                                                   shape.tileCols * bytes / 32),
-                                128, 1024));
+  setIfZero(
+      shape.threads,
+      std::clamp<int64_t>(llvm::PowerOf2Ceil(shape.tileRows * shape.tileCols *
+                                             bytes / (bytes == 1 ? 48 : 32)),
+                          128, 1024));
   // Narrow stores spread the lanes of a gather of bytes over more banks.
   if (bytes == 1 && shape.tileRows >= shape.rows)
     setIfZero(shape.storeBytes, 16);
   if (bytes == 1 && shape.tileCols >= shape.cols)
-    setIfZero(shape.storeBytes, shape.cols % shape.chunk ? 16 : 4);
+    setIfZero(shape.storeBytes, shape.cols % kSectorBytes ? 16 : 4);
   setIfZero(shape.storeBytes, bytes == 8 ? 16 : 8);
 }
 

@@ -53,6 +53,15 @@ llvm::Expected<std::optional<Encoding>>
 chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
                std::optional<Encoding> fallback);
 
+/// Whether a kernel that turns blocks can take the shape, with a tile whose
+/// sides are multiples of `tileStep`.
+llvm::Error checkBlockAlignment(const TransposeShape &shape, int64_t tileStep);
+
+/// Transposes a square block with rows of 16 bytes in registers.
+void turnBlock(KernelBuilder &b, const TransposeShape &shape,
+               function_ref<Value(int64_t)> loadRow,
+               function_ref<void(int64_t, Value)> storeColumn);
+
 /// These expect complete options.
 Generated generateTextbookTranspose(const TransposeShape &shape);
 Generated generateBlockTranspose(const TransposeShape &shape);
