@@ -31,8 +31,13 @@ Int AddressEmitter::emit(AffineExpr expr, const Position &position, Type type) {
   }
   auto [kind, value, dim] =
       position.symbols[cast<AffineSymbolExpr>(expr).getPosition()];
-  if (kind == Symbol::Kind::Index)
-    return b.wrap(value, type);
+  if (kind == Symbol::Kind::Index) {
+    auto [entry, isNew] =
+        indices.try_emplace({b.getInsertionBlock(), value, type});
+    if (isNew)
+      entry->second = b.wrap(value, type);
+    return entry->second;
+  }
   memref::ExtractStridedMetadataOp &op = metadata[value];
   if (!op) {
     OpBuilder::InsertionGuard guard(b);

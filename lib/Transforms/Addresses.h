@@ -35,6 +35,9 @@ private:
   DenseMap<const Buffer *, int64_t> capacities;
   DenseMap<std::pair<Value, int64_t>, Value> flatBuffers;
   DenseMap<Value, memref::ExtractStridedMetadataOp> metadata;
+  /// The accesses of a block are rewritten in order, so an index is converted
+  /// once in each.
+  DenseMap<std::tuple<Block *, Value, Type>, Int> indices;
 };
 
 /// Makes the access through `use` go to its physical place, in one op for each

@@ -166,3 +166,20 @@ func.func @expanded_line(%t: !line, %i: index) -> index {
   %size = memref.dim %square, %i : !square
   return %size : index
 }
+
+// An index is converted once in a block, and what a branch converted stays there.
+// CHECK-LABEL: @shared_conversions
+// CHECK: scf.if
+// CHECK: arith.index_cast %arg1
+// CHECK: }
+// CHECK: arith.index_cast %arg1
+// CHECK-NOT: arith.index_cast %arg1
+// CHECK: return
+func.func @shared_conversions(%t: !tile, %r: index, %c: index, %x: f32, %taken: i1) {
+  scf.if %taken {
+    memref.store %x, %t[%r, %c] : !tile
+  }
+  memref.store %x, %t[%r, %c] : !tile
+  memref.store %x, %t[%c, %r] : !tile
+  return
+}
