@@ -43,6 +43,10 @@ def test_variants(check, device, variant, element, shape):
         (512, 515, None),
         (515, 512, None),
         (992, 496, None),
+        (272, 336, None),
+        (1001, 48, None),
+        (197, 768, 2),
+        (301, 272, 3),
         (3, 5, 3001),
         (49, 64, 13),
         (3, 12769, 3),
@@ -113,13 +117,17 @@ def test_experiments(check, device, flags):
     check(device, 264, 136, "f32", **flags)
 
 
+def test_a_tile_that_blocks_do_not_fit_is_gathered(check, device):
+    check(device, 301, 512, "f16", tile="301x64")
+
+
 @pytest.mark.parametrize("element", SIZES)
 @pytest.mark.parametrize(("rows", "cols", "batch"), [(256, 384, None), (16, 48, None), (272, 144, 3)])
 def test_tma(check, hopper, rows, cols, batch, element):
     check(hopper, rows, cols, element, batch, variant="tma")
 
 
-@pytest.mark.parametrize(("rows", "cols"), [(46343, 46341), (46400, 46336), (3, 2**31 + 5)])
+@pytest.mark.parametrize(("rows", "cols"), [(46343, 46341), (46400, 46336), (46349, 46336), (3, 2**31 + 5)])
 def test_past_two_to_the_31(launch, gpu, request, rows, cols):
     if request.config.getoption("sanitizer"):
         pytest.skip("too slow under a sanitizer")

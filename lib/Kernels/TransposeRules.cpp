@@ -1,7 +1,8 @@
 //===- TransposeRules.cpp - Choosing a transpose for a shape --------------===//
 //
 // The rules look only at alignment and at how long rows and columns are. Their
-// constants were tuned on an H100 with `swz tune transpose`.
+// constants were tuned on an H100 and an H200. The H200 has faster memory for
+// the same arithmetic, so it is the one that shows the cost of an instruction.
 //
 //===----------------------------------------------------------------------===//
 
@@ -77,60 +78,120 @@ static void chooseBlocks(TransposeShape &shape, int64_t side) {
             std::clamp<int64_t>(llvm::bit_floor<uint64_t>(threads), 32, 1024));
 }
 
+static bool hasWholeSectors(const TransposeShape &shape) {
+  return shape.rows * shape.elementBytes % kSectorBytes == 0;
+}
+
+/// The same when rows of the output are unaligned. With its halo, the tile is a
+/// power of two high, which keeps it free of conflicts.
+static void chooseBlocksWithHalo(TransposeShape &shape) {
+  int64_t side = getBlockSide(shape), halo = kSectorBytes / shape.elementBytes;
+  // The tile is twice as large, unless it is of bytes, which take too many
+  // registers. It grows sideways if its neighbours there share its cache lines.
+  bool isWide = shape.elementBytes > 1 && shape.cols >= 2 * side &&
+                shape.cols * shape.elementBytes % kLineBytes;
+  bool isTall = shape.elementBytes > 1 ? !isWide : 2 * shape.cols <= side;
+  int64_t width = (isWide ? 2 : 1) * side;
+  setIfZero(shape.tileCols, shape.cols <= width
+                                ? shape.cols
+                                : balance(shape.cols, width, halo));
+  setIfZero(shape.tileRows, (isTall ? 2 : 1) * side - halo);
+  int64_t blocks =
+      (shape.tileRows + halo) / shape.chunk * (shape.tileCols / shape.chunk);
+  setIfZero(shape.threads,
+            std::clamp<int64_t>(roundUp(blocks, kWarpLanes), 32, 1024));
+}
+
+/// Up to this many, a tile of `gather` takes all rows.
+static int64_t getShortRows(const TransposeShape &shape) {
+  return shape.elementBytes == 1 ||
+                 (shape.elementBytes == 2 && !hasWholeSectors(shape))
+             ? 256
+             : 160;
+}
+
+/// Up to this many, it takes all columns.
+static constexpr int64_t kShortCols = 320;
+
 static void chooseGatherTile(TransposeShape &shape) {
   int64_t bytes = shape.elementBytes, rows = shape.rows, cols = shape.cols;
-  int64_t line = kLineBytes / bytes, small = 8192 / bytes,
-          large = 40960 / bytes;
+  int64_t line = kLineBytes / bytes, small = 8192 / bytes;
   // A short side goes into the tile whole, which makes that array contiguous.
-  auto getLongSide = [&](int64_t size, int64_t shortSide, int64_t fewestLines) {
-    int64_t lines = std::max<int64_t>(
-        llvm::bit_floor<uint64_t>(small / shortSide / line), fewestLines);
+  auto getLongSide = [&](int64_t size, int64_t wanted, int64_t fewestLines) {
+    int64_t lines = std::max<int64_t>(llvm::bit_floor<uint64_t>(wanted / line),
+                                      fewestLines);
     return balance(size, lines * line, line);
   };
   shape.tileRows = rows;
   shape.tileCols = cols;
   if (rows * cols <= 2 * small) {
     shape.tileRows *= std::max<int64_t>(small / (rows * cols), 1);
-  } else if (cols <= rows && cols * line <= large) {
-    shape.tileRows = getLongSide(rows, cols, bytes > 1 && cols <= 128 ? 2 : 1);
-  } else if (rows <= (bytes == 1 ? 256 : 160)) {
-    shape.tileCols = getLongSide(cols, rows, rows <= 160 ? 2 : 1);
+  } else if (cols <= rows && cols <= kShortCols) {
+    shape.tileRows =
+        bytes == 1 ? getLongSide(rows, small / cols, 1)
+                   : getLongSide(rows, small / 2 / cols, cols <= 128 ? 2 : 1);
+  } else if (rows <= getShortRows(shape)) {
+    shape.tileCols = getLongSide(cols, (bytes == 1 ? 2 : 1) * small / rows,
+                                 rows <= 160 ? 2 : 1);
   } else {
     // Stores are whole sectors anyway, so the bytes go to long input rows.
-    // Bytes under an even pitch need a swizzle, and with it more registers than
-    // a block of 1024 threads should have.
-    int64_t lines = bytes > 1 ? 4 : cols % 2 ? 2 : 1;
     shape.tileRows = bytes >= 4 ? 2 * line : line;
-    shape.tileCols = balance(cols, lines * line, shape.chunk);
+    shape.tileCols = balance(cols, (bytes > 1 ? 4 : 2) * line, shape.chunk);
   }
+}
+
+/// Lanes gather from rows that are a store apart. For narrow elements, the
+/// pitch decides which width spreads them over the banks.
+static int64_t getStoreBytes(const TransposeShape &shape) {
+  int64_t rows = shape.rows, cols = shape.cols, chunk = shape.chunk;
+  if (shape.elementBytes > 1)
+    return shape.elementBytes == 8 ||
+                   (shape.elementBytes == 2 && cols % chunk == 0)
+               ? 16
+               : 8;
+  if (shape.tileRows >= rows)
+    return rows > 160 && cols % 4 ? 4 : 16;
+  if (shape.tileCols >= cols)
+    return cols % 4 || (rows % chunk && cols % chunk == 0) ? 4 : 16;
+  if (cols % 2)
+    return 4;
+  return rows % chunk ? 8 : 16;
 }
 
 static void chooseGather(TransposeShape &shape) {
   if (!shape.tileRows)
     chooseGatherTile(shape);
-  // Two or three loads for each thread. Past five, ptxas no longer keeps them
-  // all in flight, and the speed drops by a quarter.
-  int64_t bytes = shape.elementBytes;
-  setIfZero(
-      shape.threads,
-      std::clamp<int64_t>(llvm::PowerOf2Ceil(shape.tileRows * shape.tileCols *
-                                             bytes / (bytes == 1 ? 48 : 32)),
-                          128, 1024));
-  // Narrow stores spread the lanes of a gather of bytes over more banks.
-  if (bytes == 1 && shape.tileRows >= shape.rows)
-    setIfZero(shape.storeBytes, 16);
-  if (bytes == 1 && shape.tileCols >= shape.cols)
-    setIfZero(shape.storeBytes, shape.cols % kSectorBytes ? 16 : 4);
-  setIfZero(shape.storeBytes, bytes == 8 ? 16 : 8);
+  // About two loads for each thread, and up to four where a thread has much
+  // arithmetic to share among them. Past five, ptxas no longer keeps them all
+  // in flight, and the speed drops by a quarter.
+  uint64_t bytes = shape.tileRows * shape.tileCols * shape.elementBytes;
+  uint64_t threads =
+      shape.elementBytes <= 2 && shape.tileRows >= shape.rows
+          ? llvm::bit_floor(bytes / 32)
+          : llvm::PowerOf2Ceil(bytes / (shape.elementBytes == 1 ? 48 : 32));
+  setIfZero(shape.threads, std::clamp<int64_t>(threads, 128, 1024));
+  setIfZero(shape.storeBytes, getStoreBytes(shape));
 }
 
-/// Whether whole blocks fit, and tiles of them are nine tenths full.
 static bool suitsBlocks(const TransposeShape &shape) {
-  int64_t side = getBlockSide(shape);
-  return shape.rows * shape.elementBytes % kSectorBytes == 0 &&
-         shape.cols % shape.chunk == 0 && !shape.storeBytes &&
-         9 * roundUp(shape.rows, side) * roundUp(shape.cols, side) <=
-             10 * shape.rows * shape.cols;
+  if (shape.cols % shape.chunk || shape.storeBytes ||
+      shape.tileRows % shape.chunk || shape.tileCols % shape.chunk)
+    return false;
+  int64_t side = getBlockSide(shape), rows = shape.rows, cols = shape.cols;
+  if (hasWholeSectors(shape)) {
+    // How full the tiles must be.
+    int64_t fewestPercent =
+        shape.elementBytes == 2 && std::min(rows, cols) > kShortCols ? 75 : 90;
+    return fewestPercent * roundUp(rows, side) * roundUp(cols, side) <=
+           100 * rows * cols;
+  }
+  // Gathering under this pitch takes a swizzle for every element, which narrow
+  // ones cannot afford. A run that is aligned in the tile needs it only once.
+  if (shape.elementBytes > 2 || rows <= getShortRows(shape))
+    return false;
+  if (shape.elementBytes == 2)
+    return cols >= side;
+  return rows % shape.chunk ? cols > shape.chunk : cols > kShortCols;
 }
 
 /// Walking down the columns writes the output in order, and is best for most
@@ -153,10 +214,12 @@ completeTransposeOptions(TransposeOptions options) {
     if (shape.method == TransposeMethod::Auto)
       shape.method = suitsBlocks(shape) ? TransposeMethod::Blocks
                                         : TransposeMethod::Gather;
-    if (shape.method == TransposeMethod::Blocks)
+    if (shape.method == TransposeMethod::Gather)
+      chooseGather(shape);
+    else if (hasWholeSectors(shape))
       chooseBlocks(shape, getBlockSide(shape));
     else
-      chooseGather(shape);
+      chooseBlocksWithHalo(shape);
   } else if (shape.variant == TransposeVariant::Tma) {
     // Two tiles share the memory.
     chooseBlocks(shape,

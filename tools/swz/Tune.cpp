@@ -94,11 +94,13 @@ std::vector<TransposeOptions> Tuner::listTiles() const {
       TransposeOptions options = problem;
       options.tileRows = rows;
       options.tileCols = cols;
-      for (TransposeMethod method :
-           {TransposeMethod::Blocks, TransposeMethod::Gather}) {
-        options.method = method;
-        list.push_back(options);
-      }
+      options.method = TransposeMethod::Gather;
+      list.push_back(options);
+      // Unaligned output rows take a sector of the tile for a halo.
+      if (rows < problem.rows && problem.rows * elementBytes % 32)
+        options.tileRows -= 32 / elementBytes;
+      options.method = TransposeMethod::Blocks;
+      list.push_back(options);
     }
   return list;
 }

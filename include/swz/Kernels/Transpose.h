@@ -13,8 +13,8 @@ enum class TransposeVariant { Tuned, Naive, Conflicted, Padded, Swizzled, Tma };
 /// How the tuned variant moves a tile.
 enum class TransposeMethod {
   Auto,
-  /// Turns square blocks of 16-byte rows in registers. Rows of the input and of
-  /// the output must be multiples of 16 bytes.
+  /// Turns square blocks of 16-byte rows in registers. Rows of the input must
+  /// be multiples of 16 bytes.
   Blocks,
   /// Copies the input to shared memory as it is aligned, and gathers aligned
   /// runs of the output from it. Works for every shape.
