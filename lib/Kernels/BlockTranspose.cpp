@@ -85,14 +85,12 @@ private:
 } // namespace
 
 BlockGeometry::BlockGeometry(const TransposeShape &shape)
-    : TransposeShape(shape), unit(kSectorBytes / elementBytes),
-      period(chunk / std::gcd(chunk, rows)), across(tileCols / chunk),
-      grid(TileGrid::cover(shape)), isNarrow(cols % tileCols) {
-  if (tileRows % unit || tileRows >= rows)
-    unit = chunk;
-  maxLead = getMaxLead(rows, unit);
-  halo = maxLead ? unit : 0;
-  down = (halo + tileRows) / chunk;
+    : TransposeShape(shape),
+      unit(tileRows % sector || tileRows >= rows ? chunk : sector),
+      maxLead(getMaxLead(rows, unit)), halo(maxLead ? unit : 0),
+      period(chunk / std::gcd(chunk, rows)), down((halo + tileRows) / chunk),
+      across(tileCols / chunk), grid(TileGrid::cover(shape)),
+      isNarrow(cols % tileCols) {
   grid.rows = ceilDiv(rows + maxLead, tileRows);
   isShort = grid.rows * tileRows > rows;
 }

@@ -12,7 +12,6 @@ GatherGeometry::GatherGeometry(const TransposeShape &shape)
     : TransposeShape(shape), isFlatIn(tileCols >= cols),
       isFlatOut(tileRows >= rows),
       width(std::max<int64_t>(storeBytes / elementBytes, 1)),
-      sector(kSectorBytes / elementBytes),
       halo(isFlatOut ? 0 : getMaxLead(rows, sector)) {
   if (isFlatIn && isFlatOut)
     group =
@@ -25,11 +24,9 @@ GatherGeometry::GatherGeometry(const TransposeShape &shape)
 
   // Blocks start at multiples of these steps, which bounds their misalignment.
   int64_t matrixStep = grid.matrices > 1 ? group * rows * cols : 0;
-  maxShift = chunk - std::gcd(std::gcd(chunk, matrixStep), halo * cols);
-  maxLead = sector - std::gcd(std::gcd(sector, matrixStep),
-                              !isFlatOut ? rows
-                              : isFlatIn ? 0
-                                         : tileCols * rows);
+  int64_t outputStep = !isFlatOut ? rows : isFlatIn ? 0 : tileCols * rows;
+  maxShift = getMaxLead(std::gcd(matrixStep, halo * cols), chunk);
+  maxLead = getMaxLead(std::gcd(matrixStep, outputStep), sector);
   pitch = cols;
   if (!isFlatIn) {
     rowChunks = tileCols / chunk + (cols % chunk != 0);

@@ -56,8 +56,8 @@ public:
   std::optional<Encoding> chooseLayout();
 
   bool isFlatIn, isFlatOut;
-  /// Elements in a store and in a sector; matrices in a tile.
-  int64_t width, sector, group = 1;
+  /// Elements in a store; matrices in a tile.
+  int64_t width, group = 1;
   int64_t halo, height, pitch, rowChunks = 0, maxShift, maxLead;
   /// Lanes that store along one row of the output.
   int64_t lanesAlong = kWarpLanes;

@@ -6,8 +6,8 @@
 
 namespace mlir::swz {
 
-int64_t getMaxLead(int64_t length, int64_t unit) {
-  return unit - std::gcd(unit, length);
+int64_t getMaxLead(int64_t step, int64_t unit) {
+  return unit - std::gcd(unit, step);
 }
 
 void forEachRowEnd(KernelBuilder &b, const TransposeShape &shape,

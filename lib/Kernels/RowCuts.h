@@ -14,9 +14,9 @@
 
 namespace mlir::swz {
 
-/// The most elements by which a cut at a multiple of `unit` comes early, in
-/// output rows of `length`.
-int64_t getMaxLead(int64_t length, int64_t unit);
+/// The most by which a multiple of `step` lies past a multiple of `unit`. With
+/// the length of the output's rows as `step`, that is how early a cut can come.
+int64_t getMaxLead(int64_t step, int64_t unit);
 
 /// The rows of the output that one block has a part of.
 struct RowCuts {

@@ -10,7 +10,8 @@ namespace mlir::swz {
 TransposeShape::TransposeShape(TransposeOptions options)
     : TransposeOptions(std::move(options)), matrices(batch.value_or(1)),
       elementBytes(getElementBytes(elementType)),
-      chunk(kMaxAccessBytes / elementBytes) {}
+      chunk(kMaxAccessBytes / elementBytes),
+      sector(kSectorBytes / elementBytes) {}
 
 TileGrid TileGrid::cover(const TransposeShape &shape) {
   return {shape.matrices, ceilDiv(shape.rows, shape.tileRows),

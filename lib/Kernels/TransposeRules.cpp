@@ -78,14 +78,10 @@ static void chooseBlocks(TransposeShape &shape, int64_t side) {
             std::clamp<int64_t>(llvm::bit_floor<uint64_t>(threads), 32, 1024));
 }
 
-static bool hasWholeSectors(const TransposeShape &shape) {
-  return shape.rows * shape.elementBytes % kSectorBytes == 0;
-}
-
 /// The same when rows of the output are unaligned. With its halo, the tile is a
 /// power of two high, which keeps it free of conflicts.
 static void chooseBlocksWithHalo(TransposeShape &shape) {
-  int64_t side = getBlockSide(shape), halo = kSectorBytes / shape.elementBytes;
+  int64_t side = getBlockSide(shape), halo = shape.sector;
   // The tile is twice as large, unless it is of bytes, which take too many
   // registers. It grows sideways if its neighbours there share its cache lines.
   bool isWide = shape.elementBytes > 1 && shape.cols >= 2 * side &&
@@ -105,7 +101,7 @@ static void chooseBlocksWithHalo(TransposeShape &shape) {
 /// Up to this many, a tile of `gather` takes all rows.
 static int64_t getShortRows(const TransposeShape &shape) {
   return shape.elementBytes == 1 ||
-                 (shape.elementBytes == 2 && !hasWholeSectors(shape))
+                 (shape.elementBytes == 2 && !shape.hasWholeSectors())
              ? 256
              : 160;
 }
@@ -178,7 +174,7 @@ static bool suitsBlocks(const TransposeShape &shape) {
       shape.tileRows % shape.chunk || shape.tileCols % shape.chunk)
     return false;
   int64_t side = getBlockSide(shape), rows = shape.rows, cols = shape.cols;
-  if (hasWholeSectors(shape)) {
+  if (shape.hasWholeSectors()) {
     // How full the tiles must be.
     int64_t fewestPercent =
         shape.elementBytes == 2 && std::min(rows, cols) > kShortCols ? 75 : 90;
@@ -216,7 +212,7 @@ completeTransposeOptions(TransposeOptions options) {
                                         : TransposeMethod::Gather;
     if (shape.method == TransposeMethod::Gather)
       chooseGather(shape);
-    else if (hasWholeSectors(shape))
+    else if (shape.hasWholeSectors())
       chooseBlocks(shape, getBlockSide(shape));
     else
       chooseBlocksWithHalo(shape);

@@ -20,8 +20,11 @@ struct TransposeShape : TransposeOptions {
 
   int64_t matrices;
   int64_t elementBytes;
-  /// The elements in 16 bytes.
-  int64_t chunk;
+  /// The elements in 16 bytes, and in a sector.
+  int64_t chunk, sector;
+
+  /// Whether every row of the output starts on a sector.
+  bool hasWholeSectors() const { return rows % sector == 0; }
 
   /// `{first, second}`, behind the batch if there is one.
   template <typename T>

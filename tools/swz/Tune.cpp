@@ -1,6 +1,7 @@
 //===- Tune.cpp - swz tune ------------------------------------------------===//
 
 #include "IR/MemRefs.h"
+#include "Kernels/Transposes.h"
 #include "Runtime/Cuda.h"
 #include "TransposeFlags.h"
 #include "swz/Target/Compile.h"
@@ -83,6 +84,7 @@ std::vector<TransposeOptions> Tuner::listTiles() const {
       sides.push_back(side);
     return sides;
   };
+  TransposeShape shape(problem);
   std::vector<TransposeOptions> list = {problem};
   for (int64_t rows : listSides(problem.rows))
     for (int64_t cols : listSides(problem.cols)) {
@@ -97,8 +99,8 @@ std::vector<TransposeOptions> Tuner::listTiles() const {
       options.method = TransposeMethod::Gather;
       list.push_back(options);
       // Unaligned output rows take a sector of the tile for a halo.
-      if (rows < problem.rows && problem.rows * elementBytes % 32)
-        options.tileRows -= 32 / elementBytes;
+      if (rows < problem.rows && !shape.hasWholeSectors())
+        options.tileRows -= shape.sector;
       options.method = TransposeMethod::Blocks;
       list.push_back(options);
     }
