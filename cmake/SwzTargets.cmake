@@ -1,5 +1,13 @@
 # How every target in the project is compiled.
 
+function(swz_write_statistics_header)
+  if(NOT LLVM_ENABLE_ASSERTIONS)
+    set(NDEBUG ON)
+  endif()
+  configure_file(cmake/Statistics.h.in Statistics.h)
+endfunction()
+swz_write_statistics_header()
+
 function(swz_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_17)
   set_target_properties(${target} PROPERTIES
@@ -10,15 +18,17 @@ function(swz_configure_target target)
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
     ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib"
     INSTALL_RPATH "${LLVM_LIBRARY_DIR}")
-  target_include_directories(${target}
-    PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-    PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_include_directories(${target} SYSTEM PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
     -Wno-missing-field-initializers -fPIC -fno-exceptions
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>>
+    "$<$<COMPILE_LANGUAGE:CXX>:-include${PROJECT_BINARY_DIR}/Statistics.h>"
     $<$<BOOL:${SWZ_WERROR}>:-Werror>)
+  if(SWZ_ASSERTIONS)
+    target_compile_options(${target} PRIVATE -UNDEBUG)
+  endif()
   if(SWZ_SANITIZERS)
     target_compile_options(${target} PRIVATE -fsanitize=${SWZ_SANITIZERS} -fno-sanitize-recover=all)
     target_link_options(${target} PRIVATE -fsanitize=${SWZ_SANITIZERS})
@@ -46,15 +56,17 @@ function(swz_use_dialect_headers target)
   target_precompile_headers(${target} REUSE_FROM SwzPrecompiled)
 endfunction()
 
-# swz_add_library(IR sources... LINK libraries...) makes SwzIR, known to users as Swz::IR.
+# swz_add_library(IR [WITHOUT_MLIR] sources... LINK libraries...) makes SwzIR, known to users as
+# Swz::IR. Only libraries see the private headers.
 function(swz_add_library name)
-  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "WITHOUT_MLIR" "" "LINK" ${ARGN})
   add_library(Swz${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   add_library(Swz::${name} ALIAS Swz${name})
   swz_configure_target(Swz${name})
   set_target_properties(Swz${name} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(Swz${name} PRIVATE "${PROJECT_SOURCE_DIR}/lib")
   target_link_libraries(Swz${name} PUBLIC ${ARG_LINK})
-  if(NOT name STREQUAL "Layout")
+  if(NOT ARG_WITHOUT_MLIR)
     swz_use_dialect_headers(Swz${name})
   endif()
 endfunction()

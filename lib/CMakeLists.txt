@@ -1,4 +1,3 @@
-# Each layer uses only those above it.
-foreach(layer Layout IR Analysis Transforms Target Kernels Runtime CAPI)
+foreach(layer IN LISTS SWZ_LAYERS)
   add_subdirectory(${layer})
 endforeach()

@@ -19,13 +19,19 @@ endfunction()
 swz_add_test_program(swz-unit-tests
   unit/BankModelTest.cpp
   unit/CompileTest.cpp
+  unit/DeviceTest.cpp
   unit/LayoutTest.cpp
+  unit/ManifestTest.cpp
   unit/NotationTest.cpp
+  unit/ReportTest.cpp
   unit/SearchTest.cpp
-  LINK SwzKernels GTest::gtest_main)
+  LINK SwzRuntime GTest::gtest_main)
+target_include_directories(swz-unit-tests PRIVATE ../lib)
+target_compile_definitions(swz-unit-tests PRIVATE "SWZ_TEST_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
 swz_use_dialect_headers(swz-unit-tests)
 swz_add_test_program(swz-capi-test CAPI/capi.c LINK SwzCAPI)
-swz_add_test_program(swz-fuzz fuzz/Fuzz.cpp LINK SwzRuntime)
+swz_add_test_program(swz-fuzz fuzz/Fuzz.cpp ../tools/swz/Npy.cpp LINK SwzTarget)
+target_include_directories(swz-fuzz PRIVATE ../tools/swz ../tools/common)
 swz_use_dialect_headers(swz-fuzz)
 if(SWZ_SANITIZERS MATCHES fuzzer)
   target_link_options(swz-fuzz PRIVATE -fsanitize=fuzzer)

@@ -6,7 +6,7 @@ function(swz_add_tool_code target)
 endfunction()
 file(CONFIGURE OUTPUT Version.h CONTENT "#define SWZ_VERSION \"${PROJECT_VERSION}\"\n")
 
-add_library(SwzToolFiles OBJECT common/Files.cpp)
+add_library(SwzToolFiles OBJECT common/Input.cpp common/Output.cpp)
 swz_add_tool_code(SwzToolFiles)
 
 add_library(SwzCommands OBJECT
@@ -16,6 +16,7 @@ add_library(SwzCommands OBJECT
   swz/Conflicts.cpp
   swz/Gen.cpp
   swz/Layout.cpp
+  swz/Npy.cpp
   swz/Run.cpp
   swz/Tune.cpp
   swz/swz.cpp)
@@ -23,7 +24,7 @@ swz_add_tool_code(SwzCommands)
 
 add_executable(swz)
 swz_configure_target(swz)
-target_link_libraries(swz PRIVATE SwzCommands SwzToolFiles SwzKernels SwzRuntime)
+target_link_libraries(swz PRIVATE SwzCommands SwzToolFiles SwzRuntime)
 
 add_executable(swz-opt swz-opt/swz-opt.cpp)
 swz_add_tool_code(swz-opt)
@@ -39,7 +40,8 @@ target_link_libraries(SwzPlugin PRIVATE SwzTarget)
 
 # swz with MLIR and LLVM linked in, for GPU hosts that have neither.
 file(GLOB archives "${LLVM_LIBRARY_DIR}/libMLIR*.a" "${LLVM_LIBRARY_DIR}/libLLVM*.a")
-set(layers SwzRuntime SwzKernels SwzTarget SwzTransforms SwzAnalysis SwzIR SwzLayout)
+set(layers ${SWZ_LIBRARIES})
+list(REMOVE_ITEM layers SwzCAPI)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own_archives)
 add_executable(swz-portable EXCLUDE_FROM_ALL)
 swz_configure_target(swz-portable)

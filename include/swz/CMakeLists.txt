@@ -1,22 +1,3 @@
-add_custom_target(SwzGenerated)
-
-# swz_tablegen(input output flags...) runs mlir-tblgen.
-function(swz_tablegen input output)
-  set(result "${CMAKE_CURRENT_BINARY_DIR}/${output}")
-  get_filename_component(folder "${result}" DIRECTORY)
-  file(MAKE_DIRECTORY "${folder}")
-  file(GLOB definitions CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/*.td")
-  list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
-  add_custom_command(OUTPUT "${result}"
-    COMMAND ${MLIR_TABLEGEN_EXE} ${ARGN} ${includes} "-I${PROJECT_SOURCE_DIR}/include"
-            "${CMAKE_CURRENT_SOURCE_DIR}/${input}" --write-if-changed -o "${result}"
-    DEPENDS ${definitions}
-    VERBATIM)
-  string(MAKE_C_IDENTIFIER "SwzGenerate${output}" target)
-  add_custom_target(${target} DEPENDS "${result}")
-  add_dependencies(SwzGenerated ${target})
-endfunction()
-
 swz_tablegen(IR/SwzDialect.td IR/SwzDialect.h.inc -gen-dialect-decls -dialect=swz)
 swz_tablegen(IR/SwzDialect.td IR/SwzDialect.cpp.inc -gen-dialect-defs -dialect=swz)
 swz_tablegen(IR/SwzAttrs.td IR/SwzAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=swz)

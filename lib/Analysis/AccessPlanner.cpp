@@ -8,8 +8,6 @@
 
 namespace mlir::swz {
 
-static constexpr int64_t kAnyAlignment = int64_t{1} << 30;
-
 const Layout &AccessPlanner::getLayout(Value memref) {
   auto type = dyn_cast<MemRefType>(buffers.getLayoutSource(memref).getType());
   std::unique_ptr<Layout> &layout = layouts[type];
@@ -20,11 +18,18 @@ const Layout &AccessPlanner::getLayout(Value memref) {
 }
 
 AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access) {
-  return plan(memref, access, getLayout(memref.get()).getChunk());
+  const Layout &layout = getLayout(memref.get());
+  AccessPlan result = plan(memref, access, layout.getChunk());
+  // Nothing splits an access to a plain buffer but LLVM, which knows only the
+  // alignment of its start.
+  if (!layout.getEncoding() && !result.pieces.empty())
+    result.pieces = {{0, access.elements, result.pieces.front().alignment}};
+  return result;
 }
 
 AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
                                int64_t chunk) {
+  assert(llvm::isPowerOf2_64(chunk) && "a chunk is a power of two");
   AccessPlan plan{locate(memref.get(), access.indices.getAsOperandRange())};
   int64_t bytes = getElementBytes(getMemRefType(memref.get()).getElementType());
   if (access.elements == 1 && !access.alignment) {
@@ -36,7 +41,8 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
   // The start is known to be `residue` more than a multiple of `modulus`.
   llvm::KnownBits start = bits.get(plan.position.offset, plan.position);
   int64_t modulus = int64_t{1}
-                    << std::min((start.Zero | start.One).countr_one(), 30U);
+                    << std::min((start.Zero | start.One).countr_one(),
+                                kAnyAlignmentBits);
   int64_t residue = start.One.getSExtValue() & (modulus - 1);
   // The op's promise is about the address, which is the base plus the offset.
   BaseAlignment base = getBaseAlignment(memref.get());
@@ -44,6 +50,7 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
   if (residue == 0 && llvm::isPowerOf2_64(bytes))
     modulus = std::max(modulus, promised / bytes);
 
+  // The start is known modulo this, and no chunk ends between its multiples.
   int64_t granule = std::min(modulus, chunk);
   for (int64_t first = 0; first < access.elements;) {
     int64_t offset = (residue + first) % granule;

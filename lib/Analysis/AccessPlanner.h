@@ -1,4 +1,24 @@
 //===- AccessPlanner.h - How far an access must be split --------*- C++ -*-===//
+//
+// A layout keeps aligned chunks of elements together, and may send neighbouring
+// chunks anywhere. So a vector access can stay whole only inside one chunk. The
+// planner finds where it must be cut, from what is known of its start.
+//
+// Take 8 floats from `%tile[%r, 4 * %i + 2]`, in rows of 32 with chunks of 4.
+// The logical offset is `32 * r + 4 * i + 2`, whose low two bits are 10
+// whatever `r` and `i` are. That gives three pieces:
+//
+//     elements    0 1 | 2 3 4 5 | 6 7
+//     alignment    8  |   16    |  8     bytes
+//
+// Were nothing known of the start, any element could begin a chunk, and the
+// plan would be 8 single elements. An `alignment` on the op counts as
+// knowledge, as far as the buffer's own start is aligned.
+//
+// The lowering emits one op for each piece, the report counts the pieces, and
+// the automatic choice asks which chunks would leave an access whole.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_ANALYSIS_ACCESSPLANNER_H
 #define SWZ_LIB_ANALYSIS_ACCESSPLANNER_H

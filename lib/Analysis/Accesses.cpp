@@ -47,7 +47,7 @@ static Result describeMatrix(AccessKind kind, MutableOperandRange indices,
     return std::nullopt;
   MemoryAccess access(kind, std::move(indices), kMaxAccessBytes / elementBytes,
                       kMaxAccessBytes);
-  access.lanes = llvm::maskTrailingOnes<uint32_t>(8 * matrices);
+  access.lanes = llvm::maskTrailingOnes<uint32_t>(kMatrixRows * matrices);
   return access;
 }
 

@@ -2,18 +2,11 @@
 
 #include "Analysis/Buffers.h"
 
-#include "swz/IR/SwzDialect.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 namespace mlir::swz {
-
-bool isView(Operation *op) {
-  return isa_and_present<
-      memref::SubViewOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
-      memref::TransposeOp, memref::CastOp, memref::ReinterpretCastOp,
-      memref::ReshapeOp, memref::AssumeAlignmentOp, memref::MemorySpaceCastOp,
-      memref::ExtractStridedMetadataOp>(op);
-}
 
 Operation *getOwner(Value value) {
   if (Operation *op = value.getDefiningOp())
@@ -33,6 +26,13 @@ memref::GlobalOp BufferAnalysis::getGlobal(Value root) const {
     return {};
   return symbols.lookupNearestSymbolFrom<memref::GlobalOp>(get,
                                                            get.getNameAttr());
+}
+
+bool isDynamicPool(Value root, const BufferAnalysis &buffers) {
+  memref::GlobalOp global = buffers.getGlobal(root);
+  return root.getDefiningOp<gpu::DynamicSharedMemoryOp>() ||
+         (global && isShared(global.getType()) &&
+          !countElements(global.getType()));
 }
 
 static SmallVector<Value> collectMemRefs(Operation *top) {

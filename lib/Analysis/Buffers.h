@@ -4,6 +4,7 @@
 #define SWZ_LIB_ANALYSIS_BUFFERS_H
 
 #include "Analysis/FlowGraph.h"
+#include "Analysis/Views.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 #include <deque>
@@ -61,9 +62,9 @@ private:
   mutable SymbolTableCollection symbols;
 };
 
-/// Whether the first result of `op` shows elements of its first operand, by
-/// another function from indices to the same logical offsets.
-bool isView(Operation *op);
+/// Whether `root` is dynamic shared memory. All of these in one kernel start at
+/// the same address.
+bool isDynamicPool(Value root, const BufferAnalysis &buffers);
 
 /// The op that defines `value`, or whose region has it as an argument.
 Operation *getOwner(Value value);

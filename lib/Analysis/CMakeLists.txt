@@ -2,17 +2,14 @@ swz_add_library(Analysis
   AccessPlanner.cpp
   Accesses.cpp
   Buffers.cpp
+  CompoundOps.cpp
   FlowGraph.cpp
   HardwareTile.cpp
   IndexBits.cpp
   IndexParts.cpp
   Launch.cpp
+  Legality.cpp
+  Lifetimes.cpp
   Position.cpp
-  Recorder.cpp
-  Trace.cpp
-  Tracer.cpp
-  TracerBlocks.cpp
-  TracerLoops.cpp
-  WarpAggregates.cpp
-  WarpValues.cpp
-  LINK SwzIR)
+  Views.cpp
+  LINK SwzArithmetic)

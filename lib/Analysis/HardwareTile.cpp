@@ -10,7 +10,7 @@
 #include "Analysis/HardwareTile.h"
 
 #include "IR/MemRefs.h"
-#include "Layout/Failure.h"
+#include "Support/Failure.h"
 #include "swz/IR/SwzOps.h"
 
 using llvm::Error;
@@ -18,8 +18,8 @@ using llvm::Expected;
 
 namespace mlir::swz {
 
-static constexpr int64_t kPatternRows = 8;
-static constexpr int64_t kTmaAlignment = 128;
+/// The K of one wgmma instruction.
+static constexpr int64_t kWgmmaDepthBytes = 32;
 
 bool isHardwareUse(OpOperand &use) {
   return isa<TmaLoadOp, TmaStoreOp, WgmmaDescriptorOp, nvgpu::TmaAsyncLoadOp,
@@ -106,10 +106,11 @@ private:
     for (int64_t mode : {128, 64, 32})
       if (matches(getHardwareSwizzle(mode, bytes, root.getRank()))) {
         tile.modeBytes = mode;
-        tile.alignment = kPatternRows * mode;
+        tile.alignment = kMatrixRows * mode;
         return checkRows();
       }
-    for (int64_t width = kMaxAccessBytes; width <= 256 * bytes; width *= 2)
+    for (int64_t width = kMaxAccessBytes; width <= kMaxBoxSide * bytes;
+         width *= 2)
       if ((!isDescriptor() || width == kMaxAccessBytes) &&
           matches(
               {width / bytes, 1, 1, getRowMajorOrder(root.getRank()), true}))
@@ -125,10 +126,10 @@ private:
   }
 
   Error checkRows() {
-    if ((hasPanels() || root.getRank() > 2) && getRows() % kPatternRows)
+    if ((hasPanels() || root.getRank() > 2) && getRows() % kMatrixRows)
       return fail("needs panels and stages of a multiple of {0} rows, but the "
                   "tile {1} has {2}",
-                  kPatternRows, root, getRows());
+                  kMatrixRows, root, getRows());
     return Error::success();
   }
 
@@ -148,7 +149,8 @@ private:
       return fail("has a descriptor with the box {0}, but the tile {1} stores "
                   "rows of {2} elements together; the two must be equally wide",
                   map.getTensor(), root, tile.panelWidth);
-    if (box.back() * bytes % kMaxAccessBytes || *llvm::max_element(box) > 256)
+    if (box.back() * bytes % kMaxAccessBytes ||
+        *llvm::max_element(box) > kMaxBoxSide)
       return fail("has a descriptor with the box {0}, but a box has rows of a "
                   "multiple of 16 bytes and at most 256 elements a side",
                   map.getTensor());
@@ -196,9 +198,9 @@ private:
     // A K-major descriptor steps through a panel 32 bytes at a time.
     auto descriptor = dyn_cast<WgmmaDescriptorOp>(op);
     int64_t columnStep = descriptor && !descriptor.getTransposed()
-                             ? 32 / bytes
+                             ? kWgmmaDepthBytes / bytes
                              : tile.panelWidth;
-    int64_t rowStep = kPatternRows;
+    int64_t rowStep = kMatrixRows;
     int64_t rowDivisor = 1, columnDivisor = 1;
     if (position.coordinates && position.base.getType() == root) {
       ArrayRef<AffineExpr> at = *position.coordinates;

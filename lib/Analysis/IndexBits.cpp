@@ -2,69 +2,33 @@
 
 #include "Analysis/IndexBits.h"
 
+#include "Arithmetic/Affine.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzDialect.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using llvm::KnownBits;
 
 namespace mlir::swz {
 
 static unsigned getWidth(Value value) {
-  auto integer = dyn_cast<IntegerType>(value.getType());
-  return integer ? std::max(integer.getWidth(), 1U) : 64;
+  Type type = value.getType();
+  return type.isInteger() ? std::max(getIntegerWidth(type), 1U) : 64;
 }
 
 static KnownBits getConstant(int64_t value) {
   return KnownBits::makeConstant(APInt(64, value));
 }
 
-/// What stays known when any multiple of `step` is added to `start`.
-static KnownBits addMultiples(const KnownBits &start, const KnownBits &step) {
-  return KnownBits::add(start,
-                        KnownBits::mul(KnownBits(step.getBitWidth()), step));
-}
-
-/// A division that rounds down, or that is exact wherever rounding would
-/// differ.
-static KnownBits divide(const KnownBits &lhs, const KnownBits &rhs,
-                        bool roundsDown) {
-  KnownBits unknown(lhs.getBitWidth());
-  if (!rhs.isConstant() || !rhs.getConstant().isPowerOf2() || rhs.isNegative())
-    return unknown;
-  unsigned shift = rhs.getConstant().logBase2();
-  if (!roundsDown && lhs.countMinTrailingZeros() < shift)
-    return unknown;
-  KnownBits result = lhs;
-  result >>= shift;
-  return result;
-}
-
-static KnownBits evaluate(AffineExpr expr,
-                          function_ref<KnownBits(AffineExpr)> getLeaf) {
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return getConstant(constant.getValue());
-  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (!binary)
-    return getLeaf(expr);
-  KnownBits lhs = evaluate(binary.getLHS(), getLeaf);
-  KnownBits rhs = evaluate(binary.getRHS(), getLeaf);
-  switch (expr.getKind()) {
-  case AffineExprKind::Add:
-    return KnownBits::add(lhs, rhs);
-  case AffineExprKind::Mul:
-    return KnownBits::mul(lhs, rhs);
-  case AffineExprKind::Mod:
-    return rhs.isConstant() && rhs.getConstant().isPowerOf2()
-               ? KnownBits::urem(lhs, rhs)
-               : addMultiples(lhs, rhs);
-  default:
-    return divide(lhs, rhs, expr.getKind() == AffineExprKind::FloorDiv);
-  }
+static KnownBits evaluate(AffineExpr expr, unsigned dims,
+                          function_ref<KnownBits(unsigned)> getOperand) {
+  return foldAffineExpr(
+      expr, dims, getConstant, getOperand,
+      [](IntegerOp op, const KnownBits &lhs, const KnownBits &rhs) {
+        return computeBits(op, lhs, rhs);
+      });
 }
 
 KnownBits IndexBits::get(Value value) {
@@ -80,9 +44,8 @@ KnownBits IndexBits::get(Value value) {
 }
 
 KnownBits IndexBits::get(AffineExpr expr, const Position &position) {
-  return evaluate(expr, [&](AffineExpr leaf) {
-    auto [kind, value, dim] =
-        position.symbols[cast<AffineSymbolExpr>(leaf).getPosition()];
+  return evaluate(expr, /*dims=*/0, [&](unsigned symbol) {
+    auto [kind, value, dim] = position.symbols[symbol];
     if (kind != Symbol::Kind::Stride)
       return get(value);
     MemRefType type = getMemRefType(value);
@@ -141,11 +104,8 @@ KnownBits IndexBits::computeMerge(Value merge) {
 KnownBits IndexBits::computeMap(AffineMap map, ValueRange operands) {
   std::optional<KnownBits> bits;
   for (AffineExpr expr : map.getResults()) {
-    KnownBits next = evaluate(expr, [&](AffineExpr leaf) {
-      if (auto dim = dyn_cast<AffineDimExpr>(leaf))
-        return get(operands[dim.getPosition()]);
-      return get(operands[map.getNumDims() +
-                          cast<AffineSymbolExpr>(leaf).getPosition()]);
+    KnownBits next = evaluate(expr, map.getNumDims(), [&](unsigned operand) {
+      return get(operands[operand]);
     });
     bits = bits ? bits->intersectWith(next) : next;
   }
@@ -180,66 +140,14 @@ KnownBits IndexBits::computeCounter(BlockArgument counter) {
 
 KnownBits IndexBits::computeResult(OpResult result) {
   Operation *op = result.getOwner();
-  unsigned width = getWidth(result);
-  auto lhs = [&] { return get(op->getOperand(0)); };
-  auto rhs = [&] { return get(op->getOperand(1)); };
-  auto getSize = [&](OpFoldResult size) {
-    std::optional<int64_t> constant =
-        size ? getConstantIntValue(size) : std::nullopt;
-    return constant ? getConstant(*constant) : KnownBits(64);
-  };
-  return TypeSwitch<Operation *, KnownBits>(op)
-      .Case<arith::AddIOp, index::AddOp>(
-          [&](auto) { return KnownBits::add(lhs(), rhs()); })
-      .Case<arith::SubIOp, index::SubOp>(
-          [&](auto) { return KnownBits::sub(lhs(), rhs()); })
-      .Case<arith::MulIOp, index::MulOp>(
-          [&](auto) { return KnownBits::mul(lhs(), rhs()); })
-      .Case<arith::AndIOp, index::AndOp>([&](auto) { return lhs() & rhs(); })
-      .Case<arith::OrIOp, index::OrOp>([&](auto) { return lhs() | rhs(); })
-      .Case<arith::XOrIOp, index::XOrOp>([&](auto) { return lhs() ^ rhs(); })
-      .Case<arith::ShLIOp, index::ShlOp>(
-          [&](auto) { return KnownBits::shl(lhs(), rhs()); })
-      .Case<arith::ShRUIOp, index::ShrUOp>(
-          [&](auto) { return KnownBits::lshr(lhs(), rhs()); })
-      .Case<arith::ShRSIOp, index::ShrSOp>(
-          [&](auto) { return KnownBits::ashr(lhs(), rhs()); })
-      .Case<arith::DivUIOp, index::DivUOp, arith::FloorDivSIOp,
-            index::FloorDivSOp>(
-          [&](auto) { return divide(lhs(), rhs(), true); })
-      .Case<arith::DivSIOp, index::DivSOp, arith::CeilDivSIOp,
-            arith::CeilDivUIOp>(
-          [&](auto) { return divide(lhs(), rhs(), false); })
-      .Case<arith::RemUIOp, index::RemUOp>(
-          [&](auto) { return KnownBits::urem(lhs(), rhs()); })
-      .Case<arith::RemSIOp, index::RemSOp>(
-          [&](auto) { return KnownBits::srem(lhs(), rhs()); })
-      .Case<arith::MinSIOp, arith::MinUIOp, arith::MaxSIOp, arith::MaxUIOp>(
-          [&](auto) { return lhs().intersectWith(rhs()); })
-      .Case<arith::IndexCastOp, arith::ExtSIOp, arith::TruncIOp,
-            index::CastSOp>([&](auto) { return lhs().sextOrTrunc(width); })
-      .Case<arith::IndexCastUIOp, arith::ExtUIOp, index::CastUOp>(
-          [&](auto) { return lhs().zextOrTrunc(width); })
-      .Case<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
-          [&](auto apply) {
-            return computeMap(apply.getMap(), apply->getOperands());
-          })
-      .Case([&](affine::AffineLinearizeIndexOp linearize) {
-        KnownBits sum = getConstant(0);
-        for (auto [index, size] :
-             llvm::zip(linearize.getMultiIndex(), linearize.getPaddedBasis()))
-          sum = KnownBits::add(KnownBits::mul(sum, getSize(size)), get(index));
-        return sum;
-      })
-      .Case([&](affine::AffineDelinearizeIndexOp delinearize) {
-        SmallVector<OpFoldResult> basis = delinearize.getPaddedBasis();
-        unsigned dim = result.getResultNumber();
-        KnownBits bits = lhs();
-        for (OpFoldResult size : llvm::drop_begin(basis, dim + 1))
-          bits = divide(bits, getSize(size), true);
-        return dim ? addMultiples(bits, getSize(basis[dim])) : bits;
-      })
-      .Default(KnownBits(width));
+  if (std::optional<IntegerOp> integer = getIntegerOp(op)) {
+    KnownBits lhs = get(op->getOperands().front());
+    return computeBits(*integer, lhs, get(op->getOperands().back()),
+                       getWidth(result));
+  }
+  if (std::optional<AffineForm> form = getAffineForm(result))
+    return computeMap(form->map, form->operands);
+  return {getWidth(result)};
 }
 
 } // namespace mlir::swz

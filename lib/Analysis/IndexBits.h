@@ -5,6 +5,7 @@
 
 #include "Analysis/FlowGraph.h"
 #include "Analysis/Position.h"
+#include "Layout/Hardware.h"
 #include "llvm/Support/KnownBits.h"
 
 namespace mlir::swz {
@@ -34,9 +35,11 @@ private:
   int depth = 0;
 };
 
-/// The largest power of two, up to 2^30, that divides every such number.
+/// The largest power of two, up to `kAnyAlignment`, that divides every such
+/// number.
 inline int64_t getDivisor(const llvm::KnownBits &bits) {
-  return int64_t{1} << std::min(bits.countMinTrailingZeros(), 30U);
+  return int64_t{1} << std::min(bits.countMinTrailingZeros(),
+                                kAnyAlignmentBits);
 }
 
 } // namespace mlir::swz

@@ -2,6 +2,7 @@
 
 #include "Analysis/IndexParts.h"
 
+#include "Arithmetic/Affine.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
@@ -116,37 +117,61 @@ AffineExpr Splitter::getDim(Value value) {
                           value.getContext());
 }
 
+namespace {
+
+/// An affine expression, and the same as a sum of constant multiples of terms
+/// that are neither sums nor such multiples.
+struct Terms {
+  AffineExpr whole;
+  SmallVector<std::pair<AffineExpr, int64_t>, 2> parts;
+
+  explicit Terms(AffineExpr expr) : whole(expr), parts{{expr, 1}} {}
+};
+
+} // namespace
+
+static Terms combineTerms(IntegerOp op, Terms lhs, const Terms &rhs) {
+  if (op == IntegerOp::Add) {
+    lhs.whole = lhs.whole + rhs.whole;
+    lhs.parts.append(rhs.parts);
+    return lhs;
+  }
+  if (op != IntegerOp::Mul)
+    return Terms(op == IntegerOp::Mod        ? lhs.whole % rhs.whole
+                 : op == IntegerOp::FloorDiv ? lhs.whole.floorDiv(rhs.whole)
+                                             : lhs.whole.ceilDiv(rhs.whole));
+  lhs.whole = lhs.whole * rhs.whole;
+  auto number = dyn_cast<AffineConstantExpr>(rhs.whole);
+  for (auto &[term, factor] : lhs.parts)
+    if (!number || llvm::MulOverflow(factor, number.getValue(), factor))
+      return Terms(lhs.whole);
+  return lhs;
+}
+
 void Splitter::add(AffineExpr expr, ArrayRef<Value> operands, unsigned mapDims,
                    int64_t factor, int depth) {
-  auto getScaled = [&](AffineExpr part) {
-    auto number = dyn_cast<AffineConstantExpr>(part);
-    return number ? scale(factor, number.getValue()) : std::nullopt;
-  };
-  if (++terms > kMaxTerms)
-    return;
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return add(operands[dim.getPosition()], factor, depth);
-  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
-    return add(operands[mapDims + symbol.getPosition()], factor, depth);
-  if (std::optional<int64_t> number = getScaled(expr)) {
-    constant += *number;
-    return;
+  MLIRContext *context = expr.getContext();
+  Terms sum = foldAffineExpr(
+      expr, mapDims,
+      [&](int64_t n) { return Terms(getAffineConstantExpr(n, context)); },
+      [&](unsigned n) { return Terms(getAffineDimExpr(n, context)); },
+      combineTerms);
+  for (auto [term, own] : sum.parts) {
+    std::optional<int64_t> product = scale(factor, own);
+    auto dim = dyn_cast<AffineDimExpr>(term);
+    auto number = dyn_cast<AffineConstantExpr>(term);
+    if (++terms > kMaxTerms)
+      return;
+    if (product && dim) {
+      add(operands[dim.getPosition()], *product, depth);
+    } else if (product && number && scale(*product, number.getValue())) {
+      constant += *product * number.getValue();
+    } else {
+      auto leaves = llvm::map_to_vector(
+          operands, [&](Value value) { return getDim(value); });
+      rest = rest + term.replaceDims(leaves) * own * factor;
+    }
   }
-  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (expr.getKind() == AffineExprKind::Add) {
-    add(binary.getLHS(), operands, mapDims, factor, depth);
-    return add(binary.getRHS(), operands, mapDims, factor, depth);
-  }
-  if (expr.getKind() == AffineExprKind::Mul)
-    if (std::optional<int64_t> product = getScaled(binary.getRHS()))
-      return add(binary.getLHS(), operands, mapDims, *product, depth);
-
-  auto leaves =
-      llvm::map_to_vector(operands, [&](Value value) { return getDim(value); });
-  rest =
-      rest + expr.replaceDimsAndSymbols(ArrayRef(leaves).take_front(mapDims),
-                                        ArrayRef(leaves).drop_front(mapDims)) *
-                 factor;
 }
 
 void Splitter::add(Value value, int64_t factor, int depth) {
@@ -181,24 +206,13 @@ void Splitter::add(Value value, int64_t factor, int depth) {
   sum = sum + getDim(value) * factor;
 }
 
-/// Whether `expr` is pure, and divides by positive numbers only.
-static bool canExpand(AffineExpr expr) {
-  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (!binary)
-    return true;
-  if (expr.getKind() == AffineExprKind::Add)
-    return canExpand(binary.getLHS()) && canExpand(binary.getRHS());
-  auto number = dyn_cast<AffineConstantExpr>(binary.getRHS());
-  return number && canExpand(binary.getLHS()) &&
-         (expr.getKind() == AffineExprKind::Mul || number.getValue() > 0);
-}
-
 std::optional<IndexSum> Splitter::finish() {
   // Rounding down gives `i - 1` and `i + unit - 1` the same rest.
   int64_t remainder = llvm::mod(constant, unit);
   IndexSum sum{rest + remainder, multiples + (constant - remainder),
                SmallVector<Value>(dims.getArrayRef())};
-  if (terms > kMaxTerms || sum.multiples == 0 || !canExpand(sum.rest))
+  if (terms > kMaxTerms || sum.multiples == 0 || !sum.rest.isPureAffine() ||
+      hasBadDivisor(sum.rest))
     return std::nullopt;
   return sum;
 }

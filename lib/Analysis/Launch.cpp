@@ -2,8 +2,13 @@
 
 #include "Analysis/Launch.h"
 
-#include "Layout/Failure.h"
+#include "Layout/Hardware.h"
+#include "Support/Failure.h"
+#include "mlir/Dialect/GPU/Transforms/ParallelLoopMapper.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::swz {
 
@@ -63,17 +68,66 @@ SmallVector<Launch> findLaunches(Operation *top) {
 }
 
 llvm::Expected<Dim3> getBlockSize(ArrayRef<int64_t> sizes) {
-  constexpr int64_t kMaxThreads = 1024, kMaxDepth = 64;
+  constexpr int64_t kMaxDepth = 64;
   Dim3 block{1, 1, 1};
   llvm::copy(sizes.take_front(3), block.begin());
   if (sizes.size() > 3 ||
       llvm::any_of(block,
-                   [&](int64_t n) { return n < 1 || n > kMaxThreads; }) ||
-      block[2] > kMaxDepth || block[0] * block[1] * block[2] > kMaxThreads)
+                   [&](int64_t n) { return n < 1 || n > kMaxBlockThreads; }) ||
+      block[2] > kMaxDepth || block[0] * block[1] * block[2] > kMaxBlockThreads)
     return fail("a block has 1 to {0} threads in x, y and z, at most {1} of "
                 "them in z, but this one is {2:$[x]}",
-                kMaxThreads, kMaxDepth, llvm::iterator_range(sizes));
+                kMaxBlockThreads, kMaxDepth, llvm::iterator_range(sizes));
   return block;
+}
+
+std::optional<LaunchQuery> getLaunchQuery(Operation *op) {
+  using namespace NVVM;
+  using Kind = LaunchQuery::Kind;
+  // NVVM has an op for each dimension, named `....x` to `....z`.
+  auto fromName = [](Kind kind) {
+    return [kind](Operation *reg) {
+      char axis = reg->getName().getStringRef().back();
+      return LaunchQuery{kind, static_cast<unsigned>(axis - 'x')};
+    };
+  };
+  auto fromAttribute = [](Kind kind) {
+    return [kind](auto id) {
+      return LaunchQuery{kind, static_cast<unsigned>(id.getDimension())};
+    };
+  };
+  return TypeSwitch<Operation *, std::optional<LaunchQuery>>(op)
+      .Case<gpu::ThreadIdOp>(fromAttribute(Kind::ThreadId))
+      .Case<gpu::BlockIdOp>(fromAttribute(Kind::BlockId))
+      .Case<gpu::BlockDimOp>(fromAttribute(Kind::BlockSize))
+      .Case<gpu::GridDimOp>(fromAttribute(Kind::GridSize))
+      .Case<ThreadIdXOp, ThreadIdYOp, ThreadIdZOp>(fromName(Kind::ThreadId))
+      .Case<BlockIdXOp, BlockIdYOp, BlockIdZOp>(fromName(Kind::BlockId))
+      .Case<BlockDimXOp, BlockDimYOp, BlockDimZOp>(fromName(Kind::BlockSize))
+      .Case<GridDimXOp, GridDimYOp, GridDimZOp>(fromName(Kind::GridSize))
+      .Default(std::nullopt);
+}
+
+SetVector<Operation *> getReachableSymbols(Operation *kernel,
+                                           const SymbolTable &symbols) {
+  SetVector<Operation *> reached;
+  reached.insert(kernel);
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (auto uses = SymbolTable::getSymbolUses(reached[next]))
+      for (const SymbolTable::SymbolUse &use : *uses)
+        if (Operation *symbol =
+                symbols.lookup(use.getSymbolRef().getLeafReference()))
+          reached.insert(symbol);
+  return reached;
+}
+
+bool isMappedLoop(Operation *op) {
+  auto mapping = op->getAttrOfType<ArrayAttr>(gpu::getMappingAttrName());
+  return isa<scf::ForallOp, scf::ParallelOp>(op) && mapping &&
+         llvm::any_of(mapping, [](Attribute entry) {
+           auto dim = dyn_cast<gpu::ParallelLoopDimMappingAttr>(entry);
+           return !dim || dim.getProcessor() != gpu::Processor::Sequential;
+         });
 }
 
 } // namespace mlir::swz

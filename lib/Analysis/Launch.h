@@ -27,6 +27,30 @@ SmallVector<Launch> findLaunches(Operation *top);
 /// `sizes` with 1 for each that is missing, if they are a legal thread block.
 llvm::Expected<Dim3> getBlockSize(ArrayRef<int64_t> sizes);
 
+/// One of the numbers that tell a thread where it is in its launch.
+struct LaunchQuery {
+  enum class Kind { ThreadId, BlockId, BlockSize, GridSize };
+  Kind kind;
+  unsigned dim;
+};
+
+/// What `op` asks for, in the gpu dialect or as an NVVM register.
+std::optional<LaunchQuery> getLaunchQuery(Operation *op);
+
+/// The id in `dim` of the thread with this `number` in its block.
+inline int64_t getThreadId(int64_t number, const Dim3 &block, unsigned dim) {
+  return number / llvm::product_of(ArrayRef(block).take_front(dim)) %
+         block[dim];
+}
+
+/// `kernel`, and the functions and globals of `symbols` that it can reach.
+SetVector<Operation *> getReachableSymbols(Operation *kernel,
+                                           const SymbolTable &symbols);
+
+/// Whether `op` is a parallel loop whose iterations are meant for different
+/// threads or blocks.
+bool isMappedLoop(Operation *op);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_ANALYSIS_LAUNCH_H

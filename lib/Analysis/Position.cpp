@@ -2,8 +2,9 @@
 
 #include "Analysis/Position.h"
 
-#include "Analysis/Buffers.h"
+#include "Analysis/Views.h"
 #include "IR/MemRefs.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace mlir::swz {
@@ -23,11 +24,14 @@ public:
   Position run() {
     // The metadata of any view is right too, so a long chain can be cut short.
     constexpr int kMaxViews = 32;
-    for (int step = 0; step < kMaxViews && canCross(value.getDefiningOp());
-         ++step) {
+    for (int step = 0; step < kMaxViews; ++step) {
       Operation *view = value.getDefiningOp();
+      std::optional<ViewModel> model = describeView(view);
+      // The access has to stay in its own memory space.
+      if (!model || isa<memref::MemorySpaceCastOp>(view))
+        break;
       if (!isAbsolute)
-        cross(view);
+        cross(*model, getMemRefType(view->getOperand(0)).getRank());
       value = view->getOperand(0);
     }
     if (!isAbsolute) {
@@ -81,45 +85,30 @@ private:
                                      : constant(strides[dim]));
   }
 
-  static bool canCross(Operation *op) {
-    return isView(op) && isa<MemRefType>(op->getOperand(0).getType()) &&
-           !isa<memref::MemorySpaceCastOp, memref::ReshapeOp>(op);
-  }
-
-  void cross(Operation *op) {
-    SmallVector<AffineExpr, 4> source(
-        getMemRefType(op->getOperand(0)).getRank(), constant(0));
-    if (auto subview = dyn_cast<memref::SubViewOp>(op)) {
-      llvm::SmallBitVector dropped = subview.getDroppedDims();
-      SmallVector<OpFoldResult> offsets = subview.getMixedOffsets();
-      SmallVector<OpFoldResult> strides = subview.getMixedStrides();
-      const AffineExpr *index = indices.begin();
-      for (auto [dim, sum] : llvm::enumerate(source)) {
-        sum = get(offsets[dim]);
-        if (!dropped[dim])
-          sum = sum + *index++ * get(strides[dim]);
-      }
-    } else if (auto transpose = dyn_cast<memref::TransposeOp>(op)) {
-      for (auto [dim, index] : llvm::enumerate(indices))
-        source[transpose.getPermutation().getDimPosition(dim)] = index;
-    } else if (auto expand = dyn_cast<memref::ExpandShapeOp>(op)) {
-      SmallVector<OpFoldResult> sizes = expand.getMixedOutputShape();
-      for (auto [sum, group] :
-           llvm::zip(source, expand.getReassociationIndices()))
-        for (int64_t dim : group)
-          sum = sum * get(sizes[dim]) + indices[dim];
-    } else if (isa<memref::CollapseShapeOp>(op)) {
+  /// Turns the indices in a view into those in its source.
+  void cross(const ViewModel &model, int64_t sourceRank) {
+    SmallVector<AffineExpr, 4> source(sourceRank, constant(0));
+    if (llvm::any_of(model.axes, [](const ViewModel::Axis &axis) {
+          return axis.along.size() > 1;
+        })) {
+      // Recovering the indices would take divisions.
       addStrided();
       isFlattened = true;
-    } else if (auto cast = dyn_cast<memref::ReinterpretCastOp>(op)) {
-      flat = flat + get(cast.getMixedOffsets().front());
-      for (auto [index, stride] : llvm::zip(indices, cast.getMixedStrides()))
-        flat = flat + index * get(stride);
-      isAbsolute = true;
-    } else if (isa<memref::ExtractStridedMetadataOp>(op)) {
-      isAbsolute = true;
-    } else {
+      indices = std::move(source);
       return;
+    }
+    for (auto [sum, start] : llvm::zip(source, model.starts))
+      sum = get(start);
+    if (model.absoluteOffset) {
+      flat = flat + get(model.absoluteOffset);
+      isAbsolute = true;
+    }
+    for (auto [index, axis] : llvm::zip_equal(indices, model.axes)) {
+      AffineExpr distance = index;
+      for (OpFoldResult factor : axis.step)
+        distance = distance * get(factor);
+      AffineExpr &sum = axis.along.empty() ? flat : source[axis.along.front()];
+      sum = sum + distance;
     }
     indices = std::move(source);
   }

@@ -1,7 +1,7 @@
 swz_add_library(IR
-  Int.cpp
+  Diagnostics.cpp
   MemRefs.cpp
   SwzAttrs.cpp
   SwzDialect.cpp
   SwzOps.cpp
-  LINK SwzLayout MLIR)
+  LINK SwzNotation MLIR)

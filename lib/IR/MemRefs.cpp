@@ -3,7 +3,6 @@
 #include "IR/MemRefs.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "swz/IR/SwzDialect.h"
 
 namespace mlir::swz {
 
@@ -11,7 +10,7 @@ bool isShared(Type type) {
   auto memref = dyn_cast<BaseMemRefType>(type);
   Attribute space = memref ? memref.getMemorySpace() : Attribute();
   if (auto number = dyn_cast_if_present<IntegerAttr>(space))
-    return number.getValue() == 3;
+    return number.getValue() == kSharedSpace;
   auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space);
   return named && named.getValue() == gpu::AddressSpace::Workgroup;
 }

@@ -3,13 +3,11 @@
 #ifndef SWZ_LIB_IR_MEMREFS_H
 #define SWZ_LIB_IR_MEMREFS_H
 
-#include "mlir/IR/BuiltinTypes.h"
+#include "Layout/Hardware.h"
 #include "mlir/IR/Value.h"
+#include "swz/IR/SwzDialect.h"
 
 namespace mlir::swz {
-
-/// The static shared memory that a kernel can have on any GPU.
-inline constexpr int64_t kMaxStaticSharedBytes = int64_t{48} * 1024;
 
 /// Vectors are taken apart element by element, so their size needs a limit.
 inline constexpr int64_t kMaxVectorElements = 1 << 16;
@@ -31,9 +29,6 @@ int64_t countElements(ShapedType type);
 inline int64_t getRowLength(VectorType vector) {
   return vector.getRank() ? vector.getShape().back() : 1;
 }
-
-/// The distance in bytes between elements of type `element`, or 0 if unknown.
-int64_t getElementBytes(Type element);
 
 /// Whether a vector of `element` has the same bytes as a run of them in memory.
 /// It does not for `i1`, which takes a bit in one and a byte in the other.

@@ -1,9 +1,10 @@
 //===- SwzAttrs.cpp - Encodings -------------------------------------------===//
 
+#include "Notation/Syntax.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "swz/IR/SwzDialect.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -92,28 +93,62 @@ static void printBody(AsmPrinter &printer, const Encoding &encoding) {
   printer << StringRef(text).substr(text.find('<'));
 }
 
-static ParseResult parseValue(AsmParser &parser, StringRef key,
-                              int64_t &value) {
-  SMLoc loc = parser.getCurrentLocation();
-  APInt parsed;
-  // MLIR's integer parser also takes `true` and `false`.
-  bool isBool = succeeded(parser.parseOptionalKeyword("true")) ||
-                succeeded(parser.parseOptionalKeyword("false"));
-  OptionalParseResult result =
-      isBool ? std::nullopt : parser.parseOptionalInteger(parsed);
-  if (!result.has_value() || failed(*result) || !parsed.isSignedIntN(64))
-    return parser.emitError(loc) << "expected a 64-bit integer for " << key;
-  value = parsed.getSExtValue();
-  return success();
-}
+namespace {
 
-static ParseResult parseValues(AsmParser &parser, StringRef key,
-                               SmallVectorImpl<int64_t> &values) {
-  return parser.parseCommaSeparatedList(
-      AsmParser::Delimiter::Square,
-      [&] { return parseValue(parser, key, values.emplace_back()); },
-      (" in " + key).str());
-}
+/// MLIR's lexer, for the grammar that encodings have everywhere.
+class AsmTokens : public Tokens {
+public:
+  explicit AsmTokens(AsmParser &parser) : parser(parser) {}
+
+  /// The attribute for what was read, or null after reporting the problem.
+  Attribute finish(const Encoding &encoding) {
+    if (!getProblem())
+      return getEncodingAttr(parser.getContext(), encoding);
+    parser.emitError(SMLoc::getFromPointer(getProblem()->place),
+                     getProblem()->message);
+    return {};
+  }
+
+private:
+  const char *getPlace() override {
+    return parser.getCurrentLocation().getPointer();
+  }
+
+  bool readToken(StringRef token) override {
+    auto parseMark = llvm::StringSwitch<ParseResult (AsmParser::*)()>(token)
+                         .Case("<", &AsmParser::parseOptionalLess)
+                         .Case(">", &AsmParser::parseOptionalGreater)
+                         .Case("{", &AsmParser::parseOptionalLBrace)
+                         .Case("}", &AsmParser::parseOptionalRBrace)
+                         .Case("[", &AsmParser::parseOptionalLSquare)
+                         .Case("]", &AsmParser::parseOptionalRSquare)
+                         .Case(",", &AsmParser::parseOptionalComma)
+                         .Case("=", &AsmParser::parseOptionalEqual)
+                         .Default(nullptr);
+    return succeeded(parseMark ? (parser.*parseMark)()
+                               : parser.parseOptionalKeyword(token));
+  }
+
+  StringRef readName() override {
+    StringRef name;
+    return succeeded(parser.parseOptionalKeyword(&name)) ? name : "";
+  }
+
+  std::optional<int64_t> readInteger() override {
+    // MLIR's integer parser also takes `true` and `false`.
+    if (readToken("true") || readToken("false"))
+      return std::nullopt;
+    APInt value;
+    OptionalParseResult result = parser.parseOptionalInteger(value);
+    if (!result.has_value() || failed(*result))
+      return std::nullopt;
+    return value.trySExtValue();
+  }
+
+  AsmParser &parser;
+};
+
+} // namespace
 
 //===----------------------------------------------------------------------===//
 // SharedAttr
@@ -133,53 +168,8 @@ LogicalResult SharedAttr::verify(ErrorEmitter emitError, int64_t vec,
 }
 
 Attribute SharedAttr::parse(AsmParser &parser, Type) {
-  SMLoc start = parser.getCurrentLocation();
-  SharedParams params;
-  llvm::StringSet<> seen;
-  auto parseField = [&]() -> ParseResult {
-    SMLoc loc = parser.getCurrentLocation();
-    StringRef key;
-    if (parser.parseOptionalKeyword(&key))
-      return parser.emitError(loc, "expected vec, perPhase, maxPhase, order or "
-                                   "hasLeadingOffset");
-    if (!seen.insert(key).second)
-      return parser.emitError(loc) << key << " is given twice";
-    if (parser.parseEqual())
-      return failure();
-    if (key == "vec")
-      return parseValue(parser, key, params.vec);
-    if (key == "perPhase")
-      return parseValue(parser, key, params.perPhase);
-    if (key == "maxPhase")
-      return parseValue(parser, key, params.maxPhase);
-    if (key == "order")
-      return parseValues(parser, key, params.order);
-    if (key != "hasLeadingOffset")
-      return parser.emitError(loc)
-             << "unknown key '" << key
-             << "'; the keys are vec, perPhase, maxPhase, order and "
-                "hasLeadingOffset";
-    params.hasLeadingOffset = succeeded(parser.parseOptionalKeyword("true"));
-    if (params.hasLeadingOffset ||
-        succeeded(parser.parseOptionalKeyword("false")))
-      return success();
-    return parser.emitError(loc, "hasLeadingOffset must be true or false");
-  };
-
-  if (parser.parseLess())
-    return {};
-  bool braces = succeeded(parser.parseOptionalLBrace());
-  if (parser.parseCommaSeparatedList(parseField) ||
-      (braces && parser.parseRBrace()) || parser.parseGreater())
-    return {};
-  for (StringRef key : {"vec", "perPhase", "maxPhase", "order"})
-    if (!seen.contains(key)) {
-      parser.emitError(start) << "the encoding is missing " << key;
-      return {};
-    }
-  if (failed(report(params.verify(), [&] { return parser.emitError(start); })))
-    return {};
-  return getEncodingAttr(parser.getContext(), params);
+  AsmTokens tokens(parser);
+  return tokens.finish(parseSharedBody(tokens));
 }
 
 void SharedAttr::print(AsmPrinter &printer) const {
@@ -216,29 +206,8 @@ LogicalResult XorAttr::verify(ErrorEmitter emitError, ArrayRef<int64_t> bases) {
 }
 
 Attribute XorAttr::parse(AsmParser &parser, Type) {
-  SMLoc start = parser.getCurrentLocation();
-  if (parser.parseLess())
-    return {};
-  CuteSwizzle swizzle;
-  SmallVector<int64_t> bases;
-  bool isCute = succeeded(parser.parseOptionalKeyword("Swizzle"));
-  if (isCute) {
-    if (parser.parseLess() || parseValue(parser, "B", swizzle.bits) ||
-        parser.parseComma() || parseValue(parser, "M", swizzle.base) ||
-        parser.parseComma() || parseValue(parser, "S", swizzle.shift) ||
-        parser.parseGreater())
-      return {};
-  } else if (parser.parseKeyword("bases", " or 'Swizzle<B, M, S>'") ||
-             parser.parseEqual() || parseValues(parser, "bases", bases)) {
-    return {};
-  }
-  if (parser.parseGreater())
-    return {};
-  llvm::Expected<XorMap> map =
-      isCute ? XorMap::get(swizzle) : XorMap::get(bases);
-  if (failed(report(map.takeError(), [&] { return parser.emitError(start); })))
-    return {};
-  return getEncodingAttr(parser.getContext(), *map);
+  AsmTokens tokens(parser);
+  return tokens.finish(parseXorBody(tokens));
 }
 
 void XorAttr::print(AsmPrinter &printer) const {

@@ -1,14 +1,15 @@
 swz_add_library(Kernels
-  BlockTranspose.cpp
-  GatherGeometry.cpp
-  GatherTranspose.cpp
   KernelBuilder.cpp
-  Matmul.cpp
-  MmaSyncMatmul.cpp
-  RowCuts.cpp
-  TextbookTranspose.cpp
-  TmaTranspose.cpp
-  Transpose.cpp
-  TransposeRules.cpp
-  WgmmaMatmul.cpp
+  TileGrid.cpp
+  Matmul/Matmul.cpp
+  Matmul/MmaSyncMatmul.cpp
+  Matmul/WgmmaMatmul.cpp
+  Transpose/BlockTranspose.cpp
+  Transpose/GatherGeometry.cpp
+  Transpose/GatherTranspose.cpp
+  Transpose/RowCuts.cpp
+  Transpose/TextbookTranspose.cpp
+  Transpose/TmaTranspose.cpp
+  Transpose/Transpose.cpp
+  Transpose/TransposeRules.cpp
   LINK SwzTarget)

@@ -2,9 +2,8 @@
 
 #include "Kernels/KernelBuilder.h"
 
+#include "IR/CreatedDialects.h"
 #include "IR/MemRefs.h"
-#include "Target/Arch.h"
-#include "Transforms/PassDialects.h"
 #include "mlir/IR/Iterators.h"
 
 namespace mlir::swz {
@@ -12,10 +11,8 @@ namespace mlir::swz {
 KernelBuilder::KernelBuilder(MLIRContext *context, StringRef name,
                              int64_t blocks, std::array<int64_t, 2> threads)
     : IntBuilder(UnknownLoc::get(context), context) {
-  context->loadDialect<SwzDialect, arith::ArithDialect, gpu::GPUDialect,
-                       LLVM::LLVMDialect, memref::MemRefDialect,
-                       nvgpu::NVGPUDialect, NVVM::NVVMDialect, scf::SCFDialect,
-                       vector::VectorDialect>();
+  loadCreatedDialects(context);
+  context->loadDialect<gpu::GPUDialect, nvgpu::NVGPUDialect>();
   module = ModuleOp::create(getLoc());
   (*module)->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                      getUnitAttr());

@@ -1,4 +1,25 @@
 //===- AddressBuilder.h - A layout's arithmetic -----------------*- C++ -*-===//
+//
+// The one formula from an element's indices to its place. It is a template on
+// the type of a number, so that the same code computes offsets, builds IR and
+// prints C, and the three cannot disagree.
+//
+// Take an 8x32 tile under vec = 4, perPhase = 2 and maxPhase = 4. Its phase is
+// `row / 2 % 4`, and moves whole chunks of 4. `Layout` folds the division, the
+// remainder and the product into one shift and one mask:
+//
+//     row * 32 + (col ^ ((row << 1) & 12))
+//
+// So element (5, 6) is at 160 + (6 ^ 8) = 174. That is `fromCoordinates`. After
+// a view has flattened the tile, only the logical offset 166 is left, and
+// `fromOffset` finds the row's bits in it:
+//
+//     offset ^ ((offset >> 4) & 12)  =  166 ^ 8  =  174
+//
+// The second form needs rows whose length is a power of two. For other rows, or
+// with panels or another order, `fromOffset` divides to get the indices back.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_LAYOUT_ADDRESSBUILDER_H
 #define SWZ_LIB_LAYOUT_ADDRESSBUILDER_H
@@ -8,9 +29,7 @@
 
 namespace mlir::swz {
 
-/// Computes physical offsets in any type `T` that has the integer operators and
-/// converts from `int64_t`. Numbers, IR and C source all come from this one
-/// formula, so they cannot disagree.
+/// `T` has the integer operators, and converts from `int64_t`.
 template <typename T>
 class AddressBuilder {
 public:
@@ -22,6 +41,8 @@ public:
   /// The physical offset of the element at in-bounds `coordinates`.
   T fromCoordinates(llvm::ArrayRef<T> coordinates) const {
     llvm::ArrayRef<int64_t> order = layout.order;
+    assert(coordinates.size() == order.size() &&
+           "one index for each dimension");
     if (order.size() < 2)
       return applyMap(order.empty() ? T(0) : coordinates[0]);
 
@@ -96,13 +117,16 @@ private:
     T result = offset;
     if (!layout.offsetMap)
       return result;
-    // A bit that flips three or more others is cheaper as one product.
+    // A term is a shift, a mask and an XOR. A bit that flips more than this
+    // many others is cheaper as one product.
+    constexpr int kMaxCheapTerms = 2;
     llvm::ArrayRef<XorTerm> terms = layout.offsetMap->getTerms();
     llvm::ArrayRef<int64_t> bases = layout.offsetMap->getBases();
     uint64_t multiplied = 0;
-    for (size_t bit = 0; terms.size() > 2 && bit < bases.size(); ++bit)
+    for (size_t bit = 0; terms.size() > kMaxCheapTerms && bit < bases.size();
+         ++bit)
       if (int64_t flips = bases[bit] ^ int64_t{1} << bit;
-          llvm::popcount<uint64_t>(flips) > 2) {
+          llvm::popcount<uint64_t>(flips) > kMaxCheapTerms) {
         result =
             result ^ applyTerm({static_cast<int>(bit), 1}, offset) * T(flips);
         multiplied |= uint64_t{1} << bit;

@@ -2,8 +2,8 @@
 
 #include "swz/Layout/BankModel.h"
 
-#include "Layout/Failure.h"
 #include "Layout/Lanes.h"
+#include "Support/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 

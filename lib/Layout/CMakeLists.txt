@@ -1,11 +1,7 @@
-swz_add_library(Layout
+swz_add_library(Layout WITHOUT_MLIR
   BankModel.cpp
   Encoding.cpp
+  Enumerate.cpp
   Layout.cpp
-  NotationParser.cpp
-  NotationPrinter.cpp
-  Picture.cpp
-  Search.cpp
-  TraceFormat.cpp
-  XorSolver.cpp
+  Requests.cpp
   LINK LLVM)

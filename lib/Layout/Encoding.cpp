@@ -2,7 +2,9 @@
 
 #include "swz/Layout/Encoding.h"
 
-#include "Layout/Failure.h"
+#include "Layout/Hardware.h"
+#include "Support/Failure.h"
+#include "swz/Layout/BankModel.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
@@ -126,8 +128,9 @@ SmallVector<int64_t, 4> getRowMajorOrder(size_t rank) {
 
 SharedParams getHardwareSwizzle(int64_t modeBytes, int64_t elementBytes,
                                 size_t rank) {
-  return {16 / elementBytes, 128 / modeBytes, modeBytes / 16,
-          getRowMajorOrder(rank), /*hasLeadingOffset=*/true};
+  return {kMaxAccessBytes / elementBytes, kBankRowBytes / modeBytes,
+          modeBytes / kMaxAccessBytes, getRowMajorOrder(rank),
+          /*hasLeadingOffset=*/true};
 }
 
 } // namespace mlir::swz

@@ -3,7 +3,8 @@
 #include "swz/Layout/Layout.h"
 
 #include "Layout/AddressBuilder.h"
-#include "Layout/Failure.h"
+#include "Layout/Hardware.h"
+#include "Support/Failure.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -30,6 +31,7 @@ Expected<Layout> Layout::get(ArrayRef<int64_t> shape,
       return fail("a swizzled buffer must have fewer than 2^{0} elements",
                   XorMap::kMaxBits);
   Layout layout(shape);
+  layout.encoding = encoding;
   if (Error error = std::visit(
           [&](const auto &form) { return layout.initialize(form); }, encoding))
     return error;
@@ -130,7 +132,7 @@ int64_t Layout::apply(int64_t logicalOffset) const {
 
 int64_t Layout::getChunk() const {
   // The chunk ends at the lowest bit that is read, changed or starts a line.
-  uint64_t bits = uint64_t{1} << 30;
+  uint64_t bits = kAnyAlignment;
   if (offsetMap) {
     for (auto [shift, mask] : offsetMap->getTerms())
       bits |= shift >= 0 ? mask : mask >> -shift;

@@ -1,8 +1,17 @@
 swz_add_library(Runtime
-  Cpu.cpp
-  Cuda.cpp
-  Emulations.cpp
-  HostBuffer.cpp
-  Machine.cpp
-  Npy.cpp
-  LINK SwzTarget MLIRExecutionEngine ${CMAKE_DL_LIBS})
+  Device.cpp
+  Tuner.cpp
+  Cuda/CudaDevice.cpp
+  Cuda/TensorMap.cpp
+  Emulator/Checker.cpp
+  Emulator/CpuDevice.cpp
+  Emulator/Emulations.cpp
+  Emulator/Hooks.cpp
+  Emulator/HostBuffer.cpp
+  Emulator/Instrument.cpp
+  Emulator/Machine.cpp
+  Emulator/Memory.cpp
+  Emulator/RaceDetector.cpp
+  Emulator/RequestLog.cpp
+  Emulator/Retarget.cpp
+  LINK SwzKernels MLIRExecutionEngine ${CMAKE_DL_LIBS})

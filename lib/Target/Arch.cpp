@@ -2,85 +2,65 @@
 
 #include "Target/Arch.h"
 
-#include "Layout/Failure.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "Layout/Hardware.h"
+#include "Support/Failure.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace mlir::swz {
 
-llvm::Expected<Arch> Arch::get(StringRef name) {
-  constexpr int64_t kKiB = 1024;
-  static constexpr std::array<Arch, 17> kArchs = {{
-      {"sm_75", 75, "+ptx78", 64 * kKiB},
-      {"sm_80", 80, "+ptx78", 163 * kKiB},
-      {"sm_86", 86, "+ptx78", 99 * kKiB},
-      {"sm_87", 87, "+ptx78", 163 * kKiB},
-      {"sm_89", 89, "+ptx78", 99 * kKiB},
-      {"sm_90", 90, "+ptx80", 227 * kKiB},
-      {"sm_90a", 90, "+ptx80", 227 * kKiB},
-      {"sm_100", 100, "+ptx87", 227 * kKiB},
-      {"sm_100a", 100, "+ptx87", 227 * kKiB},
-      {"sm_103", 103, "+ptx88", 227 * kKiB},
-      {"sm_103a", 103, "+ptx88", 227 * kKiB},
-      {"sm_110", 110, "+ptx90", 227 * kKiB},
-      {"sm_110a", 110, "+ptx90", 227 * kKiB},
-      {"sm_120", 120, "+ptx87", 99 * kKiB},
-      {"sm_120a", 120, "+ptx87", 99 * kKiB},
-      {"sm_121", 121, "+ptx88", 99 * kKiB},
-      {"sm_121a", 121, "+ptx88", 99 * kKiB},
+llvm::ArrayRef<Arch> Arch::getAll() {
+  constexpr int64_t kKiB = 1024, kTuringBytes = 64 * kKiB,
+                    kAmpereBytes = 163 * kKiB, kDesktopBytes = 99 * kKiB;
+  static constexpr std::array<Arch, 22> kArchs = {{
+      {"sm_75", 75, 78, kTuringBytes},
+      {"sm_80", 80, 78, kAmpereBytes},
+      {"sm_86", 86, 78, kDesktopBytes},
+      {"sm_87", 87, 78, kAmpereBytes},
+      {"sm_89", 89, 78, kDesktopBytes},
+      {"sm_90", 90, 80, kMaxSharedBytes},
+      {"sm_90a", 90, 80, kMaxSharedBytes},
+      {"sm_100", 100, 87, kMaxSharedBytes},
+      {"sm_100a", 100, 87, kMaxSharedBytes},
+      {"sm_100f", 100, 88, kMaxSharedBytes},
+      {"sm_103", 103, 88, kMaxSharedBytes},
+      {"sm_103a", 103, 88, kMaxSharedBytes},
+      {"sm_103f", 103, 88, kMaxSharedBytes},
+      {"sm_110", 110, 90, kMaxSharedBytes},
+      {"sm_110a", 110, 90, kMaxSharedBytes},
+      {"sm_110f", 110, 90, kMaxSharedBytes},
+      {"sm_120", 120, 87, kDesktopBytes},
+      {"sm_120a", 120, 87, kDesktopBytes},
+      {"sm_120f", 120, 88, kDesktopBytes},
+      {"sm_121", 121, 88, kDesktopBytes},
+      {"sm_121a", 121, 88, kDesktopBytes},
+      {"sm_121f", 121, 88, kDesktopBytes},
   }};
-  SmallVector<StringRef> names;
-  for (const Arch &arch : kArchs) {
+  return kArchs;
+}
+
+llvm::Expected<Arch> Arch::get(llvm::StringRef name) {
+  for (const Arch &arch : getAll())
     if (arch.name == name)
       return arch;
-    names.push_back(arch.name);
-  }
-  return fail("unknown architecture '{0}'; choose from {1}", name,
-              llvm::iterator_range(names));
+  return fail(
+      "unknown architecture '{0}'; choose from {1}", name,
+      llvm::map_range(getAll(), [](const Arch &arch) { return arch.name; }));
 }
 
-/// LLVM's back end aborts on an instruction that the target lacks, so the ones
-/// that kernels commonly use are checked first.
-static int getFirstVersion(Operation *op) {
-  if (auto mma = dyn_cast<NVVM::MmaOp>(op)) {
-    bool isHalf = mma.getMultiplicandAPtxType() == NVVM::MMATypes::f16;
-    bool isTuring =
-        isHalf ? mma.getShape().getK() <= 8
-               : mma.getShape().getM() == 8 && mma.getShape().getK() > 4;
-    return isTuring ? 75 : 80;
-  }
-  return llvm::StringSwitch<int>(op->getName().getStringRef())
-      .StartsWith("nvvm.tcgen05", 100)
-      .StartsWith("nvvm.cp.async.bulk", 90)
-      .StartsWith("nvvm.stmatrix", 90)
-      .StartsWith("nvvm.cluster", 90)
-      .StartsWith("nvvm.elect", 90)
-      .StartsWith("nvvm.fence.proxy", 90)
-      .StartsWith("nvvm.fence.mbarrier", 90)
-      .StartsWith("nvvm.prefetch", 90)
-      .StartsWith("nvvm.mbarrier.try_wait", 90)
-      .StartsWith("nvvm.mbarrier.arrive.expect_tx", 90)
-      .StartsWith("nvvm.mbarrier", 80)
-      .StartsWith("nvvm.cp.async", 80)
-      .StartsWith("nvvm.redux", 80)
-      .StartsWith("nvvm.mma.sp", 80)
-      .Default(0);
-}
-
-LogicalResult Arch::checkOps(Operation *top) const {
-  WalkResult result = top->walk([&](Operation *op) -> WalkResult {
-    StringRef opName = op->getName().getStringRef();
-    bool isHopperOnly = opName.starts_with("nvvm.wgmma");
-    int first = getFirstVersion(op);
-    if (isHopperOnly ? name == "sm_90a" : version >= first)
-      return success();
-    return emitError(op->getLoc())
-           << "'" << opName << "' needs "
-           << (isHopperOnly ? "sm_90a"
-                            : "sm_" + std::to_string(first) + " or later")
-           << ", but the architecture is " << name;
-  });
-  return failure(result.wasInterrupted());
+llvm::Error Arch::checkSharedBytes(llvm::StringRef kernel, int64_t staticBytes,
+                                   int64_t dynamicBytes) const {
+  if (staticBytes > kMaxStaticSharedBytes)
+    return fail("@{0} has {1} bytes of static shared memory, but the limit is "
+                "{2}; use gpu.dynamic_shared_memory for more",
+                kernel, staticBytes, kMaxStaticSharedBytes);
+  if (dynamicBytes < 0 || dynamicBytes > maxSharedBytes - staticBytes)
+    return fail(
+        "@{0} needs {1} bytes of shared memory{2}, but {3} has {4} for a block",
+        kernel, static_cast<uint64_t>(dynamicBytes) + staticBytes,
+        staticBytes ? ", " + std::to_string(staticBytes) + " of them static"
+                    : "",
+        name, maxSharedBytes);
+  return llvm::Error::success();
 }
 
 } // namespace mlir::swz

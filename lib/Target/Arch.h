@@ -3,24 +3,28 @@
 #ifndef SWZ_LIB_TARGET_ARCH_H
 #define SWZ_LIB_TARGET_ARCH_H
 
-#include "mlir/IR/Operation.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir::swz {
 
 struct Arch {
-  StringRef name;
+  llvm::StringRef name;
   /// 90 for sm_90 and sm_90a.
   int version;
-  /// The PTX version to write, as an LLVM feature.
-  StringRef features;
+  /// The oldest PTX version that swz writes for it, 78 for 7.8.
+  int ptxVersion;
   /// Static and dynamic together, for one block.
   int64_t maxSharedBytes;
 
-  static llvm::Expected<Arch> get(StringRef name);
+  /// Oldest first.
+  static llvm::ArrayRef<Arch> getAll();
+  static llvm::Expected<Arch> get(llvm::StringRef name);
 
-  /// Reports the first op under `top` that this GPU does not have.
-  LogicalResult checkOps(Operation *top) const;
+  /// Checks that one block of `kernel` can have this much shared memory.
+  llvm::Error checkSharedBytes(llvm::StringRef kernel, int64_t staticBytes,
+                               int64_t dynamicBytes) const;
 };
 
 } // namespace mlir::swz

@@ -1,15 +1,40 @@
+swz_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name=SwzTarget)
+swz_tablegen(Passes.td docs/target-passes.md -gen-pass-doc)
+
 swz_add_library(Target
   Arch.cpp
-  Arguments.cpp
   Compile.cpp
-  DescribeKernel.cpp
+  Convention.cpp
   Dialects.cpp
-  EmitCode.cpp
+  Instructions.cpp
+  KernelInfoAttr.cpp
   Limits.cpp
   Manifest.cpp
   Pipelines.cpp
-  Prepare.cpp
-  SharedArrays.cpp
-  SharedMemory.cpp
-  UnconvertedOps.cpp
+  SharedBytes.cpp
+  TensorMaps.cpp
+  VectorWork.cpp
+  Warpgroups.cpp
+  Passes/AlignSharedMemory.cpp
+  Passes/CheckArch.cpp
+  Passes/CheckConverted.cpp
+  Passes/CheckKernels.cpp
+  Passes/CountSharedMemory.cpp
+  Passes/DensifyBuffers.cpp
+  Passes/DescribeKernels.cpp
+  Passes/ExpandAccesses.cpp
+  Passes/ExtractKernels.cpp
+  Passes/FlattenArguments.cpp
+  Passes/LocalizeTma.cpp
+  Passes/MakeSharedArrays.cpp
+  Passes/NumberAddressSpaces.cpp
+  Passes/PadSharedArrays.cpp
+  Passes/PinTensorMaps.cpp
+  Passes/RewriteUnconverted.cpp
+  Passes/SeparateBlocks.cpp
+  Passes/Serialize.cpp
+  Serializer/IndexScaling.cpp
+  Serializer/Serializer.cpp
+  Serializer/Toolkit.cpp
   LINK SwzTransforms)
+target_include_directories(SwzTarget SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/lib")

@@ -1,11 +1,11 @@
 //===- Limits.cpp - Valid IR that the back end cannot take ----------------===//
-//
-// Upstream's conversions and LLVM crash or run without end on these.
-//
-//===----------------------------------------------------------------------===//
 
+#include "Arithmetic/Affine.h"
+#include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
-#include "Target/Stages.h"
+#include "Target/Refusals.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "mlir/IR/IntegerSet.h"
@@ -17,28 +17,62 @@ static constexpr int64_t kMaxRow = 4096;
 /// LLVM takes cubic time over a masked access. A thread has 255 registers.
 static constexpr int64_t kMaxMaskedRow = 256;
 
-static bool hasBadDivisor(ArrayRef<AffineExpr> exprs) {
-  auto check = [](AffineExpr expr) {
-    auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-    if (!binary || expr.getKind() == AffineExprKind::Add ||
-        expr.getKind() == AffineExprKind::Mul)
-      return WalkResult::advance();
-    auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
-    return WalkResult(success(!divisor || divisor.getValue() > 0));
-  };
-  return llvm::any_of(exprs, [&](AffineExpr expr) {
-    return expr.walk(check).wasInterrupted();
-  });
+static llvm::Error checkType(Type type) {
+  auto integer = dyn_cast<IntegerType>(type);
+  if (type.isF80() || (integer && (!integer.getWidth() ||
+                                   integer.getWidth() > kMaxIntegerBits)))
+    return fail("a GPU has no type '{0}'", type);
+  if (auto vector = dyn_cast<VectorType>(type);
+      vector &&
+      (vector.isScalable() || countElements(vector) > kMaxVectorElements ||
+       getRowLength(vector) > kMaxRow))
+    return fail("a vector on a GPU has a fixed size of at most {0} elements in "
+                "rows of at most {1}, but this one is '{2}'",
+                kMaxVectorElements, kMaxRow, type);
+  return llvm::Error::success();
 }
 
-LogicalResult checkLimits(gpu::GPUModuleOp module) {
-  Operation *current = nullptr;
-  auto checkDivisors = [&](ArrayRef<AffineExpr> exprs) -> WalkResult {
-    if (hasBadDivisor(exprs))
-      return emitError(current->getLoc())
-             << "an affine expression must divide by a positive number";
-    return success();
+/// The sizes of a huge buffer would overflow on the way to being counted.
+static llvm::Error checkBuffer(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (int64_t bytes = memref ? getStaticBytes(memref) : 0;
+      isShared(type) && bytes > kMaxStaticSharedBytes)
+    return fail("this buffer has {0} bytes of static shared memory, but the "
+                "limit is {1}; use gpu.dynamic_shared_memory for more",
+                bytes, kMaxStaticSharedBytes);
+  return llvm::Error::success();
+}
+
+static llvm::Error checkOp(Operation *op) {
+  if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op) &&
+      getRowLength(cast<VectorType>(op->getOperands().back().getType())) >
+          kMaxMaskedRow)
+    return fail("a masked or out-of-bounds access on a GPU has rows of at most "
+                "{0} elements; use a loop",
+                kMaxMaskedRow);
+  if (isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op))
+    return checkBuffer(op->getResult(0).getType());
+  if (auto function = dyn_cast<gpu::GPUFuncOp>(op))
+    for (Value tile : function.getWorkgroupAttributions())
+      if (llvm::Error error = checkBuffer(tile.getType()))
+        return placeAt(std::move(error), tile.getLoc());
+  return llvm::Error::success();
+}
+
+llvm::Error checkLimits(Operation *top) {
+  llvm::Error problem = llvm::Error::success();
+  auto keep = [&](llvm::Error error) {
+    bool isFine = !error;
+    problem = llvm::joinErrors(std::move(problem), std::move(error));
+    return WalkResult(success(isFine));
   };
+  auto checkDivisors = [&](ArrayRef<AffineExpr> exprs) {
+    return keep(
+        llvm::any_of(exprs, hasBadDivisor)
+            ? fail("an affine expression must divide by a positive number")
+            : llvm::Error::success());
+  };
+  // The walker looks at each distinct type and attribute once.
   AttrTypeWalker walker;
   walker.addWalk([&](AffineMapAttr map) {
     return checkDivisors(map.getValue().getResults());
@@ -46,42 +80,23 @@ LogicalResult checkLimits(gpu::GPUModuleOp module) {
   walker.addWalk([&](IntegerSetAttr set) {
     return checkDivisors(set.getValue().getConstraints());
   });
-  walker.addWalk([&](Type type) -> WalkResult {
-    auto integer = dyn_cast<IntegerType>(type);
-    if (type.isF80() || (integer && (!integer.getWidth() ||
-                                     integer.getWidth() > kMaxIntegerBits)))
-      return emitError(current->getLoc()) << "a GPU has no type " << type;
-    if (auto vector = dyn_cast<VectorType>(type);
-        vector &&
-        (vector.isScalable() || countElements(vector) > kMaxVectorElements ||
-         getRowLength(vector) > kMaxRow))
-      return emitError(current->getLoc())
-             << "a vector on a GPU has a fixed size of at most "
-             << kMaxVectorElements << " elements in rows of at most " << kMaxRow
-             << ", but this one is " << type;
-    return success();
-  });
-
+  walker.addWalk([&](Type type) { return keep(checkType(type)); });
   auto isBad = [&](auto element) {
     return walker.walk(element).wasInterrupted();
   };
-  WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op)
-                                                           -> WalkResult {
-    current = op;
-    if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op) &&
-        getRowLength(cast<VectorType>(op->getOperands().back().getType())) >
-            kMaxMaskedRow)
-      return emitError(op->getLoc())
-             << "a masked or out-of-bounds access on a GPU has rows of at most "
-             << kMaxMaskedRow << " elements; use a loop";
+
+  Operation *last = top;
+  top->walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+    last = op;
     SmallVector<Type> types(op->getResultTypes());
     for (Region &region : op->getRegions())
       for (Block &block : region)
         llvm::append_range(types, block.getArgumentTypes());
-    return failure(llvm::any_of(types, isBad) ||
-                   isBad(op->getAttrDictionary()));
+    if (llvm::any_of(types, isBad) || isBad(op->getAttrDictionary()))
+      return failure();
+    return keep(checkOp(op));
   });
-  return failure(result.wasInterrupted());
+  return placeAt(std::move(problem), last->getLoc());
 }
 
 } // namespace mlir::swz

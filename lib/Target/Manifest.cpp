@@ -2,11 +2,19 @@
 
 #include "swz/Target/Manifest.h"
 
-#include "llvm/Support/JSON.h"
+#include "Support/Failure.h"
+#include "Support/Json.h"
 
 using namespace llvm;
 
 namespace mlir::swz {
+
+using Kind = KernelArgument::Kind;
+static constexpr std::array<StringLiteral, 7> kKinds = {
+    "buffer",    "scalar",          "size", "offset", "stride",
+    "tensorMap", "tensorMapPointer"};
+
+static constexpr int64_t kVersion = 1;
 
 /// A negative number is one that is not known.
 static json::Value toArray(ArrayRef<int64_t> numbers) {
@@ -17,10 +25,6 @@ static json::Value toArray(ArrayRef<int64_t> numbers) {
 }
 
 static void writeArgument(json::OStream &json, const KernelArgument &argument) {
-  using Kind = KernelArgument::Kind;
-  static constexpr std::array<StringLiteral, 7> kKinds = {
-      "buffer",    "scalar",          "size", "offset", "stride",
-      "tensorMap", "tensorMapPointer"};
   Kind kind = argument.kind;
   bool isMap = kind == Kind::TensorMap || kind == Kind::TensorMapPointer;
   json.attribute("kind", kKinds[static_cast<size_t>(kind)]);
@@ -58,7 +62,7 @@ std::string Manifest::toJson() const {
   raw_string_ostream os(text);
   json::OStream json(os, /*IndentSize=*/2);
   json.object([&] {
-    json.attribute("version", 1);
+    json.attribute("version", kVersion);
     json.attribute("arch", arch);
     json.attributeArray("kernels", [&] {
       for (const KernelInfo &kernel : kernels)
@@ -66,6 +70,81 @@ std::string Manifest::toJson() const {
     });
   });
   return text + '\n';
+}
+
+static bool readSizes(json::ObjectMapper &object, StringLiteral key,
+                      std::vector<int64_t> &sizes) {
+  std::vector<std::optional<int64_t>> known;
+  if (!object.mapOptional(key, known))
+    return false;
+  for (std::optional<int64_t> size : known)
+    sizes.push_back(size.value_or(-1));
+  return true;
+}
+
+static bool fromJSON(const json::Value &value, KernelArgument &argument,
+                     json::Path path) {
+  json::ObjectMapper object(value, path);
+  std::string kind, fill;
+  if (!object || !object.map("kind", kind) ||
+      !object.map("type", argument.type) ||
+      !object.mapOptional("dim", argument.dim) ||
+      !readSizes(object, "shape", argument.shape) ||
+      !object.mapOptional("dense", argument.isDense) ||
+      !object.mapOptional("alignment", argument.alignment) ||
+      !object.mapOptional("written", argument.isWritten) ||
+      !readSizes(object, "box", argument.box) ||
+      !object.mapOptional("swizzleBytes", argument.swizzleBytes) ||
+      !object.mapOptional("l2PromotionBytes", argument.l2PromotionBytes) ||
+      !object.mapOptional("fill", fill))
+    return false;
+  argument.fillsWithNan = fill == "nan";
+  argument.kind = static_cast<Kind>(find(kKinds, kind) - kKinds.begin());
+  if (!is_contained(kKinds, kind))
+    path.field("kind").report("unknown kind");
+  return is_contained(kKinds, kind);
+}
+
+static bool fromJSON(const json::Value &value, KernelInfo &kernel,
+                     json::Path path) {
+  json::ObjectMapper object(value, path);
+  auto readTriple = [&](StringLiteral key,
+                        std::optional<std::array<int64_t, 3>> &triple) {
+    std::optional<std::vector<int64_t>> sizes;
+    if (!object.map(key, sizes))
+      return false;
+    if (sizes && sizes->size() != 3) {
+      path.field(key).report("expected three sizes");
+      return false;
+    }
+    if (sizes)
+      copy(*sizes, triple.emplace().begin());
+    return true;
+  };
+  return object && object.map("name", kernel.name) &&
+         readTriple("grid", kernel.grid) && readTriple("block", kernel.block) &&
+         object.map("dynamicSharedBytes", kernel.dynamicSharedBytes) &&
+         object.map("staticSharedBytes", kernel.staticSharedBytes) &&
+         object.map("arguments", kernel.arguments);
+}
+
+Expected<Manifest> Manifest::fromJson(StringRef text) {
+  Expected<json::Value> value = parseJson(text);
+  if (!value)
+    return value.takeError();
+  json::Path::Root root("manifest");
+  json::ObjectMapper object(*value, root);
+  Manifest manifest;
+  int64_t version = 0;
+  if (!object || !object.map("version", version))
+    return root.getError();
+  if (version != kVersion)
+    return fail("the manifest has version {0}, but this swz reads {1}", version,
+                kVersion);
+  if (!object.map("arch", manifest.arch) ||
+      !object.map("kernels", manifest.kernels))
+    return root.getError();
+  return manifest;
 }
 
 } // namespace mlir::swz

@@ -1,7 +1,6 @@
 //===- Pipelines.cpp - The passes from swizzled IR to NVVM ----------------===//
 
-#include "Target/Arguments.h"
-#include "Target/Stages.h"
+#include "Target/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
@@ -20,38 +19,8 @@ namespace mlir::swz {
 
 namespace {
 
-/// Checks the NVVM ops while they still have their names.
-struct CheckArchPass
-    : PassWrapper<CheckArchPass, OperationPass<gpu::GPUModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckArchPass)
-
-  explicit CheckArchPass(StringRef name) : name(name) {}
-
-  StringRef getArgument() const override { return "swz-check-arch"; }
-
-  void runOnOperation() override {
-    markAllAnalysesPreserved();
-    llvm::Expected<Arch> arch = Arch::get(name);
-    if (!arch)
-      emitError(getOperation().getLoc()) << llvm::toString(arch.takeError());
-    else if (succeeded(arch->checkOps(getOperation())))
-      return;
-    signalPassFailure();
-  }
-
-  std::string name;
-};
-
-struct PinTensorMapsPass
-    : PassWrapper<PinTensorMapsPass, OperationPass<gpu::GPUModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PinTensorMapsPass)
-
-  StringRef getArgument() const override { return "swz-pin-tensor-maps"; }
-
-  void runOnOperation() override {
-    llvm::for_each(getOperation().getOps<LLVM::LLVMFuncOp>(), pinTensorMaps);
-  }
-};
+#define GEN_PASS_REGISTRATION
+#include "Target/Passes.h.inc"
 
 struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> arch{*this, "arch",
@@ -61,50 +30,70 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
 
 } // namespace
 
-void addHostPasses(OpPassManager &pm) {
-  pm.addPass(createLowerPass());
-  pm.addPass(createGpuLaunchSinkIndexComputationsPass());
-  pm.addPass(createGpuKernelOutliningPass());
-}
+static void addDevicePasses(OpPassManager &pm, const Route &route) {
+  const std::string &arch = route.arch;
+  auto separateBlocks = [&] {
+    if (route.keepsLocations)
+      pm.addPass(createSeparateBlocksPass());
+  };
+  separateBlocks();
+  pm.addPass(createExpandAccessesPass());
+  pm.addPass(createCheckKernelsPass());
+  pm.addPass(createAlignSharedMemoryPass());
+  pm.addPass(createDensifyBuffersPass());
+  pm.addPass(createMakeSharedArraysPass());
+  pm.addPass(createNumberAddressSpacesPass());
+  pm.addPass(createRewriteUnconvertedPass());
 
-void addDevicePasses(OpPassManager &pm, StringRef arch) {
-  pm.addPass(createPreparePass());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertNVGPUToNVVMPass());
-  pm.addPass(std::make_unique<CheckArchPass>(arch));
+  pm.addPass(createLocalizeTmaPass({arch}));
   pm.addPass(createSCFToControlFlowPass());
+  separateBlocks();
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createConvertGpuOpsToNVVMOps());
-  pm.addPass(std::make_unique<PinTensorMapsPass>());
+  pm.addPass(createPinTensorMapsPass());
   pm.addPass(createConvertNVVMToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createCSEPass());
+
+  pm.addPass(createCheckArchPass({arch}));
+  pm.addPass(createPadSharedArraysPass());
+  pm.addPass(createCountSharedMemoryPass({arch}));
+}
+
+void buildPipeline(OpPassManager &pm, const Route &route) {
+  pm.addPass(createLowerPass());
+  pm.addPass(createGpuLaunchSinkIndexComputationsPass());
+  pm.addPass(createGpuKernelOutliningPass());
+  pm.addPass(createDescribeKernelsPass());
+  if (route.extractsKernels)
+    pm.addPass(createExtractKernelsPass());
+  pm.addPass(createFlattenArgumentsPass());
+  OpPassManager &device = pm.nest<gpu::GPUModuleOp>();
+  addDevicePasses(device, route);
+  if (!route.format)
+    return;
+  device.addPass(createCheckConvertedPass());
+  if (route.format != OutputFormat::Nvvm)
+    pm.addPass(createSerializePass({route.arch, *route.format}));
 }
 
 void buildToNvvmPipeline(OpPassManager &pm, StringRef arch) {
-  addHostPasses(pm);
-  addDevicePasses(pm.nest<gpu::GPUModuleOp>(), arch);
+  buildPipeline(pm, {arch.str()});
 }
 
 void buildToPtxPipeline(OpPassManager &pm, StringRef arch) {
-  buildToNvvmPipeline(pm, arch);
-  GpuNVVMAttachTargetOptions target;
-  target.chip = arch.str();
-  target.optLevel = 3;
-  if (std::optional<Arch> known = llvm::expectedToOptional(Arch::get(arch)))
-    target.features = known->features.str();
-  pm.addPass(createGpuNVVMAttachTarget(target));
-  GpuModuleToBinaryPassOptions binary;
-  binary.compilationTarget = "isa";
-  pm.addPass(createGpuModuleToBinaryPass(binary));
+  buildPipeline(pm, {arch.str(), /*extractsKernels=*/false, OutputFormat::Ptx});
 }
 
 void registerPassesAndPipelines() {
   if (PassPipelineInfo::lookup("swz-to-ptx"))
     return;
   registerSwzPasses();
+  registerSwzTargetPasses();
   PassPipelineRegistration<PipelineOptions>(
       "swz-to-nvvm", "Lower swizzles, and convert each gpu.module to NVVM",
       [](OpPassManager &pm, const PipelineOptions &options) {

@@ -25,11 +25,13 @@ Value createGlobalBuffer(OpBuilder &b, Location loc, MemRefType type,
                          int64_t alignment) {
   SymbolTable symbols(
       SymbolTable::getNearestSymbolTable(b.getInsertionBlock()->getParentOp()));
-  OpBuilder detached(b.getContext());
+  auto top = OpBuilder::atBlockBegin(&symbols.getOp()->getRegion(0).front(),
+                                     b.getListener());
   auto global = memref::GlobalOp::create(
-      detached, loc, "shared_buffer", b.getStringAttr("private"), type,
+      top, loc, "shared_buffer", b.getStringAttr("private"), type,
       b.getUnitAttr(), /*constant=*/false, b.getI64IntegerAttr(alignment));
-  symbols.insert(global, symbols.getOp()->getRegion(0).front().begin());
+  // This gives it a name of its own.
+  symbols.insert(global);
   return memref::GetGlobalOp::create(b, loc, type, global.getSymName());
 }
 
@@ -54,28 +56,30 @@ static void alignAttribution(gpu::GPUFuncOp function, BlockArgument root,
 }
 
 /// A launch's attributions have no attributes, so an allocation takes over.
-static void alignAttribution(gpu::LaunchOp launch, BlockArgument root,
-                             int64_t bytes) {
-  auto b = OpBuilder::atBlockBegin(root.getOwner());
+static void alignAttribution(RewriterBase &b, gpu::LaunchOp launch,
+                             BlockArgument root, int64_t bytes) {
+  b.setInsertionPointToStart(root.getOwner());
   MemRefType type = getMemRefType(root);
   if (llvm::is_contained(launch.getWorkgroupAttributions(), root)) {
-    root.replaceAllUsesWith(createGlobalBuffer(b, root.getLoc(), type, bytes));
+    b.replaceAllUsesWith(root,
+                         createGlobalBuffer(b, root.getLoc(), type, bytes));
     launch->setAttr(
         launch.getNumWorkgroupAttributionsAttrName(),
         b.getI64IntegerAttr(launch.getNumWorkgroupAttributions() - 1));
   } else {
-    root.replaceAllUsesWith(memref::AllocaOp::create(
-        b, root.getLoc(), type, b.getI64IntegerAttr(bytes)));
+    b.replaceAllUsesWith(root,
+                         memref::AllocaOp::create(b, root.getLoc(), type,
+                                                  b.getI64IntegerAttr(bytes)));
   }
   root.getOwner()->eraseArgument(root.getArgNumber());
 }
 
-void Aligner::apply() {
+void Aligner::apply(RewriterBase &rewriter) {
   for (auto [buffer, needed] : needs) {
     int64_t bytes = needed;
     auto raise = [&](auto op) {
       if (op && static_cast<int64_t>(op.getAlignment().value_or(0)) < bytes)
-        op.setAlignment(bytes);
+        rewriter.modifyOpInPlace(op, [&] { op.setAlignment(bytes); });
     };
     for (Value root : buffer->roots) {
       raise(root.getDefiningOp<memref::AllocOp>());
@@ -83,11 +87,14 @@ void Aligner::apply() {
       raise(buffers.getGlobal(root));
       if (!isAttribution(root))
         continue;
-      if (auto launch = dyn_cast<gpu::LaunchOp>(getOwner(root)))
-        alignAttribution(launch, cast<BlockArgument>(root), bytes);
-      else
-        alignAttribution(cast<gpu::GPUFuncOp>(getOwner(root)),
-                         cast<BlockArgument>(root), bytes);
+      Operation *owner = getOwner(root);
+      auto argument = cast<BlockArgument>(root);
+      rewriter.modifyOpInPlace(owner, [&] {
+        if (auto launch = dyn_cast<gpu::LaunchOp>(owner))
+          alignAttribution(rewriter, launch, argument, bytes);
+        else
+          alignAttribution(cast<gpu::GPUFuncOp>(owner), argument, bytes);
+      });
     }
   }
 }

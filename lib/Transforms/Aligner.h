@@ -4,6 +4,7 @@
 #define SWZ_LIB_TRANSFORMS_ALIGNER_H
 
 #include "Analysis/Buffers.h"
+#include "mlir/IR/PatternMatch.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::swz {
@@ -16,7 +17,7 @@ public:
   void require(Value memref, int64_t bytes);
 
   /// Changes the allocations. This outdates the analysis.
-  void apply();
+  void apply(RewriterBase &rewriter);
 
 private:
   const BufferAnalysis &buffers;

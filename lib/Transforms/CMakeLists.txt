@@ -1,14 +1,12 @@
 swz_add_library(Transforms
-  Addresses.cpp
   Aligner.cpp
-  AutoSwizzle.cpp
-  Candidates.cpp
-  ConflictReport.cpp
-  Expand.cpp
-  ExpandVectors.cpp
-  Legality.cpp
-  Lower.cpp
-  RewriteAccess.cpp
-  RewriteHardwareUse.cpp
-  TracedModule.cpp
-  LINK SwzAnalysis)
+  AutoSwizzle/Apply.cpp
+  AutoSwizzle/AutoSwizzle.cpp
+  AutoSwizzle/Candidates.cpp
+  Lower/Addresses.cpp
+  Lower/Aliases.cpp
+  Lower/Lower.cpp
+  Lower/RewriteAccess.cpp
+  Lower/RewriteHardwareUse.cpp
+  ReportConflicts/ReportConflicts.cpp
+  LINK SwzConflicts)

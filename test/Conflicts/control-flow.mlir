@@ -108,7 +108,7 @@ gpu.module @kernels {
     %loaded = memref.load %table[%x] : memref<32xindex>
     // expected-remark @+1 {{wavefronts unknown: the address depends on data}}
     memref.store %v, %tile[%loaded, %x] : !tile
-    // expected-remark @+1 {{wavefronts unknown: swz has no model of this op}}
+    // expected-remark @+1 {{wavefronts unknown: swz has no model of 'gpu.subgroup_mma_load_matrix'}}
     %m = gpu.subgroup_mma_load_matrix %tile[%x, %x] {leadDimension = 32 : index} : !tile -> !gpu.mma_matrix<16x16xf32, "COp">
     %c99 = arith.constant 99 : index
     %rare = arith.cmpi eq, %b, %c99 : index

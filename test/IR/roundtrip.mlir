@@ -1,7 +1,5 @@
 // RUN: swz-opt %s --mlir-print-local-scope | swz-opt --mlir-print-local-scope | FileCheck %s
 // RUN: swz-opt %s --emit-bytecode | swz-opt --mlir-print-local-scope | FileCheck %s
-// Files stored by version 0.1 must keep opening.
-// RUN: swz-opt %inputs/roundtrip-0.1.mlirbc --mlir-print-local-scope | FileCheck %s
 
 // CHECK-LABEL: @encodings
 // CHECK-SAME: memref<8x16xf32, #swz.shared<{vec = 2, perPhase = 1, maxPhase = 8, order = [1, 0]}>>

@@ -21,7 +21,8 @@
 // JSON: "name": "allocations"
 // JSON-NEXT: "grid": null
 // JSON: "dynamicSharedBytes": 66560
-// JSON-NEXT: "staticSharedBytes": 4208
+// 4208 bytes of arrays, and then the gap up to the pool's alignment.
+// JSON-NEXT: "staticSharedBytes": 5120
 // JSON: "kind": "buffer"
 // JSON: "shape": [
 // JSON-NEXT: null,

@@ -1,11 +1,12 @@
 //===- Fuzz.cpp - Feeds any bytes to each parser that swz has -------------===//
 
-#include "Layout/Notation.h"
-#include "Layout/TraceFormat.h"
-#include "Runtime/Npy.h"
+#include "Npy.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
 #include "swz/IR/SwzDialect.h"
+#include "swz/Notation/Notation.h"
+#include "swz/Notation/Requests.h"
+#include "swz/Target/Manifest.h"
 
 using namespace mlir;
 using namespace mlir::swz;
@@ -29,9 +30,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   fuzzAttribute(text);
   for (const SmallVector<int64_t> &shape :
        {SmallVector<int64_t>{64}, {8, 32}, {2, 3, 24}})
-    if (auto encoding = llvm::expectedToOptional(parseNotation(text, shape, 2)))
-      spellEncoding(*encoding, shape, 2);
-  if (auto request = llvm::expectedToOptional(parseTraceLine(text)))
+    if (auto layout = llvm::expectedToOptional(parseLayout(text, shape, 16)))
+      llvm::cantFail(spellLayout(*layout, 16));
+  llvm::consumeError(Manifest::fromJson(text).takeError());
+  if (auto request = llvm::expectedToOptional(parseRequest(text)))
     BankModel().getCost(*request);
   if (auto array = llvm::expectedToOptional(NpyArray::parse(text))) {
     std::vector<char> elements(array->data.size());

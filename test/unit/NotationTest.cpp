@@ -1,6 +1,6 @@
 //===- NotationTest.cpp - Reading and writing other notations -------------===//
 
-#include "Layout/Notation.h"
+#include "swz/Notation/Notation.h"
 
 #include "gtest/gtest.h"
 
@@ -8,10 +8,11 @@ using namespace mlir::swz;
 
 static std::string convert(llvm::StringRef text, llvm::ArrayRef<int64_t> shape,
                            int64_t bytes, llvm::StringRef notation) {
-  llvm::Expected<Encoding> encoding = parseNotation(text, shape, bytes);
-  if (!encoding)
-    return llvm::toString(encoding.takeError());
-  for (const Spelling &spelling : spellEncoding(*encoding, shape, bytes))
+  llvm::Expected<Layout> layout = parseLayout(text, shape, bytes * 8);
+  if (!layout)
+    return llvm::toString(layout.takeError());
+  for (const Spelling &spelling :
+       llvm::cantFail(spellLayout(*layout, bytes * 8)))
     if (spelling.notation == notation)
       return spelling.text.value_or("no equivalent");
   return "no such notation";

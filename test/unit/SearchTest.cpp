@@ -1,7 +1,7 @@
 //===- SearchTest.cpp - The solver against brute force --------------------===//
 
-#include "Layout/Search.h"
-
+#include "Search/Cost.h"
+#include "Search/Solvers.h"
 #include "gtest/gtest.h"
 
 #include <random>
@@ -55,9 +55,9 @@ TEST(Search, MatchesBruteForce) {
     Layout solved =
         llvm::cantFail(Layout::get(problem.shape, solveXorMap(problem)));
     EXPECT_EQ(countWavefronts(problem, solved), best) << "seed " << seed;
-    Choice choice = findBestEncoding(problem);
+    SearchResult choice = llvm::cantFail(findBestLayout(problem));
     EXPECT_EQ(choice.wavefronts, best) << "seed " << seed;
-    improved += choice.encoding.has_value();
+    improved += !choice.layout.isIdentity();
   }
   EXPECT_GT(improved, 60);
 }

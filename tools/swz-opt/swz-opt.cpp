@@ -1,13 +1,16 @@
 //===- swz-opt.cpp - mlir-opt with the swz dialect and passes -------------===//
 
-#include "Files.h"
+#include "Input.h"
+#include "Output.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "swz/Target/Compile.h"
+#include "swz/Transforms/Passes.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
@@ -27,6 +30,11 @@ int main(int argc, char **argv) {
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(
         MlirOptMain(argc, argv, inputPath, outputPath, registry));
+
+  config.setPassPipelineSetupFn([original = config](PassManager &pm) {
+    pm.addInstrumentation(swz::createAliasGuard());
+    return original.setupPassPipeline(pm);
+  });
 
   // Upstream's driver would truncate the output file before it has a result.
   llvm::InitLLVM init(argc, argv);

@@ -2,10 +2,10 @@
 
 #include "Bindings.h"
 
+#include "swz/Runtime/Device.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
-#include <cstring>
 #include <map>
 
 using llvm::Error;
@@ -60,15 +60,16 @@ static Expected<Binding> parseScalar(StringRef text, StringRef type) {
     binding.bits = integer;
     return binding;
   }
-  return fail("'{0}' is not a value of type {1}", text, type);
+  return complain("'{0}' is not a value of type {1}", text, type);
 }
 
-static Error allocate(Binding &binding, const KernelArgument &argument) {
+static Error allocate(Binding &binding) {
   uint64_t bytes = binding.dtype.bytes;
   for (int64_t size : binding.shape)
     bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
-  return HostBuffer::allocate(bytes, argument.alignment)
-      .moveInto(binding.array);
+  binding.array = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(bytes);
+  return binding.array ? Error::success()
+                       : complain("cannot allocate {0} bytes", bytes);
 }
 
 static Expected<Binding> readArray(StringRef path,
@@ -78,25 +79,26 @@ static Expected<Binding> readArray(StringRef path,
     return contents.takeError();
   Expected<NpyArray> array = NpyArray::parse((*contents)->getBuffer());
   if (!array)
-    return fail("cannot read '{0}': {1}", path,
-                llvm::toString(array.takeError()));
+    return complain("cannot read '{0}': {1}", path,
+                    llvm::toString(array.takeError()));
   if (!array->dtype.holds(argument.type) ||
       !llvm::equal(argument.shape, array->shape,
                    [](int64_t wanted, int64_t size) {
                      return wanted < 0 || wanted == size;
                    }))
-    return fail("the kernel takes {0}, but '{1}' has shape ({2}) and dtype {3}",
-                formatArray(argument.shape, argument.type), path,
-                llvm::iterator_range(array->shape), array->dtype.str());
-  Binding binding{std::nullopt, 0, array->dtype, array->shape};
+    return complain(
+        "the kernel takes {0}, but '{1}' has shape ({2}) and dtype {3}",
+        formatArray(argument.shape, argument.type), path,
+        llvm::iterator_range(array->shape), array->dtype.str());
+  Binding binding{nullptr, 0, array->dtype, array->shape};
   if (argument.kind == Kind::Scalar &&
       array->data.size() <= sizeof(binding.bits)) {
     array->copyTo(reinterpret_cast<char *>(&binding.bits));
     return binding;
   }
-  if (Error error = allocate(binding, argument))
+  if (Error error = allocate(binding))
     return error;
-  array->copyTo(binding.array->data());
+  array->copyTo(binding.array->getBufferStart());
   return binding;
 }
 
@@ -104,36 +106,36 @@ static Expected<Binding> bindOne(StringRef flag, StringRef text,
                                  const KernelArgument &argument) {
   std::optional<Dtype> dtype = Dtype::get(argument.type);
   if (argument.kind == Kind::TensorMapPointer)
-    return fail(
+    return complain(
         "a tensor map needs a swz.tensor attribute that names its array");
   if (!dtype || !argument.isDense ||
       (argument.kind == Kind::Scalar && dtype->kind == 'c'))
-    return fail("swz run cannot pass {0}{1}",
-                formatArray(argument.shape, argument.type),
-                argument.isDense ? "" : " with strides or an offset");
+    return complain("swz run cannot pass {0}{1}",
+                    formatArray(argument.shape, argument.type),
+                    argument.isDense ? "" : " with strides or an offset");
   if (argument.kind == Kind::Scalar) {
     if (flag == "scalar" || flag == "in")
       return flag == "in" ? readArray(text, argument)
                           : parseScalar(text, argument.type);
-    return fail("it is a number of type {0}; use --scalar", argument.type);
+    return complain("it is a number of type {0}; use --scalar", argument.type);
   }
   if (flag == "scalar")
-    return fail("it is an array; use --in, --out or --inout");
+    return complain("it is an array; use --in, --out or --inout");
   if (flag != "out")
     return readArray(text, argument);
 
   if (!argument.isWritten)
-    return fail(
+    return complain(
         "the kernel never writes it, but it gets --out={0}; flags bind in "
         "the order of the kernel's arguments",
         text);
   if (llvm::is_contained(argument.shape, -1))
-    return fail(
+    return complain(
         "its shape is dynamic; use --inout with a file of the right shape");
-  Binding binding{std::nullopt, 0, *dtype, argument.shape};
-  if (Error error = allocate(binding, argument))
+  Binding binding{nullptr, 0, *dtype, argument.shape};
+  if (Error error = allocate(binding))
     return error;
-  std::memset(binding.array->data(), kPoisonByte, binding.array->size());
+  llvm::fill(binding.array->getBuffer(), kPoisonByte);
   return binding;
 }
 
@@ -151,9 +153,10 @@ BindingFlags::bind(const KernelInfo &kernel) const {
   size_t count =
       kernel.arguments.size() - llvm::count_if(kernel.arguments, isImplied);
   if (given.size() != count)
-    return fail("@{0} has {1} arguments, but --in, --out, --inout and --scalar "
-                "give {2}",
-                kernel.name, count, given.size());
+    return complain(
+        "@{0} has {1} arguments, but --in, --out, --inout and --scalar "
+        "give {2}",
+        kernel.name, count, given.size());
 
   std::vector<Binding> bindings;
   std::vector<int64_t> shape;
@@ -169,8 +172,8 @@ BindingFlags::bind(const KernelInfo &kernel) const {
     auto [flag, text] = (next++)->second;
     Expected<Binding> binding = bindOne(flag, text, argument);
     if (!binding)
-      return fail("argument {0}: {1}", number,
-                  llvm::toString(binding.takeError()));
+      return complain("argument {0}: {1}", number,
+                      llvm::toString(binding.takeError()));
     if (flag == "in" && binding->array)
       dtypes.try_emplace(argument.type, binding->dtype);
     if (flag == "out")
@@ -184,16 +187,15 @@ BindingFlags::bind(const KernelInfo &kernel) const {
   return bindings;
 }
 
-Error writeOutputs(ArrayRef<Binding> bindings) {
+Error writeOutputs(ArrayRef<Binding> bindings, ArrayRef<OutputFile> others) {
   std::vector<std::string> headers(bindings.size());
-  SmallVector<OutputFile> files;
+  SmallVector<OutputFile> files(others);
   for (auto [binding, header] : llvm::zip(bindings, headers)) {
-    const std::optional<HostBuffer> &array = binding.array;
-    if (!array || binding.outputPath.empty())
+    if (binding.outputPath.empty())
       continue;
     header = getNpyHeader(binding.dtype, binding.shape);
     files.push_back({binding.outputPath,
-                     {header, StringRef(array->data(), array->size())}});
+                     {header, binding.array->getMemBufferRef().getBuffer()}});
   }
   return writeFiles(files);
 }

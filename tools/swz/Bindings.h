@@ -4,15 +4,14 @@
 #define SWZ_TOOLS_SWZ_BINDINGS_H
 
 #include "Command.h"
-#include "Runtime/HostBuffer.h"
-#include "Runtime/Npy.h"
+#include "Npy.h"
 #include "swz/Target/Manifest.h"
 
 namespace mlir::swz {
 
 /// The value of one kernel parameter: an array, or else `bits`.
 struct Binding {
-  std::optional<HostBuffer> array;
+  std::unique_ptr<llvm::WritableMemoryBuffer> array;
   uint64_t bits = 0;
   Dtype dtype{};
   std::vector<int64_t> shape;
@@ -32,7 +31,9 @@ private:
   cl::list<std::string> &in, &out, &inout, &scalar;
 };
 
-llvm::Error writeOutputs(ArrayRef<Binding> bindings);
+/// Writes the arrays that have a path, and `others`: all of them, or none.
+llvm::Error writeOutputs(ArrayRef<Binding> bindings,
+                         ArrayRef<OutputFile> others);
 
 } // namespace mlir::swz
 

@@ -2,9 +2,9 @@
 
 #include "Command.h"
 
-#include "IR/MemRefs.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Parser/Parser.h"
+#include "swz/IR/SwzDialect.h"
 #include "swz/Target/Compile.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Process.h"
@@ -29,20 +29,14 @@ void Command::parse() {
   cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
 }
 
-std::string formatLocation(Location loc) {
-  auto file = loc->findInstanceOf<FileLineColLoc>();
-  if (!file)
-    return "";
-  return llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
-                       file.getLine(), file.getColumn());
-}
-
 static void printDiagnostic(Diagnostic &diagnostic) {
   static constexpr std::array<StringLiteral, 4> kSeverities = {
       "note", "warning", "error", "remark"};
-  std::string where = formatLocation(diagnostic.getLocation());
-  llvm::errs() << where << (where.empty() ? "" : ": ")
-               << kSeverities[static_cast<size_t>(diagnostic.getSeverity())]
+  if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+    llvm::errs() << llvm::formatv(
+        "{0}:{1}:{2}: ", place.getFilename().getValue(), place.getLine(),
+        place.getColumn());
+  llvm::errs() << kSeverities[static_cast<size_t>(diagnostic.getSeverity())]
                << ": " << diagnostic << '\n';
   for (Diagnostic &note : diagnostic.getNotes())
     printDiagnostic(note);
@@ -62,12 +56,12 @@ MLIRContext *Command::getContext() {
 
 Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
   if (path.empty())
-    return fail("name an MLIR file, or - for standard input");
+    return complain("name an MLIR file, or - for standard input");
   FileContents contents = readSource(path);
   if (!contents)
     return contents.takeError();
   if ((*contents)->getBuffer().trim().empty())
-    return fail("'{0}' is empty", path);
+    return complain("'{0}' is empty", path);
   source->AddNewSourceBuffer(std::move(*contents), SMLoc());
   // Some of upstream's verifiers crash on ops that they should refuse.
   OwningOpRef<ModuleOp> module;
@@ -76,7 +70,7 @@ Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
       [&] { module = parseSourceFile<ModuleOp>(source, getContext()); });
   llvm::CrashRecoveryContext::Disable();
   if (!survived) {
-    finish(fail("MLIR's parser or verifier crashed on '{0}'", path));
+    finish(complain("MLIR's parser or verifier crashed on '{0}'", path));
     llvm::sys::Process::Exit(1, /*NoCleanup=*/true);
   }
   if (!module)
@@ -88,7 +82,8 @@ Expected<Type> Command::parseElementType(StringRef text) {
   ScopedDiagnosticHandler silence(getContext(), [](Diagnostic &) {});
   Type type = parseType(text, getContext());
   if (!type || !getElementBytes(type))
-    return fail("'{0}' is not an element type such as i8, f16 or f32", text);
+    return complain("'{0}' is not an element type such as i8, f16 or f32",
+                    text);
   return type;
 }
 
@@ -104,7 +99,7 @@ Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,
         !rest.consumeInteger(10, sizes.emplace_back()) && sizes.back() > 0;
   while (isValid && (rest.consume_front("x") || rest.consume_front(",")));
   if (!isValid || !rest.empty() || sizes.size() < fewest || sizes.size() > most)
-    return fail(
+    return complain(
         "--{0} takes {1} positive numbers separated by 'x' or ',', not '{2}'",
         flag.ArgStr,
         fewest == most ? std::to_string(most)

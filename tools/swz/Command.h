@@ -3,8 +3,8 @@
 #ifndef SWZ_TOOLS_SWZ_COMMAND_H
 #define SWZ_TOOLS_SWZ_COMMAND_H
 
-#include "Files.h"
-#include "Layout/Failure.h"
+#include "Input.h"
+#include "Output.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "swz/Layout/BankModel.h"
 #include "llvm/Support/CommandLine.h"
@@ -86,15 +86,9 @@ private:
   cl::opt<unsigned> &banks, &groupSize;
 };
 
-/// Stands for errors that have been printed as diagnostics.
-inline llvm::Error reported() { return llvm::createStringError(""); }
-
 /// `fewest` to `most` positive numbers separated by 'x' or ',', or none at all.
 llvm::Expected<SmallVector<int64_t>>
 parseSizes(const cl::opt<std::string> &flag, size_t fewest, size_t most);
-
-/// "file:line:column", or empty.
-std::string formatLocation(Location loc);
 
 llvm::Error genTranspose(Command &command);
 llvm::Error genMatmul(Command &command);
@@ -102,7 +96,7 @@ llvm::Error compileFile(Command &command);
 llvm::Error runFile(Command &command);
 llvm::Error reportConflicts(Command &command);
 llvm::Error showLayout(Command &command);
-llvm::Error tuneTranspose(Command &command);
+llvm::Error tuneTransposes(Command &command);
 
 } // namespace mlir::swz
 

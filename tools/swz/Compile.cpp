@@ -8,9 +8,10 @@ namespace mlir::swz {
 
 llvm::Error compileFile(Command &command) {
   auto &input = command.addInput();
-  auto &arch = command.add<std::string>("arch", "sm_NN",
-                                        "sm_75 or later (default: sm_90)",
-                                        cl::init(CompileOptions().arch));
+  auto &arch = command.add<std::string>(
+      "arch", "sm_NN",
+      "sm_75 or later, such as sm_90a or sm_100f (default: sm_90)",
+      cl::init(CompileOptions().arch));
   auto &format = command.add<OutputFormat>(
       "emit", "format", "What to write", cl::init(OutputFormat::Ptx),
       cl::values(

@@ -1,11 +1,10 @@
 //===- Layout.cpp - swz layout --------------------------------------------===//
 
 #include "Command.h"
-#include "IR/MemRefs.h"
-#include "Layout/Notation.h"
-#include "Layout/Picture.h"
-#include "Layout/TraceFormat.h"
-#include "llvm/Support/Format.h"
+#include "swz/IR/SwzDialect.h"
+#include "swz/Notation/Notation.h"
+#include "swz/Notation/Picture.h"
+#include "swz/Notation/Requests.h"
 #include "llvm/Support/Process.h"
 
 using llvm::Error;
@@ -16,18 +15,18 @@ namespace mlir::swz {
 /// A warp that reads along a row, down a column, or as a line of a trace says.
 static Expected<WarpRequest> parseAccess(StringRef text, int64_t bytes,
                                          ArrayRef<int64_t> shape,
-                                         int64_t elementBytes,
-                                         const Layout &layout) {
+                                         int64_t elementBytes) {
   int64_t size = ShapedType::getNumElements(shape) * elementBytes;
   int64_t rowBytes = shape.back() * elementBytes;
   WarpRequest request{AccessKind::Load, bytes ? bytes : elementBytes};
   if (text.ltrim().starts_with("{")) {
-    if (Error error = parseTraceLine(text).moveInto(request))
-      return fail("--access: {0}", llvm::toString(std::move(error)));
+    if (Error error = parseRequest(text).moveInto(request))
+      return complain("--access: {0}", llvm::toString(std::move(error)));
   } else if (text == "row" || text == "column") {
     if (!llvm::is_contained({1, 2, 4, 8, 16}, request.bytes) ||
         rowBytes % request.bytes)
-      return fail("--access-bytes must be 1, 2, 4, 8 or 16, and divide a row");
+      return complain(
+          "--access-bytes must be 1, 2, 4, 8 or 16, and divide a row");
     int64_t rows = size / rowBytes;
     for (int64_t lane = 0; lane < kWarpLanes && lane * request.bytes < size;
          ++lane) {
@@ -37,31 +36,34 @@ static Expected<WarpRequest> parseAccess(StringRef text, int64_t bytes,
                         : lane % rows * rowBytes + lane / rows * request.bytes;
     }
   } else {
-    return fail(
+    return complain(
         "--access takes row, column or a JSON line of a trace, not '{0}'",
         text);
   }
-  if (*llvm::max_element(request.offsets) > size - request.bytes)
-    return fail("--access reaches past the tile's {0} bytes", size);
-  if (request.bytes > layout.getChunk() * elementBytes)
-    return fail("the layout keeps only {0} bytes together, so a {1}-byte "
-                "access would be split",
-                layout.getChunk() * elementBytes, request.bytes);
   return request;
 }
 
-static Error printOne(ArrayRef<Spelling> spellings, StringRef notation) {
+static std::string listSpellings(ArrayRef<Spelling> spellings) {
+  std::string list;
+  for (const Spelling &spelling : spellings)
+    list += llvm::formatv("{0,-21}{1}\n", spelling.notation,
+                          spelling.text.value_or("no exact equivalent"));
+  return list;
+}
+
+static Expected<std::string> findSpelling(ArrayRef<Spelling> spellings,
+                                          StringRef notation) {
   SmallVector<StringRef> names;
   for (const Spelling &spelling : spellings) {
     names.push_back(spelling.notation);
     if (spelling.notation != notation)
       continue;
     if (const std::optional<std::string> &text = spelling.text)
-      return writeFiles({{"-", {*text, "\n"}}});
-    return fail("the layout has no exact equivalent in the notation '{0}'",
-                notation);
+      return *text + "\n";
+    return complain("the layout has no exact equivalent in the notation '{0}'",
+                    notation);
   }
-  return fail("--to takes one of {0}", llvm::iterator_range(names));
+  return complain("--to takes one of {0}", llvm::iterator_range(names));
 }
 
 Error showLayout(Command &command) {
@@ -85,7 +87,7 @@ Error showLayout(Command &command) {
 
   std::string text = input;
   if (text.empty())
-    return fail(
+    return complain(
         "name a layout: a #swz or Triton attribute, Swizzle<B,M,S>, tma:128B, "
         "chunk:16 or none");
   if (text == "-") {
@@ -97,57 +99,50 @@ Error showLayout(Command &command) {
   SmallVector<int64_t> shape;
   Type element;
   BankModel model;
-  Encoding encoding;
   if (Error error = parseSizes(shapeFlag, 1, 6).moveInto(shape))
     return error;
   if (Error error = command.parseElementType(type).moveInto(element))
     return error;
   if (Error error = banks.get().moveInto(model))
     return error;
-  constexpr uint64_t kMaxElements = 1 << 18;
-  uint64_t elements = 1;
-  for (int64_t size : shape)
-    elements = llvm::SaturatingMultiply<uint64_t>(elements, size);
-  int64_t bytes = getElementBytes(element);
-  if (elements > kMaxElements || bytes > kMaxAccessBytes ||
-      !llvm::isPowerOf2_64(bytes))
-    return fail(
-        "a tile here has at most {0} elements of 1, 2, 4, 8 or 16 bytes",
-        kMaxElements);
-  if (Error error = parseNotation(text, shape, bytes).moveInto(encoding))
-    return error;
+  int64_t bytes = getElementBytes(element), bits = bytes * CHAR_BIT;
+  Expected<Layout> layout = parseLayout(text, shape, bits);
+  if (!layout)
+    return layout.takeError();
+  Expected<std::vector<Spelling>> spellings = spellLayout(*layout, bits);
+  if (!spellings)
+    return spellings.takeError();
 
-  Picture picture{llvm::formatv("{0:$[x]} {1}, {2}",
-                                llvm::iterator_range(shape), element,
-                                toString(encoding)),
-                  llvm::cantFail(Layout::get(shape, encoding)), bytes, model};
+  PictureOptions options{
+      PictureFormat::Text,
+      llvm::formatv("{0:$[x]} {1}, {2}", llvm::iterator_range(shape), element,
+                    layout->getEncoding() ? toString(*layout->getEncoding())
+                                          : "none"),
+      model};
+  if (!svg.empty())
+    options.format = PictureFormat::Svg;
+  else if (llvm::sys::Process::StandardOutIsDisplayed() &&
+           llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty())
+    options.format = PictureFormat::ColouredText;
   if (!access.empty())
-    if (Error error =
-            parseAccess(access, accessBytes, shape, bytes, picture.layout)
-                .moveInto(picture.access))
+    if (Error error = parseAccess(access, accessBytes, shape, bytes)
+                          .moveInto(options.access))
       return error;
-  std::vector<Spelling> spellings = spellEncoding(encoding, shape, bytes);
-  spellings.push_back({"c", getCExpression(picture.layout)});
-  if (!svg.empty()) {
-    std::string image;
-    llvm::raw_string_ostream os(image);
-    picture.printSvg(os);
-    if (Error error = writeFiles({{svg, {image}}}); error || svg == "-")
-      return error;
-  }
-  if (!notation.empty())
-    return printOne(spellings, notation);
-
-  std::string report;
-  llvm::raw_string_ostream os(report);
-  os.enable_colors(llvm::sys::Process::StandardOutIsDisplayed() &&
-                   llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty());
-  for (const Spelling &spelling : spellings)
-    os << llvm::left_justify(spelling.notation, 21)
-       << spelling.text.value_or("no exact equivalent") << '\n';
-  if (svg.empty())
-    picture.printText(os);
-  return writeFiles({{"-", {report}}});
+  Expected<std::string> picture = drawLayout(*layout, bits, options);
+  if (!picture)
+    return picture.takeError();
+  Expected<std::string> report =
+      notation.empty()
+          ? listSpellings(*spellings) + (svg.empty() ? *picture : "")
+          : findSpelling(*spellings, notation);
+  if (!report)
+    return report.takeError();
+  SmallVector<OutputFile> files;
+  if (!svg.empty())
+    files.push_back({svg, {*picture}});
+  if (svg != "-")
+    files.push_back({"-", {*report}});
+  return writeFiles(files);
 }
 
 } // namespace mlir::swz

@@ -1,104 +1,112 @@
 //===- Run.cpp - swz run --------------------------------------------------===//
 
 #include "Bindings.h"
-#include "Runtime/Cpu.h"
-#include "Runtime/Cuda.h"
-#include "Target/Stages.h"
+#include "swz/Notation/Requests.h"
+#include "swz/Runtime/Device.h"
 
 using llvm::Error;
 using llvm::Expected;
 
 namespace mlir::swz {
 
-static Expected<KernelInfo> pickKernel(const Manifest &manifest,
-                                       StringRef name) {
-  SmallVector<StringRef> names;
-  for (const KernelInfo &kernel : manifest.kernels) {
-    if (kernel.name == name || (name.empty() && manifest.kernels.size() == 1))
-      return kernel;
-    names.push_back(kernel.name);
+using Sizes = std::array<int64_t, 3>;
+
+namespace {
+
+enum class DeviceChoice { Auto, Cuda, Cpu };
+
+} // namespace
+
+static Expected<std::unique_ptr<Device>> openDevice(DeviceChoice choice,
+                                                    CpuOptions options) {
+  if (choice != DeviceChoice::Cpu) {
+    Expected<std::unique_ptr<Device>> gpu = Device::openCuda();
+    if (gpu || choice == DeviceChoice::Cuda)
+      return gpu;
+    llvm::errs() << "note: running on the CPU: "
+                 << llvm::toString(gpu.takeError()) << '\n';
   }
-  if (names.empty())
-    return fail("the file has no kernel");
-  return fail("pick one of the file's kernels with --kernel: {0}",
-              llvm::iterator_range(names));
+  return Device::openCpu(std::move(options));
+}
+
+static Error checkKernelName(const Manifest &manifest, StringRef name) {
+  auto names = llvm::map_range(manifest.kernels, [](const KernelInfo &kernel) {
+    return StringRef(kernel.name);
+  });
+  if (manifest.kernels.empty())
+    return complain("the file has no kernel");
+  if (name.empty() ? manifest.kernels.size() == 1
+                   : llvm::is_contained(names, name))
+    return Error::success();
+  return complain("pick one of the file's kernels with --kernel: {0}", names);
 }
 
 /// A size in the IR is compiled into the kernel, so a flag cannot overrule it.
-static Error applySizeFlag(const cl::opt<std::string> &flag,
-                           std::optional<Dim3> &size) {
+static Expected<Sizes> readSizeFlag(const cl::opt<std::string> &flag,
+                                    const std::optional<Sizes> &known) {
   Expected<SmallVector<int64_t>> given = parseSizes(flag, 1, 3);
   if (!given)
     return given.takeError();
-  if (given->empty())
-    return size ? Error::success()
-                : fail("the IR does not give the {0} size; pass --{0}=X,Y,Z",
-                       flag.ArgStr);
-  Dim3 wanted{1, 1, 1};
-  llvm::copy(*given, wanted.begin());
-  if (size && *size != wanted)
-    return fail("--{0}={1} contradicts the IR, which says {2:$[,]}",
-                flag.ArgStr, flag.getValue(), llvm::iterator_range(*size));
-  size = wanted;
-  return Error::success();
+  if (given->empty() && !known)
+    return complain("the IR does not give the {0} size; pass --{0}=X,Y,Z",
+                    flag.ArgStr);
+  Sizes sizes{1, 1, 1};
+  llvm::copy(*given, sizes.begin());
+  if (known && !given->empty() && *known != sizes)
+    return complain("--{0}={1} contradicts the IR, which says {2:$[,]}",
+                    flag.ArgStr, flag.getValue(), llvm::iterator_range(*known));
+  return known.value_or(sizes);
 }
 
-static Error checkLaunch(const Invocation &invocation, const Arch &arch) {
-  Dim3 grid = invocation.getGrid();
-  if (*llvm::min_element(grid) < 1 || !llvm::isInt<32>(grid[0]) ||
-      !llvm::isUInt<16>(std::max(grid[1], grid[2])))
-    return fail(
-        "a grid has 1 to 2^31 - 1 blocks in x, and 1 to 65535 in y and z");
-  if (!invocation.kernel.dynamicSharedBytes)
-    return fail("the IR does not give the size of dynamic shared memory; pass "
-                "--dynamic-shared-bytes");
-  int64_t total =
-      invocation.getSharedBytes() + invocation.kernel.staticSharedBytes;
-  if (invocation.getSharedBytes() < 0 || total > arch.maxSharedBytes)
-    return fail("the kernel needs {0} bytes of shared memory, but {1} has {2} "
-                "for a block",
-                total, arch.name, arch.maxSharedBytes);
-  return getBlockSize(invocation.getBlock()).takeError();
-}
-
-static Error runOnCuda(CudaDevice &device, const std::string &ptx,
-                       Invocation &invocation, ArrayRef<Binding> bindings,
-                       bool shouldTime) {
-  for (auto [binding, value] : llvm::zip(bindings, invocation.values))
-    if (const std::optional<HostBuffer> &array = binding.array) {
-      if (Error error = device.allocate(array->size()).moveInto(value))
-        return error;
-      if (Error error = device.upload(value, *array))
-        return error;
-    }
-  if (Error error = device.run(ptx, invocation))
+/// Copies the arrays to the device, runs the kernel, and copies the outputs
+/// back.
+static Error launch(Device &device, Kernel &kernel, Invocation &invocation,
+                    ArrayRef<Binding> bindings) {
+  for (const Binding &binding : bindings) {
+    uint64_t &value = invocation.arguments.emplace_back(binding.bits);
+    if (!binding.array)
+      continue;
+    if (Error error =
+            device.allocate(binding.array->getBufferSize()).moveInto(value))
+      return error;
+    if (Error error = device.upload(value, binding.array->getBuffer()))
+      return error;
+  }
+  if (Error error = kernel.run(invocation))
     return error;
-  for (auto [binding, value] : llvm::zip(bindings, invocation.values))
-    if (const std::optional<HostBuffer> &array = binding.array;
-        array && !binding.outputPath.empty())
-      if (Error error = device.download(*array, value))
+  for (auto [binding, value] : llvm::zip(bindings, invocation.arguments))
+    if (!binding.outputPath.empty())
+      if (Error error = device.download(binding.array->getBuffer(), value))
         return error;
-  if (!shouldTime)
-    return Error::success();
-  Expected<double> milliseconds = device.time(ptx, invocation);
-  if (!milliseconds)
-    return milliseconds.takeError();
-  llvm::outs() << llvm::formatv("{0}: {1:F4} ms on {2}\n",
-                                invocation.kernel.name, *milliseconds,
-                                device.getName());
-  llvm::outs().flush();
   return Error::success();
+}
+
+/// Prints an error that has a place as diagnostics are printed.
+static Error printPlaced(Error error) {
+  return llvm::handleErrors(std::move(error), [](const KernelError &placed) {
+    llvm::errs() << placed.message() << '\n';
+    return reported();
+  });
+}
+
+static std::string formatTraceLine(const RecordedRequest &recorded) {
+  return toJson(
+             recorded.request,
+             llvm::json::Object{{"line", recorded.place.line},
+                                {"column", recorded.place.column},
+                                {"block", llvm::json::Array(recorded.block)}}) +
+         '\n';
 }
 
 Error runFile(Command &command) {
-  enum class Device { Auto, Cuda, Cpu };
   auto &input = command.addInput();
-  auto &wanted = command.add<Device>(
-      "device", "name", "Where to run", cl::init(Device::Auto),
-      cl::values(
-          clEnumValN(Device::Auto, "auto", "The GPU if there is one (default)"),
-          clEnumValN(Device::Cuda, "cuda", "The first GPU"),
-          clEnumValN(Device::Cpu, "cpu", "An emulation on the CPU")));
+  auto &wanted = command.add<DeviceChoice>(
+      "device", "name", "Where to run", cl::init(DeviceChoice::Auto),
+      cl::values(clEnumValN(DeviceChoice::Auto, "auto",
+                            "The GPU if there is one (default)"),
+                 clEnumValN(DeviceChoice::Cuda, "cuda", "The first GPU"),
+                 clEnumValN(DeviceChoice::Cpu, "cpu",
+                            "An emulation that checks each access")));
   BindingFlags flags(command);
   auto &name = command.add<std::string>("kernel", "name",
                                         "Which kernel, if there are several");
@@ -113,66 +121,81 @@ Error runFile(Command &command) {
                                         "Choose each shared buffer's layout");
   auto &shouldTime =
       command.add<bool>("time", "", "Then time the kernel with CUDA events");
+  auto &arch = command.add<std::string>(
+      "arch", "sm_NN",
+      "What to compile for (default: the GPU's own, or sm_90a on the CPU)");
+  auto &allowsRaces =
+      command.add<bool>("allow-races", "", "On the CPU: do not look for races");
+  auto &tracePath = command.add<std::string>(
+      "trace", "file",
+      "On the CPU: write each warp's shared-memory requests, as JSON lines");
   command.parse();
 
   auto module = command.readModule(input);
   if (!module)
     return module.takeError();
-  if (shouldTime && wanted == Device::Cpu)
-    return fail("--time needs --device=cuda; the CPU device only emulates");
-  std::unique_ptr<CudaDevice> device;
-  if (wanted != Device::Cpu)
-    if (Error error = CudaDevice::open().moveInto(device)) {
-      if (wanted == Device::Cuda || shouldTime)
-        return error;
-      llvm::errs() << "note: running on the CPU: "
-                   << llvm::toString(std::move(error)) << '\n';
-    }
+  if (shouldTime && (wanted == DeviceChoice::Cpu || !tracePath.empty()))
+    return complain("--time needs --device=cuda; the CPU device only emulates");
+  if (wanted == DeviceChoice::Cuda && !tracePath.empty())
+    return complain("--trace needs --device=cpu");
+  std::string trace;
+  CpuOptions cpu{!allowsRaces};
+  DeviceChoice choice = shouldTime ? DeviceChoice::Cuda : wanted;
+  if (!tracePath.empty()) {
+    choice = DeviceChoice::Cpu;
+    cpu.record = [&](const RecordedRequest &recorded) {
+      trace += formatTraceLine(recorded);
+    };
+  }
+  std::unique_ptr<Device> device;
+  if (Error error = openDevice(choice, cpu).moveInto(device))
+    return error;
 
   // The automatic choice needs the block size that the flag gives.
   Expected<SmallVector<int64_t>> threads = parseSizes(block, 1, 3);
   if (!threads)
     return threads.takeError();
-  Arch arch = llvm::cantFail(Arch::get(device ? device->getArch() : "sm_90a"));
-  std::optional<NvvmModule> nvvm =
-      compileToNvvm(**module, {arch.name.str(),
-                               OutputFormat::Ptx,
-                               autoSwizzle,
-                               {threads->begin(), threads->end()}});
-  if (!nvvm)
+  CompileOptions options = device->getCompileOptions();
+  options.arch = arch.empty() ? options.arch : arch;
+  options.autoSwizzle = autoSwizzle;
+  options.blockSize.assign(threads->begin(), threads->end());
+  std::optional<CompiledModule> compiled = compile(**module, options);
+  if (!compiled)
     return reported();
+  if (Error error = checkKernelName(compiled->manifest, name))
+    return error;
+  std::unique_ptr<Kernel> kernel;
+  if (Error error = device->load(*compiled, name).moveInto(kernel))
+    return printPlaced(std::move(error));
+
+  const KernelInfo &info = kernel->getInfo();
   Invocation invocation;
-  KernelInfo &kernel = invocation.kernel;
-  if (Error error = pickKernel(nvvm->manifest, name).moveInto(kernel))
+  if (Error error = readSizeFlag(grid, info.grid).moveInto(invocation.grid))
+    return error;
+  if (Error error = readSizeFlag(block, info.block).moveInto(invocation.block))
     return error;
   if (shared.getNumOccurrences())
-    kernel.dynamicSharedBytes = shared;
-  if (Error error = applySizeFlag(grid, kernel.grid))
-    return error;
-  if (Error error = applySizeFlag(block, kernel.block))
-    return error;
-  if (Error error = checkLaunch(invocation, arch))
-    return error;
-
-  Expected<std::vector<Binding>> bindings = flags.bind(kernel);
+    invocation.dynamicSharedBytes = shared;
+  else if (!info.dynamicSharedBytes)
+    return complain("the IR does not give the size of dynamic shared memory; "
+                    "pass --dynamic-shared-bytes");
+  Expected<std::vector<Binding>> bindings = flags.bind(info);
   if (!bindings)
     return bindings.takeError();
-  for (const Binding &binding : *bindings)
-    invocation.values.push_back(
-        binding.array ? llvm::bit_cast<uint64_t>(binding.array->data())
-                      : binding.bits);
-  if (device) {
-    Expected<std::string> ptx =
-        emitCode(nvvm->kernels, arch, OutputFormat::Ptx);
-    if (!ptx)
-      return ptx.takeError();
-    if (Error error =
-            runOnCuda(*device, *ptx, invocation, *bindings, shouldTime))
-      return error;
-  } else if (failed(runOnCpu(nvvm->kernels, invocation))) {
-    return reported();
+  if (Error error = launch(*device, *kernel, invocation, *bindings))
+    return printPlaced(std::move(error));
+  if (shouldTime) {
+    Expected<double> milliseconds = kernel->time(invocation);
+    if (!milliseconds)
+      return milliseconds.takeError();
+    llvm::outs() << llvm::formatv("{0}: {1:F4} ms on {2}\n", info.name,
+                                  *milliseconds, device->getName());
+    llvm::outs().flush();
   }
-  return writeOutputs(*bindings);
+  SmallVector<OutputFile> others;
+  if (!tracePath.empty())
+    others.push_back({tracePath, {trace}});
+  return writeOutputs(*bindings, others);
 }
 
 } // namespace mlir::swz

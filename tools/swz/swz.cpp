@@ -39,7 +39,7 @@ static constexpr std::array<Entry, 7> kCommands = {{
      showLayout},
     {"tune transpose",
      "Time candidate transposes on this GPU and print the best flags",
-     "swz tune transpose --rows=8191 --cols=8193 --type=f32", tuneTranspose},
+     "swz tune transpose --rows=8191 --cols=8193 --type=f32", tuneTransposes},
 }};
 
 static void printUsage(raw_ostream &os, StringRef prefix) {
@@ -93,8 +93,9 @@ int main(int argc, char **argv) {
     return 0;
   }
   if (!unknown.empty())
-    return finish(fail("unknown command '{0}'; see 'swz --help'",
-                       isGroup ? (first + " " + second).str() : first.str()));
+    return finish(
+        complain("unknown command '{0}'; see 'swz --help'",
+                 isGroup ? (first + " " + second).str() : first.str()));
   printUsage(llvm::errs(), isGroup ? first : "");
   return 1;
 }

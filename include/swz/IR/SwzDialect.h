@@ -28,6 +28,9 @@ bool hasEncoding(Type type);
 /// error if the encoding does not fit its shape.
 llvm::Expected<Layout> getLayout(MemRefType type);
 
+/// The distance in bytes between elements of type `element`, or 0 if unknown.
+int64_t getElementBytes(Type element);
+
 } // namespace mlir::swz
 
 #endif // SWZ_IR_SWZDIALECT_H

@@ -18,6 +18,7 @@ def Swz_Dialect : Dialect {
     `swz.tensor = memref<...>` names the global array behind the tensor map, so
     that `swz run` and readers of the manifest can build it.
   }];
+  let dependentDialects = ["::mlir::memref::MemRefDialect"];
   let useDefaultAttributePrinterParser = 1;
   let hasRegionArgAttrVerify = 1;
   let extraClassDeclaration = [{

@@ -38,6 +38,9 @@ public:
 
   llvm::ArrayRef<int64_t> getShape() const { return shape; }
 
+  /// The encoding that this layout was made from, if any.
+  const std::optional<Encoding> &getEncoding() const { return encoding; }
+
   /// Whether every element is stored at its logical offset.
   bool isIdentity() const;
 
@@ -66,6 +69,7 @@ private:
   /// Whether lines are the logical rows, in their logical order.
   bool isRowMajor() const;
 
+  std::optional<Encoding> encoding;
   llvm::SmallVector<int64_t, 4> shape;
   llvm::SmallVector<int64_t, 4> order;
   /// The width of a panel, or 0 if rows are stored whole.

@@ -22,6 +22,8 @@ struct CompileOptions {
   bool autoSwizzle = false;
   /// For that pass: the threads in x, y and z of kernels whose IR does not say.
   std::vector<unsigned> blockSize;
+  /// For `OutputFormat::Nvvm`: print generic ops with their source locations.
+  bool keepsLocations = false;
 };
 
 struct CompiledModule {
@@ -42,7 +44,8 @@ FailureOr<CompiledModule> compile(ModuleOp module,
 /// and the conversion of each `gpu.module` to the LLVM and NVVM dialects.
 void buildToNvvmPipeline(OpPassManager &pm, StringRef arch = "sm_90");
 
-/// Adds `swz-to-ptx`, which goes on to a `gpu.binary` that holds PTX.
+/// Adds `swz-to-ptx`, which goes on to a `gpu.binary` for each of them, with
+/// the PTX that `compile` would give.
 void buildToPtxPipeline(OpPassManager &pm, StringRef arch = "sm_90");
 
 /// Makes the passes and the pipelines available by name, as in `swz-opt`.

@@ -3,6 +3,8 @@
 #ifndef SWZ_TARGET_MANIFEST_H
 #define SWZ_TARGET_MANIFEST_H
 
+#include "llvm/Support/Error.h"
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -55,6 +57,7 @@ struct KernelInfo {
   /// Empty where the IR does not say.
   std::optional<std::array<int64_t, 3>> grid, block;
   std::optional<int64_t> dynamicSharedBytes;
+  /// As `ptxas` counts them, with mbarriers and alignment.
   int64_t staticSharedBytes = 0;
   std::vector<KernelArgument> arguments;
 };
@@ -64,6 +67,9 @@ struct Manifest {
   std::vector<KernelInfo> kernels;
 
   std::string toJson() const;
+
+  /// Reads what this or an earlier release wrote.
+  static llvm::Expected<Manifest> fromJson(llvm::StringRef text);
 };
 
 } // namespace mlir::swz

@@ -25,7 +25,17 @@ def LowerPass : Swz_Pass<"swz-lower"> {
     pass reports it, fails, and leaves the IR as it was.
 
     Run it before any conversion to LLVM or NVVM, which would ignore encodings.
+
+    ```console
+    $ swz gen transpose --rows=32 --cols=32 --variant=swizzled | swz-opt --swz-lower
+    ... memref.reinterpret_cast ... arith.xori ... memref.store ...
+    ```
   }];
+  let statistics = [
+    Statistic<"numExpanded", "expanded", "Compound ops that were expanded">,
+    Statistic<"numAccesses", "rewritten", "Uses that got a physical address">,
+    Statistic<"numSplit", "split", "Accesses that were cut into pieces">
+  ];
   let options = [
     Option<"remarks", "remarks", "bool", "false",
            "Emit a remark for each vector access that is split into elements "
@@ -40,7 +50,17 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
     each buffer, and adds it to the buffer's type. It never narrows an access
     and never fails on a valid program: a buffer that it cannot improve safely
     is left alone.
+
+    ```console
+    $ swz-opt --swz-auto-swizzle examples/kernels/transpose.mlir
+    ... memref<32x32xf32, #swizzle, #gpu.address_space<workgroup>> ...
+    ```
   }];
+  let statistics = [
+    Statistic<"numSwizzled", "swizzled", "Buffers that got an encoding">,
+    Statistic<"numPadded", "padded", "Buffers that got longer rows">,
+    Statistic<"numLeft", "left", "Buffers that were left alone">
+  ];
   let options = [
     Option<"remarks", "remarks", "bool", "true",
            "Emit a remark for each buffer, with what was chosen or why nothing "
@@ -57,7 +77,16 @@ def ReportConflictsPass : Swz_Pass<"swz-report-conflicts"> {
   let summary = "Emit a remark with the wavefronts of each shared access";
   let description = [{
     The findings of `swz conflicts`, as remarks. The IR is not changed.
+
+    ```console
+    $ swz-opt --swz-report-conflicts examples/kernels/transpose.mlir
+    ... remark: 1024 wavefronts, ideal 32 (exact); 32-way conflict ...
+    ```
   }];
+  let statistics = [
+    Statistic<"numAccesses", "accesses", "Accesses that were reported">,
+    Statistic<"numConflicts", "conflicts", "Those with a conflict">
+  ];
   let options = [
     ListOption<"blockSize", "block-size", "unsigned",
                "Threads in x, y and z, for kernels whose IR does not say">,
@@ -65,7 +94,9 @@ def ReportConflictsPass : Swz_Pass<"swz-report-conflicts"> {
     Option<"groupSize", "group-size", "unsigned", "32",
            "The lanes served together when each moves at most 4 bytes">,
     Option<"failOnConflict", "fail-on-conflict", "bool", "false",
-           "Fail if any access has a conflict">
+           "Fail if any access has a conflict or is misaligned">,
+    Option<"strict", "strict", "bool", "false",
+           "Fail unless every count is exact and free of conflicts">
   ];
 }
 

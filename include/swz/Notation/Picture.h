@@ -1,0 +1,31 @@
+//===- Picture.h - Layouts as grids -----------------------------*- C++ -*-===//
+
+#ifndef SWZ_NOTATION_PICTURE_H
+#define SWZ_NOTATION_PICTURE_H
+
+#include "swz/Layout/BankModel.h"
+#include "swz/Layout/Layout.h"
+
+namespace mlir::swz {
+
+enum class PictureFormat { Text, ColouredText, Svg };
+
+struct PictureOptions {
+  PictureFormat format = PictureFormat::Text;
+  /// The heading of an SVG.
+  std::string title;
+  BankModel model;
+  /// One warp's access to mark on both grids, in logical bytes.
+  std::optional<WarpRequest> access;
+};
+
+/// Two grids, coloured by bank: which element each place in memory holds, and
+/// which bank holds each element. The shape must be static, with at most 2^18
+/// elements.
+llvm::Expected<std::string> drawLayout(const Layout &layout,
+                                       int64_t elementBits,
+                                       const PictureOptions &options = {});
+
+} // namespace mlir::swz
+
+#endif // SWZ_NOTATION_PICTURE_H

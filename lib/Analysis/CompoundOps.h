@@ -1,0 +1,23 @@
+//===- CompoundOps.h - Ops that are more than one access --------*- C++ -*-===//
+
+#ifndef SWZ_LIB_ANALYSIS_COMPOUNDOPS_H
+#define SWZ_LIB_ANALYSIS_COMPOUNDOPS_H
+
+#include "mlir/IR/Operation.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::swz {
+
+/// Whether `use` is an operand through which an op touches many runs of
+/// elements, or one run that `describeAccess` cannot express.
+bool isCompound(OpOperand &use);
+
+/// Whether `op` is one of the vector dialect's memory ops.
+bool isVectorMemoryOp(Operation *op);
+
+/// Says why the compound `op` cannot be expanded into simple accesses, if so.
+llvm::Error checkExpandable(Operation *op);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ANALYSIS_COMPOUNDOPS_H

@@ -1,0 +1,24 @@
+//===- Legality.h - What swz-lower refuses ----------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_ANALYSIS_LEGALITY_H
+#define SWZ_LIB_ANALYSIS_LEGALITY_H
+
+#include "Analysis/AccessPlanner.h"
+
+namespace mlir::swz {
+
+/// Says why `use` could not be lowered under any encoding, if so. The message
+/// follows the op's name.
+llvm::Error checkUser(OpOperand &use);
+
+/// An error for each encoding under `top` that does not fit its shape. Only
+/// code that builds types without checking them can make one.
+llvm::Error checkEncodingsFit(Operation *top);
+
+/// An error for everything under `top` that `swz-lower` cannot rewrite
+/// correctly.
+llvm::Error checkLowerable(Operation *top, AccessPlanner &planner);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ANALYSIS_LEGALITY_H

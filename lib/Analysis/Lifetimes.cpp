@@ -1,0 +1,103 @@
+//===- Lifetimes.cpp - Allocations that can overlap themselves ------------===//
+
+#include "Analysis/Lifetimes.h"
+
+#include "Support/Failure.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+namespace mlir::swz {
+
+/// Whether `function` can be entered while it is running.
+static bool isRecursive(Operation *function) {
+  Operation *table = function->getParentOp();
+  SmallVector<Operation *> addressed;
+  table->walk([&](Operation *op) {
+    if (!isa<CallOpInterface>(op))
+      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
+        addressed.push_back(SymbolTable::lookupSymbolIn(table, name));
+      });
+  });
+
+  SetVector<Operation *> reached;
+  auto addCallees = [&](CallOpInterface call) {
+    if (isa<Value>(call.getCallableForCallee()))
+      reached.insert_range(addressed);
+    else
+      reached.insert(call.resolveCallable());
+  };
+  function->walk(addCallees);
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (reached[next])
+      reached[next]->walk(addCallees);
+  return reached.contains(function);
+}
+
+static bool isOnCycle(Block *block) { return block->isReachable(block); }
+
+/// Whether `allocation` can run more than once for each block of threads.
+static bool mayRepeat(Operation *allocation) {
+  Operation *op = allocation;
+  for (; !isa<FunctionOpInterface, gpu::GPUModuleOp>(op);
+       op = op->getParentOp())
+    if (isa<LoopLikeOpInterface>(op) || isOnCycle(op->getBlock()))
+      return true;
+  auto function = dyn_cast<gpu::GPUFuncOp>(op);
+  return !function || !function.isKernel();
+}
+
+/// Whether `argument` can bring an earlier result of `allocation` round to it.
+static bool goesRound(BlockArgument argument, Operation *allocation) {
+  Block *block = argument.getOwner();
+  Operation *owner = block->getParentOp();
+  if (block->isEntryBlock())
+    return isa<LoopLikeOpInterface>(owner) && owner->isAncestor(allocation);
+  Block *home =
+      block->getParent()->findAncestorBlockInRegion(*allocation->getBlock());
+  return home && home->isReachable(block) && block->isReachable(home);
+}
+
+static bool outlivesItsTurn(Value root, Operation *allocation,
+                            const BufferAnalysis &buffers,
+                            DenseSet<const Buffer *> &seen) {
+  const Buffer &buffer = buffers.getBuffer(root);
+  if (!seen.insert(&buffer).second)
+    return false;
+  auto function = allocation->getParentOfType<FunctionOpInterface>();
+  for (Value value : buffer.values) {
+    if (auto argument = dyn_cast<BlockArgument>(value);
+        argument && goesRound(argument, allocation))
+      return true;
+    for (Operation *user : value.getUsers())
+      if (user->hasTrait<OpTrait::ReturnLike>() &&
+          user->getParentOp() == function)
+        return true;
+  }
+  return llvm::any_of(buffer.uses, [&](OpOperand *use) {
+    if (auto view = dyn_cast<memref::ViewOp>(use->getOwner()))
+      return outlivesItsTurn(view, allocation, buffers, seen);
+    auto store = dyn_cast<memref::StoreOp>(use->getOwner());
+    return (store && use == &store.getValueMutable()) ||
+           isa<gpu::ReturnOp>(use->getOwner());
+  });
+}
+
+llvm::Error checkSingleLifetime(Operation *allocation,
+                                const BufferAnalysis &buffers) {
+  if (!mayRepeat(allocation))
+    return llvm::Error::success();
+  if (auto function = allocation->getParentOfType<FunctionOpInterface>();
+      function && isRecursive(function))
+    return fail("@{0} is recursive, but this shared buffer becomes one static "
+                "array for all of its calls; allocate it in the kernel, with "
+                "room for each call",
+                function.getName());
+  DenseSet<const Buffer *> seen;
+  if (outlivesItsTurn(allocation->getResult(0), allocation, buffers, seen))
+    return fail(
+        "this shared buffer outlives the iteration or call that "
+        "allocates it, but becomes one static array; allocate it outside");
+  return llvm::Error::success();
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,5 @@
+swz_add_library(Arithmetic
+  Affine.cpp
+  Int.cpp
+  IntegerOps.cpp
+  LINK SwzIR)

@@ -1,0 +1,144 @@
+//===- Sites.cpp - The ops that may touch shared memory -------------------===//
+
+#include "Conflicts/Interpreter/Sites.h"
+
+#include "Analysis/HardwareTile.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "swz/IR/SwzOps.h"
+
+namespace mlir::swz {
+
+static bool isSharedPointer(Type type) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(getElementTypeOrSelf(type));
+  return pointer && (pointer.getAddressSpace() == kSharedSpace ||
+                     pointer.getAddressSpace() == kClusterSpace);
+}
+
+static bool isInSharedSpace(Type type) {
+  return isShared(type) || isSharedPointer(type);
+}
+
+/// Whether a shared address can come out of `op` as something else.
+static bool leaksAddress(Operation *op) {
+  if (llvm::none_of(op->getOperandTypes(), isInSharedSpace))
+    return false;
+  if (auto store = dyn_cast<memref::StoreOp>(op))
+    return isInSharedSpace(store.getValue().getType());
+  if (auto store = dyn_cast<LLVM::StoreOp>(op))
+    return isInSharedSpace(store.getValue().getType());
+  return isa<memref::MemorySpaceCastOp, memref::ExtractAlignedPointerAsIndexOp,
+             LLVM::AddrSpaceCastOp, LLVM::PtrToIntOp, LLVM::InlineAsmOp,
+             UnrealizedConversionCastOp>(op);
+}
+
+SiteFinder::SiteFinder(Operation *kernel, const BufferAnalysis &buffers)
+    : buffers(buffers) {
+  // A gpu.launch can be handed what was cast outside it.
+  auto host = kernel->getParentOfType<FunctionOpInterface>();
+  walk(host ? host : kernel,
+       [&](Operation *op) { leaksAddresses |= leaksAddress(op); });
+}
+
+FunctionOpInterface SiteFinder::getCallee(Operation *op) {
+  auto call = dyn_cast<CallOpInterface>(op);
+  auto callee = dyn_cast_if_present<FunctionOpInterface>(
+      call && isa<SymbolRefAttr>(call.getCallableForCallee())
+          ? call.resolveCallableInTable(&symbols)
+          : nullptr);
+  return callee && !callee.isExternal() ? callee : nullptr;
+}
+
+void SiteFinder::walk(Operation *top, function_ref<void(Operation *)> visit) {
+  SetVector<Operation *> scopes;
+  scopes.insert(top);
+  for (size_t next = 0; next < scopes.size(); ++next)
+    scopes[next]->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      visit(op);
+      if (FunctionOpInterface callee = getCallee(op))
+        scopes.insert(callee);
+    });
+}
+
+bool SiteFinder::mayBeShared(Value value) const {
+  Type type = value.getType();
+  if (isInSharedSpace(type) || !leaksAddresses)
+    return isInSharedSpace(type);
+  if (auto pointer =
+          dyn_cast<LLVM::LLVMPointerType>(getElementTypeOrSelf(type)))
+    return pointer.getAddressSpace() == kGenericSpace;
+  if (!isa<BaseMemRefType>(type))
+    return false;
+  return llvm::any_of(buffers.getBuffer(value).roots, [&](Value root) {
+    Operation *owner = getOwner(root);
+    if (isa<ViewOp, memref::ViewOp>(owner))
+      return mayBeShared(owner->getOperand(0));
+    auto function = dyn_cast<gpu::GPUFuncOp>(owner);
+    return isShared(root.getType()) ||
+           !(isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+                 gpu::AllocOp, gpu::LaunchOp>(owner) ||
+             (function && function.isKernel()));
+  });
+}
+
+/// TMA and mbarriers have fixed patterns that no layout changes.
+static bool isUncounted(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  return name.starts_with("nvvm.mbarrier.") ||
+         name.starts_with("nvvm.cp.async.bulk.") ||
+         name.starts_with("nvvm.cp.async.mbarrier.") ||
+         isa<memref::PrefetchOp, LLVM::Prefetch>(op);
+}
+
+bool SiteFinder::isSite(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (!mayBeShared(use.get()) || isUncounted(op) || isHardwareUse(use))
+    return false;
+  // These hand the address on, to code that is looked at in its turn.
+  return !getCallee(op) && !isView(op) && !touchesNoElement(use) &&
+         !op->hasTrait<OpTrait::IsTerminator>() &&
+         !isa<RegionBranchOpInterface>(op) &&
+         (op->getNumRegions() || !isMemoryEffectFree(op));
+}
+
+bool SiteFinder::isSite(Operation *op) {
+  if (auto call = dyn_cast<CallOpInterface>(op)) {
+    auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+    bool isLibdevice =
+        name && name.getLeafReference().getValue().starts_with("__nv_");
+    return !getCallee(op) && !isLibdevice;
+  }
+  // PTX writes an address in brackets.
+  if (auto code = dyn_cast<LLVM::InlineAsmOp>(op))
+    return code.getAsmString().contains('[');
+  if (auto code = dyn_cast<NVVM::InlinePtxOp>(op))
+    return code.getPtxCode().contains('[');
+  // One has shared memory of its own. The other ends lanes before their time.
+  if (isa<gpu::AllReduceOp, NVVM::Exit>(op))
+    return true;
+  // Upstream's ops reach memory only through operands. Others have to say so.
+  return !isa<MemoryEffectOpInterface, AccessOpInterface, FunctionOpInterface>(
+             op) &&
+         !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+         !llvm::is_contained({"affine", "cf", "func", "gpu", "linalg", "llvm",
+                              "memref", "nvgpu", "nvvm", "scf", "swz", "ub",
+                              "vector"},
+                             op->getName().getDialectNamespace());
+}
+
+ArrayRef<Site> SiteFinder::get(Operation *op) {
+  auto [entry, isNew] = sites.try_emplace(op);
+  SmallVector<Site, 0> &found = entry->second;
+  if (isNew)
+    walk(op, [&](Operation *inner) {
+      if (isSite(inner))
+        return found.push_back(inner);
+      for (OpOperand &use : inner->getOpOperands())
+        if (isSite(use))
+          found.push_back(&use);
+    });
+  return found;
+}
+
+} // namespace mlir::swz

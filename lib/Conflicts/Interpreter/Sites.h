@@ -1,0 +1,54 @@
+//===- Sites.h - The ops that may touch shared memory -----------*- C++ -*-===//
+//
+// A total is true only if no access is missing from it. So an op is a site
+// unless it is known to leave shared memory alone, and a site that the
+// interpreter cannot follow makes the total unknown.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_CONFLICTS_INTERPRETER_SITES_H
+#define SWZ_LIB_CONFLICTS_INTERPRETER_SITES_H
+
+#include "Analysis/Buffers.h"
+#include "llvm/ADT/PointerUnion.h"
+
+#include <map>
+
+namespace mlir::swz {
+
+/// The operand through which an op may reach shared memory, or the op itself if
+/// it may do so without one.
+using Site = llvm::PointerUnion<OpOperand *, Operation *>;
+
+inline Operation *getOp(Site site) {
+  auto *use = dyn_cast<OpOperand *>(site);
+  return use ? use->getOwner() : cast<Operation *>(site);
+}
+
+class SiteFinder {
+public:
+  SiteFinder(Operation *kernel, const BufferAnalysis &buffers);
+
+  /// The sites in `op`, its regions and the functions that it calls, in
+  /// program order.
+  ArrayRef<Site> get(Operation *op);
+
+  /// The function that `op` calls, if it is a direct call to one with a body.
+  FunctionOpInterface getCallee(Operation *op);
+
+private:
+  void walk(Operation *top, function_ref<void(Operation *)> visit);
+  bool mayBeShared(Value value) const;
+  bool isSite(OpOperand &use);
+  bool isSite(Operation *op);
+
+  const BufferAnalysis &buffers;
+  SymbolTableCollection symbols;
+  /// Whether the kernel makes a generic address of a shared one.
+  bool leaksAddresses = false;
+  std::map<Operation *, SmallVector<Site, 0>> sites;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_CONFLICTS_INTERPRETER_SITES_H

@@ -1,0 +1,146 @@
+//===- WarpMemRefs.cpp - Memrefs in each lane of a warp -------------------===//
+
+#include "Conflicts/Interpreter/WarpValues.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "swz/IR/SwzOps.h"
+
+namespace mlir::swz {
+
+WarpValue WarpValues::makeRoot(Value root, ValueRange dynamicSizes,
+                               bool isSampled) {
+  MemRefType type = getMemRefType(root);
+  if (!type.isStrided())
+    return {};
+  auto [entry, isNew] = rootNumbers.try_emplace(root, roots.size());
+  if (isNew)
+    roots.push_back(root);
+  auto [strides, offset] = type.getStridesAndOffset();
+  WarpValue result{{splat(entry->second), splat(isShared(type)), splat(0)},
+                   Certainty::Exact};
+  auto append = [&](int64_t known, int64_t fallback) {
+    if (ShapedType::isDynamic(known) && isSampled)
+      result.certainty = Certainty::Sampled;
+    result.parts.push_back(
+        splat(ShapedType::isDynamic(known) ? fallback : known));
+  };
+  append(offset, 0);
+  for (int64_t size : type.getShape()) {
+    append(size, sample.argument);
+    if (ShapedType::isStatic(size) || dynamicSizes.empty())
+      continue;
+    const WarpValue &given = get(dynamicSizes.front());
+    if (!given)
+      return {};
+    result.parts.back() = given.parts[0];
+    result.certainty = std::max(result.certainty, given.certainty);
+    dynamicSizes = dynamicSizes.drop_front();
+  }
+  size_t rank = strides.size();
+  result.parts.resize(WarpValue::kSizes + 2 * rank);
+  Lanes dense = splat(1);
+  for (size_t dim = rank; dim-- > 0;) {
+    result.parts[WarpValue::kSizes + rank + dim] =
+        ShapedType::isDynamic(strides[dim]) ? dense : splat(strides[dim]);
+    dense = multiplyAdd(dense, result.parts[WarpValue::kSizes + dim], splat(0));
+  }
+  return result;
+}
+
+WarpValue WarpValues::applyView(const ViewModel &model,
+                                const WarpValue &source) {
+  size_t rank = (source.parts.size() - WarpValue::kSizes) / 2;
+  ArrayRef<Lanes> oldSizes =
+      ArrayRef(source.parts).slice(WarpValue::kSizes, rank);
+  ArrayRef<Lanes> oldStrides = ArrayRef(source.parts).take_back(rank);
+  WarpValue result = source;
+  result.parts.truncate(WarpValue::kSizes);
+  auto lanesOf = [&](OpFoldResult operand) {
+    WarpValue value = get(operand);
+    result.certainty = std::max(result.certainty, value.certainty);
+    return value ? value.parts[0] : splat(0);
+  };
+  auto multiply = [](const Lanes &a, const Lanes &b) {
+    return multiplyAdd(a, b, splat(0));
+  };
+
+  Lanes &offset = result.parts[WarpValue::kOffset];
+  if (model.absoluteOffset)
+    offset = lanesOf(model.absoluteOffset);
+  for (auto [start, stride] : llvm::zip(model.starts, oldStrides))
+    offset = multiplyAdd(lanesOf(start), stride, offset);
+  SmallVector<Lanes> strides;
+  for (const ViewModel::Axis &axis : model.axes) {
+    Lanes size = splat(1);
+    Lanes stride = axis.along.empty() ? size : oldStrides[axis.along.back()];
+    // The stride of a dimension of size 1 can be anything.
+    for (int64_t dim : axis.along) {
+      size = multiply(size, oldSizes[dim]);
+      if (oldSizes[dim] != splat(1))
+        stride = oldStrides[dim];
+    }
+    for (OpFoldResult factor : axis.step)
+      stride = multiply(stride, lanesOf(factor));
+    result.parts.push_back(axis.size ? lanesOf(axis.size) : size);
+    strides.push_back(stride);
+  }
+  result.parts.append(strides);
+  return result ? result : WarpValue();
+}
+
+/// The ops that make or view a memref, or read its metadata.
+WarpValue WarpValues::evaluateMemRef(OpResult result) {
+  Operation *op = result.getOwner();
+  if (auto alloc = dyn_cast<memref::AllocOp>(op))
+    return makeRoot(result, alloc.getDynamicSizes(), false);
+  if (auto alloca = dyn_cast<memref::AllocaOp>(op))
+    return makeRoot(result, alloca.getDynamicSizes(), false);
+  if (isa<memref::GetGlobalOp>(op))
+    return makeRoot(result, {}, false);
+  if (isa<gpu::DynamicSharedMemoryOp>(op)) {
+    WarpValue pool = makeRoot(result, {}, false);
+    pool.sizeCertainty = Certainty::Sampled;
+    return pool;
+  }
+  if (!isView(op) && !isa<memref::DimOp, memref::ViewOp, ViewOp>(op))
+    return {};
+  const WarpValue &source = get(op->getOperand(0));
+  if (!source)
+    return {};
+
+  auto getPart = [&](size_t part) {
+    return WarpValue{{source.parts[part]},
+                     std::max(source.certainty, source.sizeCertainty)};
+  };
+  if (auto dim = dyn_cast<memref::DimOp>(op)) {
+    int64_t index = dim.getConstantIndex().value_or(-1);
+    if (index < 0 || index >= getMemRefType(dim.getSource()).getRank())
+      return {};
+    return getPart(WarpValue::kSizes + index);
+  }
+  // After the buffer come its offset, sizes and strides.
+  if (isa<memref::ExtractStridedMetadataOp>(op) && result.getResultNumber())
+    return getPart(WarpValue::kOffset + result.getResultNumber() - 1);
+  if (auto view = dyn_cast<memref::ViewOp>(op)) {
+    WarpValue root = makeRoot(result, view.getSizes(), false);
+    const WarpValue &shift = get(view.getByteShift());
+    if (!root || !shift)
+      return {};
+    root.parts[WarpValue::kIsShared] = source.parts[WarpValue::kIsShared];
+    root.parts[WarpValue::kBaseByte] = multiplyAdd(
+        shift.parts[0], splat(1), source.parts[WarpValue::kBaseByte]);
+    root.certainty =
+        std::max({root.certainty, shift.certainty, source.certainty});
+    return root;
+  }
+  if (isa<ViewOp>(op)) {
+    WarpValue encoded = source;
+    encoded.parts[WarpValue::kRoot] =
+        makeRoot(result, {}, false).parts[WarpValue::kRoot];
+    return encoded;
+  }
+  std::optional<ViewModel> model = describeView(op);
+  return model ? applyView(*model, source) : WarpValue();
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,98 @@
+//===- WarpVectors.cpp - Vectors in each lane of a warp -------------------===//
+
+#include "Conflicts/Interpreter/WarpValues.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::swz {
+
+static ArrayRef<int64_t> getShape(Value value) {
+  auto vector = dyn_cast<VectorType>(value.getType());
+  return vector ? vector.getShape() : ArrayRef<int64_t>();
+}
+
+/// Where `position`, padded with zeros, lies in a vector of `shape`.
+static int64_t getFlatIndex(ArrayRef<int64_t> shape,
+                            ArrayRef<int64_t> position) {
+  int64_t flat = 0;
+  for (auto [dim, size] : llvm::enumerate(shape))
+    flat = flat * size + (dim < position.size() ? position[dim] : 0);
+  return flat;
+}
+
+/// The vector ops that make masks and gather offsets.
+WarpValue WarpValues::evaluateVector(Operation *op) {
+  if (!isa<vector::BroadcastOp, vector::StepOp, vector::CreateMaskOp,
+           vector::ConstantMaskOp, vector::FromElementsOp, vector::ShapeCastOp,
+           vector::ExtractOp, vector::InsertOp, vector::TransposeOp,
+           vector::ExtractStridedSliceOp>(op))
+    return {};
+  WarpValue result{{}, Certainty::Exact};
+  SmallVector<ArrayRef<Lanes>> operands;
+  for (Value operand : op->getOperands()) {
+    const WarpValue &value = get(operand);
+    if (!value)
+      return {};
+    result.certainty = std::max(result.certainty, value.certainty);
+    operands.push_back(value.parts);
+  }
+  auto isStatic = [](auto positioned) {
+    return !positioned ||
+           llvm::all_of(positioned.getStaticPosition(),
+                        [](int64_t index) { return index >= 0; });
+  };
+  auto extract = dyn_cast<vector::ExtractOp>(op);
+  auto insert = dyn_cast<vector::InsertOp>(op);
+  if (!isStatic(extract) || !isStatic(insert))
+    return {};
+
+  ArrayRef<int64_t> shape = getShape(op->getResult(0));
+  ArrayRef<int64_t> from =
+      operands.empty() ? ArrayRef<int64_t>() : getShape(op->getOperand(0));
+  auto getElement = [&](int64_t flat, SmallVector<int64_t> at) -> Lanes {
+    if (isa<vector::StepOp>(op))
+      return splat(flat);
+    if (isa<vector::FromElementsOp>(op))
+      return operands[flat][0];
+    if (isa<vector::ShapeCastOp>(op))
+      return operands[0][flat];
+    if (extract)
+      return operands[0]
+                     [getFlatIndex(from, extract.getStaticPosition()) + flat];
+    if (insert) {
+      size_t inner = flat - getFlatIndex(shape, insert.getStaticPosition());
+      return inner < operands[0].size() ? operands[0][inner]
+                                        : operands[1][flat];
+    }
+    if (isa<vector::CreateMaskOp, vector::ConstantMaskOp>(op)) {
+      Lanes mask = splat(-1);
+      auto constant = dyn_cast<vector::ConstantMaskOp>(op);
+      at.resize(std::max<size_t>(at.size(), 1));
+      for (auto [dim, index] : llvm::enumerate(at)) {
+        Lanes bounds = constant ? splat(constant.getMaskDimSizes()[dim])
+                                : operands[dim][0];
+        for (auto [bit, bound] : llvm::zip(mask, bounds))
+          bit = index < bound ? bit : 0;
+      }
+      return mask;
+    }
+    SmallVector<int64_t> source(ArrayRef<int64_t>(at).take_back(from.size()));
+    for (auto [dim, size] : llvm::enumerate(from)) {
+      if (auto transpose = dyn_cast<vector::TransposeOp>(op))
+        source[transpose.getPermutation()[dim]] = at[dim];
+      else if (auto slice = dyn_cast<vector::ExtractStridedSliceOp>(op))
+        source[dim] += dim < slice.getOffsets().size()
+                           ? cast<IntegerAttr>(slice.getOffsets()[dim]).getInt()
+                           : 0;
+      else
+        source[dim] %= size;
+    }
+    return operands[0][getFlatIndex(from, source)];
+  };
+  SmallVector<int64_t> strides = computeStrides(shape);
+  for (int64_t flat = 0; flat < ShapedType::getNumElements(shape); ++flat)
+    result.parts.push_back(getElement(flat, delinearize(flat, strides)));
+  return result;
+}
+
+} // namespace mlir::swz

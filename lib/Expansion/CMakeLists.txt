@@ -1,0 +1,4 @@
+swz_add_library(Expansion
+  Expand.cpp
+  ExpandVectors.cpp
+  LINK SwzAnalysis)

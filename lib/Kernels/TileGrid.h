@@ -1,0 +1,26 @@
+//===- TileGrid.h - The order in which blocks take tiles --------*- C++ -*-===//
+
+#ifndef SWZ_LIB_KERNELS_TILEGRID_H
+#define SWZ_LIB_KERNELS_TILEGRID_H
+
+#include "Arithmetic/Int.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::swz {
+
+/// The tiles of all matrices, and the order in which blocks take them.
+struct TileGrid {
+  int64_t matrices, rows, cols, bandHeight;
+
+  struct Tile {
+    Int matrix, row, col;
+  };
+
+  int64_t size() const { return matrices * rows * cols; }
+  llvm::Error verify() const;
+  Tile locate(const Int &block) const;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_KERNELS_TILEGRID_H

@@ -1,0 +1,64 @@
+//===- Methods.h - What the transpose kernels share -------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_KERNELS_TRANSPOSE_METHODS_H
+#define SWZ_LIB_KERNELS_TRANSPOSE_METHODS_H
+
+#include "Kernels/KernelBuilder.h"
+#include "Kernels/TileGrid.h"
+#include "swz/Kernels/Transpose.h"
+#include "swz/Layout/BankModel.h"
+
+namespace mlir::swz {
+
+using Generated = llvm::Expected<OwningOpRef<ModuleOp>>;
+
+/// The units in which the L2 cache is tagged and filled.
+inline constexpr int64_t kLineBytes = 128, kSectorBytes = 32;
+
+/// Options, and the numbers that follow from them.
+struct TransposeShape : TransposeOptions {
+  explicit TransposeShape(TransposeOptions options);
+
+  int64_t matrices;
+  int64_t elementBytes;
+  /// The elements in 16 bytes, and in a sector.
+  int64_t chunk, sector;
+
+  /// Whether every row of the output starts on a sector.
+  bool hasWholeSectors() const { return rows % sector == 0; }
+
+  /// `{first, second}`, behind the batch if there is one.
+  template <typename T>
+  SmallVector<T, 3> batched(T matrix, T first, T second) const {
+    if (batch)
+      return {matrix, first, second};
+    return {first, second};
+  }
+};
+
+/// The tiles of `shape`, when they do not overlap.
+TileGrid coverWithTiles(const TransposeShape &shape);
+
+/// The user's `--layout` for a shared tile of `shape`, or else `fallback`.
+llvm::Expected<std::optional<Encoding>>
+chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
+               std::optional<Encoding> fallback);
+
+/// Whether a kernel that turns blocks can take the shape, with a tile whose
+/// sides are multiples of `tileStep`.
+llvm::Error checkBlockAlignment(const TransposeShape &shape, int64_t tileStep);
+
+/// Transposes a square block with rows of 16 bytes in registers.
+void turnBlock(KernelBuilder &b, const TransposeShape &shape,
+               function_ref<Value(int64_t)> loadRow,
+               function_ref<void(int64_t, Value)> storeColumn);
+
+/// These expect complete options.
+Generated generateTextbookTranspose(const TransposeShape &shape);
+Generated generateBlockTranspose(const TransposeShape &shape);
+Generated generateTmaTranspose(const TransposeShape &shape);
+Generated generateGatherTranspose(const TransposeShape &shape);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_KERNELS_TRANSPOSE_METHODS_H

@@ -1,0 +1,194 @@
+//===- Picture.cpp - Layouts as grids -------------------------------------===//
+
+#include "swz/Notation/Picture.h"
+
+#include "Layout/Lanes.h"
+#include "Notation/TileLimits.h"
+#include "Support/Json.h"
+#include "swz/Notation/Requests.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace mlir::swz {
+namespace {
+
+struct Picture : PictureOptions {
+  const Layout &layout;
+  int64_t elements, elementBytes;
+
+  void printText(raw_ostream &os) const;
+  void printSvg(raw_ostream &os) const;
+};
+
+struct Cell {
+  int64_t label = 0;
+  unsigned bank = 0;
+  bool accessed = false;
+};
+
+struct Grid {
+  StringRef caption;
+  std::vector<Cell> cells;
+  int64_t columns;
+
+  unsigned getDigits() const {
+    int64_t largest = 0;
+    for (const Cell &cell : cells)
+      largest = std::max(largest, cell.label);
+    return utostr(largest).size();
+  }
+};
+
+} // namespace
+
+static std::array<Grid, 2> buildGrids(const Picture &picture) {
+  ArrayRef<int64_t> shape = picture.layout.getShape();
+  // A rank-1 buffer wraps after one row of banks.
+  int64_t columns =
+      shape.size() > 1
+          ? shape.back()
+          : std::max<int64_t>(
+                picture.model.banks * kBankBytes / picture.elementBytes, 1);
+  Grid memory{"Elements: the row-major number of what each place in memory "
+              "holds",
+              std::vector<Cell>(picture.elements), columns};
+  Grid banks{"Banks: the bank of each element, at its logical position",
+             std::vector<Cell>(picture.elements), columns};
+
+  if (const std::optional<WarpRequest> &access = picture.access)
+    for (unsigned lane : getLanes(access->mask))
+      for (int64_t byte = 0; byte < access->bytes; ++byte)
+        banks.cells[(access->offsets[lane] + byte) / picture.elementBytes]
+            .accessed = true;
+  for (auto [offset, cell] : enumerate(banks.cells)) {
+    auto logical = static_cast<int64_t>(offset);
+    int64_t physical = picture.layout.apply(logical);
+    cell.bank =
+        physical * picture.elementBytes / kBankBytes % picture.model.banks;
+    cell.label = cell.bank;
+    memory.cells[physical] = {logical, cell.bank, cell.accessed};
+  }
+  return {std::move(memory), std::move(banks)};
+}
+
+static std::string describeAccess(const Picture &picture) {
+  RequestCost cost = picture.model.getCost(
+      placeRequest(*picture.access, picture.elementBytes, [&](int64_t offset) {
+        return picture.layout.apply(offset);
+      }));
+  return formatv("Marked access: wavefronts {0}, ideal {1}; {2}",
+                 cost.wavefronts, cost.ideal, describeConflict(cost));
+}
+
+void Picture::printText(raw_ostream &os) const {
+  // A walk around the light part of the 256-colour cube.
+  static constexpr std::array<int, 16> kColours = {217, 216, 222, 228, 192, 156,
+                                                   121, 122, 123, 117, 111, 147,
+                                                   183, 219, 218, 224};
+  bool isColoured = format == PictureFormat::ColouredText;
+  for (const Grid &grid : buildGrids(*this)) {
+    os << '\n' << grid.caption << '\n';
+    unsigned digits = grid.getDigits();
+    for (auto [index, cell] : enumerate(grid.cells)) {
+      if (isColoured)
+        os << "\x1b[30;48;5;"
+           << kColours[cell.bank * kColours.size() / model.banks] << 'm';
+      os << right_justify((cell.accessed ? "*" : "") + utostr(cell.label),
+                          digits + (access ? 2 : 1));
+      if ((index + 1) % grid.columns == 0 || index + 1 == grid.cells.size())
+        os << (isColoured ? "\x1b[0m\n" : "\n");
+    }
+  }
+  if (access)
+    os << '\n' << describeAccess(*this) << '\n';
+}
+
+static void printSvgText(raw_ostream &os, int64_t x, int64_t y,
+                         StringRef text) {
+  std::string legal = toUtf8(text);
+  for (char &c : legal)
+    if (static_cast<unsigned char>(c) < ' ')
+      c = ' ';
+  os << formatv("<text x='{0}' y='{1}' font-size='13'>", x, y);
+  printHTMLEscaped(legal, os);
+  os << "</text>\n";
+}
+
+void Picture::printSvg(raw_ostream &os) const {
+  constexpr int64_t kMargin = 16, kCellHeight = 18, kLine = 22, kCharWidth = 8;
+  std::array<Grid, 2> grids = buildGrids(*this);
+  int64_t columns = grids[0].columns;
+  int64_t cellWidth = 7 * std::max(grids[0].getDigits(), 2U) + 6;
+  int64_t gridHeight =
+      divideCeilSigned(static_cast<int64_t>(grids[0].cells.size()), columns) *
+      kCellHeight;
+  std::string footer = access ? describeAccess(*this) : "";
+  auto longest = static_cast<int64_t>(
+      std::max({title.size(), footer.size(), grids[0].caption.size()}));
+  int64_t width =
+      2 * kMargin + std::max(columns * cellWidth, longest * kCharWidth);
+  int64_t height = 2 * kMargin + 2 * gridHeight + (access ? 5 : 4) * kLine;
+
+  os << formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' "
+                "height='{1}' viewBox='0 0 {0} {1}' font-family='monospace'>\n"
+                "<rect width='100%' height='100%' fill='white'/>\n",
+                width, height);
+  int64_t top = kMargin + kLine / 2;
+  printSvgText(os, kMargin, top, title);
+  for (const Grid &grid : grids) {
+    top += kLine + 4;
+    printSvgText(os, kMargin, top, grid.caption);
+    top += 8;
+    os << "<g font-size='11' text-anchor='middle'>\n";
+    for (auto [index, cell] : enumerate(grid.cells)) {
+      int64_t x = kMargin + static_cast<int64_t>(index) % columns * cellWidth;
+      int64_t y = top + static_cast<int64_t>(index) / columns * kCellHeight;
+      os << formatv(
+          "<rect x='{0}' y='{1}' width='{2}' height='{3}' "
+          "fill='hsl({4},70%,{5}%)'/>"
+          "<text x='{6}' y='{7}'{8}>{9}</text>\n",
+          x, y, cellWidth - 1, kCellHeight - 1, cell.bank * 360 / model.banks,
+          cell.accessed ? 28 : 82, x + cellWidth / 2, y + 13,
+          cell.accessed ? " fill='white' font-weight='bold'" : "", cell.label);
+    }
+    os << "</g>\n";
+    top += gridHeight;
+  }
+  if (access)
+    printSvgText(os, kMargin, top + kLine, footer);
+  os << "</svg>\n";
+}
+
+Expected<std::string> drawLayout(const Layout &layout, int64_t elementBits,
+                                 const PictureOptions &options) {
+  Picture picture{options, layout};
+  if (Error error = options.model.verify())
+    return error;
+  if (Error error =
+          checkElementBits(elementBits).moveInto(picture.elementBytes))
+    return error;
+  if (Error error = checkListable(layout.getShape()).moveInto(picture.elements))
+    return error;
+  if (const std::optional<WarpRequest> &access = options.access) {
+    if (Error error =
+            checkRequest(*access, picture.elements * picture.elementBytes))
+      return fail("the marked access: {0}", toString(std::move(error)));
+    if (int64_t chunk = layout.getChunk() * picture.elementBytes;
+        access->bytes > chunk)
+      return fail("the layout keeps only {0} bytes together, so a {1}-byte "
+                  "access would be split",
+                  chunk, access->bytes);
+  }
+  std::string text;
+  raw_string_ostream os(text);
+  if (options.format == PictureFormat::Svg)
+    picture.printSvg(os);
+  else
+    picture.printText(os);
+  return text;
+}
+
+} // namespace mlir::swz

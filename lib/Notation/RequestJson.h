@@ -1,0 +1,17 @@
+//===- RequestJson.h - Requests inside larger JSON objects ------*- C++ -*-===//
+
+#ifndef SWZ_LIB_NOTATION_REQUESTJSON_H
+#define SWZ_LIB_NOTATION_REQUESTJSON_H
+
+#include "Support/Json.h"
+#include "swz/Layout/BankModel.h"
+
+namespace mlir::swz {
+
+/// Adds `ways` to the open object, and `bank` and `lanes` if there is a
+/// conflict.
+void writeConflict(llvm::json::OStream &out, const RequestCost &cost);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_NOTATION_REQUESTJSON_H

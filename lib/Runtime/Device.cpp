@@ -1,0 +1,125 @@
+//===- Device.cpp - What all devices have in common -----------------------===//
+
+#include "swz/Runtime/Device.h"
+
+#include "Analysis/Launch.h"
+#include "Support/Failure.h"
+#include "Target/Arch.h"
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace mlir::swz {
+
+char KernelError::ID;
+
+std::string SourcePlace::str() const {
+  return line ? llvm::formatv("{0}:{1}:{2}", file, line, column).str() : "";
+}
+
+void KernelError::log(raw_ostream &os) const {
+  auto print = [&](const Message &message, StringRef severity) {
+    if (message.place.line)
+      os << message.place.str() << ": ";
+    os << severity << ": " << message.text;
+  };
+  print(error, "error");
+  for (const Message &note : notes) {
+    os << '\n';
+    print(note, "note");
+  }
+}
+
+std::error_code KernelError::convertToErrorCode() const {
+  return llvm::inconvertibleErrorCode();
+}
+
+Kernel::~Kernel() = default;
+Device::~Device() = default;
+
+/// A size in the IR is compiled into the kernel, so a launch cannot overrule
+/// it.
+static Error completeSize(StringRef what, std::optional<Dim3> &given,
+                          const std::optional<Dim3> &known) {
+  if (!given && !known)
+    return fail("the IR does not give the {0} size, so the launch must", what);
+  if (given && known && given != known)
+    return fail("a {0} of {1:$[x]} contradicts the IR, which says {2:$[x]}",
+                what, llvm::iterator_range(*given),
+                llvm::iterator_range(*known));
+  given = given ? given : known;
+  return Error::success();
+}
+
+Error Kernel::complete(Invocation &invocation) const {
+  if (invocation.arguments.size() != info.arguments.size())
+    return fail("@{0} has {1} parameters, but gets {2}", info.name,
+                info.arguments.size(), invocation.arguments.size());
+  if (Error error = completeSize("grid", invocation.grid, info.grid))
+    return error;
+  if (Error error = completeSize("block", invocation.block, info.block))
+    return error;
+  if (Error error = getBlockSize(*invocation.block).takeError())
+    return error;
+  Dim3 grid = *invocation.grid;
+  if (*llvm::min_element(grid) < 1 || !llvm::isInt<32>(grid[0]) ||
+      !llvm::isUInt<16>(std::max(grid[1], grid[2])))
+    return fail(
+        "a grid has 1 to 2^31 - 1 blocks in x, and 1 to 65535 in y and z");
+  for (auto [index, argument, value] :
+       llvm::enumerate(info.arguments, invocation.arguments))
+    if (argument.alignment > 1 && value % argument.alignment)
+      return fail("parameter {0} of @{1} must be aligned to {2} bytes", index,
+                  info.name, argument.alignment);
+
+  std::optional<int64_t> &dynamic = invocation.dynamicSharedBytes;
+  dynamic = dynamic ? dynamic : info.dynamicSharedBytes;
+  if (!dynamic)
+    return fail(
+        "the IR does not give the size of dynamic shared memory, so the "
+        "launch must");
+  Expected<Arch> gpu = Arch::get(arch);
+  return gpu ? gpu->checkSharedBytes(info.name, info.staticSharedBytes,
+                                     *dynamic)
+             : gpu.takeError();
+}
+
+Error Kernel::run(Invocation invocation) {
+  if (Error error = complete(invocation))
+    return error;
+  return runComplete(invocation);
+}
+
+Expected<double> Kernel::time(Invocation invocation) {
+  if (Error error = complete(invocation))
+    return error;
+  return timeComplete(invocation);
+}
+
+static Error cannotTime() {
+  return fail("only a GPU can be timed; the CPU device only emulates");
+}
+
+Expected<double> Kernel::timeComplete(const Invocation &) {
+  return cannotTime();
+}
+
+Expected<double> Device::timeCopy(uint64_t, uint64_t, uint64_t) {
+  return cannotTime();
+}
+
+Expected<std::unique_ptr<Kernel>> Device::load(const CompiledModule &module,
+                                               StringRef name) {
+  ArrayRef<KernelInfo> kernels = module.manifest.kernels;
+  for (const KernelInfo &kernel : kernels)
+    if (kernel.name == name || (name.empty() && kernels.size() == 1))
+      return loadKernel(module, kernel);
+  if (kernels.empty())
+    return fail("the module has no kernel");
+  return fail("name one of the module's kernels: {0}",
+              llvm::map_range(kernels, [](const KernelInfo &kernel) {
+                return StringRef(kernel.name);
+              }));
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,236 @@
+//===- Emulations.cpp - NVVM ops on the CPU -------------------------------===//
+//
+// Each follows its instruction's description in the PTX ISA.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Layout/Hardware.h"
+#include "Runtime/Emulator/Machine.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cstring>
+
+namespace mlir::swz {
+
+static Emulation inWarp(Collective collective, decltype(Collective::act) act) {
+  collective.act = std::move(act);
+  return [=](Machine &machine, Slots slots) {
+    machine.joinCollective(collective, collective.hasMask ? slots[0] : ~0U);
+  };
+}
+
+/// Calls `action(lane, slots)` for each lane that takes part.
+template <typename Action>
+static void forEachLane(const Warp &warp, Action action) {
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+    if (warp[lane])
+      action(lane, warp[lane]->slots);
+}
+
+static Emulation emulateShuffle(NVVM::ShflKind kind) {
+  return inWarp({/*hasMask=*/true}, [kind](const Warp &warp, Checker &) {
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      unsigned offset = slots[2] & 31, segment = slots[3] >> 8 & 31;
+      auto limit =
+          static_cast<int>((lane & segment) | (slots[3] & 31 & ~segment));
+      auto source =
+          static_cast<int>(kind == NVVM::ShflKind::up     ? lane - offset
+                           : kind == NVVM::ShflKind::down ? lane + offset
+                           : kind == NVVM::ShflKind::bfly
+                               ? lane ^ offset
+                               : (lane & segment) | (offset & ~segment));
+      bool isValid =
+          kind == NVVM::ShflKind::up ? source >= limit : source <= limit;
+      slots[4] = (isValid && warp[source] ? warp[source]->slots : slots)[1];
+      slots[5] = isValid;
+    });
+  });
+}
+
+static Emulation emulateVote(NVVM::VoteSyncKind kind) {
+  return inWarp({/*hasMask=*/true}, [kind](const Warp &warp, Checker &) {
+    uint32_t present = 0, ballot = 0;
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      present |= 1U << lane;
+      ballot |= (slots[1] & 1) << lane;
+    });
+    forEachLane(warp, [&](unsigned, Slots slots) {
+      bool all = ballot == present;
+      slots[2] = kind == NVVM::VoteSyncKind::ballot ? ballot
+                 : kind == NVVM::VoteSyncKind::all  ? all
+                 : kind == NVVM::VoteSyncKind::any  ? ballot != 0
+                                                    : all || !ballot;
+    });
+  });
+}
+
+/// Half `half` of a 32-bit register.
+static char *getHalf(Slots slot, unsigned half) {
+  return reinterpret_cast<char *>(slot) + size_t{2} * half;
+}
+
+/// For both instructions the address is in slot 0 and the registers follow.
+static void moveMatrices(const Warp &warp, unsigned matrices, bool transposes,
+                         bool isStore) {
+  forEachLane(warp, [&](unsigned lane, Slots slots) {
+    for (unsigned matrix = 0; matrix < matrices; ++matrix)
+      for (unsigned half = 0; half < 2; ++half) {
+        size_t row = lane / 4, column = lane % 4 * 2 + half;
+        if (transposes)
+          std::swap(row, column);
+        const Thread *owner = warp[kMatrixRows * matrix + row];
+        if (!owner)
+          continue;
+        char *memory = llvm::bit_cast<char *>(*owner->slots) + 2 * column;
+        char *reg = getHalf(slots + 1 + matrix, half);
+        std::memcpy(isStore ? memory : reg, isStore ? reg : memory, 2);
+      }
+  });
+}
+
+static Emulation emulateMatrix(const AccessSite &site, unsigned matrices,
+                               bool transposes) {
+  return inWarp({/*hasMask=*/false, /*ordersMemory=*/true},
+                [=](const Warp &warp, Checker &checker) {
+                  for (Thread *thread :
+                       ArrayRef(warp).take_front(kMatrixRows * matrices)) {
+                    const char *row =
+                        thread ? llvm::bit_cast<char *>(*thread->slots)
+                               : nullptr;
+                    if (thread && !checker.check(site, *thread, row, row,
+                                                 kMaxAccessBytes))
+                      return;
+                  }
+                  moveMatrices(warp, matrices, transposes, site.writes());
+                  checker.finishStores();
+                });
+}
+
+/// m16n8k16 with f32 accumulators: A is in slots 0-3, B in 4-5, C in 6-9.
+static Emulation emulateMma(NVVM::MmaOp op) {
+  bool isHalf = op.getMultiplicandAPtxType() == NVVM::MMATypes::f16;
+  if ((!isHalf && op.getMultiplicandAPtxType() != NVVM::MMATypes::bf16) ||
+      op.getShape().getK() != 16 || op.getOperandC().size() != 4)
+    return {};
+  const llvm::fltSemantics *format =
+      isHalf ? &APFloat::IEEEhalf() : &APFloat::BFloat();
+  return inWarp({}, [format](const Warp &warp, Checker &) {
+    std::array<std::array<float, 16>, 16> a{}, b{};
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      for (unsigned reg = 0; reg < 6; ++reg)
+        for (unsigned half = 0; half < 2; ++half) {
+          APInt bits(16, slots[reg] >> 16 * half & 0xFFFF);
+          unsigned k = lane % 4 * 2 + half;
+          (reg < 4 ? a[lane / 4 + reg % 2 * 8][k + reg / 2 * 8]
+                   : b[lane / 4][k + reg % 2 * 8]) =
+              APFloat(*format, bits).convertToFloat();
+        }
+    });
+    forEachLane(warp, [&](unsigned lane, Slots slots) {
+      for (unsigned reg = 0; reg < 4; ++reg) {
+        auto sum = llvm::bit_cast<float>(static_cast<uint32_t>(slots[6 + reg]));
+        for (unsigned k = 0; k < 16; ++k)
+          sum += a[lane / 4 + reg / 2 * 8][k] * b[lane % 4 * 2 + reg % 2][k];
+        slots[10 + reg] = llvm::bit_cast<uint32_t>(sum);
+      }
+    });
+  });
+}
+
+static Emulation emulateAsyncCopy(NVVM::CpAsyncOp op, unsigned loopDepth) {
+  uint32_t bytes = op.getSize();
+  AccessSite write{op.getLoc(), AccessKind::AsyncCopy, bytes, loopDepth};
+  AccessSite read{op.getLoc(), AccessKind::Load, bytes, loopDepth};
+  return [=, isPartial = op.getCpSize() != nullptr](Machine &machine,
+                                                    Slots slots) {
+    auto *target = llvm::bit_cast<char *>(slots[0]);
+    auto *source = llvm::bit_cast<char *>(slots[1]);
+    uint32_t taken =
+        isPartial ? std::min(static_cast<uint32_t>(slots[2]), bytes) : bytes;
+    Thread &thread = machine.getThread();
+    Checker &checker = machine.getChecker();
+    if (checker.check(read, thread, source, source, taken) &&
+        checker.check(write, thread, target, target, bytes))
+      thread.copies.back().push_back({target, source, bytes, taken});
+  };
+}
+
+/// Copies land as late as they may.
+static Emulation emulateAsyncWait(size_t pending) {
+  return [pending](Machine &machine, Slots) {
+    auto &groups = machine.getThread().copies;
+    for (; groups.size() > pending + 1; groups.pop_front())
+      for (const AsyncCopy &copy : groups.front()) {
+        std::memset(copy.target, 0, copy.bytes);
+        std::copy_n(copy.source, copy.sourceBytes, copy.target);
+        machine.getChecker().land(machine.getThread(), copy);
+      }
+  };
+}
+
+Emulation getEmulation(Operation *op, unsigned loopDepth) {
+  using namespace NVVM;
+  if (std::optional<LaunchQuery> query = getLaunchQuery(op))
+    return [query](Machine &machine, Slots slots) {
+      *slots = machine.getLaunchValue(*query);
+    };
+  auto getRows = [&](AccessKind kind) {
+    return AccessSite{op->getLoc(), kind, kMaxAccessBytes, loopDepth};
+  };
+  auto isPlainMatrix = [](auto matrix) {
+    return matrix.getEltType() == LdStMatrixEltType::B16;
+  };
+  return TypeSwitch<Operation *, Emulation>(op)
+      .Case([](LaneIdOp) {
+        return [](Machine &machine, Slots slots) {
+          *slots = machine.getThread().number % kWarpLanes;
+        };
+      })
+      .Case([](WarpSizeOp) {
+        return [](Machine &, Slots slots) { *slots = kWarpLanes; };
+      })
+      .Case([](Barrier0Op) {
+        return [](Machine &machine, Slots) { machine.waitAtBarrier(0, 0); };
+      })
+      .Case([](BarrierOp barrier) -> Emulation {
+        if (barrier.getReductionOp())
+          return {};
+        return [operands = barrier->getNumOperands()](Machine &machine,
+                                                      Slots slots) {
+          machine.waitAtBarrier(operands > 0 ? slots[0] : 0,
+                                operands > 1 ? slots[1] : 0);
+        };
+      })
+      .Case([](SyncWarpOp) {
+        return inWarp({/*hasMask=*/true, /*ordersMemory=*/true},
+                      [](const Warp &, Checker &) {});
+      })
+      .Case([](ShflOp shuffle) { return emulateShuffle(shuffle.getKind()); })
+      .Case([](VoteSyncOp vote) { return emulateVote(vote.getKind()); })
+      .Case([&](LdMatrixOp load) {
+        return isPlainMatrix(load)
+                   ? emulateMatrix(getRows(AccessKind::LdMatrix), load.getNum(),
+                                   load.getLayout() == MMALayout::col)
+                   : Emulation();
+      })
+      .Case([&](StMatrixOp store) {
+        return isPlainMatrix(store)
+                   ? emulateMatrix(getRows(AccessKind::StMatrix),
+                                   store.getSources().size(),
+                                   store.getLayout() == MMALayout::col)
+                   : Emulation();
+      })
+      .Case<MmaOp>(emulateMma)
+      .Case([&](CpAsyncOp copy) { return emulateAsyncCopy(copy, loopDepth); })
+      .Case([](CpAsyncCommitGroupOp) {
+        return [](Machine &machine, Slots) {
+          machine.getThread().copies.emplace_back();
+        };
+      })
+      .Case(
+          [](CpAsyncWaitGroupOp wait) { return emulateAsyncWait(wait.getN()); })
+      .Default(Emulation());
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,40 @@
+//===- Instrument.h - Checks around ops that could go wrong -----*- C++ -*-===//
+//
+// A kernel runs in the caller's process, so nothing that it does may fault
+// there. Each access is checked before it is made, allocas and the heap are the
+// machine's, and traps and divisions by zero become errors.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_RUNTIME_EMULATOR_INSTRUMENT_H
+#define SWZ_LIB_RUNTIME_EMULATOR_INSTRUMENT_H
+
+#include "Runtime/Emulator/Hooks.h"
+#include "Target/SharedBytes.h"
+
+namespace mlir::swz {
+
+/// Makes ops of the LLVM dialect tell the machine what they are about to do.
+class Instrumenter {
+public:
+  /// Refuses an op that touches memory in a way that cannot be checked.
+  llvm::Error instrument(HookBuilder &b, Operation *op);
+
+private:
+  ArraySize getSize(Type type);
+  void checkScalar(HookBuilder &b, Operation *op, AccessKind kind,
+                   Value address, Type type);
+  void checkMasked(HookBuilder &b, Operation *op, AccessKind kind,
+                   Value address, VectorType type, Value mask,
+                   int64_t alignment);
+
+  DenseMap<Type, ArraySize> sizes;
+};
+
+/// Checks at the start of a function that its stack has room, and frees its
+/// allocas at each of `returns`.
+void instrumentFrame(HookBuilder &b, ArrayRef<Operation *> returns);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_RUNTIME_EMULATOR_INSTRUMENT_H

@@ -1,0 +1,179 @@
+//===- Machine.cpp - A GPU's threads on one CPU thread --------------------===//
+
+#include "Runtime/Emulator/Machine.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace mlir::swz {
+
+using State = Thread::State;
+
+/// Calls may use half of a stack. The rest is for the last one's frame, which
+/// can hold the largest vector several times.
+static constexpr size_t kStackBytes = size_t{4} << 20;
+
+/// `makecontext` passes only `int`s, so the machine comes in two halves.
+void Machine::startThread(uint32_t high, uint32_t low) {
+  auto *machine = llvm::bit_cast<Machine *>(uint64_t{high} << 32 | low);
+  while (true) {
+    machine->body();
+    machine->current->state = State::Done;
+    swapcontext(&machine->current->context, &machine->scheduler);
+  }
+}
+
+void Machine::waitAtBarrier(uint32_t barrier, uint32_t count) {
+  current->state = State::AtBarrier;
+  current->barrier = barrier;
+  current->count = count;
+  swapcontext(&current->context, &scheduler);
+}
+
+void Machine::joinCollective(const Collective &collective, uint32_t mask) {
+  current->state = State::InCollective;
+  current->collective = &collective;
+  current->mask = mask;
+  swapcontext(&current->context, &scheduler);
+}
+
+bool Machine::hasStackLeft() const {
+  return static_cast<char *>(__builtin_frame_address(0)) >
+         current->stack.data() + kStackBytes / 2;
+}
+
+void Machine::stopAfterFault() {
+  if (checker.hasFault())
+    setcontext(&scheduler);
+}
+
+int64_t Machine::getLaunchValue(LaunchQuery query) const {
+  switch (query.kind) {
+  case LaunchQuery::Kind::ThreadId:
+    return getThreadId(current->number, *invocation.block, query.dim);
+  case LaunchQuery::Kind::BlockId:
+    return blockId[query.dim];
+  case LaunchQuery::Kind::BlockSize:
+    return (*invocation.block)[query.dim];
+  case LaunchQuery::Kind::GridSize:
+    return (*invocation.grid)[query.dim];
+  }
+  llvm_unreachable("unknown query");
+}
+
+/// Threads that have exited count as having arrived, as on the GPU.
+bool Machine::releaseWarps() {
+  bool released = false;
+  for (Thread &leader : threads) {
+    if (leader.state != State::InCollective)
+      continue;
+    Warp warp{};
+    SmallVector<uint16_t, kWarpLanes> members;
+    bool complete = true;
+    for (auto [lane, thread] : llvm::enumerate(
+             MutableArrayRef(threads)
+                 .drop_front(leader.number - leader.number % kWarpLanes)
+                 .take_front(kWarpLanes))) {
+      if ((&thread != &leader && !(leader.mask >> lane & 1)) ||
+          thread.state == State::Done)
+        continue;
+      complete &= thread.state == State::InCollective &&
+                  thread.collective == leader.collective;
+      warp[lane] = &thread;
+      members.push_back(thread.number);
+    }
+    if (!complete)
+      continue;
+    // What it does comes after all that its lanes did, and before all they do.
+    auto order = [&] {
+      if (leader.collective->ordersMemory)
+        checker.getRaces().synchronize(members);
+    };
+    order();
+    leader.collective->act(warp, checker);
+    order();
+    for (uint16_t member : members)
+      threads[member].state = State::Ready;
+    released = true;
+  }
+  return released;
+}
+
+bool Machine::releaseBarriers() {
+  constexpr uint32_t kBarriers = 16;
+  std::array<SmallVector<uint16_t, 0>, kBarriers> arrived;
+  size_t alive = 0;
+  for (const Thread &thread : threads) {
+    alive += thread.state != State::Done;
+    if (thread.state == State::AtBarrier)
+      arrived[thread.barrier % kBarriers].push_back(thread.number);
+  }
+  bool released = false;
+  for (ArrayRef<uint16_t> members : arrived) {
+    uint32_t count = members.empty() ? 0 : threads[members.front()].count;
+    if (members.empty() || members.size() < (count ? count : alive))
+      continue;
+    members = members.take_front(count ? count : alive);
+    if (members.size() == alive)
+      checker.getRaces().synchronizeBlock();
+    else
+      checker.getRaces().synchronize(members);
+    for (uint16_t member : members)
+      threads[member].state = State::Ready;
+    released = true;
+  }
+  return released;
+}
+
+void Machine::runBlock() {
+  checker.startBlock(blockId, *invocation.block);
+  for (Thread &thread : threads) {
+    thread.state = State::Ready;
+    thread.progress = {};
+    thread.copies.assign(1, {});
+  }
+  do {
+    for (Thread &thread : threads)
+      if (thread.state == State::Ready && !checker.hasFault()) {
+        current = &thread;
+        swapcontext(&scheduler, &thread.context);
+      }
+  } while (!checker.hasFault() && (releaseWarps() || releaseBarriers()));
+  for (const Thread &thread : threads)
+    if (thread.state != State::Done && !checker.hasFault())
+      checker.fault(thread, thread.loc,
+                    "is deadlocked: it waits here for threads that never come");
+  checker.endBlock();
+}
+
+llvm::Error Machine::createThreads() {
+  threads = std::vector<Thread>(llvm::product_of(*invocation.block));
+  auto self = llvm::bit_cast<uint64_t>(this);
+  for (auto [number, thread] : llvm::enumerate(threads)) {
+    if (llvm::Error error =
+            HostBuffer::allocate(kStackBytes).moveInto(thread.stack))
+      return error;
+    thread.number = number;
+    getcontext(&thread.context);
+    thread.context.uc_stack.ss_sp = thread.stack.data();
+    thread.context.uc_stack.ss_size = thread.stack.size();
+    makecontext(&thread.context, reinterpret_cast<void (*)()>(startThread), 2,
+                static_cast<uint32_t>(self >> 32), static_cast<uint32_t>(self));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error Machine::run(std::function<void()> kernel) {
+  body = std::move(kernel);
+  if (llvm::Error error = createThreads())
+    return error;
+  const Dim3 &grid = *invocation.grid;
+  for (int64_t block = 0; block < llvm::product_of(grid) && !checker.hasFault();
+       ++block) {
+    for (unsigned dim = 0; dim < blockId.size(); ++dim)
+      blockId[dim] = getThreadId(block, grid, dim);
+    runBlock();
+  }
+  return checker.takeFault();
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,64 @@
+//===- Machine.h - A GPU's threads on one CPU thread ------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_RUNTIME_EMULATOR_MACHINE_H
+#define SWZ_LIB_RUNTIME_EMULATOR_MACHINE_H
+
+#include "Runtime/Emulator/Checker.h"
+
+namespace mlir::swz {
+
+/// Runs the blocks of one launch one after another. Each thread is a fiber that
+/// runs until it has to wait for others.
+class Machine {
+public:
+  /// `invocation` is complete.
+  Machine(const Invocation &invocation, AllocationMap &deviceMemory,
+          const CpuOptions &options)
+      : invocation(invocation), checker(deviceMemory, options) {}
+
+  /// Calls `kernel` in every thread of the grid, up to the first fault.
+  llvm::Error run(std::function<void()> kernel);
+
+  Checker &getChecker() { return checker; }
+
+  /// The addresses of the module's shared arrays.
+  SmallVector<char *> sharedArrays;
+
+  // For the running thread:
+  Thread &getThread() { return *current; }
+  int64_t getLaunchValue(LaunchQuery query) const;
+  void waitAtBarrier(uint32_t barrier, uint32_t count);
+  void joinCollective(const Collective &collective, uint32_t mask);
+  /// Notes that it has done `what`, at the op that it runs.
+  void fault(const Twine &what) { checker.fault(*current, current->loc, what); }
+  /// Whether it can make another call without overrunning its stack.
+  bool hasStackLeft() const;
+  /// Never returns if there has been a fault.
+  void stopAfterFault();
+
+private:
+  static void startThread(uint32_t high, uint32_t low);
+  llvm::Error createThreads();
+  void runBlock();
+  bool releaseWarps();
+  bool releaseBarriers();
+
+  const Invocation &invocation;
+  Checker checker;
+  std::function<void()> body;
+  std::vector<Thread> threads;
+  Dim3 blockId{};
+  Thread *current = nullptr;
+  ucontext_t scheduler;
+};
+
+/// What the kernel calls in place of an op, or beside it.
+using Emulation = std::function<void(Machine &, Slots)>;
+
+/// What the NVVM op `op` does, or nothing if the CPU device cannot run it. It
+/// lies inside `loopDepth` loops.
+Emulation getEmulation(Operation *op, unsigned loopDepth);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_RUNTIME_EMULATOR_MACHINE_H

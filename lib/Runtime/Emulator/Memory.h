@@ -1,0 +1,62 @@
+//===- Memory.h - The buffers that a kernel may touch -----------*- C++ -*-===//
+
+#ifndef SWZ_LIB_RUNTIME_EMULATOR_MEMORY_H
+#define SWZ_LIB_RUNTIME_EMULATOR_MEMORY_H
+
+#include "Runtime/Emulator/HostBuffer.h"
+#include "Runtime/Emulator/RaceDetector.h"
+
+#include <map>
+
+namespace mlir::swz {
+
+/// One array, whichever memory it stands for.
+struct Allocation {
+  MutableArrayRef<char> bytes;
+  /// Such as "argument 1", and where it is made, if the source says.
+  std::string name;
+  LocationAttr loc;
+  bool isConstant = false;
+  /// Set for shared memory only.
+  std::unique_ptr<RaceDetector::History> history;
+  /// Whatever keeps the bytes alive.
+  std::shared_ptr<void> owner;
+};
+
+/// Allocations by their addresses.
+class AllocationMap {
+public:
+  Allocation &add(Allocation allocation);
+  llvm::Expected<Allocation &> allocate(uint64_t bytes, std::string name);
+  bool erase(const char *start) { return all.erase(start); }
+
+  /// The allocation that `address` lies in, or else one that it has just
+  /// missed.
+  Allocation *find(const char *address);
+
+private:
+  std::map<const char *, Allocation> all;
+};
+
+/// A thread's allocas, as a stack.
+class PrivateMemory {
+public:
+  /// The most local memory that a GPU gives a thread.
+  static constexpr uint64_t kMaxBytes = uint64_t{512} * 1024;
+
+  /// Null if there is no room.
+  char *push(uint64_t bytes, uint64_t alignment, Location loc);
+  size_t getDepth() const { return arrays.size(); }
+  void popTo(size_t depth) { arrays.resize(std::min(depth, arrays.size())); }
+
+  /// Like `AllocationMap::find`.
+  Allocation *find(const char *address);
+
+private:
+  HostBuffer arena;
+  std::vector<Allocation> arrays;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_RUNTIME_EMULATOR_MEMORY_H

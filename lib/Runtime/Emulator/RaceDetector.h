@@ -1,0 +1,96 @@
+//===- RaceDetector.h - Races on shared memory ------------------*- C++ -*-===//
+//
+// Two accesses to one byte race if one writes, they are not both atomic, and no
+// chain of barriers and warp collectives leads from one to the other. That is
+// decided with vector clocks, and not by what the threads happened to compute,
+// so a race shows whatever the data and whichever thread runs first.
+//
+//     thread 0: store a[0]   barrier 1   .            .
+//     thread 1: .            barrier 1   barrier 2    .
+//     thread 2: .            .           barrier 2    load a[0]     ordered
+//     thread 3: .            .           .            load a[0]     a race
+//
+// A `cp.async` is in flight, and races even with its own thread, until that
+// thread has waited for it.
+//
+// One pattern is allowed, since MLIR's undistributed fills and copies are made
+// of it: several threads store the same value to a byte, and a thread that has
+// done so reads it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_RUNTIME_EMULATOR_RACEDETECTOR_H
+#define SWZ_LIB_RUNTIME_EMULATOR_RACEDETECTOR_H
+
+#include "Runtime/Emulator/AccessSite.h"
+
+#include <memory>
+#include <vector>
+
+namespace mlir::swz {
+
+class RaceDetector {
+public:
+  /// One thread's access to some of the bytes of a word.
+  struct Event {
+    const AccessSite *site;
+    /// The number of synchronisations before it, or `kInFlight`.
+    uint64_t time;
+    uint16_t thread;
+    /// A bit for each byte.
+    uint8_t bytes;
+  };
+  static constexpr uint64_t kInFlight = UINT64_MAX;
+
+  /// The earlier access of a race, and the first byte that both touch.
+  struct Race {
+    Event rival;
+    int64_t offset;
+  };
+
+  /// What has happened to one array since the block began.
+  class History {
+  public:
+    explicit History(size_t bytes) : words(bytes / kBankBytes + 1) {}
+    void clear() { words.assign(words.size(), {}); }
+
+  private:
+    friend RaceDetector;
+    struct Word {
+      /// Plain writes to one byte are all of the same value.
+      SmallVector<Event, 0> writes, reads, atomics;
+      uint64_t lastBarrier = 0;
+    };
+    std::vector<Word> words;
+  };
+
+  void startBlock(size_t threads);
+
+  /// Orders what these threads have done before what any of them does next.
+  void synchronize(ArrayRef<uint16_t> members);
+  void synchronizeBlock() { lastBarrier = ++now; }
+
+  /// Notes an access to `bytes` bytes from `offset` on. For a store, `changes`
+  /// says whether it gave the byte at an offset a new value.
+  std::optional<Race> access(History &history, const AccessSite &site,
+                             uint16_t thread, int64_t offset, int64_t bytes,
+                             function_ref<bool(int64_t)> changes = {});
+
+  /// Ends the asynchronous copy that `thread` began to these bytes.
+  void land(History &history, uint16_t thread, int64_t offset, int64_t bytes);
+
+private:
+  bool isBefore(const Event &event, uint16_t thread) const;
+  const Event *findRival(ArrayRef<Event> events, const Event &event) const;
+  const Event *read(History::Word &word, const Event &event);
+  const Event *write(History::Word &word, const Event &event, bool changes);
+
+  uint64_t now = 0, lastBarrier = 0;
+  /// For each thread: the time up to which it has heard from each other one.
+  /// Threads that synchronised last with each other share a clock.
+  std::vector<std::shared_ptr<const std::vector<uint64_t>>> clocks;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_RUNTIME_EMULATOR_RACEDETECTOR_H

@@ -1,0 +1,5 @@
+swz_add_library(Search WITHOUT_MLIR
+  Cost.cpp
+  Search.cpp
+  XorSolver.cpp
+  LINK SwzLayout)

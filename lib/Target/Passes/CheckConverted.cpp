@@ -1,0 +1,36 @@
+//===- CheckConverted.cpp - The swz-check-converted pass ------------------===//
+
+#include "Target/Passes.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_CHECKCONVERTEDPASS
+#include "Target/Passes.h.inc"
+
+namespace {
+
+struct CheckConvertedPass : impl::CheckConvertedPassBase<CheckConvertedPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    gpu::GPUModuleOp kernels = getOperation();
+    WalkResult result =
+        kernels.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+          ++numChecked;
+          // A cast is only the trace of some other op that was left.
+          if (op == kernels || isa<UnrealizedConversionCastOp>(op) ||
+              isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
+                  op->getDialect()))
+            return success();
+          return emitError(op->getLoc())
+                 << "'" << op->getName() << "' cannot be compiled for a GPU";
+        });
+    if (result.wasInterrupted())
+      signalPassFailure();
+  }
+};
+
+} // namespace
+
+} // namespace mlir::swz

@@ -1,0 +1,184 @@
+//===- DescribeKernels.cpp - The swz-describe-kernels pass ----------------===//
+
+#include "Analysis/HardwareTile.h"
+#include "Analysis/Launch.h"
+#include "IR/Diagnostics.h"
+#include "IR/MemRefs.h"
+#include "Target/Convention.h"
+#include "Target/KernelInfoAttr.h"
+#include "Target/Passes.h"
+#include "Target/TensorMaps.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_DESCRIBEKERNELSPASS
+#include "Target/Passes.h.inc"
+
+using Kind = KernelArgument::Kind;
+
+static KernelArgument describeArray(Kind kind, MemRefType type) {
+  KernelArgument argument{kind, llvm::formatv("{0}", type.getElementType())};
+  for (int64_t size : type.getShape())
+    argument.shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
+  argument.isDense = type.canonicalizeStridedLayout().getLayout().isIdentity();
+  argument.alignment = std::max<int64_t>(
+      llvm::MinAlign(getElementBytes(type.getElementType()), kMaxAccessBytes),
+      1);
+  return argument;
+}
+
+/// Adds what the accesses to `memref`, also through views of its bytes, need.
+static void addUses(Value memref, const BufferAnalysis &buffers,
+                    KernelArgument &argument, DenseSet<const Buffer *> &seen) {
+  const Buffer &buffer = buffers.getBuffer(memref);
+  if (!seen.insert(&buffer).second)
+    return;
+  for (Value value : buffer.values)
+    if (auto assume = value.getDefiningOp<memref::AssumeAlignmentOp>())
+      argument.alignment =
+          std::max<int64_t>(argument.alignment, assume.getAlignment());
+  for (OpOperand *use : buffer.uses) {
+    Operation *op = use->getOwner();
+    if (auto view = dyn_cast<memref::ViewOp>(op)) {
+      addUses(view, buffers, argument, seen);
+      continue;
+    }
+    std::optional<Access> access = describeAccess(*use);
+    auto aligned = dyn_cast<AlignmentAttrOpInterface>(op);
+    uint64_t stated =
+        aligned ? aligned.getMaybeAlign().valueOrOne().value() : 1;
+    argument.alignment =
+        std::max({argument.alignment, access ? access->alignment : 0,
+                  static_cast<int64_t>(stated)});
+    argument.isWritten |= !isa<MemoryEffectOpInterface>(op) ||
+                          isa<memref::ExtractAlignedPointerAsIndexOp>(op) ||
+                          hasEffect<MemoryEffects::Write>(op, use->get());
+  }
+}
+
+static KernelArgument describeTensorMap(BlockArgument value,
+                                        MemRefType tensor) {
+  auto map = cast<nvgpu::TensorMapDescriptorType>(value.getType());
+  KernelArgument argument =
+      describeArray(tensor ? Kind::TensorMap : Kind::TensorMapPointer,
+                    tensor ? tensor : map.getTensor());
+  if (!tensor)
+    argument.shape.assign(argument.shape.size(), -1);
+  argument.alignment = kMaxAccessBytes;
+  argument.box = map.getTensor().getShape().vec();
+  argument.swizzleBytes = getModeBytes(map);
+  auto promotion = static_cast<int>(map.getL2promo());
+  argument.l2PromotionBytes = promotion ? 32 << promotion : 0;
+  argument.fillsWithNan = map.getOob() == nvgpu::TensorMapOOBKind::OOB_NAN;
+  SmallVector<Operation *> users(value.getUsers());
+  while (!users.empty()) {
+    Operation *user = users.pop_back_val();
+    if (isa<UnrealizedConversionCastOp>(user))
+      llvm::append_range(users, user->getUsers());
+    else
+      argument.isWritten |= !isa<nvgpu::TmaAsyncLoadOp, nvgpu::TmaPrefetchOp,
+                                 nvgpu::WarpgroupGenerateDescriptorOp>(user);
+  }
+  return argument;
+}
+
+/// How large the constant views of the dynamic pool show it to be, in `kernel`
+/// and the functions that it calls. Empty if it has other uses.
+static std::optional<int64_t> measurePool(gpu::GPUFuncOp kernel,
+                                          const BufferAnalysis &buffers) {
+  SmallVector<OpOperand *> uses;
+  for (Operation *function :
+       getReachableSymbols(kernel, SymbolTable(kernel->getParentOp())))
+    function->walk([&](Operation *op) {
+      if (op->getNumResults() == 1 && isDynamicPool(op->getResult(0), buffers))
+        llvm::append_range(uses, buffers.getBuffer(op->getResult(0)).uses);
+    });
+  int64_t end = 0;
+  for (OpOperand *use : uses) {
+    auto view = dyn_cast<memref::ViewOp>(use->getOwner());
+    auto start = view ? getConstantIntValue(view.getByteShift()) : std::nullopt;
+    if (!start || *start < 0 || *start > kHugeSize ||
+        !view.getType().hasStaticShape())
+      return std::nullopt;
+    end = std::max(end, *start + getStaticBytes(view.getType()));
+  }
+  return end;
+}
+
+static bool isPtxName(StringRef name) {
+  return !name.empty() && !llvm::isDigit(name.front()) && name != "_" &&
+         llvm::all_of(name, [](char c) {
+           return llvm::isAlnum(c) || c == '_' || c == '$';
+         });
+}
+
+static llvm::Expected<KernelInfo>
+describeKernel(const Launch &launch, const BufferAnalysis &buffers) {
+  auto kernel = cast<gpu::GPUFuncOp>(launch.kernel);
+  if (!isPtxName(launch.name))
+    return fail(
+        "a kernel's name in PTX is made of letters, digits, '_' and '$'");
+  if (llvm::Error error = checkArguments(kernel))
+    return error;
+  if (launch.block)
+    if (llvm::Error error = getBlockSize(*launch.block).takeError())
+      return error;
+  KernelInfo info{launch.name, launch.grid, launch.block,
+                  launch.dynamicSharedBytes};
+  if (!info.dynamicSharedBytes)
+    info.dynamicSharedBytes = measurePool(kernel, buffers);
+
+  for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+    BlockArgument value = kernel.getArgument(index);
+    if (auto map = dyn_cast<nvgpu::TensorMapDescriptorType>(type)) {
+      MemRefType tensor = getMappedTensor(kernel, index);
+      if (llvm::Error error =
+              tensor ? checkTensorMap(map, tensor) : llvm::Error::success())
+        return failAt(value.getLoc(),
+                      "the driver would reject this tensor map: {0}",
+                      llvm::toString(std::move(error)));
+      info.arguments.push_back(describeTensorMap(value, tensor));
+    } else if (auto memref = dyn_cast<MemRefType>(type)) {
+      KernelArgument buffer = describeArray(Kind::Buffer, memref);
+      if (auto stated =
+              kernel.getArgAttrOfType<IntegerAttr>(index, "llvm.align"))
+        buffer.alignment = std::max(buffer.alignment, stated.getInt());
+      DenseSet<const Buffer *> seen;
+      addUses(value, buffers, buffer, seen);
+      info.arguments.push_back(buffer);
+      forEachField(memref, [&](Kind kind, unsigned dim, int64_t,
+                               bool isPassed) {
+        if (isPassed)
+          info.arguments.emplace_back(KernelArgument{kind, "i64"}).dim = dim;
+      });
+    } else {
+      info.arguments.push_back({Kind::Scalar, llvm::formatv("{0}", type)});
+    }
+  }
+  return info;
+}
+
+namespace {
+
+struct DescribeKernelsPass
+    : impl::DescribeKernelsPassBase<DescribeKernelsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    BufferAnalysis buffers(getOperation());
+    for (const Launch &launch : findLaunches(getOperation())) {
+      if (!isa<gpu::GPUFuncOp>(launch.kernel))
+        continue;
+      llvm::Expected<KernelInfo> info = describeKernel(launch, buffers);
+      if (failed(report(info.takeError(), launch.kernel->getLoc())))
+        return signalPassFailure();
+      setKernelInfo(launch.kernel, *info);
+      ++numKernels;
+    }
+  }
+};
+
+} // namespace
+
+} // namespace mlir::swz

@@ -1,0 +1,183 @@
+//===- FlattenArguments.cpp - The swz-flatten-arguments pass --------------===//
+
+#include "IR/Diagnostics.h"
+#include "IR/MemRefs.h"
+#include "Target/Convention.h"
+#include "Target/Passes.h"
+#include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_FLATTENARGUMENTSPASS
+#include "Target/Passes.h.inc"
+
+using Kind = KernelArgument::Kind;
+
+/// Builds the descriptor of a memref from the parameters that `add` makes.
+static Value buildDescriptor(ImplicitLocOpBuilder &b, MemRefType type,
+                             Type converted, function_ref<Value(Type)> add) {
+  auto descriptor = MemRefDescriptor::poison(b, b.getLoc(), converted);
+  Value pointer = add(descriptor.getElementPtrType());
+  descriptor.setAllocatedPtr(b, b.getLoc(), pointer);
+  descriptor.setAlignedPtr(b, b.getLoc(), pointer);
+  forEachField(type, [&](Kind kind, unsigned dim, int64_t known,
+                         bool isPassed) {
+    bool isProduct = !isPassed && ShapedType::isDynamic(known);
+    Value field = isPassed ? Value(add(b.getI64Type()))
+                           : LLVM::ConstantOp::create(b, b.getI64Type(),
+                                                      isProduct ? 1 : known);
+    for (unsigned inner = dim + 1; isProduct && inner < type.getRank(); ++inner)
+      field =
+          LLVM::MulOp::create(b, field, descriptor.size(b, b.getLoc(), inner));
+    if (kind == Kind::Size)
+      descriptor.setSize(b, b.getLoc(), dim, field);
+    else if (kind == Kind::Stride)
+      descriptor.setStride(b, b.getLoc(), dim, field);
+    else
+      descriptor.setOffset(b, b.getLoc(), field);
+  });
+  return descriptor;
+}
+
+static llvm::Error flattenKernel(RewriterBase &rewriter, gpu::GPUFuncOp kernel,
+                                 const LLVMTypeConverter &converter) {
+  if (llvm::Error error = checkArguments(kernel))
+    return error;
+  Block &entry = kernel.front();
+  rewriter.setInsertionPointToStart(&entry);
+  ImplicitLocOpBuilder b(kernel.getLoc(), rewriter);
+  unsigned count = kernel.getNumArguments();
+  SmallVector<Type> types;
+  SmallVector<DictionaryAttr> attrs;
+  SmallVector<int32_t> byValue;
+  for (unsigned index = 0; index < count; ++index) {
+    BlockArgument old = entry.getArgument(index);
+    // An argument's first parameter inherits its attributes.
+    NamedAttrList list(function_interface_impl::getArgAttrs(kernel, index));
+    auto add = [&](Type type) -> Value {
+      types.push_back(type);
+      attrs.push_back(std::exchange(list, {}).getDictionary(b.getContext()));
+      return entry.insertArgument(count + types.size() - 1, type, old.getLoc());
+    };
+    Value value;
+    if (auto type = dyn_cast<MemRefType>(old.getType())) {
+      Type converted = converter.convertType(type);
+      if (!converted)
+        return failAt(old.getLoc(), "a kernel cannot take '{0}'", type);
+      value = buildDescriptor(b, type, converted, add);
+    } else if (isa<nvgpu::TensorMapDescriptorType>(old.getType())) {
+      if (list.erase(SwzDialect::kTensorAttrName))
+        byValue.push_back(static_cast<int32_t>(types.size()));
+      value = add(LLVM::LLVMPointerType::get(b.getContext()));
+    } else {
+      value = add(old.getType());
+    }
+    if (value.getType() != old.getType())
+      value = UnrealizedConversionCastOp::create(b, old.getType(), value)
+                  .getResult(0);
+    rewriter.replaceAllUsesWith(old, value);
+  }
+  rewriter.modifyOpInPlace(kernel, [&] {
+    entry.eraseArguments(0, count);
+    kernel.setFunctionType(b.getFunctionType(types, {}));
+    kernel.setAllArgAttrs(attrs);
+    if (!byValue.empty())
+      kernel->setAttr(kByValueAttrName, b.getDenseI32ArrayAttr(byValue));
+  });
+  return llvm::Error::success();
+}
+
+/// The parameters for `memref`, as the host computes them.
+static void passMemRef(ImplicitLocOpBuilder &b, Value memref, unsigned space,
+                       SmallVectorImpl<Value> &parameters) {
+  auto toI64 = [&](Value index) -> Value {
+    return arith::IndexCastOp::create(b, b.getI64Type(), index);
+  };
+  parameters.push_back(LLVM::IntToPtrOp::create(
+      b, LLVM::LLVMPointerType::get(b.getContext(), space),
+      toI64(memref::ExtractAlignedPointerAsIndexOp::create(b, memref))));
+  memref::ExtractStridedMetadataOp metadata;
+  forEachField(getMemRefType(memref), [&](Kind kind, unsigned dim, int64_t,
+                                          bool isPassed) {
+    if (!isPassed)
+      return;
+    if (!metadata)
+      metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+    parameters.push_back(toI64(kind == Kind::Size ? metadata.getSizes()[dim]
+                               : kind == Kind::Stride
+                                   ? metadata.getStrides()[dim]
+                                   : Value(metadata.getOffset())));
+  });
+}
+
+/// `kernel` has its final parameters.
+static llvm::Error flattenLaunch(RewriterBase &rewriter,
+                                 gpu::LaunchFuncOp launch,
+                                 gpu::GPUFuncOp kernel) {
+  if (kernel->hasAttr(kByValueAttrName))
+    return failAt(launch.getLoc(),
+                  "@{0} takes a tensor map by value, but gpu.launch_func would "
+                  "pass a pointer to one; drop swz.tensor from the argument",
+                  kernel.getName());
+  rewriter.setInsertionPoint(launch);
+  ImplicitLocOpBuilder b(launch.getLoc(), rewriter);
+  SmallVector<Value> parameters;
+  for (Value operand : launch.getKernelOperands()) {
+    Type type = kernel.getArgumentTypes()[parameters.size()];
+    if (isa<MemRefType>(operand.getType()))
+      passMemRef(b, operand,
+                 cast<LLVM::LLVMPointerType>(type).getAddressSpace(),
+                 parameters);
+    else if (operand.getType() == type)
+      parameters.push_back(operand);
+    else
+      parameters.push_back(
+          UnrealizedConversionCastOp::create(b, type, operand).getResult(0));
+  }
+  rewriter.modifyOpInPlace(
+      launch, [&] { launch.getKernelOperandsMutable().assign(parameters); });
+  return llvm::Error::success();
+}
+
+namespace {
+
+struct FlattenArgumentsPass
+    : impl::FlattenArgumentsPassBase<FlattenArgumentsPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    LLVMTypeConverter converter(&getContext());
+    populateGpuMemorySpaceAttributeConversions(converter, getSpaceNumber);
+    WalkResult kernels =
+        getOperation().walk([&](gpu::GPUFuncOp kernel) -> WalkResult {
+          if (!kernel.isKernel())
+            return success();
+          ++numKernels;
+          return report(flattenKernel(rewriter, kernel, converter),
+                        kernel.getLoc());
+        });
+    if (kernels.wasInterrupted())
+      return signalPassFailure();
+    SymbolTableCollection symbols;
+    WalkResult launches =
+        getOperation().walk([&](gpu::LaunchFuncOp launch) -> WalkResult {
+          auto kernel = symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(
+              launch, launch.getKernel());
+          if (!kernel)
+            return success();
+          ++numLaunches;
+          return report(flattenLaunch(rewriter, launch, kernel),
+                        launch.getLoc());
+        });
+    if (launches.wasInterrupted())
+      signalPassFailure();
+  }
+};
+
+} // namespace
+
+} // namespace mlir::swz

@@ -1,0 +1,114 @@
+//===- MakeSharedArrays.cpp - The swz-make-shared-arrays pass -------------===//
+
+#include "Analysis/AccessPlanner.h"
+#include "Analysis/Lifetimes.h"
+#include "IR/Diagnostics.h"
+#include "IR/MemRefs.h"
+#include "Target/Passes.h"
+#include "Transforms/Aligner.h"
+#include "swz/Layout/BankModel.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_MAKESHAREDARRAYSPASS
+#include "Target/Passes.h.inc"
+
+/// The longest period of any hardware swizzle.
+static constexpr int64_t kPoolAlignment = kMatrixRows * kBankRowBytes;
+
+/// Shared arrays belong to their module, and hold nothing at the start.
+static llvm::Error defineGlobals(RewriterBase &rewriter,
+                                 gpu::GPUModuleOp module) {
+  for (auto global : module.getOps<memref::GlobalOp>()) {
+    if (!isShared(global.getType()) || !countElements(global.getType()))
+      continue;
+    if (!global.isExternal() && !global.isUninitialized())
+      return failAt(global.getLoc(),
+                    "shared memory cannot have an initial value");
+    rewriter.modifyOpInPlace(global, [&] {
+      global.setPrivate();
+      global.setInitialValueAttr(rewriter.getUnitAttr());
+    });
+  }
+  return llvm::Error::success();
+}
+
+static llvm::Error checkRoot(Value root, const BufferAnalysis &buffers) {
+  bool isAllocation =
+      isa_and_present<memref::AllocOp, memref::AllocaOp>(root.getDefiningOp());
+  if ((isAllocation || isAttribution(root)) &&
+      !getMemRefType(root).hasStaticShape())
+    return fail("shared memory needs a static size and strides; for a dynamic "
+                "size, take a memref.view of gpu.dynamic_shared_memory");
+  return isAllocation ? checkSingleLifetime(root.getDefiningOp(), buffers)
+                      : llvm::Error::success();
+}
+
+/// An external array of no bytes is how PTX names dynamic shared memory.
+static void replacePools(RewriterBase &rewriter, gpu::GPUModuleOp module) {
+  memref::GlobalOp pool;
+  module.walk([&](gpu::DynamicSharedMemoryOp op) {
+    MemRefType empty = MemRefType::Builder(getMemRefType(op)).setShape({0});
+    if (!pool) {
+      SymbolTable symbols(module);
+      rewriter.setInsertionPointToStart(module.getBody());
+      pool = memref::GlobalOp::create(
+          rewriter, op.getLoc(), "dynamic_shared", StringAttr(), empty,
+          Attribute(),
+          /*constant=*/false, rewriter.getI64IntegerAttr(kPoolAlignment));
+      symbols.insert(pool);
+    }
+    rewriter.setInsertionPoint(op);
+    Value bytes = memref::GetGlobalOp::create(rewriter, op.getLoc(), empty,
+                                              pool.getSymName());
+    rewriter.replaceOpWithNewOp<memref::CastOp>(op, op.getType(), bytes);
+  });
+}
+
+namespace {
+
+struct MakeSharedArraysPass
+    : impl::MakeSharedArraysPassBase<MakeSharedArraysPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    gpu::GPUModuleOp module = getOperation();
+    IRRewriter rewriter(&getContext());
+    if (failed(report(defineGlobals(rewriter, module), module.getLoc())))
+      return signalPassFailure();
+    BufferAnalysis buffers(module);
+    SmallVector<Operation *> allocations, deallocations;
+    for (const Buffer &buffer : buffers.getBuffers()) {
+      bool isOwn = false;
+      for (Value root : buffer.roots) {
+        if (!isShared(root.getType()))
+          continue;
+        if (failed(report(checkRoot(root, buffers), root.getLoc())))
+          return signalPassFailure();
+        if (isa_and_present<memref::AllocOp, memref::AllocaOp>(
+                root.getDefiningOp()))
+          allocations.push_back(root.getDefiningOp());
+        isOwn = true;
+      }
+      for (OpOperand *use : buffer.uses)
+        if (isOwn && isa<memref::DeallocOp>(use->getOwner()))
+          deallocations.push_back(use->getOwner());
+    }
+    for (Operation *op : deallocations)
+      rewriter.eraseOp(op);
+    for (Operation *op : allocations) {
+      auto alignment = op->getAttrOfType<IntegerAttr>("alignment");
+      rewriter.setInsertionPoint(op);
+      rewriter.replaceOp(op, createGlobalBuffer(rewriter, op->getLoc(),
+                                                getMemRefType(op->getResult(0)),
+                                                alignment ? alignment.getInt()
+                                                          : kMaxAccessBytes));
+    }
+    numArrays += allocations.size();
+    replacePools(rewriter, module);
+  }
+};
+
+} // namespace
+
+} // namespace mlir::swz

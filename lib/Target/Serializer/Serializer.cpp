@@ -1,0 +1,161 @@
+//===- Serializer.cpp - From NVVM to LLVM IR, PTX and cubin ---------------===//
+//
+// Upstream's `ModuleToObject` translates, links, optimizes and writes PTX, with
+// a hook at each step. Its NVVM subclass does not serve: that reports an error
+// for a CUDA_HOME without libdevice even if the kernels need none, and leaves
+// calls unresolved if there is no CUDA_HOME.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Target/Serializer/Serializer.h"
+
+#include "IR/Diagnostics.h"
+#include "Target/Serializer/IndexScaling.h"
+#include "Target/Serializer/Toolkit.h"
+#include "Target/SharedBytes.h"
+#include "mlir/Target/LLVM/ModuleToObject.h"
+#include "mlir/Target/LLVM/NVVM/Utils.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace mlir::swz {
+
+namespace {
+
+class Serializer : public LLVM::ModuleToObject {
+public:
+  Serializer(gpu::GPUModuleOp module, NVVM::NVVMTargetAttr target,
+             OutputFormat format, MutableArrayRef<KernelInfo> kernels)
+      : ModuleToObject(*module, target.getTriple(), target.getChip(),
+                       target.getFeatures(), target.getO()),
+        target(target), format(format), kernels(kernels) {}
+
+private:
+  using Libraries = SmallVector<std::unique_ptr<llvm::Module>>;
+
+  void handleModulePreLink(llvm::Module &code) override;
+  std::optional<Libraries> loadBitcodeFiles(llvm::Module &code) override;
+  void handleModulePostLink(llvm::Module &code) override;
+  LogicalResult optimizeModule(llvm::Module &code, int level) override;
+  FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &code) override;
+
+  NVVM::NVVMTargetAttr target;
+  OutputFormat format;
+  MutableArrayRef<KernelInfo> kernels;
+  /// LLVM's first error.
+  std::string problem;
+};
+
+} // namespace
+
+/// Without a handler, an error in LLVM ends the process.
+void Serializer::handleModulePreLink(llvm::Module &code) {
+  code.getContext().setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo *info, void *text) {
+        llvm::raw_string_ostream os(*static_cast<std::string *>(text));
+        llvm::DiagnosticPrinterRawOStream printer(os);
+        if (info->getSeverity() == llvm::DS_Error && os.str().empty())
+          info->print(printer);
+      },
+      &problem);
+}
+
+std::optional<Serializer::Libraries>
+Serializer::loadBitcodeFiles(llvm::Module &code) {
+  Libraries libraries;
+  if (target.getLink() &&
+      failed(loadBitcodeFilesFromList(code.getContext(),
+                                      target.getLink().getValue(), libraries)))
+    return std::nullopt;
+  auto needed = llvm::find_if(code, [&](llvm::Function &function) {
+    return function.isDeclaration() &&
+           function.getName().starts_with("__nv_") &&
+           llvm::none_of(libraries, [&](const auto &library) {
+             return library->getFunction(function.getName());
+           });
+  });
+  if (needed == code.end())
+    return libraries;
+  std::optional<std::string> path = findLibdevice();
+  if (!path) {
+    Operation *callee = SymbolTable::lookupSymbolIn(&module, needed->getName());
+    emitError((callee ? callee : &module)->getLoc())
+        << "the kernel calls " << needed->getName()
+        << " from CUDA's libdevice, which was not found; set CUDA_HOME";
+    return std::nullopt;
+  }
+  if (!libraries.emplace_back(loadBitcodeFile(code.getContext(), *path)))
+    return std::nullopt;
+  return libraries;
+}
+
+/// libdevice asks whether square roots and divisions are to be rounded
+/// correctly. nvcc says yes, but LLVM answers 0 to what it does not know.
+void Serializer::handleModulePostLink(llvm::Module &code) {
+  llvm::Function *reflect = code.getFunction("__nvvm_reflect");
+  if (!reflect)
+    return;
+  for (llvm::User *user : llvm::make_early_inc_range(reflect->users())) {
+    auto *call = dyn_cast<llvm::CallInst>(user);
+    StringRef question;
+    if (!call || call->arg_empty() ||
+        !llvm::getConstantStringInfo(call->getArgOperand(0), question) ||
+        !llvm::is_contained({"__CUDA_PREC_SQRT", "__CUDA_PREC_DIV"}, question))
+      continue;
+    call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), 1));
+    call->eraseFromParent();
+  }
+}
+
+LogicalResult Serializer::optimizeModule(llvm::Module &code, int level) {
+  if (failed(ModuleToObject::optimizeModule(code, level)))
+    return failure();
+  shareIndexScaling(code);
+  for (KernelInfo &kernel : kernels)
+    if (const llvm::Function *function = code.getFunction(kernel.name))
+      kernel.staticSharedBytes = countSharedBytes(*function);
+  return success();
+}
+
+FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
+  SmallVector<char, 0> object;
+  if (format == OutputFormat::LlvmIr) {
+    llvm::raw_svector_ostream(object) << code;
+    return object;
+  }
+  FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
+  if (failed(machine))
+    return failure();
+  FailureOr<SmallString<0>> ptx = translateModuleToISA(
+      code, **machine, [&] { return emitError(module.getLoc()); });
+  if (failed(ptx))
+    return failure();
+  if (!problem.empty())
+    return emitError(module.getLoc())
+           << "LLVM cannot compile the kernels: " << StringRef(problem).trim();
+  if (format == OutputFormat::Ptx)
+    return SmallVector<char, 0>(std::move(*ptx));
+  llvm::Expected<std::string> cubin = assemble(*ptx, chip);
+  if (failed(report(cubin.takeError(), module.getLoc())))
+    return failure();
+  object.assign(cubin->begin(), cubin->end());
+  return object;
+}
+
+FailureOr<std::string> serialize(gpu::GPUModuleOp module,
+                                 NVVM::NVVMTargetAttr target,
+                                 OutputFormat format,
+                                 MutableArrayRef<KernelInfo> kernels) {
+  NVVM::SerializeGPUModuleBase::init();
+  std::optional<SmallVector<char, 0>> object =
+      Serializer(module, target, format, kernels).run();
+  if (!object)
+    return failure();
+  return std::string(object->begin(), object->end());
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,58 @@
+//===- Warpgroups.cpp - The forms of warpgroup ops that work --------------===//
+//
+// Upstream lowers `nvgpu.warpgroup.mma` to an instruction for each 64 rows of A
+// and each 16 of K, and moves the descriptors on by fixed steps: A by 32 bytes
+// along K and by K * K elements for 64 rows, and B by K * 16 elements. Those
+// are the steps of a row-major A and B in the 128B mode with K = 64, and of
+// nothing else. `nvgpu.warpgroup.mma.store` moves on by N / 2 rows for each 64.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/HardwareTile.h"
+#include "IR/MemRefs.h"
+#include "Support/Failure.h"
+#include "Target/Refusals.h"
+
+namespace mlir::swz {
+
+static constexpr int64_t kInstructionRows = 64;
+
+static llvm::Error checkMma(nvgpu::WarpgroupMmaOp mma) {
+  constexpr StringLiteral kAdvice =
+      "use swz.wgmma_descriptor with nvvm.wgmma.mma_async";
+  MemRefType a = mma.getDescriptorA().getType().getTensor();
+  int64_t bytes = getElementBytes(a.getElementType());
+  if (mma.getTransposeA() || !mma.getTransposeB() || bytes != 2)
+    return fail("'{0}' is lowered rightly only on 16-bit elements, with "
+                "transposeB and without transposeA; {1}",
+                mma->getName(), kAdvice);
+  if (a.getDimSize(1) * bytes != kBankRowBytes)
+    return fail("'{0}' steps through its tiles rightly only if K is 64, but "
+                "here it is {1}; {2}",
+                mma->getName(), a.getDimSize(1), kAdvice);
+  for (Value operand : {mma.getDescriptorA(), mma.getDescriptorB()})
+    if (auto made =
+            operand.getDefiningOp<nvgpu::WarpgroupGenerateDescriptorOp>();
+        made && getModeBytes(made.getTensorMap().getType()) != kBankRowBytes)
+      return fail(
+          "'{0}' steps rightly only through tiles in the 128B mode; {1}",
+          mma->getName(), kAdvice);
+  return llvm::Error::success();
+}
+
+llvm::Error checkWarpgroupOp(Operation *op) {
+  if (auto mma = dyn_cast<nvgpu::WarpgroupMmaOp>(op))
+    return checkMma(mma);
+  auto store = dyn_cast<nvgpu::WarpgroupMmaStoreOp>(op);
+  if (!store)
+    return llvm::Error::success();
+  VectorType sums = store.getMatrixD().getType().getFragmented();
+  if (sums.getDimSize(0) > kInstructionRows &&
+      sums.getDimSize(1) != 2 * kInstructionRows)
+    return fail("'{0}' puts the rows after the first 64 in the wrong place "
+                "unless N is 128; use an accumulator for each 64 rows",
+                op->getName());
+  return llvm::Error::success();
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,55 @@
+//===- Aliases.cpp - Keeping aliases in sight of upstream -----------------===//
+
+#include "Transforms/Lower/Aliases.h"
+
+#include "Analysis/Views.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "swz/IR/SwzOps.h"
+#include "swz/Transforms/Passes.h"
+
+namespace mlir::swz {
+
+void exposeAliases(RewriterBase &rewriter, Operation *top) {
+  top->walk([&](ViewOp view) {
+    Value bytes = view.getSource();
+    while (isView(bytes.getDefiningOp()) ||
+           bytes.getDefiningOp<memref::ViewOp>())
+      bytes = bytes.getDefiningOp()->getOperand(0);
+    if (!isShared(bytes.getType()) ||
+        !isa_and_present<memref::AllocOp, memref::AllocaOp>(
+            bytes.getDefiningOp()) ||
+        llvm::any_of(bytes.getUsers(), llvm::IsaPred<memref::PrefetchOp>))
+      return;
+    rewriter.setInsertionPointAfterValue(bytes);
+    SmallVector<Value> zeros(
+        getMemRefType(bytes).getRank(),
+        arith::ConstantIndexOp::create(rewriter, bytes.getLoc(), 0));
+    memref::PrefetchOp::create(rewriter, bytes.getLoc(), bytes, zeros,
+                               /*isWrite=*/false, /*localityHint=*/0,
+                               /*isDataCache=*/true);
+  });
+}
+
+namespace {
+
+struct AliasGuard : PassInstrumentation {
+  void runBeforePass(Pass *pass, Operation *op) override {
+    // A transform script can apply the same patterns.
+    if (pass->getArgument() != "gpu-eliminate-barriers" &&
+        pass->getArgument() != "transform-interpreter")
+      return;
+    IRRewriter rewriter(op->getContext());
+    exposeAliases(rewriter, op);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<PassInstrumentation> createAliasGuard() {
+  return std::make_unique<AliasGuard>();
+}
+
+} // namespace mlir::swz

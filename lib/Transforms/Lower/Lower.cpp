@@ -1,0 +1,176 @@
+//===- Lower.cpp - The swz-lower pass -------------------------------------===//
+//
+// The pass checks everything, expands compound ops, plans every access while
+// the IR stands still, rewrites them, and last takes the encodings off.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Legality.h"
+#include "Expansion/Expand.h"
+#include "IR/CreatedDialects.h"
+#include "IR/Diagnostics.h"
+#include "IR/MemRefs.h"
+#include "Transforms/Aligner.h"
+#include "Transforms/Lower/Addresses.h"
+#include "Transforms/Lower/Aliases.h"
+#include "swz/IR/SwzOps.h"
+#include "swz/Transforms/Passes.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_LOWERPASS
+#include "swz/Transforms/Passes.h.inc"
+
+namespace {
+
+struct LowerPass : impl::LowerPassBase<LowerPass> {
+  using Base::Base;
+  void runOnOperation() override;
+  void rewriteUses(RewriterBase &rewriter);
+};
+
+/// A use and what to do with it. Rewriting one operand of an op can move its
+/// others, so the use is named by its place among the op's memref operands.
+struct Rewrite {
+  Operation *op;
+  size_t ordinal;
+  std::variant<AccessPlan, HardwareTile> plan;
+};
+
+} // namespace
+
+static SmallVector<OpOperand *, 2> getMemRefOperands(Operation *op) {
+  SmallVector<OpOperand *, 2> operands;
+  for (OpOperand &operand : op->getOpOperands())
+    if (isa<MemRefType>(operand.get().getType()))
+      operands.push_back(&operand);
+  return operands;
+}
+
+static void eraseUnusedViews(RewriterBase &rewriter,
+                             const BufferAnalysis &buffers) {
+  for (const Buffer &buffer : buffers.getBuffers())
+    for (Value value : llvm::reverse(buffer.values))
+      if (Operation *op = value.getDefiningOp();
+          buffer.isSwizzled && isView(op) && op->use_empty())
+        rewriter.eraseOp(op);
+}
+
+void LowerPass::rewriteUses(RewriterBase &rewriter) {
+  AccessPlanner planner(getOperation());
+  const BufferAnalysis &buffers = planner.getBuffers();
+  Aligner aligner(buffers);
+  std::vector<Rewrite> rewrites;
+  getOperation().walk([&](Operation *op) {
+    bool isOwn = isa_and_present<SwzDialect>(op->getDialect());
+    for (auto [ordinal, use] : llvm::enumerate(getMemRefOperands(op))) {
+      Value memref = use->get();
+      if (!isOwn && !buffers.getBuffer(memref).isSwizzled)
+        continue;
+      if (isHardwareUse(*use)) {
+        HardwareTile tile = llvm::cantFail(describeHardwareUse(*use, planner));
+        aligner.require(memref, tile.alignment);
+        rewrites.push_back({op, ordinal, std::move(tile)});
+      } else if (std::optional<Access> access = describeAccess(*use)) {
+        aligner.require(memref, access->alignment);
+        if (!isOwn && planner.getLayout(memref).isIdentity())
+          continue;
+        AccessPlan plan = planner.plan(*use, *access);
+        for (const Piece &piece : plan.pieces)
+          if (access->isSplittable && piece.elements > 1)
+            aligner.require(memref, piece.alignment);
+        numSplit += plan.pieces.size() > 1;
+        if (remarks && plan.hasUnknownStart)
+          emitRemark(op->getLoc())
+              << "split into " << access->elements
+              << " single elements, because its start is not known to be "
+                 "aligned; if it is, say so with an alignment attribute";
+        rewrites.push_back({op, ordinal, std::move(plan)});
+      }
+    }
+  });
+
+  numAccesses += rewrites.size();
+  IntRewriter b(rewriter);
+  AddressEmitter addresses(b, planner);
+  for (const auto &[op, ordinal, plan] : rewrites) {
+    OpOperand &use = *getMemRefOperands(op)[ordinal];
+    if (const auto *tile = std::get_if<HardwareTile>(&plan))
+      rewriteHardwareUse(use, *tile, b, addresses);
+    else
+      rewriteAccess(use, std::get<AccessPlan>(plan), b, addresses);
+  }
+  eraseUnusedViews(rewriter, buffers);
+  aligner.apply(rewriter);
+}
+
+static void reorderInitialValue(RewriterBase &rewriter,
+                                memref::GlobalOp global) {
+  auto dense =
+      dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr());
+  if (!hasEncoding(global.getType()) || !dense || dense.isSplat())
+    return;
+  Layout layout = llvm::cantFail(getLayout(global.getType()));
+  SmallVector<Attribute> physical(dense.size());
+  for (auto [offset, value] : llvm::enumerate(dense.getValues<Attribute>()))
+    physical[layout.apply(static_cast<int64_t>(offset))] = value;
+  rewriter.modifyOpInPlace(global, [&] {
+    global.setInitialValueAttr(
+        DenseElementsAttr::get(dense.getType(), physical));
+  });
+}
+
+/// A reshape of an encoded memref has a strided type, but its verifier wants
+/// one with no layout once the source is plain. Its users keep the strided
+/// type.
+static void dropStrides(RewriterBase &rewriter, Operation *reshape) {
+  if (!hasEncoding(reshape->getOperand(0).getType()))
+    return;
+  Value result = reshape->getResult(0);
+  MemRefType strided = getMemRefType(result);
+  rewriter.modifyOpInPlace(reshape, [&] {
+    result.setType(MemRefType(MemRefType::Builder(strided).setLayout({})));
+  });
+  rewriter.setInsertionPointAfter(reshape);
+  auto cast =
+      memref::CastOp::create(rewriter, reshape->getLoc(), strided, result);
+  rewriter.replaceAllUsesExcept(result, cast, cast);
+}
+
+static void dropEncodings(RewriterBase &rewriter, ModuleOp module) {
+  SmallVector<ViewOp> views;
+  module.walk([&](Operation *op) {
+    if (auto view = dyn_cast<ViewOp>(op))
+      views.push_back(view);
+    if (auto global = dyn_cast<memref::GlobalOp>(op))
+      reorderInitialValue(rewriter, global);
+    if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
+      dropStrides(rewriter, op);
+  });
+  for (ViewOp view : views)
+    rewriter.replaceOp(view, view.getSource());
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](MemRefType type) { return dropEncoding(type); });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
+void LowerPass::runOnOperation() {
+  IRRewriter rewriter(&getContext());
+  {
+    AccessPlanner planner(getOperation());
+    if (failed(report(checkLowerable(getOperation(), planner),
+                      getOperation().getLoc())))
+      return signalPassFailure();
+    numExpanded +=
+        expandCompoundOps(rewriter, getOperation(), [&](OpOperand &use) {
+          return planner.getBuffers().getBuffer(use.get()).isSwizzled;
+        });
+  }
+  exposeAliases(rewriter, getOperation());
+  rewriteUses(rewriter);
+  dropEncodings(rewriter, getOperation());
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,330 @@
+module attributes {gpu.container_module} {
+  gpu.module @kernels {
+    gpu.func @transpose(%input: memref<67x31xf16> {llvm.noalias}, %output: memref<31x67xf16> {llvm.noalias}) workgroup(%tile : memref<2112xf16, #gpu.address_space<workgroup>>) kernel attributes {known_block_size = array<i32: 128, 1, 1>, known_grid_size = array<i32: 1, 1, 1>} {
+      %c4_i32 = arith.constant 4 : i32
+      %c1_i32 = arith.constant 1 : i32
+      %c8_i32 = arith.constant 8 : i32
+      %c30_i32 = arith.constant 30 : i32
+      %c38_i32 = arith.constant 38 : i32
+      %c2048_i32 = arith.constant 2048 : i32
+      %c22_i32 = arith.constant 22 : i32
+      %c1536_i32 = arith.constant 1536 : i32
+      %c15_i32 = arith.constant 15 : i32
+      %c19_i32 = arith.constant 19 : i32
+      %c1024_i32 = arith.constant 1024 : i32
+      %c7_i32 = arith.constant 7 : i32
+      %c43_i32 = arith.constant 43 : i32
+      %c512_i32 = arith.constant 512 : i32
+      %c93_i32 = arith.constant 93 : i32
+      %c64_i32 = arith.constant 64 : i32
+      %c62_i32 = arith.constant 62 : i32
+      %c65_i32 = arith.constant 65 : i32
+      %c66_i32 = arith.constant 66 : i32
+      %c2076_i32 = arith.constant 2076 : i32
+      %c67_i32 = arith.constant 67 : i32
+      %c2_i32 = arith.constant 2 : i32
+      %c5_i32 = arith.constant 5 : i32
+      %c2077_i32 = arith.constant 2077 : i32
+      %c0_i32 = arith.constant 0 : i32
+      %c31_i32 = arith.constant 31 : i32
+      %c2072_i32 = arith.constant 2072 : i32
+      %c259_i32 = arith.constant 259 : i32
+      %c260_i32 = arith.constant 260 : i32
+      %c256_i32 = arith.constant 256 : i32
+      %c128_i32 = arith.constant 128 : i32
+      %c2064_i32 = arith.constant 2064 : i32
+      %c3_i32 = arith.constant 3 : i32
+      %flat_input = memref.collapse_shape %input [[0, 1]] : memref<67x31xf16> into memref<2077xf16>
+      %flat_output = memref.collapse_shape %output [[0, 1]] : memref<31x67xf16> into memref<2077xf16>
+      %thread_id_x = gpu.thread_id  x
+      %thread = arith.index_castui %thread_id_x : index to i32
+      %0 = arith.shli %thread, %c3_i32 : i32
+      %1 = arith.minsi %0, %c2064_i32 : i32
+      %2 = arith.index_castui %1 : i32 to index
+      %3 = vector.load %flat_input[%2] {alignment = 16 : i64} : memref<2077xf16>, vector<8xf16>
+      %4 = arith.addi %thread, %c128_i32 overflow<nsw> : i32
+      %5 = arith.shli %4, %c3_i32 : i32
+      %6 = arith.minsi %5, %c2064_i32 : i32
+      %7 = arith.index_castui %6 : i32 to index
+      %8 = vector.load %flat_input[%7] {alignment = 16 : i64} : memref<2077xf16>, vector<8xf16>
+      %9 = arith.addi %thread, %c256_i32 overflow<nsw> : i32
+      %10 = arith.cmpi slt, %9, %c260_i32 : i32
+      %11 = arith.minsi %9, %c259_i32 : i32
+      %12 = arith.shli %11, %c3_i32 : i32
+      %13 = arith.minsi %12, %c2064_i32 : i32
+      %14 = arith.index_castui %13 : i32 to index
+      %15 = vector.load %flat_input[%14] {alignment = 16 : i64} : memref<2077xf16>, vector<8xf16>
+      %16 = arith.index_castui %0 : i32 to index
+      vector.store %3, %tile[%16] {alignment = 16 : i64} : memref<2112xf16, #gpu.address_space<workgroup>>, vector<8xf16>
+      %17 = arith.index_castui %5 : i32 to index
+      vector.store %8, %tile[%17] {alignment = 16 : i64} : memref<2112xf16, #gpu.address_space<workgroup>>, vector<8xf16>
+      scf.if %10 {
+        %80 = arith.index_castui %12 : i32 to index
+        vector.store %15, %tile[%80] {alignment = 16 : i64} : memref<2112xf16, #gpu.address_space<workgroup>>, vector<8xf16>
+      }
+      gpu.barrier
+      %18 = arith.addi %thread, %c2072_i32 overflow<nsw> : i32
+      %19 = arith.remui %18, %c31_i32 : i32
+      %20 = arith.cmpi sge, %18, %c0_i32 : i32
+      %21 = arith.cmpi slt, %18, %c2077_i32 : i32
+      %22 = arith.cmpi slt, %19, %c31_i32 : i32
+      %23 = arith.andi %21, %22 : i1
+      %24 = arith.andi %20, %23 : i1
+      %25 = arith.cmpi slt, %thread, %c5_i32 : i32
+      %26 = arith.andi %25, %24 : i1
+      scf.if %26 {
+        %80 = arith.divui %18, %c31_i32 : i32
+        %81 = arith.muli %80, %c31_i32 overflow<nsw> : i32
+        %82 = arith.addi %81, %19 overflow<nsw> : i32
+        %83 = arith.addi %thread, %c2072_i32 overflow<nsw> : i32
+        %84 = arith.index_castui %83 : i32 to index
+        %85 = memref.load %flat_input[%84] : memref<2077xf16>
+        %86 = arith.index_castui %82 : i32 to index
+        memref.store %85, %tile[%86] : memref<2112xf16, #gpu.address_space<workgroup>>
+      }
+      gpu.barrier
+      %27 = arith.shli %thread, %c2_i32 : i32
+      %28 = arith.addi %27, %c3_i32 overflow<nsw> : i32
+      %29 = arith.cmpi slt, %28, %c2077_i32 : i32
+      %30 = arith.divui %27, %c67_i32 : i32
+      %31 = arith.muli %30, %c67_i32 overflow<nsw> : i32
+      %32 = arith.subi %27, %31 overflow<nsw> : i32
+      %33 = arith.muli %32, %c31_i32 overflow<nsw> : i32
+      %34 = arith.addi %33, %30 overflow<nsw> : i32
+      scf.if %29 {
+        %80 = arith.cmpi sge, %32, %c67_i32 : i32
+        %81 = arith.extui %80 : i1 to i32
+        %82 = arith.muli %81, %c2076_i32 overflow<nsw> : i32
+        %83 = arith.subi %34, %82 overflow<nsw> : i32
+        %84 = arith.index_castui %83 : i32 to index
+        %85 = memref.load %tile[%84] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %86 = arith.cmpi sge, %32, %c66_i32 : i32
+        %87 = arith.extui %86 : i1 to i32
+        %88 = arith.addi %34, %c31_i32 overflow<nsw> : i32
+        %89 = arith.muli %87, %c2076_i32 overflow<nsw> : i32
+        %90 = arith.subi %88, %89 overflow<nsw> : i32
+        %91 = arith.index_castui %90 : i32 to index
+        %92 = memref.load %tile[%91] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %93 = arith.cmpi sge, %32, %c65_i32 : i32
+        %94 = arith.extui %93 : i1 to i32
+        %95 = arith.addi %34, %c62_i32 overflow<nsw> : i32
+        %96 = arith.muli %94, %c2076_i32 overflow<nsw> : i32
+        %97 = arith.subi %95, %96 overflow<nsw> : i32
+        %98 = arith.index_castui %97 : i32 to index
+        %99 = memref.load %tile[%98] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %100 = arith.cmpi sge, %32, %c64_i32 : i32
+        %101 = arith.extui %100 : i1 to i32
+        %102 = arith.addi %34, %c93_i32 overflow<nsw> : i32
+        %103 = arith.muli %101, %c2076_i32 overflow<nsw> : i32
+        %104 = arith.subi %102, %103 overflow<nsw> : i32
+        %105 = arith.index_castui %104 : i32 to index
+        %106 = memref.load %tile[%105] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %107 = vector.from_elements %85, %92, %99, %106 : vector<4xf16>
+        %108 = arith.index_castui %27 : i32 to index
+        vector.store %107, %flat_output[%108] {alignment = 8 : i64} : memref<2077xf16>, vector<4xf16>
+      }
+      %35 = arith.shli %thread, %c2_i32 : i32
+      %36 = arith.addi %35, %c512_i32 overflow<nsw> : i32
+      %37 = arith.addi %36, %c3_i32 overflow<nsw> : i32
+      %38 = arith.cmpi slt, %37, %c2077_i32 : i32
+      %39 = arith.addi %35, %c43_i32 overflow<nsw> : i32
+      %40 = arith.divui %39, %c67_i32 : i32
+      %41 = arith.muli %40, %c67_i32 overflow<nsw> : i32
+      %42 = arith.subi %39, %41 overflow<nsw> : i32
+      %43 = arith.addi %40, %c7_i32 overflow<nsw> : i32
+      %44 = arith.muli %42, %c31_i32 overflow<nsw> : i32
+      %45 = arith.addi %44, %43 overflow<nsw> : i32
+      scf.if %38 {
+        %80 = arith.cmpi sge, %42, %c67_i32 : i32
+        %81 = arith.extui %80 : i1 to i32
+        %82 = arith.muli %81, %c2076_i32 overflow<nsw> : i32
+        %83 = arith.subi %45, %82 overflow<nsw> : i32
+        %84 = arith.index_castui %83 : i32 to index
+        %85 = memref.load %tile[%84] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %86 = arith.cmpi sge, %42, %c66_i32 : i32
+        %87 = arith.extui %86 : i1 to i32
+        %88 = arith.addi %45, %c31_i32 overflow<nsw> : i32
+        %89 = arith.muli %87, %c2076_i32 overflow<nsw> : i32
+        %90 = arith.subi %88, %89 overflow<nsw> : i32
+        %91 = arith.index_castui %90 : i32 to index
+        %92 = memref.load %tile[%91] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %93 = arith.cmpi sge, %42, %c65_i32 : i32
+        %94 = arith.extui %93 : i1 to i32
+        %95 = arith.addi %45, %c62_i32 overflow<nsw> : i32
+        %96 = arith.muli %94, %c2076_i32 overflow<nsw> : i32
+        %97 = arith.subi %95, %96 overflow<nsw> : i32
+        %98 = arith.index_castui %97 : i32 to index
+        %99 = memref.load %tile[%98] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %100 = arith.cmpi sge, %42, %c64_i32 : i32
+        %101 = arith.extui %100 : i1 to i32
+        %102 = arith.addi %45, %c93_i32 overflow<nsw> : i32
+        %103 = arith.muli %101, %c2076_i32 overflow<nsw> : i32
+        %104 = arith.subi %102, %103 overflow<nsw> : i32
+        %105 = arith.index_castui %104 : i32 to index
+        %106 = memref.load %tile[%105] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %107 = vector.from_elements %85, %92, %99, %106 : vector<4xf16>
+        %108 = arith.index_castui %36 : i32 to index
+        vector.store %107, %flat_output[%108] {alignment = 8 : i64} : memref<2077xf16>, vector<4xf16>
+      }
+      %46 = arith.shli %thread, %c2_i32 : i32
+      %47 = arith.addi %46, %c1024_i32 overflow<nsw> : i32
+      %48 = arith.addi %47, %c3_i32 overflow<nsw> : i32
+      %49 = arith.cmpi slt, %48, %c2077_i32 : i32
+      %50 = arith.addi %46, %c19_i32 overflow<nsw> : i32
+      %51 = arith.divui %50, %c67_i32 : i32
+      %52 = arith.muli %51, %c67_i32 overflow<nsw> : i32
+      %53 = arith.subi %50, %52 overflow<nsw> : i32
+      %54 = arith.addi %51, %c15_i32 overflow<nsw> : i32
+      %55 = arith.muli %53, %c31_i32 overflow<nsw> : i32
+      %56 = arith.addi %55, %54 overflow<nsw> : i32
+      scf.if %49 {
+        %80 = arith.cmpi sge, %53, %c67_i32 : i32
+        %81 = arith.extui %80 : i1 to i32
+        %82 = arith.muli %81, %c2076_i32 overflow<nsw> : i32
+        %83 = arith.subi %56, %82 overflow<nsw> : i32
+        %84 = arith.index_castui %83 : i32 to index
+        %85 = memref.load %tile[%84] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %86 = arith.cmpi sge, %53, %c66_i32 : i32
+        %87 = arith.extui %86 : i1 to i32
+        %88 = arith.addi %56, %c31_i32 overflow<nsw> : i32
+        %89 = arith.muli %87, %c2076_i32 overflow<nsw> : i32
+        %90 = arith.subi %88, %89 overflow<nsw> : i32
+        %91 = arith.index_castui %90 : i32 to index
+        %92 = memref.load %tile[%91] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %93 = arith.cmpi sge, %53, %c65_i32 : i32
+        %94 = arith.extui %93 : i1 to i32
+        %95 = arith.addi %56, %c62_i32 overflow<nsw> : i32
+        %96 = arith.muli %94, %c2076_i32 overflow<nsw> : i32
+        %97 = arith.subi %95, %96 overflow<nsw> : i32
+        %98 = arith.index_castui %97 : i32 to index
+        %99 = memref.load %tile[%98] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %100 = arith.cmpi sge, %53, %c64_i32 : i32
+        %101 = arith.extui %100 : i1 to i32
+        %102 = arith.addi %56, %c93_i32 overflow<nsw> : i32
+        %103 = arith.muli %101, %c2076_i32 overflow<nsw> : i32
+        %104 = arith.subi %102, %103 overflow<nsw> : i32
+        %105 = arith.index_castui %104 : i32 to index
+        %106 = memref.load %tile[%105] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %107 = vector.from_elements %85, %92, %99, %106 : vector<4xf16>
+        %108 = arith.index_castui %47 : i32 to index
+        vector.store %107, %flat_output[%108] {alignment = 8 : i64} : memref<2077xf16>, vector<4xf16>
+      }
+      %57 = arith.shli %thread, %c2_i32 : i32
+      %58 = arith.addi %57, %c1536_i32 overflow<nsw> : i32
+      %59 = arith.addi %58, %c3_i32 overflow<nsw> : i32
+      %60 = arith.cmpi slt, %59, %c2077_i32 : i32
+      %61 = arith.addi %57, %c62_i32 overflow<nsw> : i32
+      %62 = arith.divui %61, %c67_i32 : i32
+      %63 = arith.muli %62, %c67_i32 overflow<nsw> : i32
+      %64 = arith.subi %61, %63 overflow<nsw> : i32
+      %65 = arith.addi %62, %c22_i32 overflow<nsw> : i32
+      %66 = arith.muli %64, %c31_i32 overflow<nsw> : i32
+      %67 = arith.addi %66, %65 overflow<nsw> : i32
+      scf.if %60 {
+        %80 = arith.cmpi sge, %64, %c67_i32 : i32
+        %81 = arith.extui %80 : i1 to i32
+        %82 = arith.muli %81, %c2076_i32 overflow<nsw> : i32
+        %83 = arith.subi %67, %82 overflow<nsw> : i32
+        %84 = arith.index_castui %83 : i32 to index
+        %85 = memref.load %tile[%84] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %86 = arith.cmpi sge, %64, %c66_i32 : i32
+        %87 = arith.extui %86 : i1 to i32
+        %88 = arith.addi %67, %c31_i32 overflow<nsw> : i32
+        %89 = arith.muli %87, %c2076_i32 overflow<nsw> : i32
+        %90 = arith.subi %88, %89 overflow<nsw> : i32
+        %91 = arith.index_castui %90 : i32 to index
+        %92 = memref.load %tile[%91] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %93 = arith.cmpi sge, %64, %c65_i32 : i32
+        %94 = arith.extui %93 : i1 to i32
+        %95 = arith.addi %67, %c62_i32 overflow<nsw> : i32
+        %96 = arith.muli %94, %c2076_i32 overflow<nsw> : i32
+        %97 = arith.subi %95, %96 overflow<nsw> : i32
+        %98 = arith.index_castui %97 : i32 to index
+        %99 = memref.load %tile[%98] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %100 = arith.cmpi sge, %64, %c64_i32 : i32
+        %101 = arith.extui %100 : i1 to i32
+        %102 = arith.addi %67, %c93_i32 overflow<nsw> : i32
+        %103 = arith.muli %101, %c2076_i32 overflow<nsw> : i32
+        %104 = arith.subi %102, %103 overflow<nsw> : i32
+        %105 = arith.index_castui %104 : i32 to index
+        %106 = memref.load %tile[%105] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %107 = vector.from_elements %85, %92, %99, %106 : vector<4xf16>
+        %108 = arith.index_castui %58 : i32 to index
+        vector.store %107, %flat_output[%108] {alignment = 8 : i64} : memref<2077xf16>, vector<4xf16>
+      }
+      %68 = arith.shli %thread, %c2_i32 : i32
+      %69 = arith.addi %68, %c2048_i32 overflow<nsw> : i32
+      %70 = arith.addi %69, %c3_i32 overflow<nsw> : i32
+      %71 = arith.cmpi slt, %70, %c2077_i32 : i32
+      %72 = arith.addi %68, %c38_i32 overflow<nsw> : i32
+      %73 = arith.divui %72, %c67_i32 : i32
+      %74 = arith.muli %73, %c67_i32 overflow<nsw> : i32
+      %75 = arith.subi %72, %74 overflow<nsw> : i32
+      %76 = arith.addi %73, %c30_i32 overflow<nsw> : i32
+      %77 = arith.muli %75, %c31_i32 overflow<nsw> : i32
+      %78 = arith.addi %77, %76 overflow<nsw> : i32
+      scf.if %71 {
+        %80 = arith.cmpi sge, %75, %c67_i32 : i32
+        %81 = arith.extui %80 : i1 to i32
+        %82 = arith.muli %81, %c2076_i32 overflow<nsw> : i32
+        %83 = arith.subi %78, %82 overflow<nsw> : i32
+        %84 = arith.index_castui %83 : i32 to index
+        %85 = memref.load %tile[%84] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %86 = arith.cmpi sge, %75, %c66_i32 : i32
+        %87 = arith.extui %86 : i1 to i32
+        %88 = arith.addi %78, %c31_i32 overflow<nsw> : i32
+        %89 = arith.muli %87, %c2076_i32 overflow<nsw> : i32
+        %90 = arith.subi %88, %89 overflow<nsw> : i32
+        %91 = arith.index_castui %90 : i32 to index
+        %92 = memref.load %tile[%91] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %93 = arith.cmpi sge, %75, %c65_i32 : i32
+        %94 = arith.extui %93 : i1 to i32
+        %95 = arith.addi %78, %c62_i32 overflow<nsw> : i32
+        %96 = arith.muli %94, %c2076_i32 overflow<nsw> : i32
+        %97 = arith.subi %95, %96 overflow<nsw> : i32
+        %98 = arith.index_castui %97 : i32 to index
+        %99 = memref.load %tile[%98] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %100 = arith.cmpi sge, %75, %c64_i32 : i32
+        %101 = arith.extui %100 : i1 to i32
+        %102 = arith.addi %78, %c93_i32 overflow<nsw> : i32
+        %103 = arith.muli %101, %c2076_i32 overflow<nsw> : i32
+        %104 = arith.subi %102, %103 overflow<nsw> : i32
+        %105 = arith.index_castui %104 : i32 to index
+        %106 = memref.load %tile[%105] : memref<2112xf16, #gpu.address_space<workgroup>>
+        %107 = vector.from_elements %85, %92, %99, %106 : vector<4xf16>
+        %108 = arith.index_castui %69 : i32 to index
+        vector.store %107, %flat_output[%108] {alignment = 8 : i64} : memref<2077xf16>, vector<4xf16>
+      }
+      %79 = arith.cmpi slt, %thread, %c8_i32 : i32
+      scf.if %79 {
+        %80 = arith.shrui %thread, %c2_i32 : i32
+        %81 = arith.muli %80, %c2076_i32 overflow<nsw> : i32
+        %82 = arith.andi %thread, %c3_i32 : i32
+        %83 = arith.addi %81, %82 overflow<nsw> : i32
+        %84 = arith.cmpi eq, %80, %c1_i32 : i32
+        %85 = arith.cmpi slt, %81, %c0_i32 : i32
+        %86 = arith.addi %81, %c4_i32 overflow<nsw> : i32
+        %87 = arith.subi %86, %c1_i32 overflow<nsw> : i32
+        %88 = arith.cmpi slt, %87, %c2077_i32 : i32
+        %89 = arith.andi %85, %88 : i1
+        %90 = arith.ori %84, %89 : i1
+        %91 = arith.cmpi sge, %83, %c0_i32 : i32
+        %92 = arith.cmpi slt, %83, %c2077_i32 : i32
+        %93 = arith.andi %91, %92 : i1
+        %94 = arith.andi %90, %93 : i1
+        scf.if %94 {
+          %95 = arith.divui %83, %c67_i32 : i32
+          %96 = arith.muli %95, %c67_i32 overflow<nsw> : i32
+          %97 = arith.subi %83, %96 overflow<nsw> : i32
+          %98 = arith.muli %97, %c31_i32 overflow<nsw> : i32
+          %99 = arith.addi %98, %95 overflow<nsw> : i32
+          %100 = arith.index_castui %99 : i32 to index
+          %101 = memref.load %tile[%100] : memref<2112xf16, #gpu.address_space<workgroup>>
+          %102 = arith.index_castui %83 : i32 to index
+          memref.store %101, %flat_output[%102] : memref<2077xf16>
+        }
+      }
+      gpu.return
+    }
+  }
+}

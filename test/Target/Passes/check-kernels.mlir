@@ -1,0 +1,66 @@
+// RUN: swz-opt %s -split-input-file -verify-diagnostics -pass-pipeline='builtin.module(gpu.module(swz-check-kernels))' -o /dev/null
+
+// A loop with no mapping does mean that each thread runs all of it.
+gpu.module @m { gpu.func @k(%m: memref<32xindex>) kernel {
+  scf.forall (%x) in (32) { memref.store %x, %m[%x] : memref<32xindex> }
+  gpu.return
+} }
+
+// -----
+
+gpu.module @m { gpu.func @k(%m: memref<32xindex>) kernel {
+  // expected-error @+1 {{'scf.forall' is mapped to threads or blocks}}
+  scf.forall (%x) in (32) { memref.store %x, %m[%x] : memref<32xindex> } {mapping = [#gpu.thread<x>]}
+  gpu.return
+} }
+
+// -----
+
+gpu.module @m { gpu.func @k(%m: memref<32xindex>, %n: index) kernel {
+  // expected-error @+1 {{'scf.parallel' is mapped to threads or blocks}}
+  scf.parallel (%x) = (%n) to (%n) step (%n) {
+    memref.store %x, %m[%x] : memref<32xindex>
+  } {mapping = [#gpu.loop_dim_map<processor = thread_x, map = (d) -> (d), bound = (d) -> (d)>]}
+  gpu.return
+} }
+
+// -----
+
+// Each access is within the limit; together they are not.
+gpu.module @m { gpu.func @k(%m: memref<?xi8>, %i: index, %mask: vector<256xi1>, %v: vector<256xi8>) kernel {
+  vector.maskedstore %m[%i], %mask, %v : memref<?xi8>, vector<256xi1>, vector<256xi8>
+  vector.maskedstore %m[%i], %mask, %v : memref<?xi8>, vector<256xi1>, vector<256xi8>
+  vector.maskedstore %m[%i], %mask, %v : memref<?xi8>, vector<256xi1>, vector<256xi8>
+  // expected-error @+1 {{would take minutes to compile}}
+  vector.maskedstore %m[%i], %mask, %v : memref<?xi8>, vector<256xi1>, vector<256xi8>
+  gpu.return
+} }
+
+// -----
+
+gpu.module @m { gpu.func @k(%v: vector<256x256xf32>) {
+  // expected-error @+1 {{would take minutes to compile}}
+  %w = math.exp %v : vector<256x256xf32>
+  gpu.return
+} }
+
+// -----
+
+!tile = !nvgpu.warpgroup.descriptor<tensor = memref<64x64xf16, 3>>
+!sum = !nvgpu.warpgroup.accumulator<fragmented = vector<64x64xf32>>
+gpu.module @m { gpu.func @k(%a: !tile, %b: !tile, %zero: !sum) {
+  %fine = nvgpu.warpgroup.mma %a, %b, %zero {transposeB} : !tile, !tile, !sum -> !sum
+  // expected-error @+1 {{transposeB}}
+  %plain = nvgpu.warpgroup.mma %a, %b, %zero : !tile, !tile, !sum -> !sum
+  gpu.return
+} }
+
+// -----
+
+!tile = !nvgpu.warpgroup.descriptor<tensor = memref<64x64xf16, 3>>
+!sum = !nvgpu.warpgroup.accumulator<fragmented = vector<64x64xf32>>
+gpu.module @m { gpu.func @k(%a: !tile, %b: !tile, %zero: !sum) {
+  // expected-error @+1 {{transposeA}}
+  %both = nvgpu.warpgroup.mma %a, %b, %zero {transposeA, transposeB} : !tile, !tile, !sum -> !sum
+  gpu.return
+} }

@@ -1,0 +1,140 @@
+//===- Input.cpp - How the tools read files -------------------------------===//
+
+#include "Input.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+using namespace llvm;
+namespace fs = llvm::sys::fs;
+
+namespace mlir::swz {
+
+static constexpr uint64_t kMaxSourceBytes = uint64_t{1} << 30;
+/// MLIR's parser, printer and passes recurse, and overflow a stack of 8 MiB at
+/// some thousands of levels.
+static constexpr int kMaxNesting = 512;
+
+namespace {
+
+/// Follows the brackets of MLIR text, one character at a time.
+class Nesting {
+public:
+  /// Returns whether the text is still within the limit.
+  bool add(char next);
+
+  int64_t line = 1;
+
+private:
+  enum class State { Code, String, Escape, Comment };
+  void addCode(char next);
+
+  State state = State::Code;
+  char previous = 0;
+  int depth = 0;
+};
+
+} // namespace
+
+void Nesting::addCode(char next) {
+  if (next == '"')
+    state = State::String;
+  else if (next == '/' && previous == '/')
+    state = State::Comment;
+  else if (StringRef("([{<").contains(next))
+    ++depth;
+  // "<=" opens nothing, and "->" closes nothing.
+  else if (StringRef(")]}").contains(next) ||
+           (next == '>' && previous != '-') || (next == '=' && previous == '<'))
+    depth = std::max(depth - 1, 0);
+}
+
+bool Nesting::add(char next) {
+  if (next == '\n') {
+    ++line;
+    state = State::Code;
+  } else if (state == State::Code) {
+    addCode(next);
+  } else if (state == State::Escape) {
+    state = State::String;
+  } else if (state == State::String && (next == '"' || next == '\\')) {
+    state = next == '"' ? State::Code : State::Escape;
+  }
+  previous = next;
+  return depth <= kMaxNesting;
+}
+
+/// A device such as /dev/zero has no end.
+static Error refuseDevice(StringRef path) {
+  if (fs::get_file_type(path) == fs::file_type::character_file &&
+      path != "/dev/null" && path != "/dev/stdin")
+    return complain("cannot read '{0}': it is a device", path);
+  return Error::success();
+}
+
+FileContents readFile(StringRef path) {
+  if (Error error = refuseDevice(path))
+    return error;
+  auto buffer = MemoryBuffer::getFileOrSTDIN(path);
+  if (!buffer)
+    return complain("cannot read '{0}': {1}", path,
+                    buffer.getError().message());
+  return std::move(*buffer);
+}
+
+static Expected<SmallVector<char, 0>> readWithinLimits(fs::file_t file,
+                                                       StringRef name) {
+  constexpr size_t kChunkBytes = 1 << 16;
+  fs::file_status status;
+  uint64_t promised = fs::status(file, status) ? 0 : status.getSize();
+  SmallVector<char, 0> text;
+  Nesting nesting;
+  while (std::max<uint64_t>(promised, text.size()) <= kMaxSourceBytes) {
+    size_t start = text.size();
+    text.resize_for_overwrite(start + kChunkBytes);
+    Expected<size_t> count =
+        fs::readNativeFile(file, MutableArrayRef(text).drop_front(start));
+    if (!count)
+      return complain("cannot read '{0}': {1}", name,
+                      toString(count.takeError()));
+    text.truncate(start + *count);
+    if (!*count)
+      return text;
+    if (!isBytecode({{text.data(), text.size()}, name}) &&
+        !all_of(ArrayRef(text).drop_front(start),
+                [&](char next) { return nesting.add(next); }))
+      return complain(
+          "{0}:{1}: brackets are nested deeper than the limit of {2}", name,
+          nesting.line, kMaxNesting);
+  }
+  return complain("'{0}' is larger than the limit of 1 GiB", name);
+}
+
+FileContents readSource(StringRef path) {
+  if (Error error = refuseDevice(path))
+    return error;
+  bool isStdin = path == "-";
+  Expected<fs::file_t> file =
+      isStdin ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
+  if (!file)
+    return complain("cannot read '{0}': {1}", path, toString(file.takeError()));
+  scope_exit close([&] {
+    if (!isStdin)
+      std::ignore = fs::closeFile(*file);
+  });
+  StringRef name = isStdin ? "<stdin>" : path;
+  Expected<SmallVector<char, 0>> text = readWithinLimits(*file, name);
+  if (!text)
+    return text.takeError();
+  if (hasUTF16ByteOrderMark(*text))
+    return complain("'{0}' is UTF-16; save it as UTF-8", name);
+  if (StringRef mark = "\xEF\xBB\xBF";
+      StringRef(text->data(), text->size()).starts_with(mark))
+    text->erase(text->begin(), text->begin() + mark.size());
+  return std::make_unique<SmallVectorMemoryBuffer>(std::move(*text), name);
+}
+
+} // namespace mlir::swz

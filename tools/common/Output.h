@@ -1,0 +1,24 @@
+//===- Output.h - How the tools write files ---------------------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_COMMON_OUTPUT_H
+#define SWZ_TOOLS_COMMON_OUTPUT_H
+
+#include "Errors.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace mlir::swz {
+
+struct OutputFile {
+  /// "-" is standard output.
+  std::string path;
+  llvm::SmallVector<llvm::StringRef, 2> parts;
+};
+
+/// Writes each file under a temporary name, and renames them only once all are
+/// complete. So a failure leaves existing files as they were. Links are
+/// followed, modes are kept, and streams are written where they stand.
+llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_COMMON_OUTPUT_H
