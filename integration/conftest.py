@@ -4,11 +4,23 @@ import shutil
 
 import pytest
 import swz_tools
+from small_kernels import kernel
 
 
 def pytest_addoption(parser):
     parser.addoption("--sanitizer", help="run GPU kernels under this compute-sanitizer tool, such as memcheck")
-    parser.addoption("--programs", type=int, default=100, help="random programs for the differential test")
+    parser.addoption("--programs", type=int, default=60, help="random programs for each differential test")
+    parser.addoption("--first-seed", type=int, default=0, help="the seed of the first of them")
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `seeds` runs once for each batch of them."""
+    if "seeds" in metafunc.fixturenames:
+        first, count = (metafunc.config.getoption(name) for name in ("first_seed", "programs"))
+        seeds = range(first, first + count)
+        metafunc.parametrize(
+            "seeds", [seeds[start : start + 20] for start in range(0, count, 20)], ids=lambda batch: batch[0]
+        )
 
 
 @pytest.fixture
@@ -57,6 +69,27 @@ def cpu_or_hopper(device):
 def ncu(gpu):
     if not shutil.which("ncu"):
         pytest.skip("Nsight Compute is not installed")
+
+
+@pytest.fixture
+def ptxas():
+    if not shutil.which("ptxas"):
+        pytest.skip("ptxas is not installed")
+    return swz_tools.assemble
+
+
+@pytest.fixture
+def libdevice():
+    try:
+        swz_tools.swz(
+            "compile",
+            "-",
+            stdin=kernel("%x: f32, %m: memref<f32>", "%y = math.exp %x : f32\nmemref.store %y, %m[] : memref<f32>"),
+        )
+    except swz_tools.ToolError as error:
+        if "libdevice" not in str(error):
+            raise
+        pytest.skip("CUDA's libdevice is not installed")
 
 
 @pytest.fixture

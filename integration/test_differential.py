@@ -1,49 +1,52 @@
 """Random programs mean the same with and without their encodings. --programs sets how many."""
 
-import numpy as np
 import pytest
-from differential.kernels import write_kernel
 from differential.programs import expect_swizzled, find_mismatches, kernel_module, write_program
+from differential.whole_path import SHARED, block_kernel, check_view_program, run_view_program, view_programs
 from swz_tools import same_bits
 
-BATCH = 20
 
-
-def pytest_generate_tests(metafunc):
-    if "first" in metafunc.fixturenames:
-        metafunc.parametrize("first", range(0, metafunc.config.getoption("programs"), BATCH))
-
-
-def test_lowering_keeps_values_and_placement(swz_opt, first):
-    assert find_mismatches(range(first, first + BATCH)) == []
+def test_lowering_keeps_values_and_placement(swz_opt, seeds):
+    assert find_mismatches(seeds) == []
 
 
 @pytest.mark.parametrize("passes", ["--inline --canonicalize --cse", "--expand-strided-metadata --canonicalize"])
 def test_upstream_passes_may_run_first(swz_opt, passes):
-    assert find_mismatches(range(3 * BATCH), before=passes.split()) == []
+    assert find_mismatches(range(60), before=passes.split()) == []
 
 
 @pytest.mark.parametrize("wrong", ["arith.ori", "arith.andi"])
 def test_a_planted_bug_is_caught(swz_opt, wrong):
-    assert find_mismatches(range(BATCH), lambda lowered: lowered.replace("arith.xori", wrong))
+    assert find_mismatches(range(20), lambda lowered: lowered.replace("arith.xori", wrong))
+
+
+def test_whole_path_for_views(swz_opt, seeds):
+    for case, expected in view_programs(seeds):
+        assert expected and check_view_program(case, expected) is None, (case.seed, case.passes)
+
+
+def test_a_wrong_result_is_not_blamed_on_upstream(swz_opt):
+    for case, expected in view_programs(range(4)):
+        assert check_view_program(case, expected[::-1]) == "the output differs"
+
+
+def test_whole_path_for_blocks(launch, swz_opt, seeds):
+    for case in map(block_kernel, seeds):
+        assert same_bits(launch(case.prepare(), "cpu", [])[0], launch(case.source, "cpu", [])[0]), (
+            case.seed,
+            case.passes,
+        )
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_programs_in_shared_memory(launch, device, seed):
-    def output(program, where):
-        (log,) = launch(kernel_module(program), where, [np.int64(0)])
-        return log[1 : log[0] + 1].tolist()
-
-    plain, swizzled = (write_program(seed, flag, ", #gpu.address_space<workgroup>") for flag in (False, True))
-    expected = expect_swizzled(swizzled, output(plain, "cpu"))
-    assert expected and output(swizzled, device) == expected
+def test_the_gpu_agrees_with_the_cpu(launch, gpu, seed):
+    plain, swizzled = (write_program(seed, flag, SHARED) for flag in (False, True))
+    expected = expect_swizzled(swizzled, run_view_program(kernel_module(plain), "cpu"))
+    assert expected and run_view_program(kernel_module(swizzled), gpu) == expected
+    source = block_kernel(seed).source
+    assert same_bits(launch(source, gpu, [], 1, "--auto-swizzle")[0], launch(source, "cpu", [])[0])
 
 
-def test_auto_swizzle_keeps_results(launch, swz_opt, first):
-    changed = 0
-    for seed in range(first, first + BATCH):
-        plain = write_kernel(seed)
-        chosen = swz_opt(plain, f"--swz-auto-swizzle=max-padding-bytes={seed % 2 * 1024}")
-        changed += "#swz." in chosen
-        assert same_bits(launch(chosen, "cpu", [])[0], launch(plain, "cpu", [])[0]), seed
-    assert changed
+def test_the_automatic_choice_is_exercised(swz_opt):
+    prepared = [block_kernel(seed).prepare() for seed in range(20)]
+    assert any("#swz." in source for source in prepared)

@@ -9,7 +9,9 @@ import sys
 import pytest
 from swz_tools import BIN, ROOT, llvm_tool, swz
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if page.exists()]
+PAGES = [
+    page for page in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))] if page.exists()
+]
 pytestmark = pytest.mark.skipif(not PAGES, reason="the manual is not here")
 
 
@@ -50,10 +52,12 @@ def test_links():
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
 
-@pytest.mark.parametrize("name", ["dialect.md", "passes.md"])
+@pytest.mark.parametrize(
+    "name", ["include/swz/docs/dialect.md", "include/swz/docs/passes.md", "lib/Target/docs/target-passes.md"]
+)
 def test_reference_is_current(name):
-    generated = BIN.parent / "include/swz/docs" / name
-    assert (ROOT / "docs" / name).read_text() == generated.read_text(), f"copy {generated} into docs"
+    generated = BIN.parent / name
+    assert (ROOT / "docs" / generated.name).read_text() == generated.read_text(), f"copy {generated} into docs"
 
 
 def test_picture_is_current():

@@ -6,12 +6,16 @@ import numpy as np
 import pytest
 from swz_tools import BIN, ROOT, call, llvm_tool, random_bits, same_bits
 
-pytestmark = pytest.mark.skipif(not (BIN.parent / "CMakeCache.txt").exists(), reason="there is no build tree")
+pytestmark = [
+    pytest.mark.packaging,
+    pytest.mark.skipif(not (BIN.parent / "CMakeCache.txt").exists(), reason="there is no build tree"),
+]
+RELEASES = sorted(ROOT.glob("test/Releases/Inputs/*/"))
 
 
-def build_example(folder, *flags):
-    shutil.copytree(ROOT / "examples/embed", folder / "embed")
-    mlir = llvm_tool("mlir-opt").parent.parent / "lib/cmake/mlir"
+def build_example(folder, *flags, source=ROOT / "examples/embed"):
+    shutil.copytree(source, folder / "embed")
+    mlir = next(llvm_tool("mlir-opt").parent.parent.glob("lib*/cmake/mlir"))
     call("cmake", "-G", "Ninja", "-S", "embed", "-B", "build", f"-DMLIR_DIR={mlir}", *flags, cwd=folder)
     assert str(ROOT) not in (folder / "build/build.ninja").read_text().replace(str(ROOT / ".venv"), "")
     call("cmake", "--build", "build", "--parallel", "2", cwd=folder)
@@ -60,3 +64,14 @@ def test_tarball(tmp_path):
     includes = [f"-I{prefix}/include", f"-isystem{llvm_tool('mlir-opt').parent.parent}/include"]
     for header in prefix.glob("include/**/*.h"):
         call("c++", "-std=c++17", "-fsyntax-only", "-x", "c++", *includes, header)
+
+
+@pytest.mark.parametrize("release", [path for path in RELEASES if path.is_dir()], ids=lambda path: path.name)
+def test_programs_of_earlier_releases(tmp_path, release):
+    call("cmake", "--install", BIN.parent, "--prefix", prefix := tmp_path / "installed")
+    assert [
+        name for name in (release / "headers.txt").read_text().split() if not (prefix / "include" / name).exists()
+    ] == []
+    embed = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", source=release / "embed")
+    check_transposes(tmp_path, embed, prefix / "bin/swz")
+    call(embed.parent / "capi")

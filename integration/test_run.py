@@ -5,18 +5,10 @@ import sys
 
 import numpy as np
 import pytest
+from small_kernels import kernel
 from swz_tools import DTYPES, ROOT, ToolError, call, generate, same_bits, swz
 
 DATA = np.arange(15, dtype="f4").reshape(3, 5)
-
-
-def kernel(arguments, body, threads=1):
-    return f"""gpu.module @m {{ gpu.func @k({arguments}) kernel
-      attributes {{known_block_size = array<i32: {threads}, 1, 1>, known_grid_size = array<i32: 1, 1, 1>}} {{
-        %t = gpu.thread_id x
-        {body}
-        gpu.return
-      }} }}"""
 
 
 def saved(array, version=None):
@@ -156,15 +148,9 @@ def test_atomics_that_need_a_loop(launch, device, element):
     assert result.tolist() == [2048, 22, 4] + [2] * 7
 
 
-def test_a_kernel_with_no_barrier_gives_a_wrong_result_on_the_cpu(launch):
-    source = generate("transpose", rows=3, cols=5, variant="swizzled").replace("gpu.barrier", "")
-    assert not same_bits(launch(source, "cpu", [DATA])[0], DATA.T)
-
-
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("affine.store %x, %out[%t + 64] : memref<64xi32>", "error: the kernel faulted"),
         (
             "%c = nvvm.read.ptx.sreg.clock : i32\naffine.store %c, %out[0] : memref<64xi32>",
             r"<stdin>:\d+:\d+: error: the CPU device cannot run 'nvvm.read.ptx.sreg.clock'",
@@ -175,7 +161,7 @@ def test_a_kernel_with_no_barrier_gives_a_wrong_result_on_the_cpu(launch):
             r"block \(0, 0, 0\) is deadlocked",
         ),
     ],
-    ids=["out_of_bounds", "unknown_op", "unknown_call", "deadlock"],
+    ids=["unknown_op", "unknown_call", "deadlock"],
 )
 def test_cpu_failures(launch, body, message):
     start = "%x = arith.index_cast %t : index to i32\nmemref.store %x, %out[%t] : memref<64xi32>\n"

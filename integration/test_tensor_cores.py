@@ -240,38 +240,41 @@ def test_wgmma_descriptors(launch, hopper, mode, transposed):
     assert np.array_equal(got, a[64:].astype("f4") @ b.astype("f4"))
 
 
-def test_upstream_tma_and_warpgroup_ops(launch, hopper):
-    """nvgpu's own ops take encoded tiles too: B has two panels, each loaded by itself."""
-    a_tile, b_tile = (f"memref<64x{n}xf16, {encoding(128, 2)}, 3>" for n in (64, 128))
-    panel = "memref<64x64xf16, strided<[128, 1], offset: ?>, 3>"
-    aliases = f"""!map = !nvgpu.tensormap.descriptor<tensor = memref<64x64xf16, 3>, swizzle = swizzle_128b,
-        l2promo = none, oob = zero, interleave = none>
+@pytest.mark.parametrize(("m", "n"), [(64, 128), (128, 128), (64, 64), (64, 256)])
+def test_upstream_tma_and_warpgroup_ops(launch, hopper, m, n):
+    """nvgpu's own ops take encoded tiles too: these are the forms that swz accepts. Each panel of B is loaded by itself."""
+    k = 64
+    a_tile, b_tile = f"memref<{m}x{k}xf16, {encoding(2 * k, 2)}, 3>", f"memref<{k}x{n}xf16, {encoding(128, 2)}, 3>"
+    panel = f"memref<{k}x64xf16, strided<[{n}, 1], offset: ?>, 3>"
+    options = "l2promo = none, oob = zero, interleave = none"
+    aliases = f"""!a_map = !nvgpu.tensormap.descriptor<tensor = memref<{m}x{k}xf16, 3>, swizzle = swizzle_{2 * k}b, {options}>
+      !b_map = !nvgpu.tensormap.descriptor<tensor = memref<{k}x64xf16, 3>, swizzle = swizzle_128b, {options}>
       !a = !nvgpu.warpgroup.descriptor<tensor = {a_tile}>
       !b = !nvgpu.warpgroup.descriptor<tensor = {b_tile}>
-      !sums = !nvgpu.warpgroup.accumulator<fragmented = vector<64x128xf32>>
+      !sums = !nvgpu.warpgroup.accumulator<fragmented = vector<{m}x{n}xf32>>
       """
     body = f"""%barriers = nvgpu.mbarrier.create -> {BARRIERS}
       scf.if %is_first {{
-        %bytes = arith.constant 24576 : index
+        %bytes = arith.constant {2 * k * (m + n)} : index
         nvgpu.mbarrier.init %barriers[%c0], %c1 : {BARRIERS}
         {FENCE}
         nvgpu.mbarrier.arrive.expect_tx %barriers[%c0], %bytes : {BARRIERS}
-        nvgpu.tma.async.load %a[%c0, %c0], %barriers[%c0] to %ta : !map, {BARRIERS} -> {a_tile}
-        affine.for %n = 0 to 128 step 64 {{
-          %panel = memref.subview %tb[0, %n] [64, 64] [1, 1] : {b_tile} to {panel}
-          nvgpu.tma.async.load %b[%n, %c0], %barriers[%c0] to %panel : !map, {BARRIERS} -> {panel}
+        nvgpu.tma.async.load %a[%c0, %c0], %barriers[%c0] to %ta : !a_map, {BARRIERS} -> {a_tile}
+        affine.for %n = 0 to {n} step 64 {{
+          %panel = memref.subview %tb[0, %n] [{k}, 64] [1, 1] : {b_tile} to {panel}
+          nvgpu.tma.async.load %b[%n, %c0], %barriers[%c0] to %panel : !b_map, {BARRIERS} -> {panel}
         }}
       }}
       gpu.barrier
       %even = arith.constant false
       nvgpu.mbarrier.try_wait.parity %barriers[%c0], %even, %c1024 : {BARRIERS}
-      %da = nvgpu.warpgroup.generate.descriptor %ta, %a : {a_tile}, !map -> !a
-      %db = nvgpu.warpgroup.generate.descriptor %tb, %b : {b_tile}, !map -> !b
+      %da = nvgpu.warpgroup.generate.descriptor %ta, %a : {a_tile}, !a_map -> !a
+      %db = nvgpu.warpgroup.generate.descriptor %tb, %b : {b_tile}, !b_map -> !b
       %zeros = nvgpu.warpgroup.mma.init.accumulator -> !sums
       %sums = nvgpu.warpgroup.mma %da, %db, %zeros {{transposeB, waitGroup = 0}} : !a, !b, !sums -> !sums
-      nvgpu.warpgroup.mma.store %sums, %out : !sums to memref<64x128xf32>"""
-    arguments = "%a: !map {swz.tensor = memref<64x64xf16>}, %b: !map {swz.tensor = memref<64x128xf16>}, %out: memref<64x128xf32>"
+      nvgpu.warpgroup.mma.store %sums, %out : !sums to memref<{m}x{n}xf32>"""
+    arguments = f"%a: !a_map {{swz.tensor = memref<{m}x{k}xf16>}}, %b: !b_map {{swz.tensor = memref<{k}x{n}xf16>}}, %out: memref<{m}x{n}xf32>"
     rng = np.random.default_rng(0)
-    a, b = (rng.integers(-4, 5, (64, n)).astype("f2") for n in (64, 128))
+    a, b = (rng.integers(-4, 5, shape).astype("f2") for shape in [(m, k), (k, n)])
     (got,) = launch(aliases + kernel(arguments, body, 128, f"workgroup(%ta: {a_tile}, %tb: {b_tile})"), hopper, [a, b])
     assert np.array_equal(got, a.astype("f4") @ b.astype("f4"))

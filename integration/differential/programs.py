@@ -33,10 +33,10 @@ class Program:
     shows_memory: bool
 
 
-def allocate(w: Writer, layout: Layout) -> tuple[View, View | None]:
+def allocate(w: Writer, layout: Layout, is_static: bool) -> tuple[View, View | None]:
     """The root, and the plain buffer that shows its bytes if there is one."""
     shape, kind = layout.shape, w.rng.choice(["view", "view", "view", "alloca", "alloc", "global"])
-    is_dynamic = w.rng.random() < 0.3 and layout.ignores_first_extent and kind != "global" and not w.space
+    is_dynamic = w.rng.random() < 0.3 and layout.ignores_first_extent and kind != "global" and not is_static
     extents, size = (["?", *shape[1:]], w.hidden(shape[0])) if is_dynamic else (shape, "")
     plain, encoded = w.memref(extents), w.memref(extents, layout.attribute if w.swizzled else "")
     raw = View(w.op(f"memref.alloca({size}) : {plain}"), plain, shape, []) if kind == "view" else None
@@ -50,10 +50,11 @@ def allocate(w: Writer, layout: Layout) -> tuple[View, View | None]:
     return View(name, encoded, shape, dense_strides(shape)), raw
 
 
-def write_program(seed: int, swizzled: bool, space: str = "") -> Program:
+def write_program(seed: int, swizzled: bool, space: str = "", is_static: bool = False) -> Program:
+    """Shared memory has static sizes, so its reference on the host needs `is_static`."""
     w = Writer(seed, swizzled, space)
     layout = random_layout(w.rng)
-    root, raw = allocate(w, layout)
+    root, raw = allocate(w, layout, is_static or bool(space))
     indices, number = w.open_loops(root.shape)
     w.body += [f"memref.store {w.from_index(number)}, {root.name}[{indices}] : {root.type}", "}"]
     for _ in range(w.rng.randint(1, 3)):
@@ -110,13 +111,13 @@ gpu.func @main(%zero: index, %log: !log) kernel
 }}"""
 
 
-def execute(module: str) -> list[list[int]]:
+def execute(module: str, passes: Sequence[str] = ()) -> list[list[int]]:
     """Each program's output, by upstream's tools alone."""
     opt, runner = llvm_tool("mlir-opt"), llvm_tool("mlir-runner")
     if not opt or not runner:
         raise ToolError("mlir-opt and mlir-runner were not found; set LLVM_BIN")
     libraries = f"--shared-libs={runner.parent.parent}/lib/libmlir_c_runner_utils.so"
-    printed = call(runner, "--entry-point-result=void", libraries, stdin=call(opt, *TO_LLVM, stdin=module))
+    printed = call(runner, "--entry-point-result=void", libraries, stdin=call(opt, *passes, *TO_LLVM, stdin=module))
     return [[int(word) for word in part.split()] for part in printed.split("-\n")[:-1]]
 
 
