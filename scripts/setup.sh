@@ -1,14 +1,20 @@
 # Sourced by the other scripts, in the project's root. Finds what they need and installs what is missing.
 
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+
+apt_update() {
+  [ -n "${apt_is_current:-}" ] || $sudo apt-get update -qq
+  apt_is_current=1
+}
+
 apt_install() {
   if ! command -v apt-get >/dev/null; then
     echo "error: please install the equivalents of these Debian packages: $*" >&2
     exit 1
   fi
-  local sudo=
-  [ "$(id -u)" = 0 ] || sudo=sudo
   echo "Installing with apt-get: $*"
-  $sudo apt-get update -qq
+  apt_update
   $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
 }
 
@@ -20,19 +26,35 @@ install_needed() {
   missing=()
 }
 
-# Prints the prefix of an MLIR 22: the one in MLIR_DIR, or one with an llvm-config on the PATH.
+# Sets mlir_dir and llvm_prefix for an MLIR 22: the one in MLIR_DIR, or one with an llvm-config on the PATH.
 find_mlir() {
-  local config prefix
+  local config lib
   for config in ${MLIR_DIR:+"$MLIR_DIR/../../../bin/llvm-config"} llvm-config-22 llvm-config; do
     [[ $("$config" --version 2>/dev/null) == 22.* ]] || continue
-    prefix=$("$config" --prefix)
-    if [ -d "$prefix/lib/cmake/mlir" ] && [ -x "$prefix/bin/mlir-tblgen" ]; then
-      echo "$prefix"
-      return
-    fi
+    llvm_prefix=$("$config" --prefix)
+    for lib in "$("$config" --libdir)" "$llvm_prefix/lib" "$llvm_prefix/lib64"; do
+      mlir_dir=$lib/cmake/mlir
+      [ -f "$mlir_dir/MLIRConfig.cmake" ] && [ -x "$llvm_prefix/bin/mlir-tblgen" ] && return
+    done
   done
   return 1
 }
+
+explain_mlir() {
+  cat >&2 <<'END'
+error: swz needs MLIR 22, and this system's packages do not include it. Do one of these, then run this again.
+  Debian or Ubuntu, from LLVM's own apt repository:
+    wget https://apt.llvm.org/llvm.sh && sudo bash llvm.sh 22
+  Any Linux, from conda-forge:
+    micromamba create -n mlir22 -c conda-forge mlir=22 llvmdev=22 zlib zstd && micromamba activate mlir22
+  Your own build, made with -DLLVM_BUILD_LLVM_DYLIB=ON and the NVPTX target:
+    export MLIR_DIR=<prefix>/lib/cmake/mlir     (or lib64)
+END
+  exit 1
+}
+
+# sources PATTERN... lists tracked files, each ended by a zero byte. Those of past releases are never changed.
+sources() { git ls-files -z "$@" ':!test/Releases/Inputs'; }
 
 # need_python 'MODULE...' REQUIREMENT... installs the requirements into .venv unless the modules are there.
 need_python() {
@@ -42,24 +64,27 @@ need_python() {
   .venv/bin/python -m pip install --quiet --disable-pip-version-check "${@:2}"
 }
 
-need find_mlir libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 libzstd-dev zlib1g-dev
+if ! find_mlir; then
+  command -v apt-get >/dev/null && apt_update && apt-cache show libmlir-22-dev >/dev/null 2>&1 || explain_mlir
+  missing+=(libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 libzstd-dev zlib1g-dev)
+fi
 need 'command -v cmake' cmake
 need 'command -v ninja' ninja-build
 need 'command -v c++' g++
 need 'python3 -c "import ensurepip"' python3-venv
 install_needed
-llvm_prefix=$(find_mlir)
+find_mlir || explain_mlir
 export LLVM_BIN=$llvm_prefix/bin
 
 # configure [CMAKE_FLAG...] prefers the clang and lld that come with this MLIR, since they are much faster.
 configure() {
   local first=()
   if [ ! -f build/CMakeCache.txt ]; then
-    first=(-G Ninja "-DMLIR_DIR=$llvm_prefix/lib/cmake/mlir")
+    first=("-DMLIR_DIR=$mlir_dir")
     if [ -z "${CXX:-}" ] && [ -x "$LLVM_BIN/clang++" ]; then
       first+=("-DCMAKE_C_COMPILER=$LLVM_BIN/clang" "-DCMAKE_CXX_COMPILER=$LLVM_BIN/clang++" -DSWZ_PRECOMPILE_HEADERS=ON)
       [ ! -x "$LLVM_BIN/ld.lld" ] || first+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld)
     fi
   fi
-  cmake -S . -B build --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${first[@]}" "$@"
+  cmake -S . -B build -G Ninja --log-level=WARNING "${first[@]}" "$@" >/dev/null
 }
