@@ -54,6 +54,7 @@ WRONG = {
     ),
     "other_warp": (WRITE + SYNC_WARP + read("63 - %t"), "is in a race"),
     "shuffle": (WRITE + SHUFFLE + read("%t floordiv 32 * 32"), "is in a race"),
+    "not_in_mask": ("%two = arith.constant 2 : i32\nnvvm.bar.warp.sync %two : i32", "is not in the mask"),
     "atomic_and_plain": (ADD + read("0"), "is in a race"),
     "no_wait": (COPY + BARRIER + read("%t * 4"), "has waited for its copy"),
     "wait_after_barrier": (COPY + BARRIER + WAIT + read("0"), "race"),

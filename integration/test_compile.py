@@ -128,6 +128,8 @@ INSTRUCTIONS = {
     "cluster": "nvvm.cluster.arrive",
     "elect": "%r = nvvm.elect.sync -> i1\nllvm.store %r, %g : i1, !llvm.ptr<1>",
     "tensormap_fence": "%n = arith.constant 128 : i32\nnvvm.fence.proxy.acquire #nvvm.mem_scope<gpu> %p, %n",
+    "wide_atomic": "%n = arith.extui %i : i32 to i128\n%r = llvm.atomicrmw xchg %g, %n monotonic : !llvm.ptr<1>, i128\nllvm.store %r, %p : i128, !llvm.ptr",
+    "cluster_fence": 'llvm.fence syncscope("cluster") seq_cst',
     "wgmma": "nvvm.wgmma.fence.aligned",
     "setmaxnreg": "nvvm.setmaxregister decrease 40",
     "st_bulk": "%n = arith.constant 128 : i64\nnvvm.st.bulk %s, size = %n : !llvm.ptr<3>",

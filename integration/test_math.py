@@ -116,3 +116,21 @@ def test_ops_that_libdevice_lacks(launch, device):
     source = "!words = memref<3xi32>\n!rows = memref<4x3xi32>\n" + kernel("%in: !words, %out: !rows", body, 3)
     (result,) = launch(source, device, [np.array([0, 12, -8], "i4")])
     assert result.tolist() == [[0, 7, -2], [32, 28, 0], [32, 2, 3], [0, 2, 29]]
+
+
+def test_a_declared_function_of_libdevice_is_linked(libdevice):
+    body = "%y = func.call @__nv_expf(%x) : (f32) -> f32\nmemref.store %y, %out[] : memref<f32>"
+    source = kernel("%x: f32, %out: memref<f32>", body).replace(
+        "gpu.func", "func.func private @__nv_expf(f32) -> f32 gpu.func"
+    )
+    ptx = swz("compile", "-", stdin=source)
+    assert "ex2.approx" in ptx and ".extern" not in ptx
+
+
+def test_a_narrow_exponent_keeps_its_sign(launch, device):
+    body = """%x = memref.load %in[] : memref<f32>
+      %y = math.fpowi %x, %n : f32, i8
+      %z = math.rsqrt %y : f32
+      memref.store %z, %out[] : memref<f32>"""
+    source = kernel("%n: i8, %in: memref<f32>, %out: memref<f32>", body)
+    assert launch(source, device, [np.array(-2, "i1"), np.array(4, "f4")])[0] == 4

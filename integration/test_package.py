@@ -39,7 +39,7 @@ def test_fetch_content(tmp_path):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
         call("git", *command, cwd=tmp_path / "origin")
-    embed = build_example(tmp_path, f"-DSWZ_GIT_URL=file://{tmp_path}/origin")
+    embed = build_example(tmp_path, f"-DSWZ_GIT_URL=file://{tmp_path}/origin", "-DSWZ_PRECOMPILE_HEADERS=ON")
     check_transposes(tmp_path, embed, tmp_path / "build/_deps/swz-build/bin/swz")
 
 

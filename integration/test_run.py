@@ -110,6 +110,17 @@ def test_shuffles_and_reductions(launch, device):
     assert result.tolist() == [sum(range(64)) + t // 32 * 32 + t + (t % 32 < 31) for t in range(64)]
 
 
+def test_a_reduction_in_a_loop(launch, device):
+    body = """%x = arith.index_cast %t : index to i32
+      %last = affine.for %i = 0 to 3 iter_args(%own = %x) -> i32 {
+        %sum = gpu.all_reduce add %own uniform {} : (i32) -> i32
+        affine.yield %sum : i32
+      }
+      memref.store %last, %out[%t] : memref<64xi32>"""
+    (result,) = launch(kernel("%out: memref<64xi32>", body, 64), device, [])
+    assert result.tolist() == [sum(range(64)) * 64 * 64] * 64
+
+
 def test_a_partial_warp_counts_as_a_subgroup(launch, device):
     body = """%count = gpu.num_subgroups : index
       %n = arith.index_cast %count : index to i32

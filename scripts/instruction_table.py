@@ -16,6 +16,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +143,8 @@ def summarize(supports: list[Support]) -> tuple[str, int]:
 
 def compress(table: dict[str, Support], inherited: tuple[str, int]) -> Iterator[tuple[str, str, int]]:
     """A row for the longest common prefix of these names, if it says more than a shorter one; then for each branch."""
-    prefix = os.path.commonprefix([name.split(".") for name in table])
+    columns = zip(*(name.split(".") for name in table), strict=False)
+    prefix = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns)]
     own = summarize(list(table.values()))
     if own != inherited:
         yield ".".join(prefix), *own

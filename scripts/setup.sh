@@ -26,15 +26,15 @@ install_needed() {
   missing=()
 }
 
-# Sets mlir_dir and llvm_prefix for an MLIR 22: the one in MLIR_DIR, or one with an llvm-config on the PATH.
+# Sets mlir_dir and llvm_prefix for an MLIR 22: the one in MLIR_DIR, or else one with an llvm-config on the PATH.
 find_mlir() {
-  local config lib
+  local config folders
   for config in ${MLIR_DIR:+"$MLIR_DIR/../../../bin/llvm-config"} llvm-config-22 llvm-config; do
     [[ $("$config" --version 2>/dev/null) == 22.* ]] || continue
     llvm_prefix=$("$config" --prefix)
-    for lib in "$("$config" --libdir)" "$llvm_prefix/lib" "$llvm_prefix/lib64"; do
-      mlir_dir=$lib/cmake/mlir
-      [ -f "$mlir_dir/MLIRConfig.cmake" ] && [ -x "$llvm_prefix/bin/mlir-tblgen" ] && return
+    folders=({"$("$config" --libdir)","$llvm_prefix/lib","$llvm_prefix/lib64"}/cmake/mlir)
+    for mlir_dir in "${MLIR_DIR:-${folders[@]}}"; do
+      [ -f "$mlir_dir/MLIRConfig.cmake" ] && [ -x "$mlir_dir/../../../bin/mlir-tblgen" ] && return
     done
   done
   return 1
@@ -65,6 +65,11 @@ need_python() {
 }
 
 if ! find_mlir; then
+  if [ -n "${MLIR_DIR:-}" ]; then
+    echo "error: MLIR_DIR must be the <prefix>/lib/cmake/mlir of an installed MLIR 22, with that LLVM's" \
+      "llvm-config in <prefix>/bin or on the PATH; it is $MLIR_DIR" >&2
+    exit 1
+  fi
   command -v apt-get >/dev/null && apt_update && apt-cache show libmlir-22-dev >/dev/null 2>&1 || explain_mlir
   missing+=(libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22 libzstd-dev zlib1g-dev)
 fi

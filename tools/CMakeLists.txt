@@ -6,7 +6,7 @@ function(swz_add_tool_code target)
 endfunction()
 file(CONFIGURE OUTPUT Version.h CONTENT "#define SWZ_VERSION \"${PROJECT_VERSION}\"\n")
 
-add_library(SwzToolFiles OBJECT common/Input.cpp common/Output.cpp)
+add_library(SwzToolFiles OBJECT common/CrashGuard.cpp common/Input.cpp common/Output.cpp)
 swz_add_tool_code(SwzToolFiles)
 
 add_library(SwzCommands OBJECT

@@ -4,6 +4,7 @@
 
 #include "Support/Failure.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace mlir::swz {
@@ -57,6 +58,40 @@ static bool goesRound(BlockArgument argument, Operation *allocation) {
   return home && home->isReachable(block) && block->isReachable(home);
 }
 
+/// Whether what is computed from `address` is stored, returned or carried
+/// round.
+static bool escapes(Value address, Operation *allocation) {
+  SetVector<Value> derived;
+  derived.insert(address);
+  for (size_t next = 0; next < derived.size(); ++next) {
+    if (auto argument = dyn_cast<BlockArgument>(derived[next]);
+        argument && goesRound(argument, allocation))
+      return true;
+    for (OpOperand &use : derived[next].getUses()) {
+      Operation *user = use.getOwner();
+      if (isa<memref::StoreOp, LLVM::StoreOp>(user) && !use.getOperandNumber())
+        return true;
+      if (auto branch = dyn_cast<BranchOpInterface>(user)) {
+        if (std::optional<BlockArgument> argument =
+                branch.getSuccessorBlockArgument(use.getOperandNumber()))
+          derived.insert(*argument);
+        continue;
+      }
+      if (user->hasTrait<OpTrait::IsTerminator>()) {
+        user = user->getParentOp();
+        if (isa<FunctionOpInterface, LoopLikeOpInterface>(user) &&
+            user->isAncestor(allocation))
+          return true;
+      }
+      // What is read through the address is data.
+      if (user->getNumRegions() || isa<CallOpInterface>(user) ||
+          isMemoryEffectFree(user))
+        derived.insert_range(user->getResults());
+    }
+  }
+  return false;
+}
+
 static bool outlivesItsTurn(Value root, Operation *allocation,
                             const BufferAnalysis &buffers,
                             DenseSet<const Buffer *> &seen) {
@@ -76,6 +111,9 @@ static bool outlivesItsTurn(Value root, Operation *allocation,
   return llvm::any_of(buffer.uses, [&](OpOperand *use) {
     if (auto view = dyn_cast<memref::ViewOp>(use->getOwner()))
       return outlivesItsTurn(view, allocation, buffers, seen);
+    if (auto address =
+            dyn_cast<memref::ExtractAlignedPointerAsIndexOp>(use->getOwner()))
+      return escapes(address, allocation);
     auto store = dyn_cast<memref::StoreOp>(use->getOwner());
     return (store && use == &store.getValueMutable()) ||
            isa<gpu::ReturnOp>(use->getOwner());

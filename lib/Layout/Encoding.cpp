@@ -128,6 +128,7 @@ SmallVector<int64_t, 4> getRowMajorOrder(size_t rank) {
 
 SharedParams getHardwareSwizzle(int64_t modeBytes, int64_t elementBytes,
                                 size_t rank) {
+  assert(modeBytes > 0 && elementBytes > 0 && "sizes are positive");
   return {kMaxAccessBytes / elementBytes, kBankRowBytes / modeBytes,
           modeBytes / kMaxAccessBytes, getRowMajorOrder(rank),
           /*hasLeadingOffset=*/true};

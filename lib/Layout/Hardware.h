@@ -9,7 +9,7 @@ namespace mlir::swz {
 
 /// The address spaces of NVVM that swz tells apart.
 inline constexpr unsigned kGenericSpace = 0, kGlobalSpace = 1, kSharedSpace = 3,
-                          kClusterSpace = 7;
+                          kLocalSpace = 5, kTensorSpace = 6, kClusterSpace = 7;
 
 inline constexpr int64_t kMaxBlockThreads = 1024;
 

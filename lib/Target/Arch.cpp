@@ -53,7 +53,10 @@ llvm::Error Arch::checkSharedBytes(llvm::StringRef kernel, int64_t staticBytes,
     return fail("@{0} has {1} bytes of static shared memory, but the limit is "
                 "{2}; use gpu.dynamic_shared_memory for more",
                 kernel, staticBytes, kMaxStaticSharedBytes);
-  if (dynamicBytes < 0 || dynamicBytes > maxSharedBytes - staticBytes)
+  if (dynamicBytes < 0)
+    return fail("@{0} cannot have {1} bytes of dynamic shared memory", kernel,
+                dynamicBytes);
+  if (dynamicBytes > maxSharedBytes - staticBytes)
     return fail(
         "@{0} needs {1} bytes of shared memory{2}, but {3} has {4} for a block",
         kernel, static_cast<uint64_t>(dynamicBytes) + staticBytes,

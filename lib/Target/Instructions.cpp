@@ -14,6 +14,7 @@
 #include "Target/Instructions.h"
 
 #include "IR/Diagnostics.h"
+#include "Layout/Hardware.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -135,13 +136,36 @@ static SmallVector<std::string> getInstructions(Operation *op) {
   return names;
 }
 
+/// For LLVM's own memory ops, which are no intrinsics.
+static const Requirement *findRequirement(Operation *op) {
+  static constexpr Requirement kCluster{"", "90+", 0},
+      kWideAtomic{"", "90+", 83};
+  if (!isa<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp,
+           LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op))
+    return nullptr;
+  auto ordering = op->getAttrOfType<LLVM::AtomicOrderingAttr>("ordering");
+  bool isAtomic =
+      isa<LLVM::AtomicCmpXchgOp>(op) ||
+      (ordering && ordering.getValue() != LLVM::AtomicOrdering::not_atomic);
+  auto scope = op->getAttrOfType<StringAttr>("syncscope");
+  bool isInCluster = scope && scope == "cluster";
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults())) {
+    if (isAtomic && value.getType().isInteger(128))
+      return &kWideAtomic;
+    auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
+    isInCluster |= pointer && pointer.getAddressSpace() == kClusterSpace;
+  }
+  return isInCluster ? &kCluster : nullptr;
+}
+
 llvm::Expected<int> choosePtxVersion(Operation *top, const Arch &arch) {
   // Ops that agree in all of this become the same instruction.
   DenseSet<std::tuple<OperationName, Attribute, Type>> seen;
   SmallVector<Operation *> ops;
   top->walk([&](Operation *op) {
     if ((isa_and_present<NVVM::NVVMDialect>(op->getDialect()) ||
-         isa<LLVM::InlineAsmOp, LLVM::CallIntrinsicOp, LLVM::CallOp>(op)) &&
+         isa<LLVM::InlineAsmOp, LLVM::CallIntrinsicOp, LLVM::CallOp>(op) ||
+         findRequirement(op)) &&
         seen.insert({op->getName(), op->getAttrDictionary(),
                      FunctionType::get(op->getContext(), op->getOperandTypes(),
                                        op->getResultTypes())})
@@ -150,18 +174,24 @@ llvm::Expected<int> choosePtxVersion(Operation *top, const Arch &arch) {
   });
 
   int version = arch.ptxVersion;
-  for (Operation *op : ops)
-    for (StringRef name : getInstructions(op)) {
-      const Requirement *needed = findRequirement(name);
+  for (Operation *op : ops) {
+    StringRef own = op->getName().getStringRef();
+    SmallVector<std::pair<std::string, const Requirement *>> needs;
+    if (const Requirement *needed = findRequirement(op))
+      needs.emplace_back(own, needed);
+    else
+      for (StringRef name : getInstructions(op))
+        needs.emplace_back(isa<NVVM::NVVMDialect>(op->getDialect()) ? own
+                                                                    : name,
+                           findRequirement(name));
+    for (const auto &[name, needed] : needs) {
       if (needed && !needed->isMetBy(arch))
         return failAt(op->getLoc(),
-                      "'{0}' needs {1}, but the architecture is {2}",
-                      isa<NVVM::NVVMDialect>(op->getDialect())
-                          ? op->getName().getStringRef()
-                          : name,
+                      "'{0}' needs {1}, but the architecture is {2}", name,
                       needed->describe(), arch.name);
       version = std::max(version, needed ? needed->ptxVersion : 0);
     }
+  }
   return version;
 }
 

@@ -5,6 +5,8 @@
 #include "IR/MemRefs.h"
 #include "Target/Refusals.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -43,7 +45,34 @@ static llvm::Error checkBuffer(Type type) {
   return llvm::Error::success();
 }
 
+/// LLVM would call a runtime library, which a GPU lacks.
+static bool needsLibrary(Operation *op) {
+  auto types = llvm::map_to_vector(
+      llvm::concat<Value>(op->getOperands(), op->getResults()),
+      [](Value value) { return getElementTypeOrSelf(value); });
+  return isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
+         !isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp,
+              arith::NegFOp, math::AbsFOp>(op) &&
+         llvm::any_of(types, llvm::IsaPred<FloatType>) &&
+         llvm::any_of(types, [](Type type) {
+           return type.isF128() || type.isInteger(128);
+         });
+}
+
 static llvm::Error checkOp(Operation *op) {
+  if (op->getDialect() && needsLibrary(op))
+    return fail(
+        "a GPU has no floating-point arithmetic or conversion of 128 bits");
+  if (auto scope = op->getAttrOfType<StringAttr>("syncscope");
+      scope &&
+      !llvm::is_contained({"", "singlethread", "block", "cluster", "device"},
+                          scope.getValue()))
+    return fail("the scopes on a GPU are singlethread, block, cluster, device "
+                "and the system, which has no name");
+  if (isa<LLVM::LoadOp, LLVM::StoreOp>(op) &&
+      cast<LLVM::LLVMPointerType>(op->getOperands().back().getType())
+              .getAddressSpace() == kTensorSpace)
+    return fail("only the tcgen05 ops can access tensor memory");
   if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op) &&
       getRowLength(cast<VectorType>(op->getOperands().back().getType())) >
           kMaxMaskedRow)

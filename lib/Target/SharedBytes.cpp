@@ -47,14 +47,14 @@ measure(Type type,
 
 ArraySize getAccessSize(Type type) {
   return measure(type, [](const llvm::DataLayout &layout, llvm::Type *own) {
-    return ArraySize{layout.getTypeStoreSize(own),
+    return ArraySize{layout.getTypeStoreSize(own).getKnownMinValue(),
                      layout.getABITypeAlign(own).value()};
   });
 }
 
 ArraySize getArraySize(Type type) {
   return measure(type, [](const llvm::DataLayout &layout, llvm::Type *own) {
-    return ArraySize{layout.getTypeAllocSize(own),
+    return ArraySize{layout.getTypeAllocSize(own).getKnownMinValue(),
                      layout.getPrefTypeAlign(own).value()};
   });
 }

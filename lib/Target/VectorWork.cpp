@@ -11,6 +11,7 @@
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Target/Refusals.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
@@ -27,6 +28,24 @@ static constexpr int64_t kRowWork = 192;
 static constexpr int64_t kElementWork = 16;
 /// A vector of more elements than this is far beyond a thread's registers.
 static constexpr int64_t kLongVector = 1024;
+
+/// For one element of an op that becomes hundreds of instructions, in a vector
+/// that is longer than real kernels give such an op.
+static constexpr int64_t kRoutineWork = 448, kLongForRoutines = 64;
+
+static bool isLongRoutine(Operation *op) {
+  using namespace arith;
+  using namespace math;
+  if (isa<SinOp, CosOp, SincosOp, TanOp, PowFOp, FPowIOp, RemFOp>(op))
+    return true;
+  Type element =
+      op->getNumResults() ? getElementTypeOrSelf(op->getResult(0)) : Type();
+  if (isa_and_present<MathDialect>(op->getDialect()))
+    return element.isF64() && !isa<AbsFOp, FmaOp>(op);
+  return isa<DivSIOp, DivUIOp, RemSIOp, RemUIOp, CeilDivSIOp, CeilDivUIOp,
+             FloorDivSIOp>(op) &&
+         element.isInteger() && element.getIntOrFloatBitWidth() >= 64;
+}
 
 static int64_t getLength(Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
@@ -58,6 +77,8 @@ static int64_t estimateWork(Operation *op) {
   int64_t longest = 0;
   for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
     longest = std::max(longest, getLength(value));
+  if (longest > kLongForRoutines && isLongRoutine(op))
+    return longest * kRoutineWork;
   if (longest <= kLongVector)
     return 0;
   bool onlyMoves = isa<LoadOp, StoreOp, BroadcastOp, InsertStridedSliceOp,

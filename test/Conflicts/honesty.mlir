@@ -92,3 +92,12 @@ gpu.module @m { gpu.func @k() workgroup(%tile: memref<32x12xf16, 3>) kernel {
   %m = nvgpu.ldmatrix %tile[%t, %c0] {numTiles = 4 : i32, transpose = false} : memref<32x12xf16, 3> -> vector<4x2xf16>
   gpu.return
 } }
+
+// -----
+
+gpu.module @m { gpu.func @k() workgroup(%tile: memref<32xvector<3xi32>, 3>) kernel {
+  %t = gpu.thread_id x
+  // expected-remark @+1 {{wavefronts unknown: swz has no model of 'memref.load' on elements of this type}}
+  %x = memref.load %tile[%t] : memref<32xvector<3xi32>, 3>
+  gpu.return
+} }

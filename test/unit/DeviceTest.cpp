@@ -59,7 +59,8 @@ TEST_F(CpuDevice, RefusesMisuse) {
   EXPECT_TRUE(errorToBool(kernel->time(invocation).takeError()));
   EXPECT_TRUE(errorToBool(device->upload(output + 1, bytes)));
   cantFail(device->release(output));
-  EXPECT_TRUE(errorToBool(kernel->run(invocation)));
+  EXPECT_EQ(toString(kernel->run(invocation)),
+            "parameter 0 of @reverse is not in an allocation of this device");
   std::optional<CompiledModule> ptx = compile(*parseReversal(""));
   EXPECT_TRUE(
       errorToBool(device->load(ptx.value_or(CompiledModule())).takeError()));

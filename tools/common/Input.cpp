@@ -16,7 +16,7 @@ namespace mlir::swz {
 static constexpr uint64_t kMaxSourceBytes = uint64_t{1} << 30;
 /// MLIR's parser, printer and passes recurse, and overflow a stack of 8 MiB at
 /// some thousands of levels.
-static constexpr int kMaxNesting = 512;
+static constexpr size_t kMaxNesting = 512;
 
 namespace {
 
@@ -34,22 +34,24 @@ private:
 
   State state = State::Code;
   char previous = 0;
-  int depth = 0;
+  std::string open;
 };
 
 } // namespace
 
 void Nesting::addCode(char next) {
+  // "<=" opens nothing, and the '>' of "->" or ">=" closes nothing.
+  bool isInAngle = !open.empty() && open.back() == '<';
   if (next == '"')
     state = State::String;
   else if (next == '/' && previous == '/')
     state = State::Comment;
   else if (StringRef("([{<").contains(next))
-    ++depth;
-  // "<=" opens nothing, and "->" closes nothing.
-  else if (StringRef(")]}").contains(next) ||
-           (next == '>' && previous != '-') || (next == '=' && previous == '<'))
-    depth = std::max(depth - 1, 0);
+    open.push_back(next);
+  else if ((isInAngle && ((next == '>' && previous != '-') ||
+                          (next == '=' && previous == '<'))) ||
+           (!open.empty() && StringRef(")]}").contains(next)))
+    open.pop_back();
 }
 
 bool Nesting::add(char next) {
@@ -64,7 +66,7 @@ bool Nesting::add(char next) {
     state = next == '"' ? State::Code : State::Escape;
   }
   previous = next;
-  return depth <= kMaxNesting;
+  return open.size() <= kMaxNesting;
 }
 
 /// A device such as /dev/zero has no end.

@@ -51,7 +51,8 @@ static Expected<Target> findTarget(StringRef name) {
       break;
     path = folder / path.filename();
     if (int descriptor = 0;
-        fs::equivalent(folder.string(), "/dev/fd") &&
+        (fs::equivalent(folder.string(), "/dev/fd") ||
+         fs::equivalent(folder.string(), "/proc/thread-self/fd")) &&
         to_integer(path.filename().string(), descriptor, 10))
       return Target{"", descriptor};
     fs::file_status status;
@@ -60,7 +61,8 @@ static Expected<Target> findTarget(StringRef name) {
     if (fs::is_directory(status))
       return createStringError("it is a directory");
     if (!fs::is_symlink_file(status)) {
-      if ((error = fs::access(path.string(), fs::AccessMode::Write)))
+      error = fs::access(path.string(), fs::AccessMode::Write);
+      if (error)
         break;
       return Target{path, std::nullopt, status};
     }

@@ -1,5 +1,6 @@
 //===- swz-opt.cpp - mlir-opt with the swz dialect and passes -------------===//
 
+#include "CrashGuard.h"
 #include "Input.h"
 #include "Output.h"
 #include "mlir/IR/DialectRegistry.h"
@@ -38,12 +39,20 @@ int main(int argc, char **argv) {
 
   // Upstream's driver would truncate the output file before it has a result.
   llvm::InitLLVM init(argc, argv);
+  swz::guardStack();
   swz::FileContents input = swz::readSource(inputPath);
   if (!input)
     return swz::finish(input.takeError());
-  if (outputPath == "-")
-    return asMainReturnCode(
-        MlirOptMain(llvm::outs(), std::move(*input), registry, config));
+  if (outputPath == "-") {
+    LogicalResult result =
+        MlirOptMain(llvm::outs(), std::move(*input), registry, config);
+    llvm::outs().flush();
+    std::error_code error = llvm::outs().error();
+    llvm::outs().clear_error();
+    return error ? swz::finish(
+                       swz::complain("cannot write '-': {0}", error.message()))
+                 : asMainReturnCode(result);
+  }
   std::string output;
   llvm::raw_string_ostream os(output);
   if (failed(MlirOptMain(os, std::move(*input), registry, config)))

@@ -2,12 +2,11 @@
 
 #include "Command.h"
 
+#include "CrashGuard.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Parser/Parser.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Target/Compile.h"
-#include "llvm/Support/CrashRecoveryContext.h"
-#include "llvm/Support/Process.h"
 
 using llvm::Expected;
 
@@ -65,14 +64,9 @@ Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
   source->AddNewSourceBuffer(std::move(*contents), SMLoc());
   // Some of upstream's verifiers crash on ops that they should refuse.
   OwningOpRef<ModuleOp> module;
-  llvm::CrashRecoveryContext::Enable();
-  bool survived = llvm::CrashRecoveryContext().RunSafely(
+  runBlamingInput(
+      ("MLIR's parser or verifier crashed on '" + path + "'").str(),
       [&] { module = parseSourceFile<ModuleOp>(source, getContext()); });
-  llvm::CrashRecoveryContext::Disable();
-  if (!survived) {
-    finish(complain("MLIR's parser or verifier crashed on '{0}'", path));
-    llvm::sys::Process::Exit(1, /*NoCleanup=*/true);
-  }
   if (!module)
     return reported();
   return module;

@@ -1,6 +1,7 @@
 //===- swz.cpp - The swz tool ---------------------------------------------===//
 
 #include "Command.h"
+#include "CrashGuard.h"
 #include "Version.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Format.h"
@@ -64,6 +65,7 @@ static void exitOnFatalError(void *, const char *reason, bool) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  guardStack();
   llvm::setBugReportMsg(
       "This is a bug in swz. Please report it with the input.\n");
   llvm::install_fatal_error_handler(exitOnFatalError);

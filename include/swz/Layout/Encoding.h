@@ -85,7 +85,7 @@ std::string toString(const Encoding &encoding);
 llvm::SmallVector<int64_t, 4> getRowMajorOrder(size_t rank);
 
 /// The encoding that TMA and wgmma apply in their 32-, 64- or 128-byte mode to
-/// a row-major tile of `elementBytes`-byte elements.
+/// a row-major tile of `elementBytes`-byte elements, from 1 to 16.
 SharedParams getHardwareSwizzle(int64_t modeBytes, int64_t elementBytes,
                                 size_t rank = 2);
 

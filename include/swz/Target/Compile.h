@@ -45,7 +45,7 @@ FailureOr<CompiledModule> compile(ModuleOp module,
 void buildToNvvmPipeline(OpPassManager &pm, StringRef arch = "sm_90");
 
 /// Adds `swz-to-ptx`, which goes on to a `gpu.binary` for each of them, with
-/// the PTX that `compile` would give.
+/// the PTX that `compile` would give for that `gpu.module` alone.
 void buildToPtxPipeline(OpPassManager &pm, StringRef arch = "sm_90");
 
 /// Makes the passes and the pipelines available by name, as in `swz-opt`.

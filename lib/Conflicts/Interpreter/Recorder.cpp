@@ -8,6 +8,17 @@
 
 namespace mlir::swz {
 
+/// LLVM takes an element apart if it has padding or several rows.
+static bool movesWhole(Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return movesWhole(complex.getElementType());
+  if (auto vector = dyn_cast<VectorType>(element))
+    return vector.getRank() <= 1 &&
+           llvm::isPowerOf2_64(vector.getNumElements()) &&
+           packsLikeMemory(vector.getElementType());
+  return packsLikeMemory(element) || getElementBytes(element) == 1;
+}
+
 const Recorder::Description &Recorder::describe(OpOperand &use) {
   auto [entry, isNew] = descriptions.try_emplace(&use);
   Description &description = entry->second;
@@ -19,7 +30,7 @@ const Recorder::Description &Recorder::describe(OpOperand &use) {
   const Access &access = *description.access;
   Type element = getMemRefType(use.get()).getElementType();
   int64_t bytes = getElementBytes(element);
-  if (!bytes)
+  if (!bytes || !movesWhole(element))
     return description;
   auto addRun = [&](int64_t first, int64_t size, int64_t alignment) {
     description.instructions.append(
@@ -102,7 +113,9 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
   AccessTrace &result = trace[site];
   auto *use = dyn_cast<OpOperand *>(site);
   if (!use || describe(*use).instructions.empty())
-    result.add(doubts::kNoModel.blame(getOp(site)));
+    result.add(
+        (use && describe(*use).access ? doubts::kOddElements : doubts::kNoModel)
+            .blame(getOp(site)));
   if (result.doubt.certainty == Certainty::Unknown && result.requests.empty())
     return 0;
   const auto &[access, instructions] = describe(*use);

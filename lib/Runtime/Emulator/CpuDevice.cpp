@@ -178,6 +178,14 @@ Error CpuKernel::build(StringRef code) {
 }
 
 Error CpuKernel::runComplete(const Invocation &invocation) {
+  // The machine's own memory may come to lie where a released array was.
+  for (auto [index, argument, value] :
+       llvm::enumerate(getInfo().arguments, invocation.arguments))
+    if (argument.kind == KernelArgument::Kind::Buffer && value &&
+        !device.memory.find(llvm::bit_cast<char *>(value)))
+      return fail(
+          "parameter {0} of @{1} is not in an allocation of this device", index,
+          getInfo().name);
   Machine machine(invocation, device.memory, device.options);
   hooks.machine = &machine;
   for (const auto &[bytes, name, loc] : retargeted.sharedArrays)

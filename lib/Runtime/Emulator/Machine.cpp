@@ -30,6 +30,8 @@ void Machine::waitAtBarrier(uint32_t barrier, uint32_t count) {
 }
 
 void Machine::joinCollective(const Collective &collective, uint32_t mask) {
+  if (!(mask >> current->number % kWarpLanes & 1))
+    return fault("is not in the mask of the warp collective that it runs");
   current->state = State::InCollective;
   current->collective = &collective;
   current->mask = mask;

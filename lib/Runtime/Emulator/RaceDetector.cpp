@@ -62,9 +62,12 @@ static void append(SmallVectorImpl<Event> &events, const Event &event) {
 
 const Event *RaceDetector::read(History::Word &word, const Event &event) {
   Event exposed = event;
-  for (const Event &other : llvm::reverse(word.writes))
-    if (isBefore(other, event.thread) && !(exposed.bytes &= ~other.bytes))
+  for (const Event &other : llvm::reverse(word.writes)) {
+    if (isBefore(other, event.thread))
+      exposed.bytes &= ~other.bytes;
+    if (!exposed.bytes)
       break;
+  }
   if (const Event *rival =
           exposed.bytes ? findRival(word.writes, exposed) : nullptr)
     return rival;

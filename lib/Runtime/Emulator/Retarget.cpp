@@ -10,6 +10,8 @@
 #include "mlir/IR/Dominance.h"
 #include "llvm/Support/DynamicLibrary.h"
 
+#include <cmath>
+
 using llvm::Error;
 
 namespace mlir::swz {
@@ -110,6 +112,24 @@ static void emulateFree(Machine &machine, Slots slots) {
     machine.fault("frees memory that is not allocated on the heap");
 }
 
+/// The functions of libdevice that the C library may lack.
+static void *findMissingMath(StringRef name) {
+  auto toAddress = [](auto *function) {
+    return reinterpret_cast<void *>(function);
+  };
+  return llvm::StringSwitch<void *>(name)
+      .Case("__nv_rsqrtf", toAddress(+[](float x) {
+              return static_cast<float>(1 / std::sqrt(double{x}));
+            }))
+      .Case("__nv_rsqrt", toAddress(+[](double x) { return 1 / std::sqrt(x); }))
+      .Case("__nv_powif", toAddress(+[](float x, int n) {
+              return static_cast<float>(std::pow(x, n));
+            }))
+      .Case("__nv_powi",
+            toAddress(+[](double x, int n) { return std::pow(x, n); }))
+      .Default(nullptr);
+}
+
 Error Retargeter::rewriteCall(HookBuilder &b, LLVM::CallOp call) {
   StringRef name = call.getCallee().value_or("");
   auto callee = symbols.lookup<LLVM::LLVMFuncOp>(name);
@@ -139,6 +159,8 @@ Error Retargeter::rewriteCall(HookBuilder &b, LLVM::CallOp call) {
                       ? library.getAddressOfSymbol(plain.str().c_str())
                       : nullptr;
   if (!address)
+    address = findMissingMath(name);
+  if (!address)
     return failAt(call.getLoc(), "the CPU device cannot call '{0}'; use a GPU",
                   name);
   result.externals[name] = address;
@@ -157,9 +179,12 @@ Error Retargeter::rewriteOp(HookBuilder &b, Operation *op) {
       !isa<LLVM::InlineAsmOp, LLVM::CallIntrinsicOp>(op))
     return instrumenter.instrument(b, op);
   Emulation emulation = getEmulation(op, b.loopDepth);
+  // An NVVM op of the source may have become inline PTX.
+  auto code = dyn_cast<LLVM::InlineAsmOp>(op);
   if (!emulation)
     return failAt(op->getLoc(), "the CPU device cannot run '{0}'; use a GPU",
-                  op->getName());
+                  code ? code.getAsmString().trim().split('\n').first
+                       : op->getName().getStringRef());
   rewriter.replaceOp(op, b.call(std::move(emulation), op->getOperands(),
                                 op->getResultTypes()));
   return Error::success();

@@ -1,9 +1,12 @@
 //===- CheckKernels.cpp - The swz-check-kernels pass ----------------------===//
 
 #include "Analysis/Launch.h"
+#include "Arithmetic/IntegerOps.h"
 #include "IR/Diagnostics.h"
+#include "Layout/Hardware.h"
 #include "Target/Passes.h"
 #include "Target/Refusals.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::swz {
 
@@ -16,8 +19,20 @@ static llvm::Error checkMeaning(Operation *op) {
                 "run all of it; distribute it first, as "
                 "transform.gpu.map_nested_forall_to_threads does",
                 op->getName());
-  if (isa<FunctionOpInterface>(op))
+  if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+    if (!function.isExternal() && function.getName().starts_with("__nv_"))
+      return fail("names that start with __nv_ are libdevice's, and this "
+                  "function would replace a math op");
     return checkVectorWork(op);
+  }
+  if (auto power = dyn_cast<math::FPowIOp>(op);
+      power && getIntegerWidth(power.getRhs().getType()) > 32)
+    return fail("libdevice takes an exponent of at most 32 bits");
+  if (auto alloca = dyn_cast<LLVM::AllocaOp>(op);
+      alloca && !llvm::is_contained({kGenericSpace, kLocalSpace},
+                                    alloca.getType().getAddressSpace()))
+    return fail("'llvm.alloca' makes private memory, whatever its type says; "
+                "use a memref.alloca or an llvm.mlir.global");
   return checkWarpgroupOp(op);
 }
 

@@ -166,6 +166,16 @@ struct DescribeKernelsPass
   using Base::Base;
 
   void runOnOperation() override {
+    // Launches that differ give their kernel no size to be checked.
+    auto checkBlock = [](gpu::LaunchFuncOp launch) -> WalkResult {
+      auto [x, y, z] = launch.getBlockSizeOperandValues();
+      std::optional<SmallVector<int64_t>> sizes =
+          getConstantIntValues({x, y, z});
+      return sizes ? report(getBlockSize(*sizes).takeError(), launch.getLoc())
+                   : success();
+    };
+    if (getOperation().walk(checkBlock).wasInterrupted())
+      return signalPassFailure();
     BufferAnalysis buffers(getOperation());
     for (const Launch &launch : findLaunches(getOperation())) {
       if (!isa<gpu::GPUFuncOp>(launch.kernel))

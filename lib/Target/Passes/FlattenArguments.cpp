@@ -152,14 +152,20 @@ struct FlattenArgumentsPass
     IRRewriter rewriter(&getContext());
     LLVMTypeConverter converter(&getContext());
     populateGpuMemorySpaceAttributeConversions(converter, getSpaceNumber);
-    WalkResult kernels =
-        getOperation().walk([&](gpu::GPUFuncOp kernel) -> WalkResult {
-          if (!kernel.isKernel())
-            return success();
-          ++numKernels;
-          return report(flattenKernel(rewriter, kernel, converter),
-                        kernel.getLoc());
-        });
+    WalkResult kernels = getOperation().walk([&](gpu::GPUFuncOp kernel)
+                                                 -> WalkResult {
+      if (!kernel.isKernel())
+        return success();
+      // The passes that follow reach only the module's own children.
+      if (kernel->getParentOp()->getParentOp() != getOperation())
+        return LogicalResult(
+            emitError(kernel.getLoc())
+            << "this kernel is in a nested module; run the pipeline on that "
+               "module, as in builtin.module(builtin.module(swz-to-ptx))");
+      ++numKernels;
+      return report(flattenKernel(rewriter, kernel, converter),
+                    kernel.getLoc());
+    });
     if (kernels.wasInterrupted())
       return signalPassFailure();
     SymbolTableCollection symbols;

@@ -1,7 +1,9 @@
 //===- RewriteUnconverted.cpp - The swz-rewrite-unconverted pass ----------===//
 
+#include "Arithmetic/IntegerOps.h"
 #include "IR/MemRefs.h"
 #include "Target/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
@@ -138,6 +140,60 @@ static LogicalResult lowerClamp(math::ClampFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream would rename a `func.func` declaration for its C interface, and
+/// libdevice would then not define it.
+static LogicalResult lowerLibdeviceDeclaration(func::FuncOp op,
+                                               PatternRewriter &rewriter) {
+  Operation *module = op->getParentOp();
+  auto uses = op.getSymbolUses(module);
+  if (!op.isExternal() || !op.getName().starts_with("__nv_") ||
+      op.getNumResults() != 1 || !uses ||
+      !llvm::all_of(
+          llvm::concat<const Type>(op.getArgumentTypes(), op.getResultTypes()),
+          LLVM::isCompatibleType) ||
+      !llvm::all_of(*uses, [](const auto &use) {
+        return isa<func::CallOp>(use.getUser());
+      }))
+    return failure();
+  auto declaration = rewriter.replaceOpWithNewOp<LLVM::LLVMFuncOp>(
+      op, op.getName(),
+      LLVM::LLVMFunctionType::get(op.getResultTypes()[0],
+                                  op.getArgumentTypes()));
+  for (const SymbolTable::SymbolUse &use : *uses) {
+    rewriter.setInsertionPoint(use.getUser());
+    rewriter.replaceOpWithNewOp<LLVM::CallOp>(use.getUser(), declaration,
+                                              use.getUser()->getOperands());
+  }
+  return success();
+}
+
+/// Upstream would hand libdevice's 32-bit parameter a narrow exponent as it is.
+static LogicalResult widenExponent(math::FPowIOp op,
+                                   PatternRewriter &rewriter) {
+  Type type = op.getRhs().getType(), wide = rewriter.getI32Type();
+  if (getIntegerWidth(type) >= getIntegerWidth(wide))
+    return failure();
+  if (auto vector = dyn_cast<VectorType>(type))
+    wide = vector.clone(wide);
+  Value exponent =
+      arith::ExtSIOp::create(rewriter, op.getLoc(), wide, op.getRhs());
+  rewriter.modifyOpInPlace(op, [&] { op.getRhsMutable().set(exponent); });
+  return success();
+}
+
+/// Upstream's reduction ends with a read of its buffer, which would race with
+/// the next time that it runs.
+static LogicalResult endWithBarrier(gpu::AllReduceOp op,
+                                    PatternRewriter &rewriter) {
+  auto kernel = dyn_cast<gpu::GPUFuncOp>(op->getParentOp());
+  if ((kernel && kernel.isKernel() && op->getBlock()->isEntryBlock()) ||
+      isa_and_present<gpu::BarrierOp>(op->getNextNode()))
+    return failure();
+  rewriter.setInsertionPointAfter(op);
+  gpu::BarrierOp::create(rewriter, op.getLoc());
+  return success();
+}
+
 static void populatePatterns(RewritePatternSet &patterns) {
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerParallel);
@@ -148,6 +204,9 @@ static void populatePatterns(RewritePatternSet &patterns) {
   populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
                                                            kWarpLanes);
   patterns.add(lowerClamp);
+  patterns.add(widenExponent);
+  patterns.add(endWithBarrier);
+  patterns.add(lowerLibdeviceDeclaration);
   patterns.add(lowerToIntrinsic<math::TruncOp, LLVM::FTruncOp>);
   patterns.add(lowerToIntrinsic<math::CtPopOp, LLVM::CtPopOp>);
   patterns.add(

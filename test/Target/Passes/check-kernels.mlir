@@ -64,3 +64,56 @@ gpu.module @m { gpu.func @k(%a: !tile, %b: !tile, %zero: !sum) {
   %both = nvgpu.warpgroup.mma %a, %b, %zero {transposeA, transposeB} : !tile, !tile, !sum -> !sum
   gpu.return
 } }
+
+// -----
+
+gpu.module @m { func.func @f(%x: f32, %n: i64) {
+  // expected-error @+1 {{at most 32 bits}}
+  %y = math.fpowi %x, %n : f32, i64
+  return
+} }
+
+// -----
+
+gpu.module @m { func.func @f(%n: i32) {
+  // expected-error @+1 {{makes private memory}}
+  %p = llvm.alloca %n x f32 : (i32) -> !llvm.ptr<3>
+  return
+} }
+
+// -----
+
+gpu.module @m { func.func @f(%n: i128) {
+  // expected-error @+1 {{conversion of 128 bits}}
+  %x = arith.sitofp %n : i128 to f32
+  return
+} }
+
+// -----
+
+gpu.module @m { func.func @f() {
+  // expected-error @+1 {{the scopes on a GPU}}
+  llvm.fence syncscope("agent") seq_cst
+  return
+} }
+
+// -----
+
+gpu.module @m { func.func @f(%p: !llvm.ptr<6>) {
+  // expected-error @+1 {{tensor memory}}
+  %x = llvm.load %p : !llvm.ptr<6> -> f32
+  return
+} }
+
+// -----
+
+gpu.module @m { func.func @f(%x: vector<1024xf32>) {
+  // expected-error @+1 {{would take minutes}}
+  %y = math.tan %x : vector<1024xf32>
+  return
+} }
+
+// -----
+
+// expected-error @+1 {{would replace a math op}}
+gpu.module @m { func.func @__nv_sqrtf(%x: f32) -> f32 { return %x : f32 } }

@@ -20,3 +20,17 @@ gpu.module @m {
   // expected-error @+1 {{16 bytes}}
   gpu.func @k(%map: !map {swz.tensor = memref<64x50xf16>}) kernel { gpu.return }
 }
+
+// -----
+
+module attributes {gpu.container_module} {
+  gpu.module @m { gpu.func @k() kernel { gpu.return } }
+  func.func @host() {
+    %one = arith.constant 1 : index
+    %many = arith.constant 2048 : index
+    gpu.launch_func @m::@k blocks in (%one, %one, %one) threads in (%one, %one, %one)
+    // expected-error @+1 {{1 to 1024 threads}}
+    gpu.launch_func @m::@k blocks in (%one, %one, %one) threads in (%many, %one, %one)
+    return
+  }
+}

@@ -23,3 +23,10 @@ module attributes {gpu.container_module} {
     return
   }
 }
+
+// -----
+
+module { module {
+  // expected-error @+1 {{this kernel is in a nested module}}
+  gpu.module @m { gpu.func @k() kernel { gpu.return } }
+} func.func private @outer() }

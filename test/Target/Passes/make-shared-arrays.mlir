@@ -30,3 +30,13 @@ gpu.module @m { func.func @loop(%first: memref<8xf32, 3>) {
   memref.copy %old, %new : memref<8xf32, 3> to memref<8xf32, 3>
   cf.br ^loop(%new : memref<8xf32, 3>)
 } }
+
+// -----
+
+gpu.module @m { func.func @address() -> i64 {
+  // expected-error @+1 {{outlives the iteration or call}}
+  %t = memref.alloc() : memref<8xf32, 3>
+  %index = memref.extract_aligned_pointer_as_index %t : memref<8xf32, 3> -> index
+  %address = arith.index_cast %index : index to i64
+  return %address : i64
+} }
