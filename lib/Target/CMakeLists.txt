@@ -34,6 +34,7 @@ swz_add_library(Target
   Passes/SeparateBlocks.cpp
   Passes/Serialize.cpp
   Serializer/IndexScaling.cpp
+  Serializer/MaskedLoads.cpp
   Serializer/Serializer.cpp
   Serializer/Toolkit.cpp
   LINK SwzTransforms)

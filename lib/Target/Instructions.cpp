@@ -139,7 +139,7 @@ static SmallVector<std::string> getInstructions(Operation *op) {
 /// For LLVM's own memory ops, which are no intrinsics.
 static const Requirement *findRequirement(Operation *op) {
   static constexpr Requirement kCluster{"", "90+", 0},
-      kWideAtomic{"", "90+", 83};
+      kWideAtomic{"", "90+", 84};
   if (!isa<LLVM::LoadOp, LLVM::StoreOp, LLVM::AtomicRMWOp,
            LLVM::AtomicCmpXchgOp, LLVM::FenceOp>(op))
     return nullptr;

@@ -1,4 +1,4 @@
-//===- CrashGuard.h - Crashes of MLIR that the input is to blame for -*- C++
+//===- CrashGuard.h - Crashes that the input is to blame for ----*- C++ -*-===//
 //-*-===//
 
 #ifndef SWZ_TOOLS_COMMON_CRASHGUARD_H

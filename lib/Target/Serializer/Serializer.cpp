@@ -11,6 +11,7 @@
 
 #include "IR/Diagnostics.h"
 #include "Target/Serializer/IndexScaling.h"
+#include "Target/Serializer/MaskedLoads.h"
 #include "Target/Serializer/Toolkit.h"
 #include "Target/SharedBytes.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
@@ -115,6 +116,7 @@ LogicalResult Serializer::optimizeModule(llvm::Module &code, int level) {
   if (failed(ModuleToObject::optimizeModule(code, level)))
     return failure();
   shareIndexScaling(code);
+  splitMaskedLoads(code);
   for (KernelInfo &kernel : kernels)
     if (const llvm::Function *function = code.getFunction(kernel.name))
       kernel.staticSharedBytes = countSharedBytes(*function);
