@@ -21,10 +21,12 @@ function(swz_configure_target target)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   target_include_directories(${target} SYSTEM PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
+  # GCC ignores a precompiled header that comes after another, so there that one includes Statistics.h.
+  set(has_gcc_pch "$<AND:$<CXX_COMPILER_ID:GNU>,$<BOOL:$<TARGET_PROPERTY:SWZ_HAS_PCH>>>")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-unused-parameter
     -Wno-missing-field-initializers -fPIC -fno-exceptions
     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>>
-    "$<$<COMPILE_LANGUAGE:CXX>:-include${PROJECT_BINARY_DIR}/Statistics.h>"
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:${has_gcc_pch}>>:-include${PROJECT_BINARY_DIR}/Statistics.h>"
     $<$<BOOL:${SWZ_WERROR}>:-Werror>)
   if(SWZ_ASSERTIONS)
     target_compile_options(${target} PRIVATE -UNDEBUG)
@@ -45,7 +47,9 @@ function(swz_use_dialect_headers target)
     file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/Precompiled.cpp" CONTENT "")
     add_library(SwzPrecompiled OBJECT "${PROJECT_BINARY_DIR}/Precompiled.cpp")
     swz_configure_target(SwzPrecompiled)
+    set_target_properties(SwzPrecompiled PROPERTIES SWZ_HAS_PCH ON)
     target_precompile_headers(SwzPrecompiled PRIVATE
+      "$<$<CXX_COMPILER_ID:GNU>:${PROJECT_BINARY_DIR}/Statistics.h>"
       <mlir/Dialect/Affine/IR/AffineOps.h> <mlir/Dialect/Arith/IR/Arith.h>
       <mlir/Dialect/Func/IR/FuncOps.h> <mlir/Dialect/GPU/IR/GPUDialect.h>
       <mlir/Dialect/LLVMIR/NVVMDialect.h> <mlir/Dialect/MemRef/IR/MemRef.h>
@@ -53,6 +57,7 @@ function(swz_use_dialect_headers target)
       <mlir/Dialect/Vector/IR/VectorOps.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h>
       <llvm/ADT/TypeSwitch.h> <llvm/Support/CommandLine.h> <llvm/Support/JSON.h>)
   endif()
+  set_target_properties(${target} PROPERTIES SWZ_HAS_PCH ON)
   target_precompile_headers(${target} REUSE_FROM SwzPrecompiled)
 endfunction()
 
