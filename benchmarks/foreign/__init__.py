@@ -1,0 +1,1 @@
+"""Kernels that swz did not write, as inputs for benchmarks/nsight.py."""
