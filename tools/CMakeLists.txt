@@ -16,7 +16,7 @@ add_library(SwzCommands OBJECT
   swz/Conflicts.cpp
   swz/Gen.cpp
   swz/Layout.cpp
-  swz/Npy.cpp
+  swz/Npy.cpp swz/Nvcc.cpp
   swz/Run.cpp
   swz/Tune.cpp
   swz/swz.cpp)

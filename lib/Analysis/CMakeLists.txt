@@ -7,9 +7,12 @@ swz_add_library(Analysis
   HardwareTile.cpp
   IndexBits.cpp
   IndexParts.cpp
+  IndexSums.cpp
   Launch.cpp
   Legality.cpp
   Lifetimes.cpp
+  Overlap.cpp
   Position.cpp
+  SharedArrays.cpp
   Views.cpp
   LINK SwzArithmetic)

@@ -2,10 +2,12 @@
 
 #include "Analysis/IndexBits.h"
 
+#include "Analysis/Launch.h"
 #include "Arithmetic/Affine.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzDialect.h"
 
@@ -67,7 +69,7 @@ KnownBits IndexBits::compute(Value value) {
     Position position = locate(value);
     return get(position.offset, position);
   }
-  if (!value.getType().isIntOrIndex())
+  if (!isNumber(value.getType()))
     return {getWidth(value)};
   if (auto result = dyn_cast<OpResult>(value))
     return computeResult(result);
@@ -105,7 +107,7 @@ KnownBits IndexBits::computeMap(AffineMap map, ValueRange operands) {
   std::optional<KnownBits> bits;
   for (AffineExpr expr : map.getResults()) {
     KnownBits next = evaluate(expr, map.getNumDims(), [&](unsigned operand) {
-      return get(operands[operand]);
+      return get(operands[operand]).sextOrTrunc(64);
     });
     bits = bits ? bits->intersectWith(next) : next;
   }
@@ -140,14 +142,24 @@ KnownBits IndexBits::computeCounter(BlockArgument counter) {
 
 KnownBits IndexBits::computeResult(OpResult result) {
   Operation *op = result.getOwner();
-  if (std::optional<IntegerOp> integer = getIntegerOp(op)) {
+  if (std::optional<IntegerOp> integer = getIntegerOp(result)) {
     KnownBits lhs = get(op->getOperands().front());
     return computeBits(*integer, lhs, get(op->getOperands().back()),
                        getWidth(result));
   }
   if (std::optional<AffineForm> form = getAffineForm(result))
     return computeMap(form->map, form->operands);
-  return {getWidth(result)};
+  KnownBits bits(getWidth(result));
+  if (std::optional<LaunchQuery> query = getLaunchQuery(op);
+      (query && query->kind == LaunchQuery::Kind::ThreadId) ||
+      isa<gpu::LaneIdOp, gpu::SubgroupIdOp, NVVM::LaneIdOp>(op))
+    bits.Zero.setBitsFrom(llvm::Log2_64(kMaxBlockThreads));
+  if (auto array = dyn_cast<LLVM::AddressOfOp>(op);
+      array && array.getType().getAddressSpace() == kSharedSpace)
+    if (auto global = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(
+            op, array.getGlobalNameAttr()))
+      bits.Zero.setLowBits(llvm::Log2_64(global.getAlignment().value_or(1)));
+  return bits;
 }
 
 } // namespace mlir::swz

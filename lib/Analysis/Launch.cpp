@@ -2,6 +2,7 @@
 
 #include "Analysis/Launch.h"
 
+#include "Arithmetic/IntegerOps.h"
 #include "Layout/Hardware.h"
 #include "Support/Failure.h"
 #include "mlir/Dialect/GPU/Transforms/ParallelLoopMapper.h"
@@ -65,6 +66,38 @@ SmallVector<Launch> findLaunches(Operation *top) {
       launch.block = {(*block)[0], (*block)[1], (*block)[2]};
   });
   return launches;
+}
+
+SmallVector<Launch> findAllLaunches(Operation *top) {
+  SmallVector<Launch> launches = findLaunches(top);
+  top->walk([&](LLVM::LLVMFuncOp function) {
+    if (function.isExternal() ||
+        !function->hasAttr(NVVM::NVVMDialect::getKernelFuncAttrName()))
+      return;
+    auto getSizes = [&](ArrayRef<StringRef> names) -> std::optional<Dim3> {
+      for (StringRef name : names)
+        if (auto given = function->getAttrOfType<DenseI32ArrayAttr>(name)) {
+          Dim3 sizes{1, 1, 1};
+          llvm::copy(given.asArrayRef().take_front(3), sizes.begin());
+          return sizes;
+        }
+      return std::nullopt;
+    };
+    launches.push_back({function, function.getName().str(),
+                        getSizes({"gpu.known_grid_size"}),
+                        getSizes({"gpu.known_block_size", "nvvm.reqntid"})});
+  });
+  return launches;
+}
+
+Value getIntegerParameter(Operation *kernel, unsigned index) {
+  auto function = dyn_cast<FunctionOpInterface>(kernel);
+  if (!function || index >= function.getNumArguments())
+    return {};
+  Value parameter = function.getArgument(index);
+  return parameter.getType().isIntOrIndex() && isNumber(parameter.getType())
+             ? parameter
+             : Value();
 }
 
 llvm::Expected<Dim3> getBlockSize(ArrayRef<int64_t> sizes) {

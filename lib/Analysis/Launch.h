@@ -24,6 +24,12 @@ struct Launch {
 /// `known_block_size`, or from launches that all agree.
 SmallVector<Launch> findLaunches(Operation *top);
 
+/// The same, and then each kernel that is already an `llvm.func`.
+SmallVector<Launch> findAllLaunches(Operation *top);
+
+/// Parameter `index` of `kernel`, if that is a function and it is an integer.
+Value getIntegerParameter(Operation *kernel, unsigned index);
+
 /// `sizes` with 1 for each that is missing, if they are a legal thread block.
 llvm::Expected<Dim3> getBlockSize(ArrayRef<int64_t> sizes);
 

@@ -40,7 +40,8 @@ struct AffineForm {
   IntegerOp join = IntegerOp::MinS;
 };
 
-/// What `result` is, if an op of the affine dialect computes it.
+/// What `result` is, if an op of the affine dialect computes it, or one that
+/// moves an LLVM pointer. Operands count with their sign.
 std::optional<AffineForm> getAffineForm(OpResult result);
 
 /// Whether `expr` divides by a constant that is not positive.

@@ -4,6 +4,8 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -27,35 +29,44 @@ static IntegerOp getComparison(Predicate predicate) {
       .Case("sge", IntegerOp::AtLeastS);
 }
 
-std::optional<IntegerOp> getIntegerOp(Operation *op) {
+std::optional<IntegerOp> getIntegerOp(OpResult result) {
   using namespace arith;
   using namespace index;
-  auto is = [](IntegerOp result) { return [=](auto) { return result; }; };
-  return TypeSwitch<Operation *, std::optional<IntegerOp>>(op)
-      .Case<AddIOp, AddOp>(is(IntegerOp::Add))
-      .Case<SubIOp, SubOp>(is(IntegerOp::Sub))
-      .Case<MulIOp, MulOp>(is(IntegerOp::Mul))
-      .Case<AndIOp, AndOp>(is(IntegerOp::And))
-      .Case<OrIOp, OrOp>(is(IntegerOp::Or))
-      .Case<XOrIOp, XOrOp>(is(IntegerOp::Xor))
-      .Case<ShLIOp, ShlOp>(is(IntegerOp::Shl))
-      .Case<ShRUIOp, ShrUOp>(is(IntegerOp::ShrU))
-      .Case<ShRSIOp, ShrSOp>(is(IntegerOp::ShrS))
-      .Case<DivUIOp, DivUOp>(is(IntegerOp::DivU))
-      .Case<DivSIOp, DivSOp>(is(IntegerOp::DivS))
+  auto is = [](IntegerOp op) { return [=](auto) { return op; }; };
+  bool isHigh = result.getResultNumber() == 1;
+  return TypeSwitch<Operation *, std::optional<IntegerOp>>(result.getOwner())
+      .Case<AddIOp, AddOp, LLVM::AddOp>(is(IntegerOp::Add))
+      .Case<SubIOp, SubOp, LLVM::SubOp>(is(IntegerOp::Sub))
+      .Case<MulIOp, MulOp, LLVM::MulOp>(is(IntegerOp::Mul))
+      .Case<MulUIExtendedOp>(is(isHigh ? IntegerOp::MulHighU : IntegerOp::Mul))
+      .Case<MulSIExtendedOp>(is(isHigh ? IntegerOp::MulHighS : IntegerOp::Mul))
+      .Case<AndIOp, AndOp, LLVM::AndOp>(is(IntegerOp::And))
+      .Case<OrIOp, OrOp, LLVM::OrOp>(is(IntegerOp::Or))
+      .Case<XOrIOp, XOrOp, LLVM::XOrOp>(is(IntegerOp::Xor))
+      .Case<ShLIOp, ShlOp, LLVM::ShlOp>(is(IntegerOp::Shl))
+      .Case<ShRUIOp, ShrUOp, LLVM::LShrOp>(is(IntegerOp::ShrU))
+      .Case<ShRSIOp, ShrSOp, LLVM::AShrOp>(is(IntegerOp::ShrS))
+      .Case<DivUIOp, DivUOp, LLVM::UDivOp>(is(IntegerOp::DivU))
+      .Case<DivSIOp, DivSOp, LLVM::SDivOp>(is(IntegerOp::DivS))
       .Case<FloorDivSIOp, FloorDivSOp>(is(IntegerOp::FloorDiv))
       .Case<CeilDivUIOp, CeilDivUOp>(is(IntegerOp::CeilDivU))
       .Case<CeilDivSIOp, CeilDivSOp>(is(IntegerOp::CeilDivS))
-      .Case<RemUIOp, RemUOp>(is(IntegerOp::RemU))
-      .Case<RemSIOp, RemSOp>(is(IntegerOp::RemS))
-      .Case<MinUIOp, MinUOp>(is(IntegerOp::MinU))
-      .Case<MinSIOp, MinSOp>(is(IntegerOp::MinS))
-      .Case<MaxUIOp, MaxUOp>(is(IntegerOp::MaxU))
-      .Case<MaxSIOp, MaxSOp>(is(IntegerOp::MaxS))
-      .Case<IndexCastUIOp, ExtUIOp, CastUOp>(is(IntegerOp::CastU))
-      .Case<IndexCastOp, ExtSIOp, TruncIOp, CastSOp>(is(IntegerOp::CastS))
-      .Case(
-          [](CmpIOp compare) { return getComparison(compare.getPredicate()); })
+      .Case<RemUIOp, RemUOp, LLVM::URemOp>(is(IntegerOp::RemU))
+      .Case<RemSIOp, RemSOp, LLVM::SRemOp>(is(IntegerOp::RemS))
+      .Case<MinUIOp, MinUOp, LLVM::UMinOp>(is(IntegerOp::MinU))
+      .Case<MinSIOp, MinSOp, LLVM::SMinOp>(is(IntegerOp::MinS))
+      .Case<MaxUIOp, MaxUOp, LLVM::UMaxOp>(is(IntegerOp::MaxU))
+      .Case<MaxSIOp, MaxSOp, LLVM::SMaxOp>(is(IntegerOp::MaxS))
+      .Case<IndexCastUIOp, ExtUIOp, CastUOp, LLVM::ZExtOp, LLVM::IntToPtrOp,
+            LLVM::PtrToIntOp>(is(IntegerOp::CastU))
+      .Case<IndexCastOp, ExtSIOp, TruncIOp, CastSOp, LLVM::SExtOp,
+            LLVM::TruncOp>(is(IntegerOp::CastS))
+      .Case<math::CtPopOp, LLVM::CtPopOp>(is(IntegerOp::CountOnes))
+      .Case<math::CountLeadingZerosOp, LLVM::CountLeadingZerosOp>(
+          is(IntegerOp::CountLeadingZeros))
+      .Case<LLVM::BitReverseOp>(is(IntegerOp::ReverseBits))
+      .Case<CmpIOp, LLVM::ICmpOp>(
+          [](auto compare) { return getComparison(compare.getPredicate()); })
       .Case([](CmpOp compare) { return getComparison(compare.getPred()); })
       .Default(std::nullopt);
 }
@@ -77,14 +88,21 @@ IntegerOp getIntegerOp(AffineExprKind kind) {
   }
 }
 
+bool isNumber(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return integer.getWidth() >= 1 && integer.getWidth() <= 64;
+  return isa<IndexType, LLVM::LLVMPointerType>(type);
+}
+
 unsigned getIntegerWidth(Type type) {
   auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
   return integer ? integer.getWidth() : 64;
 }
 
 /// `a` and `b` are the operands as signed numbers, `x` and `y` as unsigned.
-static uint64_t computeNumber(IntegerOp op, int64_t a, int64_t b, uint64_t x,
-                              uint64_t y) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE static uint64_t
+computeNumber(IntegerOp op, int64_t a, int64_t b, uint64_t x, uint64_t y,
+              unsigned width) {
   // Idle lanes may hold anything, so division must not trap.
   bool divides = b != 0 && !(b == -1 && a == INT64_MIN);
   switch (op) {
@@ -94,6 +112,10 @@ static uint64_t computeNumber(IntegerOp op, int64_t a, int64_t b, uint64_t x,
     return x - y;
   case IntegerOp::Mul:
     return x * y;
+  case IntegerOp::MulHighU:
+    return static_cast<__uint128_t>(x) * y >> width;
+  case IntegerOp::MulHighS:
+    return static_cast<__int128_t>(a) * b >> width;
   case IntegerOp::And:
     return x & y;
   case IntegerOp::Or:
@@ -121,7 +143,7 @@ static uint64_t computeNumber(IntegerOp op, int64_t a, int64_t b, uint64_t x,
   case IntegerOp::RemS:
     return divides ? a % b : 0;
   case IntegerOp::Mod:
-    return x - computeNumber(IntegerOp::FloorDiv, a, b, x, y) * y;
+    return x - (divides ? llvm::divideFloorSigned(a, b) : 0) * y;
   case IntegerOp::MinU:
     return std::min(x, y);
   case IntegerOp::MinS:
@@ -134,6 +156,12 @@ static uint64_t computeNumber(IntegerOp op, int64_t a, int64_t b, uint64_t x,
     return x;
   case IntegerOp::CastS:
     return a;
+  case IntegerOp::CountOnes:
+    return llvm::popcount(x);
+  case IntegerOp::CountLeadingZeros:
+    return width - llvm::bit_width(x);
+  case IntegerOp::ReverseBits:
+    return llvm::reverseBits(x) >> (64 - width);
   case IntegerOp::Equal:
     return x == y;
   case IntegerOp::NotEqual:
@@ -158,13 +186,28 @@ static uint64_t computeNumber(IntegerOp op, int64_t a, int64_t b, uint64_t x,
   llvm_unreachable("unknown integer op");
 }
 
+/// Calls `run(op)`, with `op` as a constant if it is among `Common`, so that
+/// those get a loop of their own.
+template <IntegerOp... Common, typename Run>
+static void runSpecialized(IntegerOp op, const Run &run) {
+  if (!((op == Common &&
+         (run(std::integral_constant<IntegerOp, Common>()), true)) ||
+        ...))
+    run(op);
+}
+
 void computeNumbers(IntegerOp op, MutableArrayRef<int64_t> lhs,
                     ArrayRef<int64_t> rhs, unsigned width,
                     unsigned resultWidth) {
   uint64_t mask = llvm::maxUIntN(width);
-  for (auto [a, b] : llvm::zip_equal(lhs, rhs))
-    a = llvm::SignExtend64(computeNumber(op, a, b, a & mask, b & mask),
-                           resultWidth);
+  auto run = [&](auto chosen) {
+    for (auto [a, b] : llvm::zip_equal(lhs, rhs))
+      a = llvm::SignExtend64(
+          computeNumber(chosen, a, b, a & mask, b & mask, width), resultWidth);
+  };
+  runSpecialized<IntegerOp::Add, IntegerOp::Mul, IntegerOp::And, IntegerOp::Or,
+                 IntegerOp::Xor, IntegerOp::Shl, IntegerOp::ShrU,
+                 IntegerOp::CastU, IntegerOp::CastS>(op, run);
 }
 
 KnownBits addMultiples(const KnownBits &start, const KnownBits &step) {

@@ -15,11 +15,14 @@
 
 namespace mlir::swz {
 
-/// A cast is a binary op that ignores its second operand.
+/// A unary op, such as a cast, ignores its second operand.
 enum class IntegerOp {
   Add,
   Sub,
   Mul,
+  /// The upper half of a product.
+  MulHighU,
+  MulHighS,
   And,
   Or,
   Xor,
@@ -41,6 +44,9 @@ enum class IntegerOp {
   MaxS,
   CastU,
   CastS,
+  CountOnes,
+  CountLeadingZeros,
+  ReverseBits,
   Equal,
   NotEqual,
   LessU,
@@ -53,10 +59,13 @@ enum class IntegerOp {
   AtLeastS
 };
 
-/// The operation behind an op of `arith` or `index`, or a binary affine
-/// expression.
-std::optional<IntegerOp> getIntegerOp(Operation *op);
+/// The operation behind a result of `arith`, `index` or `llvm`, or a binary
+/// affine expression. An LLVM pointer counts as an integer of 64 bits.
+std::optional<IntegerOp> getIntegerOp(OpResult result);
 IntegerOp getIntegerOp(AffineExprKind kind);
+
+/// Whether `type` is an integer of 1 to 64 bits, an index or an LLVM pointer.
+bool isNumber(Type type);
 
 /// The bits in an integer or index `type`, or in each element of it.
 unsigned getIntegerWidth(Type type);

@@ -1,17 +1,24 @@
 swz_add_library(Conflicts
+  Cures.cpp
+  Fragments.cpp
+  Ptxas.cpp
   Report.cpp
   ReportJson.cpp
   ReportText.cpp
+  SiteModels.cpp
   TracedModule.cpp
+  Interpreter/BlockOrder.cpp
   Interpreter/Blocks.cpp
   Interpreter/Interpreter.cpp
   Interpreter/Loops.cpp
   Interpreter/Recorder.cpp
   Interpreter/Sampling.cpp
   Interpreter/Sites.cpp
+  Interpreter/WarpCollectives.cpp
+  Interpreter/WarpData.cpp
   Interpreter/WarpIds.cpp
   Interpreter/WarpMemRefs.cpp
   Interpreter/WarpValue.cpp
   Interpreter/WarpValues.cpp
   Interpreter/WarpVectors.cpp
-  LINK SwzExpansion SwzSearch)
+  LINK SwzImport SwzMerging SwzSearch)

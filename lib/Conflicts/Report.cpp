@@ -3,12 +3,10 @@
 #include "swz/Conflicts/Report.h"
 
 #include "Analysis/Legality.h"
-#include "Conflicts/TracedModule.h"
+#include "Conflicts/Cures.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
-#include "IR/MemRefs.h"
-#include "Search/Cost.h"
-#include "Search/Solvers.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 #include <map>
 
@@ -16,145 +14,277 @@ namespace mlir::swz {
 
 namespace {
 
+/// The accesses that stem from one op, or from one kind of instruction on one
+/// line, are one row of the report.
 class Reporter {
 public:
-  Reporter(TracedModule &traced, const BankModel &model)
-      : traced(traced), model(model) {}
+  Reporter(TracedModule &traced, const BankModel &banks)
+      : traced(traced), cures(traced, banks) {
+    for (auto [gone, heir] : traced.getMerges().absorbed)
+      absorbed[TracedModule::getOriginal(heir)].insert(
+          TracedModule::getOriginal(gone));
+  }
 
-  KernelReport report(const TracedKernel &kernel);
+  KernelReport report(const TracedKernel &kernel, const Doubt &always = {});
 
 private:
-  using Requests = SmallVector<const TracedRequest *>;
-  std::optional<Cure> findCure(const Requests &requests, double wavefronts);
+  struct Row {
+    AccessReport access;
+    SmallVector<const TracedRequest *> requests;
+    /// What it adds to the kernel's total.
+    Count share;
+    bool isReached = false;
+  };
+
+  Row &getRow(Operation *op, std::optional<AccessKind> kind);
+  void add(Site site, const AccessTrace &trace, const Doubt &always);
+  void addAbsorbed(Operation *heir);
 
   TracedModule &traced;
-  const BankModel &model;
-  std::map<const Buffer *, Layout> choices;
+  CureFinder cures;
+  /// For each op of the original module, those that were merged into it.
+  DenseMap<Operation *, llvm::SmallSetVector<Operation *, 4>> absorbed;
+  std::deque<Row> rows;
+  std::map<std::tuple<const void *, StringRef, std::optional<AccessKind>>,
+           Row *>
+      rowsByOp;
 };
 
 } // namespace
 
-/// A cure is a hint whose count is checked afterwards, so the search for one
-/// can save time by looking at an even sample of the patterns.
-static SearchProblem thinOut(SearchProblem problem) {
-  constexpr size_t kMaxPatterns = 4096;
-  std::vector<Pattern> &patterns = problem.patterns;
-  if (size_t count = patterns.size(); count > kMaxPatterns) {
-    for (size_t index = 0; index < kMaxPatterns; ++index)
-      patterns[index] = patterns[index * count / kMaxPatterns];
-    patterns.resize(kMaxPatterns);
-  }
-  return problem;
+static void addTo(Count &sum, const Count &more) {
+  sum.wavefronts += more.wavefronts;
+  sum.ideal += more.ideal;
 }
 
-std::optional<Cure> Reporter::findCure(const Requests &requests,
-                                       double wavefronts) {
-  Value root = requests.front()->root;
-  const Buffer &buffer = traced.getPlanner().getBuffers().getBuffer(root);
-  if (!canSearchLayouts(root.getType()) ||
-      llvm::any_of(buffer.roots, [&](Value other) {
-        return other.getType() != root.getType();
-      }))
-    return std::nullopt;
-  if (!choices.count(&buffer))
-    choices.emplace(
-        &buffer,
-        searchLayouts(thinOut(traced.getProblem(buffer.roots))).layout);
-  const Layout &layout = choices.at(&buffer);
-
-  MemRefType type = getMemRefType(root);
-  SearchProblem own;
-  own.elementBytes = getElementBytes(type.getElementType());
-  own.model = model;
-  for (const TracedRequest *request : requests)
-    own.patterns.push_back({request->logical, request->weight});
-  const std::optional<Encoding> &encoding = layout.getEncoding();
-  double cured = countWavefronts(own, layout);
-  if (cured >= wavefronts)
-    return std::nullopt;
-  return Cure{encoding ? toString(*encoding) : "none", cured};
+static Operation *getSource(Operation *op) {
+  Operation *original = TracedModule::getOriginal(op->getLoc());
+  return original ? original : op;
 }
 
-static void addDoubts(const AccessTrace &trace, AccessReport &access) {
-  if (access.isMisaligned)
-    return;
-  if (trace.doubt.certainty > access.count.certainty) {
-    access.count.certainty = trace.doubt.certainty;
-    access.reason = trace.doubt.describe();
+Reporter::Row &Reporter::getRow(Operation *op, std::optional<AccessKind> kind) {
+  Row *&row = rowsByOp[{
+      op->hasAttr(kSpellingAttrName) ? op->getLoc().getAsOpaquePointer() : op,
+      getDisplayName(op), kind}];
+  if (!row)
+    row =
+        &rows.emplace_back(Row{{op->getLoc(), getDisplayName(op).str(), kind}});
+  return *row;
+}
+
+static void addDoubt(const Doubt &doubt, AccessReport &access) {
+  if (!access.isMisaligned && doubt.certainty > access.count.certainty) {
+    access.count.certainty = doubt.certainty;
+    access.reason = doubt.describe();
   }
-  if (trace.isMisaligned) {
+}
+
+/// Gives the ops that are gone a row all the same.
+void Reporter::addAbsorbed(Operation *heir) {
+  SetVector<Operation *> gone;
+  gone.insert(heir);
+  for (size_t next = 0; next < gone.size(); ++next)
+    if (auto found = absorbed.find(gone[next]); found != absorbed.end())
+      gone.insert_range(found->second);
+  for (Operation *op : llvm::drop_begin(gone))
+    if (isa<MemoryEffectOpInterface>(op) &&
+        hasEffect<MemoryEffects::Read>(op) !=
+            hasEffect<MemoryEffects::Write>(op))
+      getRow(op, op->getNumResults() ? AccessKind::Load : AccessKind::Store)
+          .access.mergedInto = heir->getLoc();
+}
+
+void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
+  auto *use = dyn_cast<OpOperand *>(site);
+  const SiteModel *model = use ? &traced.getModels().get(*use) : nullptr;
+  std::optional<AccessKind> kind = model ? model->kind : std::nullopt;
+  if (!model && countWgmmaWavefronts(getOp(site)))
+    kind = AccessKind::Load;
+  Operation *op = getSource(getOp(site));
+  size_t known = rows.size();
+  Row &row = getRow(op, kind);
+  AccessReport &access = row.access;
+  if (model && model->absorbedBy)
+    access.mergedInto = getSource(model->absorbedBy)->getLoc();
+  // Unrolled code has copies that only some sizes reach.
+  bool isMissed =
+      !trace.isReached && trace.doubt.certainty == Certainty::Sampled;
+  row.isReached |= !isMissed;
+  addDoubt(trace.doubt, access);
+  addDoubt(always, access);
+  if (trace.isMisaligned && !access.isMisaligned) {
     access.isMisaligned = true;
     access.count.certainty = Certainty::Unknown;
     access.reason = trace.misalignment;
-  } else if (!trace.misalignment.empty()) {
+  } else if (!trace.misalignment.empty() && !access.isMisaligned) {
     // The sample may be one that the kernel's callers never pass.
     access.reason = "in a sample it is " + trace.misalignment;
   }
+
+  addTo(row.share, trace.otherSample.empty() ? trace.count() : trace.share);
+  addTo(access.count, trace.count());
+  if (!trace.otherSample.empty())
+    access.otherSample = trace.otherSample;
+  for (const TracedRequest &request : trace.requests) {
+    access.bytes = std::max(access.bytes, request.physical.bytes);
+    if (request.cost.ways > access.worst.ways)
+      access.worst = request.cost;
+    row.requests.push_back(&request);
+  }
+  if (rows.size() > known || access.mergedInto)
+    addAbsorbed(op);
 }
 
-KernelReport Reporter::report(const TracedKernel &kernel) {
-  KernelReport result{kernel.launch.name, kernel.launch.block.value_or(Dim3{})};
-  // The accesses that one op expanded into are reported as that op's.
-  std::map<std::pair<Operation *, std::optional<AccessKind>>, size_t> rows;
-  SmallVector<Requests> requests;
-  for (const auto &[site, trace] : kernel.trace) {
-    Operation *op = TracedModule::getOriginal(getOp(site));
-    std::optional<AccessKind> kind;
-    auto *use = dyn_cast<OpOperand *>(site);
-    if (std::optional<Access> access =
-            use ? describeAccess(*use) : std::nullopt)
-      kind = access->kind;
-    auto [row, isNew] = rows.try_emplace({op, kind}, rows.size());
-    if (isNew) {
-      result.accesses.push_back(
-          {op->getLoc(), op->getName().getStringRef().str(), kind});
-      requests.emplace_back();
-    }
-    AccessReport &access = result.accesses[row->second];
-    addDoubts(trace, access);
-    for (const TracedRequest &request : trace.requests) {
-      RequestCost cost = model.getCost(request.physical);
-      access.count.wavefronts += request.weight * cost.wavefronts;
-      access.count.ideal += request.weight * cost.ideal;
-      access.bytes = std::max(access.bytes, request.physical.bytes);
-      if (cost.ways > access.worst.ways)
-        access.worst = cost;
-      requests[row->second].push_back(&request);
-    }
-  }
+KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always) {
+  rows.clear();
+  rowsByOp.clear();
+  for (const auto &[site, trace] : kernel.trace.accesses)
+    add(site, trace, always);
 
-  for (auto [access, own] : llvm::zip(result.accesses, requests)) {
-    Count &count = access.count;
-    result.count.certainty = std::max(result.count.certainty, count.certainty);
-    if (count.certainty == Certainty::Unknown) {
-      count.wavefronts = count.ideal = 0;
-      continue;
+  KernelReport result{kernel.launch.name, kernel.launch.block.value_or(Dim3{})};
+  result.sample = kernel.trace.sample;
+  bool anyReached =
+      llvm::any_of(rows, [](const Row &row) { return row.isReached; });
+  for (Row &row : rows) {
+    AccessReport &access = row.access;
+    // A row with work in the total's own block shows that work.
+    if (!access.otherSample.empty() && row.share.wavefronts > 0 &&
+        (row.share.hasConflict() || !access.count.hasConflict())) {
+      access.otherSample.clear();
+      access.count = {row.share.wavefronts, row.share.ideal,
+                      access.count.certainty};
+      llvm::erase_if(row.requests, [](const TracedRequest *request) {
+        return request->isFromOtherSample;
+      });
     }
-    result.count.wavefronts += count.wavefronts;
-    result.count.ideal += count.ideal;
-    if (count.hasConflict())
-      access.cure = findCure(own, count.wavefronts);
+    if (!row.requests.empty())
+      access.mergedInto.reset();
+    // What no sample reaches adds nothing to a sampled total.
+    Certainty certainty = access.count.certainty;
+    if (!row.isReached && !access.mergedInto)
+      addDoubt(doubts::kUnreached, access);
+    result.count.certainty =
+        std::max(result.count.certainty,
+                 anyReached ? certainty : access.count.certainty);
+    if (access.count.certainty == Certainty::Unknown)
+      access.count.wavefronts = access.count.ideal = 0;
+    else
+      addTo(result.count, row.share);
+    if (access.count.hasConflict())
+      cures.addCures(access, row.requests);
+    result.accesses.push_back(std::move(access));
   }
   return result;
+}
+
+static llvm::Error checkOptions(const ConflictOptions &options) {
+  if (options.gridSize.size() > 3 ||
+      llvm::any_of(options.gridSize,
+                   [](int64_t size) { return size < 1 || size > INT32_MAX; }))
+    return fail("a grid has 1 to 2^31 - 1 blocks in each of x, y and z");
+  return options.model.verify();
+}
+
+/// Checks that `options` name a kernel of `module`, and its parameters.
+static llvm::Error checkChoice(ModuleOp module,
+                               const ConflictOptions &options) {
+  SmallVector<Launch> all = findAllLaunches(module), chosen;
+  llvm::copy_if(all, std::back_inserter(chosen), [&](const Launch &launch) {
+    return options.kernel.empty() || launch.name == options.kernel;
+  });
+  if (chosen.empty())
+    return all.empty() ? llvm::Error::success()
+                       : failToFindKernel(
+                             options.kernel,
+                             llvm::map_to_vector(all, [](const Launch &launch) {
+                               return launch.name;
+                             }));
+  for (const KernelArgument &given : options.arguments)
+    if (given.offset || llvm::none_of(chosen, [&](const Launch &launch) {
+          Value parameter = getIntegerParameter(launch.kernel, given.index);
+          unsigned bits = parameter ? getIntegerWidth(parameter.getType()) : 0;
+          return parameter && (llvm::isIntN(bits, given.value) ||
+                               llvm::isUIntN(bits, given.value));
+        }))
+      return failAt(
+          chosen.front().kernel->getLoc(),
+          "the kernel has no integer parameter {0} that can hold {1}; "
+          "they count from 0",
+          given.index, given.value);
+  return llvm::Error::success();
 }
 
 FailureOr<ConflictReport> analyzeConflicts(ModuleOp module,
                                            const ConflictOptions &options) {
   loadCreatedDialects(module.getContext());
   AccessPlanner planner(module);
-  if (failed(report(options.model.verify(), module.getLoc())) ||
+  if (failed(report(checkOptions(options), module.getLoc())) ||
+      failed(report(checkChoice(module, options), module.getLoc())) ||
       failed(report(checkLowerable(module, planner), module.getLoc())))
     return failure();
-  TracedModule traced(module, options.blockSize, options.model);
+  TracedModule traced(module, options);
   Reporter reporter(traced, options.model);
   ConflictReport result;
   for (const TracedKernel &kernel : traced.getKernels()) {
     if (!kernel.problem.empty())
-      return emitError(
-                 TracedModule::getOriginal(kernel.launch.kernel)->getLoc())
+      return emitError(getSource(kernel.launch.kernel)->getLoc())
              << kernel.problem;
     result.kernels.push_back(reporter.report(kernel));
   }
+  return result;
+}
+
+static llvm::Expected<KernelReport> reportImported(ImportedKernel kernel,
+                                                   ConflictOptions options) {
+  std::vector<int64_t> &block = options.blockSize;
+  Doubt doubt;
+  if (!kernel.requiredBlock.empty()) {
+    if (!block.empty() &&
+        llvm::expectedToOptional(getBlockSize(block)) !=
+            llvm::expectedToOptional(getBlockSize(kernel.requiredBlock)))
+      emitWarning(kernel.location) << "the kernel runs only with the block of "
+                                      "its .reqntid, so that is used";
+    block.assign(kernel.requiredBlock.begin(), kernel.requiredBlock.end());
+  } else if (block.empty()) {
+    block.assign(kernel.largestBlock.begin(), kernel.largestBlock.end());
+    doubt = doubts::kGuessedBlock;
+  }
+  llvm::Expected<Dim3> threads = getBlockSize(block);
+  if (!threads)
+    return placeAt(threads.takeError(), kernel.location);
+  KernelReport result{"", block.empty() ? Dim3{} : *threads};
+  if (kernel.module) {
+    if (block.empty())
+      return failAt(kernel.location,
+                    "the block size of '{0}' is unknown, since it has no "
+                    ".reqntid; give it as an option, such as --block=32,8",
+                    kernel.name);
+    // The lifter has applied these.
+    options.kernel.clear();
+    options.arguments.clear();
+    TracedModule traced(std::move(kernel.module), options);
+    const TracedKernel &only = traced.getKernels().front();
+    if (!only.problem.empty())
+      return failAt(kernel.location, "{0}", only.problem);
+    result = Reporter(traced, options.model).report(only, doubt);
+  }
+  result.name = kernel.name;
+  result.symbol = kernel.symbol;
+  return result;
+}
+
+FailureOr<ConflictReport> analyzePtxConflicts(llvm::MemoryBufferRef ptx,
+                                              MLIRContext *context,
+                                              const ConflictOptions &options) {
+  ConflictReport result;
+  llvm::Error error = checkOptions(options);
+  if (!error)
+    error = importPtx(ptx, context, options, [&](ImportedKernel kernel) {
+      return reportImported(std::move(kernel), options)
+          .moveInto(result.kernels.emplace_back());
+    });
+  if (failed(report(std::move(error), UnknownLoc::get(context))))
+    return failure();
   return result;
 }
 

@@ -1,5 +1,6 @@
 //===- ReportJson.cpp - The report as JSON --------------------------------===//
 
+#include "IR/Diagnostics.h"
 #include "Notation/RequestJson.h"
 #include "swz/Conflicts/Report.h"
 
@@ -23,16 +24,44 @@ static void writeCount(json::OStream &out, const Count &count) {
   out.attribute("certainty", stringifyCertainty(count.certainty));
 }
 
+static void writePlace(json::OStream &out, FileLineColLoc place) {
+  out.attribute("file", toUtf8(place.getFilename().getValue()));
+  out.attribute("line", place.getLine());
+  out.attribute("column", place.getColumn());
+}
+
+static void writeCures(json::OStream &out, const AccessReport &access) {
+  if (!access.array.empty()) {
+    out.attribute("array", toUtf8(access.array));
+    out.attribute("element_bytes", access.elementBytes);
+  }
+  if (const std::optional<Cure> &cure = access.cure)
+    out.attribute(
+        "cure", json::Object{{"encoding", cure->encoding},
+                             {"cute", cure->cute.empty() ? json::Value(nullptr)
+                                                         : cure->cute},
+                             {"index", cure->index},
+                             {"wavefronts", toNumber(cure->wavefronts)}});
+  if (const std::optional<Padding> &padding = access.padding)
+    out.attribute("padding",
+                  json::Object{{"row", padding->row},
+                               {"extra", padding->extra},
+                               {"wavefronts", toNumber(padding->wavefronts)}});
+}
+
 static void writeAccess(json::OStream &out, const AccessReport &access) {
   out.attribute("op", toUtf8(access.op));
   out.attribute("kind", access.kind
                             ? json::Value(stringifyAccessKind(*access.kind))
                             : nullptr);
-  if (auto file = access.location->findInstanceOf<FileLineColLoc>()) {
-    out.attribute("file", toUtf8(file.getFilename().getValue()));
-    out.attribute("line", file.getLine());
-    out.attribute("column", file.getColumn());
-  }
+  SmallVector<FileLineColLoc> chain = getCallChain(access.location);
+  if (!chain.empty())
+    writePlace(out, chain.front());
+  if (chain.size() > 1)
+    out.attributeArray("inlined_at", [&] {
+      for (FileLineColLoc caller : llvm::drop_begin(chain))
+        out.object([&] { writePlace(out, caller); });
+    });
   writeCount(out, access.count);
   if (!access.reason.empty())
     out.attribute("reason", toUtf8(access.reason));
@@ -42,10 +71,15 @@ static void writeAccess(json::OStream &out, const AccessReport &access) {
     return;
   out.attribute("bytes", access.bytes);
   writeConflict(out, access.worst);
-  if (const std::optional<Cure> &cure = access.cure)
-    out.attribute("cure",
-                  json::Object{{"encoding", cure->encoding},
-                               {"wavefronts", toNumber(cure->wavefronts)}});
+  if (!access.otherSample.empty())
+    out.attribute("other_sample", access.otherSample);
+  if (const std::optional<Location> &heir = access.mergedInto)
+    out.attributeObject("merged_into", [&] {
+      if (SmallVector<FileLineColLoc> places = getCallChain(*heir);
+          !places.empty())
+        writePlace(out, places.front());
+    });
+  writeCures(out, access);
 }
 
 std::string ConflictReport::toJson() const {
@@ -54,8 +88,12 @@ std::string ConflictReport::toJson() const {
   json::OStream out(os, /*IndentSize=*/2);
   auto writeKernel = [&](const KernelReport &kernel) {
     out.attribute("name", toUtf8(kernel.name));
+    if (!kernel.symbol.empty())
+      out.attribute("symbol", toUtf8(kernel.symbol));
     out.attribute("block", json::Array(kernel.block));
     writeCount(out, kernel.count);
+    if (!kernel.sample.empty())
+      out.attribute("sample", kernel.sample);
     out.attributeArray("accesses", [&] {
       for (const AccessReport &access : kernel.accesses)
         out.object([&] { writeAccess(out, access); });

@@ -4,7 +4,10 @@
 #include "IR/Diagnostics.h"
 #include "swz/Conflicts/Report.h"
 #include "swz/Notation/Requests.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
+
+#include <map>
 
 namespace mlir::swz {
 
@@ -14,61 +17,216 @@ StringRef stringifyCertainty(Certainty certainty) {
   return kNames[static_cast<size_t>(certainty)];
 }
 
+/// The author of a pointer's code can change its index, and the author of a
+/// memref its type.
+static SmallVector<std::string> describeCures(const AccessReport &access) {
+  SmallVector<std::string> cures;
+  auto add = [&](double wavefronts, const Twine &how) {
+    cures.push_back(
+        (formatCount(wavefronts) + " wavefronts with " + how).str());
+  };
+  const std::optional<Cure> &cure = access.cure;
+  const std::optional<Padding> &padding = access.padding;
+  if (access.array.empty()) {
+    if (cure)
+      add(cure->wavefronts,
+          cure->encoding == "none" ? "no encoding" : cure->encoding);
+    if (padding && (!cure || padding->wavefronts < cure->wavefronts))
+      add(padding->wavefronts,
+          llvm::formatv("rows of {0} padded to {1}", padding->row,
+                        padding->row + padding->extra));
+    return cures;
+  }
+  std::string subject = llvm::formatv("{0}-byte element i of {1} at",
+                                      access.elementBytes, access.array);
+  if (cure)
+    add(cure->wavefronts,
+        subject + " " + cure->index +
+            (cure->cute.empty() ? "" : ", which is " + cure->cute));
+  if (padding)
+    add(padding->wavefronts,
+        llvm::formatv(
+            "{0} i + i / {1}{2}, which pads rows of {1} to {3}",
+            cure ? "it at" : subject, padding->row,
+            padding->extra > 1 ? " * " + std::to_string(padding->extra) : "",
+            padding->row + padding->extra));
+  return cures;
+}
+
 std::string AccessReport::describe(StringRef separator) const {
   if (count.certainty == Certainty::Unknown)
     return "wavefronts unknown: " + reason;
+  if (mergedInto)
+    return "0 wavefronts: merged into the access at " +
+           formatLocation(*mergedInto);
   std::string text = llvm::formatv(
       "{0} wavefronts, ideal {1} ({2}{3}{4}){5}{6}",
       formatCount(count.wavefronts), formatCount(count.ideal),
       stringifyCertainty(count.certainty), reason.empty() ? "" : ": ", reason,
-      count.hasConflict() ? separator : "; ", describeConflict(worst));
-  if (cure)
-    text += llvm::formatv(
-        "{0}{1} wavefronts with {2}", separator, formatCount(cure->wavefronts),
-        cure->encoding == "none" ? "no encoding" : cure->encoding);
+      count.hasConflict() ? separator : "; ",
+      count.hasConflict() && worst.ways < 2
+          ? "its sources and its targets are not aligned alike"
+          : describeConflict(worst));
+  SmallVector<std::string> more = describeCures(*this);
+  if (!otherSample.empty())
+    more.insert(more.begin(), "not in the total: this is in " + otherSample);
+  for (const std::string &part : more)
+    text += (separator + part).str();
   return text;
 }
 
-/// The text of the line of `source` that `access` comes from, or else its op.
-static StringRef getSourceLine(const AccessReport &access,
-                               llvm::SourceMgr *source) {
-  auto file = access.location->findInstanceOf<FileLineColLoc>();
-  for (unsigned id = 1; file && source && id <= source->getNumBuffers(); ++id) {
-    if (file.getFilename() !=
+/// The text of the line of `source` at `place`, if it has that.
+static StringRef getSourceLine(FileLineColLoc place, llvm::SourceMgr *source) {
+  constexpr size_t kMaxLength = 200;
+  for (unsigned id = 1; source && id <= source->getNumBuffers(); ++id) {
+    if (place.getFilename() !=
         source->getMemoryBuffer(id)->getBufferIdentifier())
       continue;
     if (const char *start =
-            source->FindLocForLineAndColumn(id, file.getLine(), 1).getPointer())
-      return StringRef(start, strcspn(start, "\n")).trim();
+            source->FindLocForLineAndColumn(id, place.getLine(), 1)
+                .getPointer())
+      return StringRef(start, strcspn(start, "\n"))
+          .trim()
+          .take_front(kMaxLength);
   }
-  return access.op;
+  return "";
 }
 
-std::string ConflictReport::toText(llvm::SourceMgr *source) const {
+/// Adds `more` to `line`, which is on the same line of the source.
+static void fold(AccessReport &line, const AccessReport &more) {
+  // Its cure and its conflict are those of its worst access.
+  AccessReport worst = more.worst.ways > line.worst.ways ? more : line;
+  const AccessReport &other = more.worst.ways > line.worst.ways ? line : more;
+  auto addCured = [&](auto &cure, const auto &rival) {
+    if (cure)
+      cure->wavefronts += rival && other.array == worst.array
+                              ? rival->wavefronts
+                              : other.count.wavefronts;
+  };
+  addCured(worst.cure, other.cure);
+  addCured(worst.padding, other.padding);
+  worst.count.wavefronts += other.count.wavefronts;
+  worst.count.ideal += other.count.ideal;
+  if (other.count.certainty > worst.count.certainty) {
+    worst.count.certainty = other.count.certainty;
+    worst.reason = other.reason;
+  }
+  if (!other.mergedInto)
+    worst.mergedInto.reset();
+  line = std::move(worst);
+}
+
+/// One entry for each source line and each array whose cure it needs: first
+/// those without a count, then by the wavefronts that conflicts add.
+static std::vector<AccessReport> groupByLine(const KernelReport &kernel) {
+  std::vector<AccessReport> lines;
+  std::map<std::tuple<std::string, bool, std::string>, SmallVector<size_t>>
+      places;
+  auto haveOneCure = [](const AccessReport &a, const AccessReport &b) {
+    return (!a.cure && !a.padding) || (!b.cure && !b.padding) ||
+           (a.array == b.array &&
+            (!a.cure || !b.cure || a.cure->encoding == b.cure->encoding));
+  };
+  for (const AccessReport &access : kernel.accesses) {
+    std::string key;
+    if (SmallVector<FileLineColLoc> chain = getCallChain(access.location);
+        !chain.empty())
+      for (FileLineColLoc place : {chain.front(), chain.back()})
+        key += llvm::formatv("{0}:{1} ", place.getFilename().getValue(),
+                             place.getLine());
+    SmallVector<size_t> &entries = places[{
+        key, access.count.certainty == Certainty::Unknown, access.otherSample}];
+    const size_t *found = llvm::find_if(entries, [&](size_t entry) {
+      return haveOneCure(lines[entry], access);
+    });
+    if (found != entries.end() && !key.empty()) {
+      fold(lines[*found], access);
+    } else {
+      entries.push_back(lines.size());
+      lines.push_back(access);
+    }
+  }
+  std::multimap<std::tuple<bool, double, double>, const AccessReport *,
+                std::greater<>>
+      order;
+  for (const AccessReport &line : lines)
+    order.insert(
+        {{line.count.certainty == Certainty::Unknown &&
+              kernel.count.certainty == Certainty::Unknown,
+          line.count.wavefronts - line.count.ideal, line.count.wavefronts},
+         &line});
+  std::vector<AccessReport> sorted;
+  for (const auto &[badness, line] : order)
+    sorted.push_back(*line);
+  return sorted;
+}
+
+static void printTotal(raw_ostream &os, const KernelReport &kernel) {
+  const Count &count = kernel.count;
+  os << (kernel.symbol.empty() ? "@" : "") << kernel.name;
+  if (kernel.accesses.empty() && !kernel.symbol.empty()) {
+    os << ": no access to shared memory\n";
+    return;
+  }
+  os << llvm::formatv(", for each block of {0:$[x]} threads: ",
+                      llvm::iterator_range(kernel.block));
+  if (count.certainty != Certainty::Unknown)
+    os << llvm::formatv("{0} wavefronts, ideal {1} ({2})\n",
+                        formatCount(count.wavefronts), formatCount(count.ideal),
+                        stringifyCertainty(count.certainty));
+  else if (count.wavefronts > 0)
+    os << llvm::formatv(
+        "wavefronts unknown; the known accesses take {0}, ideal {1}\n",
+        formatCount(count.wavefronts), formatCount(count.ideal));
+  else
+    os << "wavefronts unknown\n";
+  if (!kernel.sample.empty())
+    os << "This is " << kernel.sample << ".\n";
+}
+
+static void printLine(raw_ostream &os, const AccessReport &line,
+                      llvm::SourceMgr *source) {
+  SmallVector<FileLineColLoc> chain = getCallChain(line.location);
+  StringRef text = chain.empty() ? "" : getSourceLine(chain.front(), source);
+  os << "\n  " << formatLocation(line.location) << ": "
+     << (text.empty() ? line.op : text) << '\n';
+  if (chain.size() > 1) {
+    text = getSourceLine(chain.back(), source);
+    os << "  from " << formatLocation(chain.back())
+       << (text.empty() ? "" : ": ") << text << '\n';
+  }
+  os << "    " << line.describe("\n    ") << '\n';
+}
+
+std::string ConflictReport::toSummary(llvm::SourceMgr *source,
+                                      size_t maxLines) const {
   std::string text;
   llvm::raw_string_ostream os(text);
   for (const KernelReport &kernel : kernels) {
-    const Count &count = kernel.count;
-    os << llvm::formatv("@{0}, for each block of {1:$[x]} threads: ",
-                        kernel.name, llvm::iterator_range(kernel.block));
-    if (count.certainty != Certainty::Unknown)
-      os << llvm::formatv(
-          "{0} wavefronts, ideal {1} ({2})\n", formatCount(count.wavefronts),
-          formatCount(count.ideal), stringifyCertainty(count.certainty));
-    else if (count.wavefronts > 0)
-      os << llvm::formatv(
-          "wavefronts unknown; the known accesses take {0}, ideal {1}\n",
-          formatCount(count.wavefronts), formatCount(count.ideal));
-    else
-      os << "wavefronts unknown\n";
-    for (const AccessReport &access : kernel.accesses)
-      os << "\n  " << formatLocation(access.location) << ": "
-         << getSourceLine(access, source) << "\n    "
-         << access.describe("\n    ") << '\n';
+    printTotal(os, kernel);
+    std::vector<AccessReport> lines = groupByLine(kernel);
+    for (const AccessReport &line : ArrayRef(lines).take_front(maxLines))
+      printLine(os, line, source);
+    if (lines.size() > maxLines) {
+      Count rest;
+      for (const AccessReport &line : ArrayRef(lines).drop_front(maxLines))
+        if (line.otherSample.empty()) {
+          rest.wavefronts += line.count.wavefronts;
+          rest.ideal += line.count.ideal;
+        }
+      os << llvm::formatv("\n  The other lines, {0} of them, take {1} "
+                          "wavefronts, ideal {2}; --all lists them.\n",
+                          lines.size() - maxLines, formatCount(rest.wavefronts),
+                          formatCount(rest.ideal));
+    }
     if (&kernel != &kernels.back())
       os << '\n';
   }
   return text;
+}
+
+std::string ConflictReport::toText(llvm::SourceMgr *source) const {
+  return toSummary(source, SIZE_MAX);
 }
 
 } // namespace mlir::swz

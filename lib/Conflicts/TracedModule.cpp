@@ -2,49 +2,62 @@
 
 #include "Conflicts/TracedModule.h"
 
-#include "Expansion/Expand.h"
 #include "IR/MemRefs.h"
+#include "Layout/Lanes.h"
 #include "Search/Solvers.h"
 
 #include <map>
 
 namespace mlir::swz {
 
-TracedModule::TracedModule(ModuleOp original, ArrayRef<int64_t> blockSize,
-                           const BankModel &model)
-    : copy(cast<ModuleOp>(original->clone(mapping))), model(model) {
-  // Expansions inherit a location, so one can carry the way back.
+TracedModule::TracedModule(ModuleOp original, const ConflictOptions &options)
+    : copy(cast<ModuleOp>(original->clone(mapping))), model(options.model) {
+  // New ops inherit a location, so one can carry the way back.
   original.walk([&](Operation *op) {
     if (op != original)
       mapping.lookup(op)->setLoc(OpaqueLoc::get<Operation *>(op, op->getLoc()));
   });
-  {
-    BufferAnalysis buffers(*copy);
-    IRRewriter rewriter(original.getContext());
-    expandCompoundOps(rewriter, *copy, [&](OpOperand &use) {
-      return isShared(use.get().getType()) ||
-             llvm::any_of(buffers.getBuffer(use.get()).roots,
-                          [](Value root) { return isShared(root.getType()); });
-    });
-  }
-  planner.emplace(*copy);
+  IRRewriter rewriter(original.getContext());
+  merges = mergeAccesses(rewriter, *copy, Buffers::All);
+  trace(options, BackEnd::LlvmAndPtxas);
+}
 
-  for (Launch &launch : findLaunches(*copy)) {
+TracedModule::TracedModule(OwningOpRef<ModuleOp> lifted,
+                           const ConflictOptions &options)
+    : copy(std::move(lifted)), model(options.model) {
+  trace(options, BackEnd::Ptxas);
+}
+
+void TracedModule::trace(const ConflictOptions &options, BackEnd backEnd) {
+  planner.emplace(*copy);
+  models.emplace(*planner, backEnd);
+  for (auto [use, bytes] : merges.merged)
+    models->get(*use).ownBytes = bytes;
+  copy->walk(
+      [&](FunctionOpInterface function) { mergeLikePtxas(function, *models); });
+
+  for (Launch &launch : findAllLaunches(*copy)) {
+    if (!options.kernel.empty() && launch.name != options.kernel)
+      continue;
     TracedKernel &kernel = kernels.emplace_back(TracedKernel{launch});
-    if (!launch.block && blockSize.empty()) {
+    if (!launch.block && options.blockSize.empty()) {
       kernel.problem = "the block size is unknown; add known_block_size to the "
                        "kernel, or give the size as an option";
       continue;
     }
-    llvm::Expected<Dim3> block = getBlockSize(
-        launch.block ? ArrayRef<int64_t>(*launch.block) : blockSize);
+    llvm::Expected<Dim3> block =
+        getBlockSize(launch.block ? ArrayRef<int64_t>(*launch.block)
+                                  : ArrayRef(options.blockSize));
     if (!block) {
       kernel.problem = llvm::toString(block.takeError());
       continue;
     }
     kernel.launch.block = *block;
+    if (!launch.grid && !options.gridSize.empty())
+      llvm::copy(ArrayRef(options.gridSize).take_front(3),
+                 kernel.launch.grid.emplace(Dim3{1, 1, 1}).begin());
     llvm::Expected<KernelTrace> trace =
-        traceKernel(launch, *block, *planner, model);
+        traceKernel(kernel.launch, options.arguments, *models, model);
     if (trace)
       kernel.trace = std::move(*trace);
     else
@@ -52,8 +65,8 @@ TracedModule::TracedModule(ModuleOp original, ArrayRef<int64_t> blockSize,
   }
 }
 
-Operation *TracedModule::getOriginal(Operation *access) {
-  return OpaqueLoc::getUnderlyingLocationOrNull<Operation *>(access->getLoc());
+Operation *TracedModule::getOriginal(Location loc) {
+  return OpaqueLoc::getUnderlyingLocationOrNull<Operation *>(loc);
 }
 
 bool canSearchLayouts(Type type) {
@@ -65,44 +78,56 @@ bool canSearchLayouts(Type type) {
          getElementBytes(memref.getElementType()) <= kMaxAccessBytes;
 }
 
+static void keepWhole(SearchProblem &problem, int64_t bytes) {
+  bytes = std::min<int64_t>(llvm::PowerOf2Ceil(bytes), kMaxAccessBytes);
+  problem.minChunk = std::max(problem.minChunk, bytes / problem.elementBytes);
+}
+
 SearchProblem TracedModule::getProblem(ArrayRef<Value> roots,
                                        int64_t mergedBytes) {
   MemRefType type = getMemRefType(roots.front());
   SearchProblem problem;
   problem.shape.assign(type.getShape().begin(), type.getShape().end());
   problem.elementBytes = getElementBytes(type.getElementType());
-  problem.model = model;
-  auto keepWhole = [&](int64_t bytes) {
-    bytes = std::min<int64_t>(llvm::PowerOf2Ceil(bytes), kMaxAccessBytes);
-    problem.minChunk = std::max(problem.minChunk, bytes / problem.elementBytes);
-  };
   for (Value root : roots)
     for (OpOperand *use : planner->getBuffers().getBuffer(root).uses)
       if (std::optional<Access> access = describeAccess(*use);
-          access && !access->mask)
-        keepWhole(access->elements * problem.elementBytes);
+          access && !access->mask) {
+        int64_t own = models->get(*use).ownBytes;
+        keepWhole(problem, own ? own : access->elements * problem.elementBytes);
+      }
+  addPatterns(problem, llvm::to_vector_of<Root>(roots), mergedBytes);
+  return problem;
+}
 
+void TracedModule::addPatterns(SearchProblem &problem, ArrayRef<Root> roots,
+                               int64_t mergedBytes) {
+  problem.model = model;
   std::map<std::tuple<AccessKind, int64_t, uint32_t, Lanes>, double> weights;
   for (const TracedKernel &kernel : kernels)
-    for (const auto &[site, access] : kernel.trace)
+    for (const auto &[site, access] : kernel.trace.accesses)
       for (const TracedRequest &traced : access.requests) {
         if (!llvm::is_contained(roots, traced.root))
           continue;
         WarpRequest request = traced.logical;
+        if (traced.atomicForm == AtomicForm::Counts)
+          request.kind = AccessKind::Store;
+        int64_t own = models->get(*cast<OpOperand *>(site)).ownBytes;
         int64_t width =
-            std::max(request.bytes, std::min(access.mergedBytes, mergedBytes));
-        keepWhole(width);
-        for (int64_t &offset : request.offsets)
-          offset -= offset % width;
-        weights[{request.kind, width, request.mask, request.offsets}] +=
-            traced.weight * static_cast<double>(request.bytes) /
-            static_cast<double>(width);
+            own ? std::min(std::max(own, mergedBytes), request.bytes)
+                : request.bytes;
+        keepWhole(problem, width);
+        for (int64_t done = 0; done < request.bytes; done += width) {
+          weights[{request.kind, width, request.mask, request.offsets}] +=
+              traced.weight;
+          for (unsigned lane : getLanes(request.mask))
+            request.offsets[lane] += width;
+        }
       }
   for (const auto &[key, weight] : weights) {
     const auto &[kind, bytes, mask, offsets] = key;
     problem.patterns.push_back({{kind, bytes, mask, offsets}, weight});
   }
-  return problem;
 }
 
 } // namespace mlir::swz

@@ -4,6 +4,7 @@
 #define SWZ_LIB_CONFLICTS_TRACEDMODULE_H
 
 #include "Conflicts/Interpreter/KernelTrace.h"
+#include "Merging/Merge.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "swz/Search/Search.h"
@@ -17,30 +18,41 @@ struct TracedKernel {
   std::string problem;
 };
 
-/// Traces a copy of a module in which compound ops are expanded, so that the
-/// user's IR stays as it is. Ops and values here belong to the copy.
+/// Traces a copy of a module in which compound ops are expanded and neighbours
+/// merged, as `swz compile` does it. Ops and values here belong to the copy.
 class TracedModule {
 public:
-  /// `blockSize` is for kernels whose IR does not give one; it may be empty.
-  TracedModule(ModuleOp original, ArrayRef<int64_t> blockSize,
-               const BankModel &model);
+  TracedModule(ModuleOp original, const ConflictOptions &options);
+
+  /// For a module that was lifted from PTX, and needs none of that.
+  TracedModule(OwningOpRef<ModuleOp> lifted, const ConflictOptions &options);
 
   ArrayRef<TracedKernel> getKernels() const { return kernels; }
   AccessPlanner &getPlanner() { return *planner; }
+  SiteModels &getModels() { return *models; }
+  const MergeResult &getMerges() const { return merges; }
   Value getCopy(Value original) const { return mapping.lookup(original); }
 
-  /// The op in the original module that a shared access stems from.
-  static Operation *getOriginal(Operation *access);
+  /// The op in the original module that one at `loc` in the copy stems from.
+  static Operation *getOriginal(Location loc);
 
   /// The choice of a layout for the buffers of `roots`, which have one static
-  /// shape and type. Accesses that the back end can merge count as merged, up
-  /// to `mergedBytes`.
-  SearchProblem getProblem(ArrayRef<Value> roots, int64_t mergedBytes = 1);
+  /// shape and type. Merged accesses stay together up to `mergedBytes`.
+  SearchProblem getProblem(ArrayRef<Value> roots,
+                           int64_t mergedBytes = kMaxAccessBytes);
+
+  /// Adds the requests to `roots` to `problem`, in the same way.
+  void addPatterns(SearchProblem &problem, ArrayRef<Root> roots,
+                   int64_t mergedBytes = kMaxAccessBytes);
 
 private:
+  void trace(const ConflictOptions &options, BackEnd backEnd);
+
   IRMapping mapping;
   OwningOpRef<ModuleOp> copy;
+  MergeResult merges;
   std::optional<AccessPlanner> planner;
+  std::optional<SiteModels> models;
   std::vector<TracedKernel> kernels;
   BankModel model;
 };

@@ -29,6 +29,18 @@ LogicalResult report(llvm::Error errors, Location fallback) {
   return failure();
 }
 
+SmallVector<FileLineColLoc> getCallChain(Location loc) {
+  SmallVector<FileLineColLoc> chain;
+  for (SmallVector<Location> pending = {loc}; !pending.empty();) {
+    Location next = pending.pop_back_val();
+    if (auto call = dyn_cast<CallSiteLoc>(next))
+      pending.append({call.getCaller(), call.getCallee()});
+    else if (auto place = next->findInstanceOf<FileLineColLoc>())
+      chain.push_back(place);
+  }
+  return chain;
+}
+
 std::string formatLocation(Location loc) {
   auto file = loc->findInstanceOf<FileLineColLoc>();
   if (!file)

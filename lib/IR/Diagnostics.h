@@ -46,6 +46,9 @@ llvm::Error placeAt(llvm::Error errors, Location loc);
 /// Emits each error in `errors` at its own place, or else at `fallback`.
 LogicalResult report(llvm::Error errors, Location fallback);
 
+/// The place of `loc`, then those of the calls that it was inlined at.
+SmallVector<FileLineColLoc> getCallChain(Location loc);
+
 /// "file:line:column", or empty.
 std::string formatLocation(Location loc);
 

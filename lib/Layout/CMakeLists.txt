@@ -4,4 +4,5 @@ swz_add_library(Layout WITHOUT_MLIR
   Enumerate.cpp
   Layout.cpp
   Requests.cpp
+  SpecialRequests.cpp
   LINK LLVM)

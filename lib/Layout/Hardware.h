@@ -11,6 +11,13 @@ namespace mlir::swz {
 inline constexpr unsigned kGenericSpace = 0, kGlobalSpace = 1, kSharedSpace = 3,
                           kLocalSpace = 5, kTensorSpace = 6, kClusterSpace = 7;
 
+/// Where swz takes shared memory to lie among generic addresses: far from any
+/// other pointer.
+inline constexpr int64_t kSharedWindow = int64_t{0x5357} << 48;
+
+/// The address of a block's first array: the driver keeps what is below.
+inline constexpr int64_t kFirstSharedAddress = 1024;
+
 inline constexpr int64_t kMaxBlockThreads = 1024;
 
 /// The shared memory that a block has without asking the driver for more.

@@ -8,5 +8,6 @@ swz_add_library(Transforms
   Lower/Lower.cpp
   Lower/RewriteAccess.cpp
   Lower/RewriteHardwareUse.cpp
+  MergeAccesses/MergeAccesses.cpp
   ReportConflicts/ReportConflicts.cpp
   LINK SwzConflicts)

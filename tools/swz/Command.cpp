@@ -17,6 +17,18 @@ Command::Command(StringRef name, StringRef description,
     : name(name), arguments(arguments),
       subcommand(name.substr(name.find(' ') + 1), description) {}
 
+ArrayRef<const char *> Command::takeForeignFlags() {
+  ArrayRef<const char *> all = arguments;
+  ArrayRef<const char *> own =
+      all.take_until([](StringRef word) { return word == "--"; });
+  // Before the input's name, `--` only ends the flags.
+  if (own.size() == all.size() ||
+      llvm::none_of(own, [](StringRef word) { return word.ends_with(".cu"); }))
+    return {};
+  arguments = own;
+  return all.drop_front(own.size() + 1);
+}
+
 void Command::parse() {
   // llvm::cl has one level of subcommands, so "gen" joins the program's name.
   std::string program =
@@ -59,9 +71,15 @@ Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
   FileContents contents = readSource(path);
   if (!contents)
     return contents.takeError();
-  if ((*contents)->getBuffer().trim().empty())
+  return parseModule(std::move(*contents), path);
+}
+
+Expected<OwningOpRef<ModuleOp>>
+Command::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
+                     StringRef path) {
+  if (contents->getBuffer().trim().empty())
     return complain("'{0}' is empty", path);
-  source->AddNewSourceBuffer(std::move(*contents), SMLoc());
+  source->AddNewSourceBuffer(std::move(contents), SMLoc());
   // Some of upstream's verifiers crash on ops that they should refuse.
   OwningOpRef<ModuleOp> module;
   runBlamingInput(

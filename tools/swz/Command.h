@@ -46,13 +46,18 @@ public:
                             cl::init("-"));
   }
 
+  /// Sets aside the arguments after `--`, for another program.
+  ArrayRef<const char *> takeForeignFlags();
+
   /// Reads the flags. Exits after `--help` or a flag that it cannot read.
   void parse();
 
   MLIRContext *getContext();
   llvm::Expected<OwningOpRef<ModuleOp>> readModule(StringRef path);
+  llvm::Expected<OwningOpRef<ModuleOp>>
+  parseModule(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path);
 
-  /// The file that `readModule` has read.
+  /// The file that was parsed.
   llvm::SourceMgr &getSource() { return *source; }
 
   /// A type that has a size, such as "f32".

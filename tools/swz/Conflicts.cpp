@@ -1,14 +1,18 @@
 //===- Conflicts.cpp - swz conflicts --------------------------------------===//
 
 #include "Command.h"
+#include "Nvcc.h"
 #include "swz/Conflicts/Report.h"
 #include "swz/Notation/Requests.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using llvm::Error;
 using llvm::Expected;
 
 namespace mlir::swz {
+
+static constexpr size_t kLinesOnAScreen = 6;
 
 namespace {
 
@@ -55,27 +59,94 @@ static Expected<Verdict> reportTrace(StringRef path, const BankModel &model,
   return Verdict{total > ideal};
 }
 
-static Expected<Verdict> reportModule(Command &command, StringRef path,
-                                      const cl::opt<std::string> &block,
-                                      const BankModel &model, bool asJson,
-                                      raw_ostream &os) {
-  Expected<SmallVector<int64_t>> threads = parseSizes(block, 1, 3);
-  if (!threads)
-    return threads.takeError();
-  auto module = command.readModule(path);
-  if (!module)
+/// `2=64`, or `0+8=64` for the field at byte 8 of a struct.
+static Expected<KernelArgument> parseArgument(StringRef text) {
+  KernelArgument given;
+  StringRef rest = text;
+  if (rest.consumeInteger(10, given.index) ||
+      (rest.consume_front("+") && rest.consumeInteger(10, given.offset)) ||
+      !rest.consume_front("=") ||
+      rest.getAsInteger(rest.starts_with("0x") ? 0 : 10, given.value))
+    return complain("--arg takes a parameter's index and an integer, as in "
+                    "--arg=2=64, not '{0}'",
+                    text);
+  return given;
+}
+
+static Expected<ConflictOptions> getOptions(const cl::opt<std::string> &block,
+                                            const cl::opt<std::string> &grid,
+                                            ArrayRef<std::string> arguments) {
+  ConflictOptions options;
+  for (auto [flag, sizes] : {std::pair{&block, &options.blockSize},
+                             std::pair{&grid, &options.gridSize}}) {
+    Expected<SmallVector<int64_t>> given = parseSizes(*flag, 1, 3);
+    if (!given)
+      return given.takeError();
+    llvm::append_range(*sizes, *given);
+  }
+  for (StringRef text : arguments)
+    if (Error error =
+            parseArgument(text).moveInto(options.arguments.emplace_back()))
+      return error;
+  return options;
+}
+
+/// Reads the source files that `report` names, to quote them.
+static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
+  constexpr uint64_t kMaxBytes = 16 << 20;
+  llvm::DenseSet<StringAttr> tried;
+  for (const KernelReport &kernel : report.kernels)
+    for (const AccessReport &access : kernel.accesses)
+      access.location->walk([&](Location part) {
+        auto place = dyn_cast<FileLineColLoc>(part);
+        llvm::sys::fs::file_status status;
+        if (!place || !tried.insert(place.getFilename()).second ||
+            llvm::sys::fs::status(place.getFilename().getValue(), status) ||
+            !is_regular_file(status) || status.getSize() > kMaxBytes)
+          return WalkResult::advance();
+        if (auto text =
+                llvm::MemoryBuffer::getFile(place.getFilename().getValue()))
+          sources.AddNewSourceBuffer(std::move(*text), SMLoc());
+        return WalkResult::advance();
+      });
+}
+
+static Expected<ConflictReport> analyze(Command &command, StringRef path,
+                                        ArrayRef<const char *> nvccFlags,
+                                        const ConflictOptions &options) {
+  if (path.empty())
+    return complain("name an MLIR, PTX or .cu file, or - for standard input");
+  FileContents contents =
+      path.ends_with(".cu") ? compileCuda(path, nvccFlags) : readSource(path);
+  if (!contents)
+    return contents.takeError();
+  std::optional<ConflictReport> report;
+  StringRef missing = "no .entry";
+  if (path.ends_with(".ptx") || isPtx((*contents)->getBuffer())) {
+    report = analyzePtxConflicts(**contents, command.getContext(), options);
+    command.getSource().AddNewSourceBuffer(std::move(*contents), SMLoc());
+    if (report)
+      addSources(*report, command.getSource());
+  } else if (auto module = command.parseModule(std::move(*contents), path)) {
+    report = analyzeConflicts(**module, options);
+    missing = "no gpu.func marked kernel and no gpu.launch";
+  } else {
     return module.takeError();
-  std::optional<ConflictReport> report =
-      analyzeConflicts(**module, {{threads->begin(), threads->end()}, model});
+  }
   if (!report)
     return reported();
   if (report->kernels.empty())
-    return complain(
-        "'{0}' has no kernel: no gpu.func marked kernel and no gpu.launch",
-        path);
-  os << (asJson ? report->toJson() : report->toText(&command.getSource()));
+    return complain("'{0}' has no kernel: {1}", path,
+                    path.ends_with(".cu")
+                        ? "no __global__ function, or only templates that "
+                          "nothing instantiates"
+                        : missing);
+  return std::move(*report);
+}
+
+static Verdict getVerdict(const ConflictReport &report) {
   Verdict verdict;
-  for (const KernelReport &kernel : report->kernels)
+  for (const KernelReport &kernel : report.kernels)
     for (const AccessReport &access : kernel.accesses) {
       verdict.hasConflict |= access.count.hasConflict();
       verdict.isMisaligned |= access.isMisaligned;
@@ -105,9 +176,18 @@ Error reportConflicts(Command &command) {
   auto &input = command.addInput();
   auto &trace = command.add<std::string>(
       "trace", "file",
-      "Read JSON lines of op, bytes, mask and offsets in place of MLIR");
+      "Read JSON lines of op, bytes, mask and offsets in place of a kernel");
   auto &block = command.add<std::string>("block", "X,Y,Z",
-                                         "Threads, if the IR does not say");
+                                         "Threads, if the kernel does not say");
+  auto &grid = command.add<std::string>("grid", "X,Y,Z",
+                                        "Blocks, if the kernel does not say");
+  auto &kernel =
+      command.add<std::string>("kernel", "name", "Count only this kernel");
+  auto &arguments =
+      command.addList("arg", "INDEX=VALUE",
+                      "The value of an integer parameter, counting from 0");
+  auto &listsAll = command.add<bool>(
+      "all", "", "List every source line, not only the worst");
   auto &asJson = command.add<bool>("json", "", "Print JSON");
   auto &failsOnConflict =
       command.add<bool>("fail-on-conflict", "",
@@ -117,23 +197,38 @@ Error reportConflicts(Command &command) {
       "Like --fail-on-conflict, but fail too if a count is not exact");
   BankFlags banks(command);
   auto &output = command.addOutput();
+  ArrayRef<const char *> nvccFlags = command.takeForeignFlags();
   command.parse();
 
   Expected<BankModel> model = banks.get();
   if (!model)
     return model.takeError();
   if (!trace.empty() && !input.empty())
-    return complain("give either an MLIR file or --trace, not both");
+    return complain("give either a kernel's file or --trace, not both");
   std::string text;
   llvm::raw_string_ostream os(text);
-  Expected<Verdict> verdict =
-      trace.empty() ? reportModule(command, input, block, *model, asJson, os)
-                    : reportTrace(trace, *model, asJson, os);
-  if (!verdict)
-    return verdict.takeError();
+  Verdict verdict;
+  if (!trace.empty()) {
+    if (Error error = reportTrace(trace, *model, asJson, os).moveInto(verdict))
+      return error;
+  } else {
+    Expected<ConflictOptions> options = getOptions(block, grid, arguments);
+    if (!options)
+      return options.takeError();
+    options->model = *model;
+    options->kernel = kernel;
+    Expected<ConflictReport> report =
+        analyze(command, input, nvccFlags, *options);
+    if (!report)
+      return report.takeError();
+    os << (asJson ? report->toJson()
+                  : report->toSummary(&command.getSource(),
+                                      listsAll ? SIZE_MAX : kLinesOnAScreen));
+    verdict = getVerdict(*report);
+  }
   if (Error error = writeFiles({{output, {text}}}))
     return error;
-  return failsOnConflict || strict ? judge(*verdict, strict) : Error::success();
+  return failsOnConflict || strict ? judge(verdict, strict) : Error::success();
 }
 
 } // namespace mlir::swz

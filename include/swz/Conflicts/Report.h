@@ -9,6 +9,7 @@
 #include <vector>
 
 namespace llvm {
+class MemoryBufferRef;
 class SourceMgr;
 } // namespace llvm
 
@@ -34,6 +35,17 @@ struct Cure {
   std::string encoding;
   /// What the access takes under it.
   double wavefronts = 0;
+  /// The same as CuTe's `Swizzle<B,M,S>`, if there is one, and as C source for
+  /// an element's offset. For a pointer, the array is flat and its index is
+  /// `i`.
+  std::string cute, index;
+};
+
+/// Leaving `extra` elements unused after every `row`.
+struct Padding {
+  int64_t row = 0, extra = 0;
+  /// What the access takes then.
+  double wavefronts = 0;
 };
 
 struct AccessReport {
@@ -53,6 +65,16 @@ struct AccessReport {
   /// Its request with the worst conflict.
   RequestCost worst;
   std::optional<Cure> cure;
+  std::optional<Padding> padding;
+  /// For a pointer: the array that the cures are for, and the bytes in the
+  /// elements that they count.
+  std::string array;
+  int64_t elementBytes = 0;
+  /// The access that does its work, if it has none left.
+  std::optional<Location> mergedInto;
+  /// If the figure is from another block or other arguments than the kernel's
+  /// total: which.
+  std::string otherSample;
 
   /// The count, the worst conflict and the cure, with `separator` between them.
   std::string describe(StringRef separator = "; ") const;
@@ -61,9 +83,13 @@ struct AccessReport {
 struct KernelReport {
   std::string name;
   std::array<int64_t, 3> block{};
-  /// The sum over the accesses that are known.
+  /// The sum over the accesses that are known, for one block.
   Count count;
   std::vector<AccessReport> accesses;
+  /// The name as PTX has it; `name` is demangled.
+  std::string symbol;
+  /// The block and the arguments that swz picked, if the count depends on them.
+  std::string sample;
 };
 
 struct ConflictReport {
@@ -71,20 +97,47 @@ struct ConflictReport {
 
   /// What `swz conflicts --json` prints.
   std::string toJson() const;
-  /// What `swz conflicts` prints. Lines are quoted from `source`, if given.
+  /// What `swz conflicts --all` prints. Lines are quoted from `source`, if
+  /// given.
   std::string toText(llvm::SourceMgr *source = nullptr) const;
+  /// The same, with only the worst `maxLines` source lines of each kernel.
+  std::string toSummary(llvm::SourceMgr *source, size_t maxLines) const;
+};
+
+/// The value of an integer parameter of a kernel.
+struct KernelArgument {
+  /// Parameters count from 0.
+  unsigned index = 0;
+  int64_t value = 0;
+  /// For a struct in PTX: the byte at which the field starts.
+  int64_t offset = 0;
 };
 
 struct ConflictOptions {
   /// The threads in x, y and z of kernels whose IR does not say.
   std::vector<int64_t> blockSize;
   BankModel model;
+  /// The blocks in x, y and z, in the same way.
+  std::vector<int64_t> gridSize;
+  /// The kernel to count, or empty for all. A C++ name may leave out namespaces
+  /// and template arguments.
+  std::string kernel;
+  std::vector<KernelArgument> arguments;
 };
 
 /// Counts the shared-memory wavefronts of every kernel in `module`, which is
 /// not changed. Errors go to its context as diagnostics.
 FailureOr<ConflictReport> analyzeConflicts(ModuleOp module,
                                            const ConflictOptions &options = {});
+
+/// Whether `text` starts as PTX does.
+bool isPtx(StringRef text);
+
+/// Counts the wavefronts of the kernels in `ptx`. Errors go to `context` as
+/// diagnostics, and the report's locations live in it.
+FailureOr<ConflictReport>
+analyzePtxConflicts(llvm::MemoryBufferRef ptx, MLIRContext *context,
+                    const ConflictOptions &options = {});
 
 } // namespace mlir::swz
 

@@ -39,7 +39,34 @@ def LowerPass : Swz_Pass<"swz-lower"> {
   let options = [
     Option<"remarks", "remarks", "bool", "false",
            "Emit a remark for each vector access that is split into elements "
-           "because its start is unknown">
+           "because its start is unknown">,
+    Option<"merge", "merge", "bool", "true",
+           "First merge neighbouring accesses to swizzled shared memory, which "
+           "no later pass can do through an XOR">
+  ];
+}
+
+def MergeAccessesPass : Swz_Pass<"swz-merge-accesses"> {
+  let summary = "Merge a thread's neighbouring accesses to shared memory";
+  let description = [{
+    Turns loads and stores whose addresses provably lie in one aligned run of up
+    to 16 bytes into one vector access, and drops those that repeat another.
+    Loops with a constant trip count are unrolled where that lets their trips
+    merge, and loads that do not change leave them. An encoding's chunks are
+    never crossed, and allocations are aligned as the new accesses need.
+
+    The pipelines run it first, and the report and the automatic choice count
+    what it leaves.
+
+    ```console
+    $ swz-opt --swz-merge-accesses examples/kernels/sgemm.mlir
+    ... vector.load ... {alignment = 16 : i64} ...
+    ```
+  }];
+  let statistics = [
+    Statistic<"numMerged", "merged", "Vector accesses that were made">,
+    Statistic<"numUnrolled", "unrolled", "Loops that were unrolled">,
+    Statistic<"numHoisted", "hoisted", "Loads that left a loop">
   ];
 }
 

@@ -2,32 +2,69 @@
 
 #include "Conflicts/Interpreter/Interpreter.h"
 #include "Layout/Lanes.h"
-#include "mlir/Analysis/CFGLoopInfo.h"
-#include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/Dominance.h"
 
 namespace mlir::swz {
 
+/// These loops cannot be sampled, so they run this many times as long as others
+/// before they are cut short.
+static constexpr int64_t kTripFactor = 16;
+
+/// One run of a region.
+class Interpreter::BlockRun {
+public:
+  BlockRun(Interpreter &machine, BlockOrder &order)
+      : machine(machine), order(order) {}
+
+  Values run(uint32_t mask);
+
+private:
+  struct ActiveLoop {
+    const BlockOrder::Loop *loop;
+    uint32_t mask;
+    int64_t trips = 0;
+    /// The least trust in a condition by which lanes leave it.
+    Trust trust = Trust::Exact;
+    /// Whether this trip has passed an exit whose condition was decided.
+    bool hasDecidedExit = false;
+  };
+
+  SmallVector<uint32_t> splitLanes(Operation *branch, uint32_t mask,
+                                   Trust &trust);
+  void doubtBranch(Block *block);
+  void degrade(const BlockOrder::Loop &loop, const Doubt &doubt);
+  bool startTrip(const BlockOrder::Step &step, uint32_t mask);
+  void leaveLoops(unsigned step);
+  void runStep(const BlockOrder::Step &step, const Merge &entry);
+
+  Interpreter &machine;
+  BlockOrder &order;
+  std::map<unsigned, Merge> waiting;
+  SmallVector<ActiveLoop> loops;
+  DenseSet<Block *> visited;
+  Merge exits;
+  Trust control = Trust::Exact;
+};
+
 /// The lanes that take each successor of `branch`.
-SmallVector<uint32_t> Interpreter::splitLanes(Operation *branch, uint32_t mask,
-                                              Certainty &certainty) {
+SmallVector<uint32_t> Interpreter::BlockRun::splitLanes(Operation *branch,
+                                                        uint32_t mask,
+                                                        Trust &trust) {
   SmallVector<uint32_t> masks(branch->getNumSuccessors(), mask);
   if (masks.size() == 1)
     return masks;
-  const WarpValue &flag =
-      isa<cf::CondBranchOp, LLVM::CondBrOp, cf::SwitchOp>(branch)
-          ? values.get(branch->getOperand(0))
-          : WarpValue();
-  certainty = flag.certainty;
-  if (!flag)
+  bool isSwitch = isa<cf::SwitchOp, LLVM::SwitchOp>(branch);
+  trust = Trust::Unknown;
+  if (!isSwitch && !isa<cf::CondBranchOp, LLVM::CondBrOp>(branch))
     return masks;
-  auto choice = dyn_cast<cf::SwitchOp>(branch);
-  if (!choice)
-    return {mask & flag.getTrueLanes(), mask & ~flag.getTrueLanes()};
-  for (auto [index, label] :
-       llvm::enumerate(choice.getCaseValuesAttr().getValues<APInt>())) {
+  const WarpValue &flag = machine.values.get(branch->getOperand(0));
+  trust = flag.trust;
+  if (!isSwitch)
+    return llvm::to_vector(flag.splitLanes(mask));
+  if (!flag.decides())
+    return masks;
+  auto labels = branch->getAttrOfType<DenseIntElementsAttr>("case_values");
+  for (auto [index, label] : llvm::enumerate(labels.getValues<APInt>())) {
     masks[index + 1] = 0;
     for (unsigned lane : getLanes(masks[0]))
       if (flag.parts[0][lane] == label.getSExtValue())
@@ -37,89 +74,154 @@ SmallVector<uint32_t> Interpreter::splitLanes(Operation *branch, uint32_t mask,
   return masks;
 }
 
-/// The values of `block` that other blocks use.
-static SmallVector<Value> getLiveOuts(Block *block) {
-  SmallVector<Value> values(block->getArguments());
-  for (Operation &op : *block)
-    llvm::append_range(values, op.getResults());
-  llvm::erase_if(values, [&](Value value) {
-    return !WarpValues::isTracked(value.getType()) ||
-           !value.isUsedOutsideOfBlock(block);
-  });
-  return values;
+/// Casts doubt on all that the branch of `block` decides: the blocks that can
+/// run before its paths meet again, and what they hand on.
+void Interpreter::BlockRun::doubtBranch(Block *block) {
+  SmallVector<Block *> branches = {block};
+  while (!branches.empty()) {
+    Block *from = branches.pop_back_val();
+    if (from->getNumSuccessors() < 2 ||
+        !machine.doubtedBranches.insert(from).second)
+      continue;
+    Block *join = order.getJoin(from);
+    machine.doubtedJoins.insert(join);
+    for (Block *next : from->getSuccessors())
+      for (; next && next != join; next = order.getJoin(next)) {
+        machine.degrade(next, doubts::kBranch);
+        machine.doubtedJoins.insert(next);
+        branches.push_back(next);
+      }
+  }
 }
 
-/// Lanes that have branched apart wait for each other: a loop's blocks run
-/// before those after it, and its header runs last.
-Interpreter::Values Interpreter::runBlocks(Region &region, uint32_t mask) {
-  DominanceInfo dominance;
-  CFGLoopInfo loops(dominance.getDomTree(&region));
-  SetVector<Block *> order = getBlocksSortedByDominance(region);
-  DenseMap<Block *, Merge> waiting;
-  DenseMap<Block *, int64_t> visits;
-  DenseMap<Block *, Merge> defined;
-  Merge exits;
-  Certainty control = Certainty::Exact;
-  waiting[&region.front()].add(get(region.getArguments()), mask);
-  for (Block *current = &region.front(); current && budget >= 0;) {
-    Merge entry = std::exchange(waiting[current], {});
-    set(current->getArguments(), entry.values, control);
-    runBody(*current, entry.mask);
-    // Lanes that have left a loop keep the values that they left with.
-    SmallVector<Value> liveOuts = getLiveOuts(current);
-    Merge &kept = defined[current];
-    kept.add(get(liveOuts), entry.mask);
-    set(liveOuts, kept.values);
+void Interpreter::BlockRun::degrade(const BlockOrder::Loop &loop,
+                                    const Doubt &doubt) {
+  if (machine.degraded.insert({&loop, doubt.format}).second)
+    for (Block *block : loop.blocks->blocks())
+      machine.degrade(block, doubt);
+}
 
-    Operation *terminator = current->getTerminator();
-    Certainty certainty = Certainty::Exact;
-    if (auto branch = dyn_cast<BranchOpInterface>(terminator)) {
-      for (auto [index, lanes] :
-           llvm::enumerate(splitLanes(branch, entry.mask, certainty)))
-        if (lanes)
-          waiting[branch->getSuccessor(index)].add(
-              get(branch.getSuccessorOperands(index).getForwardedOperands()),
-              lanes);
-    } else {
-      exits.add(get(terminator->getOperands()), entry.mask);
-    }
-    if (certainty != Certainty::Exact)
-      degrade(region.getParentOp(), doubts::kBranch);
-    control = std::max(control, certainty);
+/// Returns false if the lanes of `mask` are to run no more of `step`'s loop.
+bool Interpreter::BlockRun::startTrip(const BlockOrder::Step &step,
+                                      uint32_t mask) {
+  const BlockOrder::Loop &loop = *step.loop;
+  auto leave = [&] {
+    if (Block *exit = loop.exits.empty() ? nullptr : loop.exits.front())
+      waiting[order.getStep(exit)].add(Values(exit->getNumArguments()), mask);
+    return false;
+  };
+  if (!step.isRepeat) {
+    if (loop.isIdle)
+      return leave();
+    loops.push_back({&loop, mask});
+    return true;
+  }
+  ActiveLoop &active = loops.back();
+  if (mask != active.mask)
+    degrade(loop, doubts::kUnevenLoop);
+  // On data alone, lanes have left by every exit in every trip.
+  bool isOnData = !std::exchange(active.hasDecidedExit, false) &&
+                  active.trust > Trust::Sampled;
+  if (++active.trips <
+      (isOnData ? kUnknownTrips : kTripFactor * machine.maxTrips))
+    return true;
+  if (isOnData)
+    return false;
+  degrade(loop, doubts::kCutLoop);
+  active.trust = control = Trust::Unknown;
+  for (Block *block : loop.blocks->blocks())
+    doubtBranch(block);
+  return leave();
+}
 
-    // A loop on data gets as many trips as one with unknown bounds.
-    constexpr int64_t kUnknownVisits = 8;
-    int64_t limit = control == Certainty::Unknown ? kUnknownVisits : maxTrips;
-    auto isReady = [&](Block *candidate) {
-      if (waiting[candidate].mask && visits[candidate] > limit) {
-        degrade(region.getParentOp(), doubts::kCutLoop);
-        waiting[candidate] = {};
-        control = std::max(control, Certainty::Sampled);
-      }
-      return waiting[candidate].mask != 0;
-    };
-    Block *next = nullptr;
-    for (CFGLoop *loop = loops.getLoopFor(current); !next;
-         loop = loop->getParentLoop()) {
-      const auto *found = llvm::find_if(order, [&](Block *candidate) {
-        return (!loop || (loop->contains(candidate) &&
-                          candidate != loop->getHeader())) &&
-               isReady(candidate);
-      });
-      if (found != order.end())
-        next = *found;
-      else if (loop && isReady(loop->getHeader()))
-        next = loop->getHeader();
-      if (!loop)
+/// Ends the loops that `step` is not in.
+void Interpreter::BlockRun::leaveLoops(unsigned step) {
+  while (!loops.empty() &&
+         (step <= loops.back().loop->first || step > loops.back().loop->last)) {
+    ActiveLoop done = loops.pop_back_val();
+    if (done.trust != Trust::Exact)
+      machine.set(done.loop->results, machine.get(done.loop->results),
+                  done.trust);
+  }
+}
+
+void Interpreter::BlockRun::runStep(const BlockOrder::Step &step,
+                                    const Merge &entry) {
+  Block *block = step.block;
+  // Lanes that have left a loop keep the values that they left with.
+  Values kept;
+  if (!step.results.empty() && !visited.insert(block).second)
+    kept = machine.get(step.results);
+  // A loop's own exit does not change what its header gets.
+  bool isDoubted =
+      machine.doubtedJoins.contains(block) &&
+      llvm::hasNItemsOrMore(block->getPredecessors(), step.loop ? 3 : 2);
+  machine.set(block->getArguments(), entry.values,
+              isDoubted ? Trust::Sampled : Trust::Exact);
+  machine.runBody(*block, entry.mask);
+  for (auto [value, old] : llvm::zip(step.results, kept)) {
+    WarpValue fresh = machine.values.get(value);
+    fresh.blend(old, machine.warpLanes & ~entry.mask);
+    machine.values.set(value, std::move(fresh));
+  }
+
+  Operation *terminator = block->getTerminator();
+  auto branch = dyn_cast<BranchOpInterface>(terminator);
+  if (!branch)
+    return machine.deliver(exits, machine.get(terminator->getOperands()),
+                           entry.mask, control);
+  Trust trust = Trust::Exact;
+  SmallVector<uint32_t> masks = splitLanes(branch, entry.mask, trust);
+  if (trust != Trust::Exact)
+    doubtBranch(block);
+  control = std::max(control, trust);
+  for (auto [index, next] : llvm::enumerate(step.successors)) {
+    for (ActiveLoop &active : llvm::reverse(loops)) {
+      if (next > active.loop->first && next <= active.loop->last)
         break;
+      active.trust = std::max(active.trust, trust);
+      active.hasDecidedExit |= trust <= Trust::Sampled;
     }
-    budget -= static_cast<int64_t>(order.size());
-    ++visits[current];
-    current = next;
+    if (masks[index])
+      machine.deliver(
+          waiting[next],
+          machine.get(
+              branch.getSuccessorOperands(index).getForwardedOperands()),
+          masks[index], control);
+  }
+}
+
+Interpreter::Values Interpreter::BlockRun::run(uint32_t mask) {
+  Block *first = order.getSteps().front().block;
+  waiting[0].add(machine.get(first->getArguments()), mask);
+  // A cycle with two ways in is no loop, and is given up after as many jumps.
+  int64_t jumpsBack = 0;
+  for (unsigned last = 0; !waiting.empty() && --machine.budget >= 0;) {
+    auto next = waiting.extract(waiting.begin());
+    const BlockOrder::Step &step = order.getSteps()[next.key()];
+    leaveLoops(next.key());
+    if (next.key() < last) {
+      machine.degrade(first->getParentOp(), doubts::kUnevenLoop);
+      if (++jumpsBack > machine.maxTrips) {
+        machine.degrade(first->getParentOp(), doubts::kCutLoop);
+        control = Trust::Unknown;
+        continue;
+      }
+    }
+    last = step.isRepeat ? step.loop->first : next.key();
+    if (!step.loop || startTrip(step, next.mapped().mask))
+      runStep(step, next.mapped());
   }
   for (WarpValue &value : exits.values)
-    value.certainty = std::max(value.certainty, control);
+    value.doubt(control);
   return exits.values;
+}
+
+Interpreter::Values Interpreter::runBlocks(Region &region, uint32_t mask) {
+  std::unique_ptr<BlockOrder> &order = facts.orders[&region];
+  if (!order)
+    order = std::make_unique<BlockOrder>(region, sites);
+  return BlockRun(*this, *order).run(mask);
 }
 
 } // namespace mlir::swz

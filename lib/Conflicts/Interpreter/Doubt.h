@@ -3,10 +3,17 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_DOUBT_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_DOUBT_H
 
+#include "Import/Import.h"
 #include "swz/Conflicts/Report.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::swz {
+
+/// The name of `op`, or of the PTX instruction that it was lifted from.
+inline StringRef getDisplayName(Operation *op) {
+  auto opcode = op->getAttrOfType<StringAttr>(kSpellingAttrName);
+  return opcode ? opcode.getValue() : op->getName().getStringRef();
+}
 
 struct Doubt {
   Certainty certainty = Certainty::Exact;
@@ -20,7 +27,8 @@ struct Doubt {
     return {certainty, format, isFromSample, op};
   }
   std::string describe() const {
-    return culprit ? llvm::formatv(format, culprit->getName()).str() : format;
+    return culprit ? llvm::formatv(format, getDisplayName(culprit)).str()
+                   : format;
   }
 };
 
@@ -33,13 +41,35 @@ inline constexpr Doubt kLongLoop{Certainty::Sampled, "a long loop was sampled"},
             "a condition depends on a block id, an argument or data", true},
     kAddress{Certainty::Sampled,
              "the address depends on a block id or an argument", true},
+    kData{Certainty::Sampled,
+          "an estimate on random data, which the address depends on"},
+    kGuessedBlock{Certainty::Sampled,
+                  "the block is taken to be as large as .maxntid allows"},
+    kNeighbour{Certainty::Sampled,
+               "an estimate: the back end may merge it with a neighbour, or "
+               "drop it as a repeat"},
+    kGuessedMerge{Certainty::Sampled,
+                  "an estimate: it is counted as ptxas is likely to merge it"},
+    kJoinedSides{Certainty::Sampled,
+                 "an estimate: LLVM may join it with its like on the other "
+                 "side of the branch"},
+    kUnevenLoop{Certainty::Sampled,
+                "an estimate: lanes leave its loop at different times, and "
+                "unrolling regroups them"},
     kMask{Certainty::Sampled, "the mask is not constant", true},
     kSwapLoop{Certainty::Sampled,
               "an estimate: this atomic becomes a compare-and-swap loop, "
-              "which costs more"},
-    kBypass{Certainty::Sampled,
-            "an estimate: copies that bypass L1 cost more unless each 8 lanes "
-            "fill an aligned 128 bytes"};
+              "which other warps can make longer"},
+    kOneWord{Certainty::Sampled,
+             "an estimate: one lane does the work of all if the compiler sees "
+             "that they have one address"},
+    kCopySource{Certainty::Sampled,
+                "its cost depends on where its sources lie, which a block id, "
+                "an argument or data decides",
+                true},
+    kCopySize{Certainty::Sampled,
+              "an estimate: its cost depends on how ptxas applies the size of "
+              "its source"};
 
 inline constexpr Doubt kNoModel{Certainty::Unknown,
                                 "swz has no model of '{0}'"},
@@ -48,7 +78,7 @@ inline constexpr Doubt kNoModel{Certainty::Unknown,
     kOddElements{Certainty::Unknown,
                  "swz has no model of '{0}' on elements of this type"},
     kRecursion{Certainty::Unknown, "'{0}' is recursive"},
-    kData{Certainty::Unknown, "the address depends on data"},
+    kLoadedPointer{Certainty::Unknown, "the pointer comes from memory"},
     kOpaqueAddress{Certainty::Unknown,
                    "the address comes from '{0}', of which swz has no model"},
     kLostAddress{Certainty::Unknown,

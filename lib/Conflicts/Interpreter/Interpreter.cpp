@@ -13,7 +13,27 @@ static constexpr int64_t kRecordCost = 4;
 void Interpreter::degrade(Operation *op, const Doubt &doubt) {
   if (degraded.insert({op, doubt.format}).second)
     for (Site site : sites.get(op))
-      trace[site].add(doubt);
+      trace.accesses[site].add(doubt);
+}
+
+void Interpreter::degrade(Block *block, const Doubt &doubt) {
+  if (degraded.insert({block, doubt.format}).second)
+    for (Site site : sites.get(block))
+      trace.accesses[site].add(doubt);
+}
+
+/// Adds the values that `lanes` bring to `merge`. A lane that comes twice took
+/// both ways at a branch of this `trust`, and keeps either value.
+void Interpreter::deliver(Merge &merge, Values more, uint32_t lanes,
+                          Trust trust) {
+  if (uint32_t twice = merge.mask & lanes) {
+    uint32_t keeps = twice & values.tossCoins();
+    for (auto [value, old] : llvm::zip(more, merge.values)) {
+      value.blend(old, keeps);
+      value.doubt(trust);
+    }
+  }
+  merge.add(more, lanes);
 }
 
 Interpreter::Values Interpreter::get(ValueRange range) {
@@ -21,17 +41,17 @@ Interpreter::Values Interpreter::get(ValueRange range) {
                                 [&](Value value) { return values.get(value); });
 }
 
-void Interpreter::set(ValueRange range, Values results, Certainty atBest) {
+void Interpreter::set(ValueRange range, Values results, Trust atBest) {
   results.resize(range.size());
   for (auto [value, result] : llvm::zip(range, results)) {
-    result.certainty = std::max(result.certainty, atBest);
-    values.set(value, result ? std::move(result) : WarpValue());
+    result.doubt(atBest);
+    values.set(value, std::move(result));
   }
 }
 
 void Interpreter::runBody(Block &body, uint32_t mask) {
   for (Operation &op : body.without_terminator())
-    if (--budget >= 0)
+    if (--budget >= 0 && !values.reevaluate(&op))
       runOp(&op, mask);
   // A terminator such as scf.reduce has code of its own.
   if (Operation *last = &body.back(); last->getNumRegions())
@@ -48,28 +68,47 @@ Interpreter::Values Interpreter::runRegion(Region &region, uint32_t mask) {
   return get(region.front().back().getOperands());
 }
 
+/// LLVM can turn like accesses on the sides of `branch` into one, which costs
+/// less when lanes part there.
+void Interpreter::doubtLikeSides(Operation *branch) {
+  if (!degraded.insert({branch, doubts::kJoinedSides.format}).second)
+    return;
+  std::map<std::optional<AccessKind>, SmallVector<Site>> byKind;
+  for (Site site : sites.get(branch))
+    if (auto *use = dyn_cast<OpOperand *>(site);
+        use && getOp(site)->getParentOp() == branch)
+      byKind[facts.models.get(*use).kind].push_back(site);
+  for (const auto &[kind, like] : byKind)
+    if (getOp(like.front())->getParentRegion() !=
+        getOp(like.back())->getParentRegion())
+      for (Site site : like)
+        trace.accesses[site].add(doubts::kJoinedSides);
+}
+
 /// Runs region `i` of `op` on `masks[i]`.
-void Interpreter::runBranches(Operation *op, Certainty certainty,
+void Interpreter::runBranches(Operation *op, Trust trust,
                               ArrayRef<uint32_t> masks) {
-  if (certainty != Certainty::Exact)
+  if (trust != Trust::Exact)
     degrade(op, doubts::kBranch);
   Merge results;
   for (auto [region, mask] : llvm::zip(op->getRegions(), masks))
     if (mask)
-      results.add(runRegion(region, mask), mask);
-  set(op->getResults(), results.values, certainty);
+      deliver(results, runRegion(region, mask), mask, trust);
+  if (llvm::count(masks, 0U) + 1 < static_cast<int64_t>(masks.size()))
+    doubtLikeSides(op);
+  set(op->getResults(), results.values, trust);
 }
 
 void Interpreter::runSwitch(scf::IndexSwitchOp op, uint32_t mask) {
   const WarpValue &flag = values.get(op.getArg());
-  SmallVector<uint32_t> masks(op->getNumRegions(), flag ? 0 : mask);
-  for (unsigned lane : getLanes(flag ? mask : 0)) {
+  SmallVector<uint32_t> masks(op->getNumRegions(), flag.decides() ? 0 : mask);
+  for (unsigned lane : getLanes(flag.decides() ? mask : 0)) {
     const int64_t *found = llvm::find(op.getCases(), flag.parts[0][lane]);
     masks[found == op.getCases().end() ? 0
                                        : found - op.getCases().begin() + 1] |=
         1U << lane;
   }
-  runBranches(op, flag.certainty, masks);
+  runBranches(op, flag.trust, masks);
 }
 
 void Interpreter::runAffineIf(affine::AffineIfOp op, uint32_t mask) {
@@ -78,12 +117,14 @@ void Interpreter::runAffineIf(affine::AffineIfOp op, uint32_t mask) {
       values.evaluate(AffineMap::get(set.getNumDims(), set.getNumSymbols(),
                                      set.getConstraints(), op.getContext()),
                       op.getOperands());
+  if (!sides.decides())
+    return runBranches(op, sides.trust, {mask, mask});
   uint32_t holds = mask;
   for (auto [index, side] : llvm::enumerate(sides.parts))
     for (unsigned lane : getLanes(mask))
       if (set.isEq(index) ? side[lane] != 0 : side[lane] < 0)
         holds &= ~(1U << lane);
-  runBranches(op, sides.certainty, {holds, sides ? mask & ~holds : mask});
+  runBranches(op, sides.trust, {holds, mask & ~holds});
 }
 
 void Interpreter::runCall(CallOpInterface call, FunctionOpInterface callee,
@@ -103,14 +144,15 @@ void Interpreter::runOp(Operation *op, uint32_t mask) {
   FunctionOpInterface callee = sites.getCallee(op);
   if (!callee &&
       (!op->getNumRegions() || isa<memref::GenericAtomicRMWOp>(op))) {
-    if (trace.contains(op))
+    if (trace.accesses.contains(op))
       recorder.record(op, mask, weight);
     for (OpOperand &use : op->getOpOperands())
-      if (!use.get().getType().isIntOrIndexOrFloat() && trace.contains(&use))
+      if (!use.get().getType().isIntOrIndexOrFloat() &&
+          trace.accesses.contains(&use))
         budget -= kRecordCost * recorder.record(&use, mask, weight);
-    if (isa<gpu::BarrierOp>(op))
+    if (isBarrier(op))
       recorder.endStretch();
-    return values.evaluate(op);
+    return values.evaluate(op, mask);
   }
   if (sites.get(op).empty() &&
       llvm::none_of(op->getResultTypes(), WarpValues::isTracked))
@@ -124,9 +166,7 @@ void Interpreter::runOp(Operation *op, uint32_t mask) {
   }
   if (auto branch = dyn_cast<scf::IfOp>(op)) {
     const WarpValue &condition = values.get(branch.getCondition());
-    uint32_t taken = condition ? mask & condition.getTrueLanes() : mask;
-    return runBranches(op, condition.certainty,
-                       {taken, condition ? mask & ~taken : mask});
+    return runBranches(op, condition.trust, condition.splitLanes(mask));
   }
   if (auto branch = dyn_cast<affine::AffineIfOp>(op))
     return runAffineIf(branch, mask);
@@ -138,31 +178,30 @@ void Interpreter::runOp(Operation *op, uint32_t mask) {
           affine::AffineParallelOp>(op))
     return runLoop(op, mask);
   if (isa<scf::ExecuteRegionOp, memref::AllocaScopeOp>(op))
-    return runBranches(op, Certainty::Exact, {mask});
+    return runBranches(op, Trust::Exact, {mask});
   degrade(op, doubts::kNoModel.blame(op));
   set(op->getResults(), {});
 }
 
 bool Interpreter::run() {
-  for (Site site : sites.get(launch.kernel))
-    trace[site];
-  int64_t threads = block[0] * block[1] * block[2];
-  for (int64_t first = 0; first < threads && !trace.empty();
+  Operation *kernel = facts.launch.kernel;
+  for (Site site : sites.get(kernel))
+    trace.accesses[site];
+  for (const KernelArgument &given : facts.arguments)
+    if (Value parameter = getIntegerParameter(kernel, given.index))
+      values.set(parameter,
+                 WarpValue::exact(llvm::SignExtend64(
+                     given.value, getIntegerWidth(parameter.getType()))));
+  int64_t threads = llvm::product_of(facts.block);
+  for (int64_t first = 0; first < threads && !trace.accesses.empty();
        first += kWarpLanes) {
     values.startWarp(first / kWarpLanes);
-    runRegion(launch.kernel->getRegion(0),
-              llvm::maskTrailingOnes<uint32_t>(
-                  std::min<int64_t>(threads - first, kWarpLanes)));
+    warpLanes = llvm::maskTrailingOnes<uint32_t>(
+        std::min<int64_t>(threads - first, kWarpLanes));
+    runRegion(kernel->getRegion(0), warpLanes);
     recorder.endStretch();
   }
   return budget >= 0;
-}
-
-bool Interpreter::usesSample() const {
-  return llvm::any_of(trace, [](const auto &entry) {
-    return entry.second.doubt.certainty == Certainty::Sampled &&
-           entry.second.dependsOnSample;
-  });
 }
 
 } // namespace mlir::swz

@@ -13,13 +13,13 @@
 //     }
 //
 // The load becomes one request of 8 lanes, which the bank model prices at 4
-// wavefronts. Nothing is ever loaded, so a loaded value is unknown.
+// wavefronts. A pointer is a number like any other.
 //
 // Each value also says how far it can be trusted. What only a launch knows,
 // such as a block id, is taken from a `Sample`, and all that is computed from
-// it is sampled. A branch on an unknown value is taken both ways. A site
-// inherits the doubts of its address and of the control flow around it, and is
-// exact only if there are none.
+// it is sampled. What is loaded is random, and a branch on it is taken both
+// ways. A site inherits the doubts of its address and of the control flow
+// around it, and is exact only if there are none.
 //
 //     Sites        which ops may touch shared memory
 //     WarpValues   ops without regions
@@ -32,32 +32,55 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_INTERPRETER_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_INTERPRETER_H
 
+#include "Conflicts/Interpreter/BlockOrder.h"
 #include "Conflicts/Interpreter/Recorder.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::swz {
 
+/// What all samples of one kernel share.
+struct KernelFacts {
+  KernelFacts(const Launch &launch, ArrayRef<KernelArgument> arguments,
+              SiteModels &models, const BankModel &banks)
+      : launch(launch), block(launch.block.value_or(Dim3{})),
+        arguments(arguments), models(models), banks(banks),
+        sites(launch.kernel, models.getPlanner().getBuffers()),
+        arrays(launch.kernel) {}
+
+  const Launch &launch;
+  Dim3 block;
+  ArrayRef<KernelArgument> arguments;
+  SiteModels &models;
+  const BankModel &banks;
+  SiteFinder sites;
+  SharedArrays arrays;
+  DenseMap<Region *, std::unique_ptr<BlockOrder>> orders;
+};
+
 /// Runs each warp of one block under one sample. A loop runs at most `maxTrips`
 /// times, and all warps together at most `budget` ops.
 class Interpreter {
 public:
-  Interpreter(const Launch &launch, Dim3 block, Sample sample,
-              AccessPlanner &planner, int64_t maxTrips, int64_t budget)
-      : launch(launch), block(block),
-        sites(launch.kernel, planner.getBuffers()),
-        values(launch, block, sample), recorder(trace, values, planner),
-        maxTrips(maxTrips), budget(budget) {}
+  Interpreter(KernelFacts &facts, Sample sample, int64_t maxTrips,
+              int64_t budget)
+      : facts(facts), sites(facts.sites),
+        values(facts.launch, facts.block, sample, facts.arrays),
+        recorder(trace, values, facts.models, facts.arrays, facts.banks),
+        maxTrips(maxTrips), budget(budget), allowed(budget) {}
 
   /// Returns false if the budget ran out.
   bool run();
 
   KernelTrace trace;
-  bool usesSample() const;
-  int64_t getBudget() const { return budget; }
+  int64_t getWork() const { return allowed - budget; }
 
 private:
   using Values = SmallVector<WarpValue, 2>;
+  class BlockRun;
+
+  /// The trips of a loop whose bounds come from data.
+  static constexpr int64_t kUnknownTrips = 8;
 
   /// A loop's counter in each lane: `trips` values from `start`, `step` apart.
   struct Counter {
@@ -80,18 +103,19 @@ private:
     }
   };
 
-  /// Adds `doubt` to every site under `op`.
+  /// Adds `doubt` to every site in an op or a block.
   void degrade(Operation *op, const Doubt &doubt);
+  void degrade(Block *block, const Doubt &doubt);
+  void deliver(Merge &merge, Values more, uint32_t lanes, Trust trust);
+  void doubtLikeSides(Operation *branch);
   Values get(ValueRange range);
-  void set(ValueRange range, Values results,
-           Certainty atBest = Certainty::Exact);
+  void set(ValueRange range, Values results, Trust atBest = Trust::Exact);
   bool dependsOnIteration(Operation *loop);
 
   void runOp(Operation *op, uint32_t mask);
   void runBody(Block &body, uint32_t mask);
   Values runRegion(Region &region, uint32_t mask);
-  void runBranches(Operation *op, Certainty certainty,
-                   ArrayRef<uint32_t> masks);
+  void runBranches(Operation *op, Trust trust, ArrayRef<uint32_t> masks);
   void runSwitch(scf::IndexSwitchOp op, uint32_t mask);
   void runAffineIf(affine::AffineIfOp op, uint32_t mask);
   void runCall(CallOpInterface call, FunctionOpInterface callee, uint32_t mask);
@@ -100,19 +124,19 @@ private:
   void runCounters(Operation *loop, ArrayRef<Counter> counters, Values &carried,
                    uint32_t mask);
   Values runBlocks(Region &region, uint32_t mask);
-  SmallVector<uint32_t> splitLanes(Operation *branch, uint32_t mask,
-                                   Certainty &certainty);
 
-  const Launch &launch;
-  Dim3 block;
-  SiteFinder sites;
+  KernelFacts &facts;
+  SiteFinder &sites;
   WarpValues values;
   Recorder recorder;
-  int64_t maxTrips, budget;
+  int64_t maxTrips, budget, allowed;
+  /// The lanes that the warp has.
+  uint32_t warpLanes = 0;
   /// How many executions the current one stands for.
   double weight = 1;
   DenseMap<Operation *, bool> varying;
-  DenseSet<std::pair<Operation *, const char *>> degraded;
+  DenseSet<std::pair<const void *, const char *>> degraded;
+  DenseSet<Block *> doubtedBranches, doubtedJoins;
   DenseSet<Operation *> activeCalls;
 };
 

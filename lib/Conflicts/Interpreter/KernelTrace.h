@@ -3,54 +3,81 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_KERNELTRACE_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_KERNELTRACE_H
 
-#include "Analysis/AccessPlanner.h"
-#include "Conflicts/Interpreter/Doubt.h"
 #include "Conflicts/Interpreter/Sites.h"
 #include "Conflicts/Interpreter/WarpValues.h"
+#include "Conflicts/SiteModels.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::swz {
 
+/// A memref that views no other, or the global that a pointer leads into.
+using Root = llvm::PointerUnion<Value, Operation *>;
+
 /// One instruction, with one set of addresses.
 struct TracedRequest {
-  Value root;
+  /// Null for a pointer that leads to no global.
+  Root root;
   /// Offsets in logical bytes from the start of `root`.
   WarpRequest logical;
   /// Offsets in bytes from the start of the allocation, as the banks see them.
   WarpRequest physical;
   /// How often the block makes this request.
   double weight;
+  /// For a copy.
+  std::shared_ptr<CopySource> source;
+  AtomicForm atomicForm = AtomicForm::TakesTurns;
+  /// That of `physical`.
+  RequestCost cost;
+  bool isFromOtherSample = false;
+
+  /// What it would cost with the offsets of `placed`.
+  RequestCost getCost(const BankModel &banks, const WarpRequest &placed) const {
+    return source ? getCopyCost(banks, placed, *source)
+                  : getAtomicCost(banks, placed, atomicForm);
+  }
 };
 
 struct AccessTrace {
   /// The first of its worst doubts.
   Doubt doubt;
   bool dependsOnSample = false;
+  /// Whether any lane got to it.
+  bool isReached = false;
   /// A lane whose address is not aligned as it must be, or empty. Such requests
   /// are left out.
   std::string misalignment;
   /// Whether that is so for every sample.
   bool isMisaligned = false;
   std::vector<TracedRequest> requests;
-  /// The width in bytes to which the back end can merge this access with its
-  /// neighbours, every time that it runs.
-  int64_t mergedBytes = kMaxAccessBytes;
+  /// For a matrix with requests: the distance between its rows.
+  int64_t pitchBytes = 0;
+  /// If the requests are from another sample than the kernel's total: which,
+  /// and what the access adds to that total.
+  std::string otherSample;
+  Count share;
 
   void add(const Doubt &other) {
     dependsOnSample |= other.isFromSample;
     if (other.certainty > doubt.certainty)
       doubt = other;
   }
+  Count count() const;
 };
 
-/// Every use of shared memory that a kernel can reach, in program order.
-using KernelTrace = llvm::MapVector<Site, AccessTrace>;
+struct KernelTrace {
+  /// Every use of shared memory that the kernel can reach, in program order.
+  llvm::MapVector<Site, AccessTrace> accesses;
+  /// The block and the arguments that were run, if they matter.
+  std::string sample;
+};
 
-/// Runs one block of `launch` warp by warp, on addresses alone. Compound ops
-/// must have been expanded. The work is bounded: long loops are sampled.
-llvm::Expected<KernelTrace> traceKernel(const Launch &launch, Dim3 block,
-                                        AccessPlanner &planner,
-                                        const BankModel &model);
+/// Runs one block of `launch`, whose size is known, warp by warp, on addresses
+/// alone. Compound ops must have been expanded. The work is bounded: long loops
+/// are sampled.
+llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
+                                        ArrayRef<KernelArgument> arguments,
+                                        SiteModels &models,
+                                        const BankModel &banks);
 
 } // namespace mlir::swz
 

@@ -21,10 +21,10 @@ bool Interpreter::dependsOnIteration(Operation *loop) {
   if (!isNew)
     return entry->second;
   SetVector<Value> reached;
-  reached.insert_range(loop->getRegion(0).getArguments());
+  for (Value argument : loop->getRegion(0).getArguments())
+    if (WarpValues::isTracked(argument.getType()))
+      reached.insert(argument);
   for (size_t next = 0; next < reached.size(); ++next) {
-    if (!WarpValues::isTracked(reached[next].getType()))
-      continue;
     for (OpOperand &use : reached[next].getUses()) {
       Operation *user = use.getOwner();
       if (user->hasTrait<OpTrait::IsTerminator>()) {
@@ -35,16 +35,11 @@ bool Interpreter::dependsOnIteration(Operation *loop) {
       for (Site site : sites.get(user)) {
         // What an access stores, or its other operand's indices, do not matter.
         auto *access = dyn_cast<OpOperand *>(site);
-        std::optional<Access> described =
-            access ? describeAccess(*access) : std::nullopt;
-        if (getOp(site) != user || !described || access == &use ||
-            described->mask == use.get() ||
-            llvm::is_contained(described->indices.getAsOperandRange(),
-                               use.get()))
+        if (getOp(site) != user || !access || access == &use ||
+            facts.models.get(*access).dependsOn(use.get()))
           return true;
       }
-      if (user->getNumRegions() || !hasEffect<MemoryEffects::Read>(user))
-        reached.insert_range(user->getResults());
+      reached.insert_range(user->getResults());
     }
   }
   return varying[loop] = false;
@@ -53,31 +48,36 @@ bool Interpreter::dependsOnIteration(Operation *loop) {
 void Interpreter::runWhile(scf::WhileOp loop, uint32_t mask) {
   Values carried = get(loop.getInits());
   Merge results;
-  Certainty certainty = Certainty::Exact;
+  Trust trust = Trust::Exact;
   for (int64_t trip = 0; mask && budget >= 0; ++trip) {
     set(loop.getBeforeArguments(), carried);
     Values passed = runRegion(loop.getBefore(), mask);
     WarpValue condition = passed.front();
     passed.erase(passed.begin());
-    certainty = std::max(certainty, condition.certainty);
-    uint32_t going = condition ? mask & condition.getTrueLanes() : mask;
+    trust = std::max(trust, condition.trust);
+    auto [going, leaving] = condition.splitLanes(mask);
+    if (leaving)
+      deliver(results, passed, leaving, trust);
     if (going &&
-        trip >= (condition ? std::max(maxTrips, kFewestWhileTrips) : 1)) {
-      degrade(loop, condition ? doubts::kCutLoop : doubts::kTrips);
-      certainty = Certainty::Unknown;
+        trip >= (condition.decides() ? std::max(maxTrips, kFewestWhileTrips)
+                                     : kUnknownTrips)) {
+      if (condition.decides()) {
+        degrade(loop, doubts::kCutLoop);
+        trust = Trust::Unknown;
+      }
       break;
     }
-    results.add(passed, mask & ~going);
+    if (trip && going && going != mask)
+      degrade(loop, doubts::kUnevenLoop);
     mask = going;
     if (mask) {
       set(loop.getAfterArguments(), passed);
       carried = runRegion(loop.getAfter(), mask);
     }
-    recorder.endStretch();
   }
-  if (certainty != Certainty::Exact)
+  if (trust != Trust::Exact)
     degrade(loop, doubts::kTrips);
-  set(loop.getResults(), results.values, certainty);
+  set(loop.getResults(), results.values, trust);
 }
 
 void Interpreter::runCounters(Operation *loop, ArrayRef<Counter> counters,
@@ -99,11 +99,11 @@ void Interpreter::runCounters(Operation *loop, ArrayRef<Counter> counters,
     fewest = std::min(fewest, counter.trips[lane]);
     trips = std::max(trips, counter.trips[lane]);
   }
-  // The back end unrolls short loops, and then merges across iterations.
-  constexpr int64_t kMaxUnrolled = 64;
-  Certainty certainty = values.get(counter.value).certainty;
-  bool unrolls =
-      fewest == trips && trips <= kMaxUnrolled && certainty == Certainty::Exact;
+  Trust trust = values.get(counter.value).trust;
+  if (llvm::any_of(getLanes(mask), [&](unsigned lane) {
+        return counter.trips[lane] && counter.trips[lane] != trips;
+      }))
+    degrade(loop, doubts::kUnevenLoop);
   auto runTrip = [&](int64_t trip) {
     uint32_t active = 0;
     for (unsigned lane : getLanes(mask))
@@ -111,20 +111,19 @@ void Interpreter::runCounters(Operation *loop, ArrayRef<Counter> counters,
     Lanes at = multiplyAdd(splat(trip), counter.step, counter.start);
     computeNumbers(IntegerOp::CastS, at, at, 64,
                    getIntegerWidth(counter.value.getType()));
-    set(counter.value, {{{at}, certainty}});
+    set(counter.value, {{{at}, trust}});
     runCounters(loop, counters.drop_front(), carried, active);
     budget -= 2;
-    if (!unrolls)
-      recorder.endStretch();
   };
 
-  // Either run every trip, or one for all, or a few evenly spread windows.
+  // Either run every trip, or a few evenly spread windows, or two for all: the
+  // second shows what the first repeats.
   bool carries = llvm::any_of(
-      carried, [](const WarpValue &value) { return static_cast<bool>(value); });
+      carried, [](const WarpValue &value) { return value.decides(); });
   int64_t windows = 1, length = trips;
-  if (fewest == trips && trips > (carries ? maxTrips : 1) &&
+  if (fewest == trips && trips > (carries ? maxTrips : 2) &&
       !dependsOnIteration(loop)) {
-    length = 1;
+    length = 2;
   } else if (trips > maxTrips) {
     degrade(loop, doubts::kLongLoop);
     int64_t samples = std::min(maxTrips, kSampledTrips);
@@ -143,27 +142,28 @@ void Interpreter::runCounters(Operation *loop, ArrayRef<Counter> counters,
   }
   weight = outer;
   if (windows * length < trips)
-    carried.assign(carried.size(), {});
+    for (WarpValue &value : carried)
+      value.doubt(value.decides() ? Trust::Unknown : Trust::Data);
 }
 
 void Interpreter::runLoop(Operation *loop, uint32_t mask) {
   SmallVector<Counter, 1> counters;
-  Certainty certainty = Certainty::Exact;
+  Trust trust = Trust::Exact;
   auto forLoop = dyn_cast<scf::ForOp>(loop);
   bool isUnsigned = forLoop && forLoop.getUnsignedCmp();
   // The lower bound is the largest of `low`, and the upper the smallest `high`.
   auto addCounter = [&](Value value, const WarpValue &low,
                         const WarpValue &high, const WarpValue &step) {
-    constexpr int64_t kUnknownTripCount = 8;
     Counter counter{value, splat(INT64_MIN), step ? step.parts[0] : splat(1),
-                    splat(kUnknownTripCount)};
+                    splat(kUnknownTrips)};
     Lanes end = splat(INT64_MAX);
     for (const Lanes &part : low.parts)
       computeNumbers(IntegerOp::MaxS, counter.start, part);
     for (const Lanes &part : high.parts)
       computeNumbers(IntegerOp::MinS, end, part);
     uint64_t bits = llvm::maxUIntN(getIntegerWidth(value.getType()));
-    for (unsigned lane : getLanes(low && high && step ? ~0U : 0)) {
+    for (unsigned lane : getLanes(
+             low.decides() && high.decides() && step.decides() ? ~0U : 0)) {
       int64_t start = counter.start[lane];
       bool runs =
           isUnsigned ? (start & bits) < (end[lane] & bits) : start < end[lane];
@@ -175,11 +175,10 @@ void Interpreter::runLoop(Operation *loop, uint32_t mask) {
           INT64_MAX);
     }
     // The upper bound decides how often the counter moves, not where to.
-    Certainty own = std::max(low.certainty, step.certainty);
-    certainty = std::max({certainty, own, high.certainty});
-    values.set(value, own == Certainty::Unknown
-                          ? WarpValue()
-                          : WarpValue{{counter.start}, own});
+    Trust own = std::max(low.trust, step.trust);
+    trust = std::max({trust, own, high.trust});
+    values.set(value, own == Trust::Unknown ? WarpValue()
+                                            : WarpValue{{counter.start}, own});
     counters.push_back(counter);
   };
 
@@ -208,14 +207,14 @@ void Interpreter::runLoop(Operation *loop, uint32_t mask) {
              list(like.getLoopUpperBounds()), list(like.getLoopSteps())))
       addCounter(value, values.get(low), values.get(high), values.get(step));
   }
-  if (certainty != Certainty::Exact)
+  if (trust != Trust::Exact)
     degrade(loop, doubts::kTrips);
 
   Values carried;
   if (isa<scf::ForOp, affine::AffineForOp>(loop))
     carried = get(cast<LoopLikeOpInterface>(loop).getInits());
   runCounters(loop, counters, carried, mask);
-  set(loop->getResults(), carried, certainty);
+  set(loop->getResults(), carried, trust);
 }
 
 } // namespace mlir::swz

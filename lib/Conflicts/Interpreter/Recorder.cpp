@@ -4,69 +4,11 @@
 
 #include "IR/MemRefs.h"
 #include "Layout/Lanes.h"
-#include "swz/IR/SwzOps.h"
 
 namespace mlir::swz {
 
-/// LLVM takes an element apart if it has padding or several rows.
-static bool movesWhole(Type element) {
-  if (auto complex = dyn_cast<ComplexType>(element))
-    return movesWhole(complex.getElementType());
-  if (auto vector = dyn_cast<VectorType>(element))
-    return vector.getRank() <= 1 &&
-           llvm::isPowerOf2_64(vector.getNumElements()) &&
-           packsLikeMemory(vector.getElementType());
-  return packsLikeMemory(element) || getElementBytes(element) == 1;
-}
-
-const Recorder::Description &Recorder::describe(OpOperand &use) {
-  auto [entry, isNew] = descriptions.try_emplace(&use);
-  Description &description = entry->second;
-  if (isNew)
-    description.access = describeAccess(use);
-  if (!isNew || !description.access)
-    return description;
-
-  const Access &access = *description.access;
-  Type element = getMemRefType(use.get()).getElementType();
-  int64_t bytes = getElementBytes(element);
-  if (!bytes || !movesWhole(element))
-    return description;
-  auto addRun = [&](int64_t first, int64_t size, int64_t alignment) {
-    description.instructions.append(
-        splitIntoInstructions({first, size}, alignment));
-  };
-  if (access.mask) {
-    // NVPTX has no masked shared accesses: each element goes by itself.
-    for (int64_t index = 0; index < access.elements; ++index)
-      addRun(index * bytes, bytes, bytes);
-  } else if (access.isSplittable) {
-    for (const Piece &piece : planner.plan(use, access).pieces)
-      addRun(piece.first * bytes, piece.elements * bytes, piece.alignment);
-  } else {
-    addRun(0, access.elements * bytes, std::max(access.alignment, bytes));
-  }
-  return description;
-}
-
-static bool fillsRowsOfBanks(const WarpRequest &request) {
-  return request.mask == ~0U &&
-         llvm::all_of(getLanes(request.mask), [&](unsigned lane) {
-           return request.offsets[lane] / kBankRowBytes ==
-                  request.offsets[lane & ~7U] / kBankRowBytes;
-         });
-}
-
-/// Shared memory has atomics on 32-bit integers, and exchanges of 64 bits too.
-static bool becomesSwapLoop(Operation *op, int64_t bytes) {
-  auto atomic = dyn_cast<memref::AtomicRMWOp>(op);
-  if (!atomic)
-    return isa<memref::GenericAtomicRMWOp>(op);
-  if (atomic.getKind() == arith::AtomicRMWKind::assign)
-    return bytes < 4;
-  return !atomic.getType().isInteger(32) ||
-         atomic.getKind() == arith::AtomicRMWKind::muli;
-}
+/// A sample or random data can lead anywhere. Offsets are cut to these bits.
+static constexpr int64_t kOffsetBits = (int64_t{1} << 31) - 1;
 
 /// Follows an unknown value back to where it stopped being known.
 Doubt Recorder::explainUnknown(Value value) {
@@ -74,12 +16,14 @@ Doubt Recorder::explainUnknown(Value value) {
   unknown.insert(value);
   Doubt doubt = doubts::kLostAddress.blame(getOwner(value));
   bool isOpaque = false;
-  for (size_t next = 0; next < unknown.size(); ++next) {
+  // The cause is seldom far.
+  constexpr size_t kMaxValues = 1024;
+  for (size_t next = 0; next < std::min(unknown.size(), kMaxValues); ++next) {
     Operation *op = unknown[next].getDefiningOp();
-    if (op && hasEffect<MemoryEffects::Read>(op))
-      return doubts::kData;
+    if (op && !op->getNumRegions() && hasEffect<MemoryEffects::Read>(op))
+      return doubts::kLoadedPointer;
     ArrayRef<OpOperand *> sources =
-        planner.getBuffers().getFlow().getSources(unknown[next]);
+        models.getPlanner().getBuffers().getFlow().getSources(unknown[next]);
     SmallVector<Value> inputs = llvm::map_to_vector(
         sources, [](OpOperand *source) { return source->get(); });
     if (op)
@@ -102,161 +46,274 @@ Doubt Recorder::explainUnknown(Value value) {
 /// Describes the first active lane whose offset is no multiple of `bytes`.
 static std::string findMisalignment(const WarpRequest &request, int64_t bytes) {
   for (unsigned lane : getLanes(request.mask))
-    if (request.offsets[lane] % bytes)
+    if (request.offsets[lane] & (bytes - 1))
       return llvm::formatv("misaligned: lane {0} starts at byte {1}, which is "
                            "not a multiple of {2}",
                            lane, request.offsets[lane], bytes);
   return "";
 }
 
-int64_t Recorder::record(Site site, uint32_t mask, double weight) {
-  AccessTrace &result = trace[site];
-  auto *use = dyn_cast<OpOperand *>(site);
-  if (!use || describe(*use).instructions.empty())
-    result.add(
-        (use && describe(*use).access ? doubts::kOddElements : doubts::kNoModel)
-            .blame(getOp(site)));
-  if (result.doubt.certainty == Certainty::Unknown && result.requests.empty())
-    return 0;
-  const auto &[access, instructions] = describe(*use);
-  mask &= access->lanes;
-  if (!mask)
-    return 0;
-
-  Certainty certainty = Certainty::Exact;
-  auto isKnown = [&](Value operand) {
-    certainty = std::max(certainty, values.get(operand).certainty);
-    if (certainty == Certainty::Unknown && result.doubt.certainty != certainty)
-      result.add(explainUnknown(operand));
-    return certainty != Certainty::Unknown;
+/// There is no result if the access is not to shared memory this time, or if
+/// swz cannot tell where it goes; `result` then has the reason.
+std::optional<Recorder::Target> Recorder::locate(OpOperand &use,
+                                                 const SiteModel &model,
+                                                 uint32_t mask,
+                                                 AccessTrace &result) {
+  auto giveUp = [&](const Doubt &doubt) {
+    result.add(doubt);
+    return std::nullopt;
   };
-  if (!isKnown(use->get()))
-    return 0;
-  const WarpValue &memref = values.get(use->get());
-  const Lanes &roots = memref.parts[WarpValue::kRoot];
-  int64_t rootNumber = roots[llvm::countr_zero(mask)];
-  Value root = values.getRoot(rootNumber);
-  if (llvm::any_of(getLanes(mask),
-                   [&](unsigned lane) { return roots[lane] != rootNumber; })) {
-    result.add(doubts::kTwoBuffers);
-    return 0;
-  }
-  // A generic memref can be in global memory this time.
-  if (!memref.parts[WarpValue::kIsShared][llvm::countr_zero(mask)]) {
-    if (certainty != Certainty::Exact)
-      result.add(doubts::kAddress);
-    return 0;
-  }
-  Lanes offsets = memref.parts[WarpValue::kOffset];
-  OperandRange indices = access->indices.getAsOperandRange();
-  for (auto [index, stride] :
-       llvm::zip(indices, ArrayRef(memref.parts).take_back(indices.size()))) {
-    if (!isKnown(index))
-      return 0;
-    offsets = multiplyAdd(values.get(index).parts[0], stride, offsets);
-  }
-  if (certainty != Certainty::Exact)
-    result.add(doubts::kAddress);
-  const Layout &layout = planner.getLayout(root);
-  if (!layout.isStatic()) {
-    result.add(doubts::kDynamicLayout);
-    return 0;
+  SmallVector<Value> operands = {use.get()};
+  llvm::append_range(operands, model.indices);
+  if (auto pitch = dyn_cast_if_present<Value>(model.pitch))
+    operands.push_back(pitch);
+  for (Value operand : operands)
+    if (!values.get(operand))
+      return giveUp(result.doubt.certainty == Certainty::Unknown
+                        ? Doubt()
+                        : explainUnknown(operand));
+
+  const WarpValue &base = values.get(use.get());
+  unsigned first = llvm::countr_zero(mask);
+  auto isUniform = [&](auto getNumber) {
+    return llvm::all_of(getLanes(mask), [&](unsigned lane) {
+      return getNumber(lane) == getNumber(first);
+    });
+  };
+  Doubt elsewhere = base.trust == Trust::Exact ? Doubt() : doubts::kAddress;
+  Target target{nullptr, values.getAddress(use.get(), model.indices)};
+  Lanes &offsets = target.offset.parts[0];
+  if (auto pointer = dyn_cast<LLVM::LLVMPointerType>(use.get().getType())) {
+    // Data of 32 bits times any size stays this near to the window.
+    constexpr uint64_t kReach = uint64_t{1} << 40;
+    auto isShared = [&](unsigned lane) {
+      return pointer.getAddressSpace() != kGenericSpace ||
+             offsets[lane] + kReach - kSharedWindow < 2 * kReach;
+    };
+    if (!isUniform(isShared))
+      return giveUp(doubts::kTwoBuffers);
+    if (!isShared(first))
+      return giveUp(base.trust == Trust::Data ? doubts::kLoadedPointer
+                                              : elsewhere);
+    const SharedArrays::Array *array =
+        arrays.find(offsets[first] & kOffsetBits);
+    target.root = array ? array->global.operator->() : nullptr;
+    target.base = splat(array ? array->address : 0);
+    offsets = multiplyAdd(target.base, splat(-1), offsets);
+    return target;
   }
 
-  const WarpValue *enabled = access->mask ? &values.get(access->mask) : nullptr;
-  if (enabled && enabled->certainty != Certainty::Exact)
+  if (!isUniform(
+          [&](unsigned lane) { return base.parts[WarpValue::kRoot][lane]; }))
+    return giveUp(doubts::kTwoBuffers);
+  // A generic memref can be in global memory this time.
+  if (!base.parts[WarpValue::kIsShared][first])
+    return giveUp(elsewhere);
+  Value root = values.getRoot(base.parts[WarpValue::kRoot][first]);
+  target.root = root;
+  target.layout = &models.getPlanner().getLayout(root);
+  if (!target.layout->isStatic())
+    return giveUp(doubts::kDynamicLayout);
+  target.base = base.parts[WarpValue::kBaseByte];
+  offsets = multiplyAdd(values.getStart(base), splat(-1), offsets);
+  // Random numbers are folded into the buffer.
+  if (auto bytes = static_cast<uint64_t>(getStaticBytes(getMemRefType(root)));
+      bytes && target.offset.trust == Trust::Data) {
+    for (int64_t &offset : offsets)
+      offset = static_cast<int64_t>(offset % bytes);
+    if (bytes % (banks.banks * kBankBytes))
+      target.offset.exactBits = 0;
+  }
+  return target;
+}
+
+/// Whether the cost of `request` is the same for any sample and any data.
+bool Recorder::dependsOnlyOnBanks(const WarpRequest &request,
+                                  const Target &target) const {
+  int64_t rowBytes = banks.banks * kBankBytes;
+  if (target.offset.exactBits < llvm::Log2_64(rowBytes) ||
+      (target.layout && !target.layout->isIdentity()))
+    return false;
+  // Lanes in one bank may or may not share a word.
+  WarpRequest apart = request;
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+    apart.offsets[lane] = apart.offsets[lane] % rowBytes + lane * rowBytes;
+  return banks.getCost(apart).ways <= 1;
+}
+
+/// Casts doubt on plain accesses that lie in one aligned run in every lane. swz
+/// could not prove that, but the back end might.
+void Recorder::findNeighbours(const TracedRequest &request,
+                              const Lanes &allLanes, AccessTrace &result) {
+  const WarpRequest &made = request.physical;
+  bool writes =
+      made.kind == AccessKind::Store || made.kind == AccessKind::StMatrix;
+  // ptxas moves no load across a store.
+  if (writes && models.getBackEnd() == BackEnd::Ptxas)
+    stretch[false].clear();
+  // An access under a branch may repeat one outside it, so idle lanes count
+  // too.
+  for (const Lanes *offsets : {&made.offsets, &allLanes}) {
+    uint32_t mask = offsets == &allLanes ? ~0U : made.mask;
+    int64_t start = (*offsets)[llvm::countr_zero(mask)];
+    Lanes distances{};
+    uint64_t steps = kMaxAccessBytes;
+    for (unsigned lane : getLanes(mask))
+      steps |= distances[lane] = (*offsets)[lane] - start;
+    llvm::hash_code run = llvm::hash_combine(
+        request.root.getOpaqueValue(), mask,
+        llvm::hash_combine_range(distances), start >> llvm::countr_zero(steps));
+    if (!writes && stretch[true].contains(run))
+      result.add(doubts::kNeighbour);
+    auto [entry, isNew] = stretch[writes].try_emplace(run, &result);
+    if (!isNew)
+      for (AccessTrace *access : {entry->second, &result})
+        access->add(doubts::kNeighbour);
+    if (made.mask == ~0U)
+      break;
+  }
+}
+
+/// Where a copy reads. Sources that are not known are taken to be consecutive.
+std::shared_ptr<CopySource> Recorder::findSource(const SiteModel &model,
+                                                 AccessTrace &result) {
+  if (model.source.empty())
+    return nullptr;
+  auto source =
+      std::make_shared<CopySource>(CopySource{model.copyForm, {}, ~0U});
+  WarpValue address = values.getAddress(model.source.front(),
+                                        ArrayRef(model.source).drop_front());
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+    source->addresses[lane] = address ? address.parts[0][lane]
+                                      : lane * model.instructions.front().bytes;
+  if (!address || address.getExactBits() < llvm::Log2_64(kBankRowBytes))
+    result.add(doubts::kCopySource);
+  if (model.sourceSize) {
+    const WarpValue &size = values.get(model.sourceSize);
+    source->lanes = size.splitLanes(~0U)[0];
+    if (size.trust != Trust::Exact)
+      result.add(doubts::kCopySource);
+  }
+  return source;
+}
+
+int64_t Recorder::record(Site site, uint32_t mask, double weight) {
+  AccessTrace &result = trace.accesses[site];
+  result.isReached = true;
+  auto *use = dyn_cast<OpOperand *>(site);
+  if (!use) {
+    int64_t wavefronts = countWgmmaWavefronts(getOp(site));
+    WarpRequest one{AccessKind::Load, kBankBytes, 1};
+    if (wavefronts)
+      add(result,
+          {nullptr, one, one, weight * static_cast<double>(wavefronts)});
+    else
+      result.add(doubts::kNoModel.blame(getOp(site)));
+    return 0;
+  }
+  const SiteModel &model = models.get(*use);
+  result.add(model.doubt);
+  std::optional<Target> target =
+      model.instructions.empty() ||
+              (result.doubt.certainty == Certainty::Unknown &&
+               result.requests.empty())
+          ? std::nullopt
+          : locate(*use, model, mask, result);
+  if (!target)
+    return 0;
+
+  const WarpValue *enabled = model.mask ? &values.get(model.mask) : nullptr;
+  if (enabled && enabled->trust != Trust::Exact)
     result.add(doubts::kMask);
-  int64_t bytes = getElementBytes(getMemRefType(use->get()).getElementType());
-  if (becomesSwapLoop(use->getOwner(), bytes))
-    result.add(doubts::kSwapLoop);
-  auto copy = dyn_cast<nvgpu::DeviceAsyncCopyOp>(use->getOwner());
-  bool isBypassing = copy && copy.getBypassL1();
-  for (auto [first, width] : instructions) {
-    WarpRequest logical{access->kind, width, mask};
-    if (enabled && *enabled)
-      logical.mask &= enabled->getTrueLanes(first / bytes);
+  WarpValue pitch = model.pitch ? values.get(model.pitch) : WarpValue::exact(0);
+  target->offset.doubt(pitch.trust);
+  Trust trust = target->offset.trust;
+  for (const Instruction &instruction : model.instructions) {
+    WarpRequest logical{instruction.kind, instruction.bytes,
+                        mask & instruction.lanes};
+    if (enabled && enabled->decides())
+      logical.mask &=
+          enabled->getTrueLanes(instruction.first / model.elementBytes);
+    if (!logical.mask)
+      continue;
+    Lanes offsets = target->offset.parts[0], placed;
+    if (const LanePattern *pattern = instruction.pattern.get())
+      offsets = multiplyAdd(
+          multiplyAdd(splat(values.getWarp() % 4), splat(model.warpRows),
+                      pattern->rows),
+          multiplyAdd(pitch.parts[0], splat(model.pitchBytes), splat(0)),
+          multiplyAdd(pattern->bytes, splat(1), offsets));
+    int64_t needed =
+        std::max(instruction.bytes, instruction.first ? 1 : model.alignment);
     WarpRequest physical = logical;
-    for (unsigned lane : getLanes(logical.mask)) {
-      // A sampled argument can lead anywhere; keep the arithmetic in range.
-      constexpr int64_t kRange = (int64_t{1} << 31) - 1;
-      int64_t element = ((offsets[lane] & kRange) + first / bytes) & kRange;
-      logical.offsets[lane] = element * bytes + first % bytes;
-      physical.offsets[lane] =
-          (memref.parts[WarpValue::kBaseByte][lane] & kRange) +
-          layout.apply(element) * bytes + first % bytes;
+    for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
+      int64_t offset = (offsets[lane] & kOffsetBits) + instruction.first;
+      offset &= trust == Trust::Data ? kOffsetBits & -needed : kOffsetBits;
+      int64_t unit = model.elementBytes;
+      placed[lane] =
+          (target->base[lane] +
+           (target->layout && !target->layout->isIdentity()
+                ? target->layout->apply(offset / unit) * unit + offset % unit
+                : offset)) &
+          kOffsetBits;
+      if (logical.mask >> lane & 1) {
+        logical.offsets[lane] = offset;
+        physical.offsets[lane] = placed[lane];
+      }
     }
-    // The back end takes a stated alignment at its word, as far as it has a use
-    // for it.
-    int64_t needed = width;
-    if (!first && !access->mask && layout.isIdentity())
-      needed = getFirstWidth(access->elements * bytes,
-                             std::max(access->alignment, width));
+    if (trust != Trust::Exact && !dependsOnlyOnBanks(physical, *target))
+      result.add(trust == Trust::Data ? doubts::kData : doubts::kAddress);
     if (std::string problem = findMisalignment(physical, needed);
         !problem.empty()) {
       if (result.misalignment.empty())
         result.misalignment = problem;
-      result.isMisaligned |= certainty == Certainty::Exact &&
-                             result.doubt.certainty == Certainty::Exact;
+      result.isMisaligned |=
+          trust == Trust::Exact && result.doubt.certainty == Certainty::Exact;
       continue;
     }
-    if (isBypassing && !fillsRowsOfBanks(physical))
-      result.add(doubts::kBypass);
-    if (logical.mask)
-      add(*use, {root, logical, physical, weight});
-  }
-  return static_cast<int64_t>(instructions.size());
-}
-
-void Recorder::add(OpOperand &use, TracedRequest request) {
-  std::vector<TracedRequest> &requests = trace[&use].requests;
-  const WarpRequest &physical = request.physical;
-  auto [entry, isNew] =
-      places.try_emplace({&use, request.root.getAsOpaquePointer(),
-                          physical.bytes, physical.mask, physical.offsets},
-                         requests.size());
-  if (isNew)
-    requests.push_back(request);
-  else
-    requests[entry->second].weight += request.weight;
-  stretch.emplace_back(&use, entry->second);
-}
-
-void Recorder::endStretch() {
-  // Requests merge into one of `width` bytes if, in every lane, together they
-  // fill an aligned run. For each run, note which bytes the stretch touches.
-  llvm::sort(stretch);
-  stretch.erase(llvm::unique(stretch), stretch.end());
-  for (int64_t width = 2; width <= kMaxAccessBytes; width *= 2) {
-    std::map<std::tuple<void *, AccessKind, uint32_t, Lanes>, uint32_t> runs;
-    SmallVector<std::pair<AccessTrace *, const uint32_t *>> members;
-    for (auto [use, place] : stretch) {
-      AccessTrace &access = trace[use];
-      const TracedRequest &traced = access.requests[place];
-      WarpRequest request = traced.logical;
-      if (request.bytes >= width || access.mergedBytes < width)
-        continue;
-      int64_t inner = request.offsets[llvm::countr_zero(request.mask)] % width;
-      bool merges =
-          !describe(*use).access->mask && (request.kind == AccessKind::Load ||
-                                           request.kind == AccessKind::Store);
-      for (unsigned lane : getLanes(request.mask)) {
-        merges &= request.offsets[lane] % width == inner;
-        request.offsets[lane] -= inner;
-      }
-      if (!merges) {
-        access.mergedBytes = width / 2;
-        continue;
-      }
-      uint32_t &touched = runs[{traced.root.getAsOpaquePointer(), request.kind,
-                                request.mask, request.offsets}];
-      touched |= llvm::maskTrailingOnes<uint32_t>(request.bytes) << inner;
-      members.emplace_back(&access, &touched);
+    TracedRequest request{
+        target->root,    logical, physical, weight, findSource(model, result),
+        model.atomicForm};
+    if (request.atomicForm == AtomicForm::TakesTurns &&
+        physical.kind == AccessKind::Atomic && llvm::popcount(mask) > 1 &&
+        llvm::all_equal(placed)) {
+      result.add(doubts::kOneWord);
+      request.logical.mask = request.physical.mask = mask & -mask;
     }
-    for (auto [access, touched] : members)
-      if (*touched != llvm::maskTrailingOnes<uint32_t>(width))
-        access->mergedBytes = width / 2;
+    if (model.isPlain && model.instructions.size() == 1)
+      findNeighbours(request, placed, result);
+    result.pitchBytes =
+        (pitch.parts[0][llvm::countr_zero(mask)] & kOffsetBits) *
+        model.pitchBytes;
+    add(result, request);
   }
-  stretch.clear();
+  return static_cast<int64_t>(model.instructions.size());
+}
+
+void Recorder::add(AccessTrace &result, TracedRequest request) {
+  const WarpRequest &made = request.physical;
+  // A copy's cost is not settled by its shared addresses.
+  if (request.source)
+    request.cost = request.getCost(banks, made);
+  auto [entry, isNew] = places.try_emplace(
+      {&result,
+       llvm::hash_combine(made.mask, made.bytes, request.cost.wavefronts,
+                          llvm::hash_combine_range(made.offsets))},
+      result.requests.size());
+  if (!isNew) {
+    TracedRequest &old = result.requests[entry->second];
+    if (old.root == request.root && old.physical.mask == made.mask &&
+        old.physical.bytes == made.bytes &&
+        old.physical.offsets == made.offsets &&
+        (!old.source || old.cost.ideal == request.cost.ideal)) {
+      old.weight += request.weight;
+      return;
+    }
+    entry->second = result.requests.size();
+  }
+  if (!request.source)
+    request.cost = request.getCost(banks, made);
+  result.requests.push_back(std::move(request));
 }
 
 } // namespace mlir::swz

@@ -4,43 +4,59 @@
 #define SWZ_LIB_CONFLICTS_INTERPRETER_RECORDER_H
 
 #include "Conflicts/Interpreter/KernelTrace.h"
-#include "Layout/Requests.h"
-
-#include <map>
 
 namespace mlir::swz {
 
-/// Turns each execution of an access into the instructions that `swz compile`
-/// would make of it, and adds those to a trace.
+/// Turns each execution of an access into requests, and adds those to a trace.
 class Recorder {
 public:
-  Recorder(KernelTrace &trace, WarpValues &values, AccessPlanner &planner)
-      : trace(trace), values(values), planner(planner) {}
+  Recorder(KernelTrace &trace, WarpValues &values, SiteModels &models,
+           const SharedArrays &arrays, const BankModel &banks)
+      : trace(trace), values(values), models(models), arrays(arrays),
+        banks(banks) {}
 
   /// Returns the number of instructions.
   int64_t record(Site site, uint32_t mask, double weight);
 
-  /// Ends a stretch of code within which the back end can merge accesses.
-  void endStretch();
+  /// Notes a barrier, across which the back end moves no access.
+  void endStretch() {
+    for (auto &runs : stretch)
+      runs.clear();
+  }
 
 private:
-  struct Description {
-    std::optional<Access> access;
-    SmallVector<ByteRun, 1> instructions;
+  /// Where the lanes of an access start.
+  struct Target {
+    Root root;
+    /// In logical bytes from the start of the root.
+    WarpValue offset;
+    /// Where that lies in its allocation.
+    Lanes base;
+    /// Null for a pointer.
+    const Layout *layout = nullptr;
   };
 
-  const Description &describe(OpOperand &use);
+  std::optional<Target> locate(OpOperand &use, const SiteModel &model,
+                               uint32_t mask, AccessTrace &result);
   Doubt explainUnknown(Value value);
-  void add(OpOperand &use, TracedRequest request);
+  bool dependsOnlyOnBanks(const WarpRequest &request,
+                          const Target &target) const;
+  void findNeighbours(const TracedRequest &request, const Lanes &allLanes,
+                      AccessTrace &result);
+  std::shared_ptr<CopySource> findSource(const SiteModel &model,
+                                         AccessTrace &result);
+  void add(AccessTrace &result, TracedRequest request);
 
   KernelTrace &trace;
   WarpValues &values;
-  AccessPlanner &planner;
-  DenseMap<OpOperand *, Description> descriptions;
-  /// Each distinct request's place in its access's list.
-  std::map<std::tuple<OpOperand *, void *, int64_t, uint32_t, Lanes>, size_t>
-      places;
-  SmallVector<std::pair<OpOperand *, size_t>> stretch;
+  SiteModels &models;
+  const SharedArrays &arrays;
+  const BankModel &banks;
+  /// Each distinct request's place in its access's list, by its hash.
+  DenseMap<std::pair<AccessTrace *, size_t>, size_t> places;
+  /// The first plain load, then store, of each aligned run since the last
+  /// barrier, by a hash of the run's address in each lane.
+  std::array<DenseMap<llvm::hash_code, AccessTrace *>, 2> stretch;
 };
 
 } // namespace mlir::swz

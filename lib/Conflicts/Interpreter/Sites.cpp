@@ -3,6 +3,7 @@
 #include "Conflicts/Interpreter/Sites.h"
 
 #include "Analysis/HardwareTile.h"
+#include "Conflicts/SiteModels.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -33,12 +34,20 @@ static bool leaksAddress(Operation *op) {
              UnrealizedConversionCastOp>(op);
 }
 
+bool isBarrier(Operation *op) {
+  return isa<gpu::BarrierOp, NVVM::Barrier0Op, NVVM::BarrierOp,
+             NVVM::SyncWarpOp, NVVM::CpAsyncWaitGroupOp, LLVM::FenceOp,
+             nvgpu::DeviceAsyncWaitOp, nvgpu::MBarrierTryWaitParityOp>(op);
+}
+
 SiteFinder::SiteFinder(Operation *kernel, const BufferAnalysis &buffers)
-    : buffers(buffers) {
+    : kernel(kernel), buffers(buffers) {
   // A gpu.launch can be handed what was cast outside it.
   auto host = kernel->getParentOfType<FunctionOpInterface>();
-  walk(host ? host : kernel,
-       [&](Operation *op) { leaksAddresses |= leaksAddress(op); });
+  walk(host ? host : kernel, [&](Operation *op) {
+    leaksAddresses |= leaksAddress(op);
+    hasBlocks |= op->getNumSuccessors() > 0;
+  });
 }
 
 FunctionOpInterface SiteFinder::getCallee(Operation *op) {
@@ -66,8 +75,14 @@ bool SiteFinder::mayBeShared(Value value) const {
   if (isInSharedSpace(type) || !leaksAddresses)
     return isInSharedSpace(type);
   if (auto pointer =
-          dyn_cast<LLVM::LLVMPointerType>(getElementTypeOrSelf(type)))
-    return pointer.getAddressSpace() == kGenericSpace;
+          dyn_cast<LLVM::LLVMPointerType>(getElementTypeOrSelf(type))) {
+    while (auto element = value.getDefiningOp<LLVM::GEPOp>())
+      value = element.getBase();
+    return pointer.getAddressSpace() == kGenericSpace &&
+           !value.getDefiningOp<LLVM::AllocaOp>() &&
+           !(getOwner(value) == kernel &&
+             value.getParentBlock()->isEntryBlock());
+  }
   if (!isa<BaseMemRefType>(type))
     return false;
   return llvm::any_of(buffers.getBuffer(value).roots, [&](Value root) {
@@ -103,6 +118,8 @@ bool SiteFinder::isSite(OpOperand &use) {
 }
 
 bool SiteFinder::isSite(Operation *op) {
+  if (countWgmmaWavefronts(op))
+    return true;
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
     bool isLibdevice =
@@ -127,18 +144,33 @@ bool SiteFinder::isSite(Operation *op) {
                              op->getName().getDialectNamespace());
 }
 
+void SiteFinder::collect(Operation *top, SmallVector<Site, 0> &found) {
+  auto visit = [&](Operation *op) {
+    if (isSite(op))
+      return found.push_back(op);
+    for (OpOperand &use : op->getOpOperands())
+      if (isSite(use))
+        found.push_back(&use);
+  };
+  if (top->getNumRegions() || isa<CallOpInterface>(top))
+    walk(top, visit);
+  else
+    visit(top);
+}
+
 ArrayRef<Site> SiteFinder::get(Operation *op) {
   auto [entry, isNew] = sites.try_emplace(op);
-  SmallVector<Site, 0> &found = entry->second;
   if (isNew)
-    walk(op, [&](Operation *inner) {
-      if (isSite(inner))
-        return found.push_back(inner);
-      for (OpOperand &use : inner->getOpOperands())
-        if (isSite(use))
-          found.push_back(&use);
-    });
-  return found;
+    collect(op, entry->second);
+  return entry->second;
+}
+
+ArrayRef<Site> SiteFinder::get(Block *block) {
+  auto [entry, isNew] = sites.try_emplace(block);
+  if (isNew)
+    for (Operation &op : *block)
+      collect(&op, entry->second);
+  return entry->second;
 }
 
 } // namespace mlir::swz

@@ -25,6 +25,9 @@ inline Operation *getOp(Site site) {
   return use ? use->getOwner() : cast<Operation *>(site);
 }
 
+/// Whether `op` keeps the back end from moving shared accesses across it.
+bool isBarrier(Operation *op);
+
 class SiteFinder {
 public:
   SiteFinder(Operation *kernel, const BufferAnalysis &buffers);
@@ -32,6 +35,11 @@ public:
   /// The sites in `op`, its regions and the functions that it calls, in
   /// program order.
   ArrayRef<Site> get(Operation *op);
+
+  ArrayRef<Site> get(Block *block);
+
+  /// Whether the kernel has a region of several blocks, which may form a loop.
+  bool hasBranchingLoop() const { return hasBlocks; }
 
   /// The function that `op` calls, if it is a direct call to one with a body.
   FunctionOpInterface getCallee(Operation *op);
@@ -41,12 +49,15 @@ private:
   bool mayBeShared(Value value) const;
   bool isSite(OpOperand &use);
   bool isSite(Operation *op);
+  void collect(Operation *top, SmallVector<Site, 0> &found);
 
+  Operation *kernel;
   const BufferAnalysis &buffers;
   SymbolTableCollection symbols;
   /// Whether the kernel makes a generic address of a shared one.
   bool leaksAddresses = false;
-  std::map<Operation *, SmallVector<Site, 0>> sites;
+  bool hasBlocks = false;
+  std::map<void *, SmallVector<Site, 0>> sites;
 };
 
 } // namespace mlir::swz

@@ -14,16 +14,16 @@ WarpValue WarpValues::getLaunchValue(LaunchQuery query) const {
   auto [kind, dim] = query;
   if (kind == Kind::BlockSize)
     return WarpValue::exact(block[dim]);
-  int64_t grid = launch.grid ? (*launch.grid)[dim] : sample.argument;
+  int64_t grid = launch.grid ? (*launch.grid)[dim] : sample.grid;
   if (kind == Kind::GridSize)
-    return {{splat(grid)}, launch.grid ? Certainty::Exact : Certainty::Sampled};
+    return {{splat(grid)}, launch.grid ? Trust::Exact : Trust::Sampled};
   if (kind == Kind::BlockId)
-    return {{splat(std::min(sample.blockId, grid - 1))},
-            launch.grid && grid == 1 ? Certainty::Exact : Certainty::Sampled};
+    return {{splat(std::min(sample.blockId[dim], grid - 1))},
+            launch.grid && grid == 1 ? Trust::Exact : Trust::Sampled};
   Lanes ids;
   for (unsigned lane = 0; lane < kWarpLanes; ++lane)
     ids[lane] = getThreadId(warp * kWarpLanes + lane, block, dim);
-  return {{ids}, Certainty::Exact};
+  return {{ids}, Trust::Exact};
 }
 
 void WarpValues::startWarp(int64_t index) {
@@ -56,12 +56,19 @@ WarpValue WarpValues::evaluateId(Operation *op) {
         std::iota(result.parts[0].begin(), result.parts[0].end(), 0);
         return result;
       })
-      .Case([&](gpu::SubgroupIdOp) { return WarpValue::exact(warp); })
+      .Case<gpu::SubgroupIdOp, NVVM::WarpIdOp>(
+          [&](auto) { return WarpValue::exact(warp); })
       .Case<gpu::SubgroupSizeOp, NVVM::WarpSizeOp>(
           [](auto) { return WarpValue::exact(kWarpLanes); })
       .Case([&](gpu::NumSubgroupsOp) {
         return WarpValue::exact(llvm::divideCeilSigned(llvm::product_of(block),
                                                        int64_t{kWarpLanes}));
+      })
+      .Case([&](LLVM::AddressOfOp address) {
+        const SharedArrays::Array *array =
+            arrays.find(address.getGlobalNameAttr().getAttr());
+        return array ? WarpValue::exact(array->address)
+                     : getUndefined(address.getResult());
       })
       .Default(WarpValue());
 }

@@ -7,20 +7,25 @@
 
 namespace mlir::swz {
 
+int64_t WarpValues::getRootNumber(Value root) {
+  auto [entry, isNew] = rootNumbers.try_emplace(root, roots.size());
+  if (isNew)
+    roots.push_back(root);
+  return entry->second;
+}
+
 WarpValue WarpValues::makeRoot(Value root, ValueRange dynamicSizes,
                                bool isSampled) {
   MemRefType type = getMemRefType(root);
   if (!type.isStrided())
     return {};
-  auto [entry, isNew] = rootNumbers.try_emplace(root, roots.size());
-  if (isNew)
-    roots.push_back(root);
   auto [strides, offset] = type.getStridesAndOffset();
-  WarpValue result{{splat(entry->second), splat(isShared(type)), splat(0)},
-                   Certainty::Exact};
+  WarpValue result{
+      {splat(getRootNumber(root)), splat(isShared(type)), splat(0)},
+      Trust::Exact};
   auto append = [&](int64_t known, int64_t fallback) {
     if (ShapedType::isDynamic(known) && isSampled)
-      result.certainty = Certainty::Sampled;
+      result.trust = Trust::Sampled;
     result.parts.push_back(
         splat(ShapedType::isDynamic(known) ? fallback : known));
   };
@@ -33,7 +38,7 @@ WarpValue WarpValues::makeRoot(Value root, ValueRange dynamicSizes,
     if (!given)
       return {};
     result.parts.back() = given.parts[0];
-    result.certainty = std::max(result.certainty, given.certainty);
+    result.trust = std::max(result.trust, given.trust);
     dynamicSizes = dynamicSizes.drop_front();
   }
   size_t rank = strides.size();
@@ -57,7 +62,7 @@ WarpValue WarpValues::applyView(const ViewModel &model,
   result.parts.truncate(WarpValue::kSizes);
   auto lanesOf = [&](OpFoldResult operand) {
     WarpValue value = get(operand);
-    result.certainty = std::max(result.certainty, value.certainty);
+    result.trust = std::max(result.trust, value.trust);
     return value ? value.parts[0] : splat(0);
   };
   auto multiply = [](const Lanes &a, const Lanes &b) {
@@ -99,8 +104,14 @@ WarpValue WarpValues::evaluateMemRef(OpResult result) {
     return makeRoot(result, {}, false);
   if (isa<gpu::DynamicSharedMemoryOp>(op)) {
     WarpValue pool = makeRoot(result, {}, false);
-    pool.sizeCertainty = Certainty::Sampled;
+    pool.sizeTrust = Trust::Sampled;
     return pool;
+  }
+  if (isa<memref::ExtractAlignedPointerAsIndexOp>(op)) {
+    const WarpValue &memref = get(op->getOperand(0));
+    if (!memref || !isShared(op->getOperand(0).getType()))
+      return {};
+    return {{getStart(memref)}, memref.trust};
   }
   if (!isView(op) && !isa<memref::DimOp, memref::ViewOp, ViewOp>(op))
     return {};
@@ -110,7 +121,7 @@ WarpValue WarpValues::evaluateMemRef(OpResult result) {
 
   auto getPart = [&](size_t part) {
     return WarpValue{{source.parts[part]},
-                     std::max(source.certainty, source.sizeCertainty)};
+                     std::max(source.trust, source.sizeTrust)};
   };
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
     int64_t index = dim.getConstantIndex().value_or(-1);
@@ -129,8 +140,7 @@ WarpValue WarpValues::evaluateMemRef(OpResult result) {
     root.parts[WarpValue::kIsShared] = source.parts[WarpValue::kIsShared];
     root.parts[WarpValue::kBaseByte] = multiplyAdd(
         shift.parts[0], splat(1), source.parts[WarpValue::kBaseByte]);
-    root.certainty =
-        std::max({root.certainty, shift.certainty, source.certainty});
+    root.trust = std::max({root.trust, shift.trust, source.trust});
     return root;
   }
   if (isa<ViewOp>(op)) {

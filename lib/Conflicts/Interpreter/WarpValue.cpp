@@ -3,14 +3,26 @@
 #include "Conflicts/Interpreter/WarpValue.h"
 
 #include "Layout/Lanes.h"
+#include "llvm/ADT/STLExtras.h"
 
 namespace mlir::swz {
+
+void WarpValue::doubt(Trust atBest) {
+  if (atBest == Trust::Exact)
+    return;
+  trust = std::max(trust, atBest);
+  exactBits = decidedLanes = 0;
+  if (!*this)
+    parts.clear();
+}
 
 void WarpValue::blend(const WarpValue &other, uint32_t mask) {
   if (!mask)
     return;
-  certainty = std::max(certainty, other.certainty);
-  sizeCertainty = std::max(sizeCertainty, other.sizeCertainty);
+  exactBits = std::min(getExactBits(), other.getExactBits());
+  decidedLanes = (getDecidedLanes() & ~mask) | (other.getDecidedLanes() & mask);
+  trust = std::max(trust, other.trust);
+  sizeTrust = std::max(sizeTrust, other.sizeTrust);
   if (!*this || parts.size() != other.parts.size()) {
     *this = {};
     return;
@@ -25,6 +37,13 @@ uint32_t WarpValue::getTrueLanes(size_t part) const {
   for (unsigned lane = 0; lane < kWarpLanes; ++lane)
     mask |= static_cast<uint32_t>(parts[part][lane] != 0) << lane;
   return mask;
+}
+
+std::array<uint32_t, 2> WarpValue::splitLanes(uint32_t mask) const {
+  if (!*this)
+    return {mask, mask};
+  uint32_t holds = getTrueLanes(), open = ~getDecidedLanes();
+  return {mask & (holds | open), mask & (~holds | open)};
 }
 
 Lanes multiplyAdd(const Lanes &a, const Lanes &b, const Lanes &sum) {

@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_WARPVALUE_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_WARPVALUE_H
 
-#include "swz/Conflicts/Report.h"
+#include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {
 
@@ -18,28 +18,55 @@ inline Lanes splat(int64_t value) {
 /// Lane by lane, wrapping on overflow.
 Lanes multiplyAdd(const Lanes &a, const Lanes &b, const Lanes &sum);
 
-/// An integer, a vector of them, or a memref's metadata, in every lane.
+/// Where a value's numbers come from; later is worse.
+enum class Trust {
+  Exact,
+  /// From a block id or an argument that swz has picked.
+  Sampled,
+  /// From memory, which swz fills with random numbers. They serve for
+  /// addresses, but decide no branch.
+  Data,
+  Unknown
+};
+
+/// A number, a vector or struct of them, or a memref's metadata, in every lane.
 struct WarpValue {
   /// The parts of a memref. Its sizes follow, then its strides.
   enum { kRoot, kIsShared, kBaseByte, kOffset, kSizes };
 
   /// Empty if the value is unknown. Integers are sign-extended.
-  SmallVector<Lanes, 1> parts;
-  Certainty certainty = Certainty::Unknown;
+  llvm::SmallVector<Lanes, 1> parts;
+  Trust trust = Trust::Unknown;
   /// For a memref whose addresses are better known than its sizes.
-  Certainty sizeCertainty = Certainty::Exact;
+  Trust sizeTrust = Trust::Exact;
+  /// For a number that is not exact: how many of its low bits still are.
+  unsigned exactBits = 0;
+  /// For a condition on data: the lanes in which it is decided all the same.
+  uint32_t decidedLanes = 0;
 
   static WarpValue exact(int64_t number) {
-    return {{splat(number)}, Certainty::Exact};
+    return {{splat(number)}, Trust::Exact};
   }
 
-  explicit operator bool() const { return certainty != Certainty::Unknown; }
+  explicit operator bool() const { return trust != Trust::Unknown; }
+  bool decides() const { return trust <= Trust::Sampled; }
+  unsigned getExactBits() const {
+    return trust == Trust::Exact ? 64 : exactBits;
+  }
+  uint32_t getDecidedLanes() const { return decides() ? ~0U : decidedLanes; }
+
+  /// Trusts none of its bits further than `atBest`.
+  void doubt(Trust atBest);
 
   /// Takes the lanes in `mask` from `other`.
   void blend(const WarpValue &other, uint32_t mask);
 
   /// A bit for each lane in which part `part` is not zero.
   uint32_t getTrueLanes(size_t part = 0) const;
+
+  /// The lanes of `mask` in which this condition may hold, and those in which
+  /// it may not.
+  std::array<uint32_t, 2> splitLanes(uint32_t mask) const;
 };
 
 } // namespace mlir::swz

@@ -3,40 +3,42 @@
 #include "Conflicts/Interpreter/WarpValues.h"
 
 #include "Analysis/Buffers.h"
-#include "Arithmetic/Affine.h"
-#include "IR/MemRefs.h"
+#include "Layout/Hardware.h"
 #include "Layout/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
+#include "swz/IR/SwzDialect.h"
 
 namespace mlir::swz {
 
+/// The pointers that a host passes in are this far apart, and as well aligned.
+static constexpr int64_t kArgumentSpacing = int64_t{1} << 40;
+
 bool WarpValues::isTracked(Type type) {
-  // Longer vectors hold data, not masks or offsets.
-  constexpr int64_t kMaxElements = 1024;
-  if (auto vector = dyn_cast<VectorType>(type))
-    return !vector.isScalable() && countElements(vector) <= kMaxElements &&
-           isTracked(vector.getElementType());
-  return isa<MemRefType>(type) ||
-         (type.isIntOrIndex() && getIntegerWidth(type) >= 1 &&
-          getIntegerWidth(type) <= 64);
+  return isa<MemRefType>(type) || countParts(type);
+}
+
+WarpValue &WarpValues::getSlot(Value value) {
+  std::unique_ptr<WarpValue> &slot = values[value];
+  if (!slot)
+    slot = std::make_unique<WarpValue>();
+  return *slot;
 }
 
 const WarpValue &WarpValues::get(Value value) {
   if (auto found = values.find(value); found != values.end())
     return *found->second;
   // Constants and values from above a gpu.launch are evaluated on demand.
-  set(value, {});
+  WarpValue &slot = getSlot(value);
   constexpr int kMaxLazyDepth = 128;
   if (isTracked(value.getType()) && ++lazyDepth < kMaxLazyDepth) {
     if (Operation *op = value.getDefiningOp())
       evaluate(op);
-    if (!*values[value])
-      set(value, getUndefined(value));
+    if (!slot.decides() && !launch.kernel->isProperAncestor(getOwner(value)))
+      slot = getUndefined(value);
   }
   lazyDepth -= isTracked(value.getType());
-  return *values[value];
+  return slot;
 }
 
 WarpValue WarpValues::get(OpFoldResult value) {
@@ -46,130 +48,188 @@ WarpValue WarpValues::get(OpFoldResult value) {
 }
 
 void WarpValues::set(Value value, WarpValue result) {
-  std::unique_ptr<WarpValue> &slot = values[value];
-  if (!slot)
-    slot = std::make_unique<WarpValue>();
-  *slot = std::move(result);
+  getSlot(value) = std::move(result);
 }
 
 /// A value that the host passes in: the same in every lane.
 WarpValue WarpValues::getUndefined(Value value) {
-  Operation *owner = getOwner(value);
-  if (launch.kernel->isProperAncestor(owner))
-    return {};
-  if (isa<MemRefType>(value.getType()))
+  Type type = value.getType();
+  if (isa<MemRefType>(type))
     return makeRoot(value, {}, /*isSampled=*/true);
-  if (isa<VectorType>(value.getType()))
+  if (!isNumber(type))
     return {};
-  int64_t number =
-      getIntegerWidth(value.getType()) == 1 ? sample.blockId : sample.argument;
-  return {{splat(llvm::SignExtend64(number, getIntegerWidth(value.getType())))},
-          Certainty::Sampled};
+  int64_t number = type.isInteger(1) ? sample.blockId[0] : sample.argument;
+  // Like a memref, it is taken to start on a line of the cache.
+  if (isa<LLVM::LLVMPointerType>(type))
+    return {{splat((getRootNumber(value) + 1) * kArgumentSpacing)},
+            Trust::Sampled,
+            Trust::Exact,
+            llvm::Log2_64(kBankRowBytes)};
+  return {{splat(llvm::SignExtend64(number, getIntegerWidth(type)))},
+          Trust::Sampled};
+}
+
+Lanes WarpValues::getStart(const WarpValue &memref) {
+  // Shared buffers lie above the arrays that pointers lead to.
+  constexpr int64_t kSharedSpacing = 1 << 20;
+  Lanes spacing;
+  for (auto [bytes, isShared] :
+       llvm::zip(spacing, memref.parts[WarpValue::kIsShared]))
+    bytes = isShared ? kSharedSpacing : kArgumentSpacing;
+  return multiplyAdd(
+      memref.parts[WarpValue::kRoot], spacing,
+      multiplyAdd(memref.parts[WarpValue::kBaseByte], splat(1), spacing));
+}
+
+WarpValue WarpValues::getAddress(Value base, ValueRange indices) {
+  const WarpValue &source = get(base);
+  auto type = dyn_cast<MemRefType>(base.getType());
+  if (!type || !source)
+    return source;
+  auto getPart = [&](const Lanes &part) {
+    return WarpValue{{part}, source.trust};
+  };
+  WarpValue address = getPart(source.parts[WarpValue::kOffset]);
+  for (auto [index, stride] :
+       llvm::zip(indices, ArrayRef(source.parts).take_back(type.getRank()))) {
+    WarpValue distance = get(index);
+    computeValue(IntegerOp::Mul, distance, getPart(stride));
+    computeValue(IntegerOp::Add, address, distance);
+  }
+  computeValue(IntegerOp::Mul, address,
+               WarpValue::exact(getElementBytes(type.getElementType())));
+  computeValue(IntegerOp::Add, address, getPart(getStart(source)));
+  return address;
 }
 
 WarpValue WarpValues::evaluate(AffineMap map, ValueRange operands) {
-  WarpValue result{{}, Certainty::Exact};
-  for (Value operand : operands)
-    result.certainty = std::max(result.certainty, get(operand).certainty);
-  if (!result)
-    return {};
-  for (AffineExpr expr : map.getResults())
-    result.parts.push_back(foldAffineExpr(
-        expr, map.getNumDims(), splat,
-        [&](unsigned operand) { return get(operands[operand]).parts[0]; },
-        [](IntegerOp op, Lanes lhs, const Lanes &rhs) {
-          computeNumbers(op, lhs, rhs);
+  WarpValue result{{}, Trust::Exact};
+  for (AffineExpr expr : map.getResults()) {
+    WarpValue next = foldAffineExpr(
+        expr, map.getNumDims(), WarpValue::exact,
+        [&](unsigned operand) { return get(operands[operand]); },
+        [](IntegerOp op, WarpValue lhs, const WarpValue &rhs) {
+          computeValue(op, lhs, rhs);
           return lhs;
-        }));
+        });
+    if (!next || map.getNumResults() == 1)
+      return next;
+    result.parts.append(next.parts);
+    result.doubt(next.trust);
+  }
   return result;
+}
+
+WarpValue WarpValues::evaluate(const AffineForm &form) {
+  WarpValue all = evaluate(form.map, form.operands);
+  for (; all.parts.size() > 1; all.parts.pop_back())
+    computeNumbers(form.join, all.parts.front(), all.parts.back());
+  return all;
+}
+
+bool WarpValues::reevaluate(Operation *op) {
+  auto found = decoded.find(op);
+  if (found == decoded.end())
+    return false;
+  const Decoded &known = found->second;
+  if (known.form) {
+    WarpValue &result = *known.result;
+    result = evaluate(*known.form);
+  } else if (known.lhs) {
+    *known.result = *known.lhs;
+    computeValue(known.op, *known.result, *known.rhs, known.width,
+                 known.resultWidth);
+  }
+  return true;
 }
 
 /// Constants and integer ops, which apply to each element of a vector alike.
 WarpValue WarpValues::evaluateInteger(OpResult result) {
   Operation *op = result.getOwner();
-  if (std::optional<IntegerOp> integer = getIntegerOp(op)) {
-    WarpValue lhs = get(op->getOperands().front());
-    const WarpValue &rhs = get(op->getOperands().back());
-    if (!lhs || !rhs)
-      return {};
-    lhs.certainty = std::max(lhs.certainty, rhs.certainty);
-    for (auto [left, right] : llvm::zip_equal(lhs.parts, rhs.parts))
-      computeNumbers(*integer, left, right,
-                     getIntegerWidth(op->getOperand(0).getType()),
-                     getIntegerWidth(result.getType()));
-    return lhs;
-  }
-  if (std::optional<AffineForm> form = getAffineForm(result)) {
-    WarpValue all = evaluate(form->map, form->operands);
-    for (; all.parts.size() > 1; all.parts.pop_back())
-      computeNumbers(form->join, all.parts.front(), all.parts.back());
-    return all;
-  }
-
+  Decoded known{&getSlot(result)};
   WarpValue value;
   Attribute constant;
-  if (!matchPattern(op, m_Constant(&constant)))
+  if (std::optional<IntegerOp> integer = getIntegerOp(result);
+      integer && isTracked(op->getOperand(0).getType())) {
+    known.lhs = &get(op->getOperands().front());
+    known.rhs = &get(op->getOperands().back());
+    known.op = *integer;
+    known.width = getIntegerWidth(op->getOperand(0).getType());
+    known.resultWidth = getIntegerWidth(result.getType());
+    value = *known.lhs;
+    computeValue(known.op, value, *known.rhs, known.width, known.resultWidth);
+  } else if (std::optional<AffineForm> form = getAffineForm(result)) {
+    value = evaluate(*form);
+    known.form = std::make_unique<AffineForm>(*form);
+  } else if (matchPattern(op, m_Constant(&constant))) {
+    auto append = [&](const APInt &number) {
+      value.parts.push_back(
+          splat(llvm::SignExtend64(number.sextOrTrunc(64).getZExtValue(),
+                                   getIntegerWidth(result.getType()))));
+      value.trust = Trust::Exact;
+    };
+    if (auto integer = dyn_cast<IntegerAttr>(constant))
+      append(integer.getValue());
+    if (auto dense = dyn_cast<DenseIntElementsAttr>(constant))
+      llvm::for_each(dense.getValues<APInt>(), append);
+    if (!value)
+      return value;
+  } else {
     return value;
-  auto append = [&](const APInt &number) {
-    value.parts.push_back(
-        splat(llvm::SignExtend64(number.zextOrTrunc(64).getZExtValue(),
-                                 getIntegerWidth(result.getType()))));
-    value.certainty = Certainty::Exact;
-  };
-  if (auto integer = dyn_cast<IntegerAttr>(constant))
-    append(integer.getValue().sextOrTrunc(64));
-  if (auto dense = dyn_cast<DenseIntElementsAttr>(constant))
-    llvm::for_each(dense.getValues<APInt>(), append);
+  }
+  if (op->getNumResults() == 1)
+    decoded.try_emplace(op, std::move(known));
   return value;
 }
 
-WarpValue WarpValues::evaluateSelect(Operation *op) {
+WarpValue WarpValues::evaluateSelect(Operation *op, uint32_t mask) {
   const WarpValue &condition = get(op->getOperand(0));
   const WarpValue &chosen = get(op->getOperand(1));
   WarpValue result = get(op->getOperand(2));
-  if (!condition || !result || !chosen)
+  if (!condition)
+    return {};
+  // What no active lane picks may be anything.
+  if (condition.parts.size() == 1 && condition.decides()) {
+    uint32_t picks = condition.getTrueLanes();
+    if (!(mask & ~picks) && !result.decides())
+      result = chosen;
+    else if (mask & picks || chosen.decides())
+      result.blend(chosen, picks);
+    result.doubt(condition.trust);
+    return result;
+  }
+  if (!result || !chosen)
     return {};
   for (auto [part, lanes] : llvm::enumerate(result.parts))
     for (unsigned lane :
          getLanes(condition.getTrueLanes(part % condition.parts.size())))
       lanes[lane] = chosen.parts[part][lane];
-  result.certainty =
-      std::max({result.certainty, chosen.certainty, condition.certainty});
-  result.sizeCertainty = std::max(result.sizeCertainty, chosen.sizeCertainty);
+  result.doubt(std::max(chosen.trust, condition.trust));
+  result.sizeTrust = std::max(result.sizeTrust, chosen.sizeTrust);
   return result;
 }
 
-/// Kernels broadcast a warp's number this way; other shuffles move data.
-WarpValue WarpValues::evaluateShuffle(OpResult result) {
-  auto shuffle = cast<gpu::ShuffleOp>(result.getOwner());
-  WarpValue value = get(shuffle.getValue());
-  const WarpValue &source = get(shuffle.getOffset());
-  if (result != shuffle.getShuffleResult() || !value || !source ||
-      shuffle.getMode() != gpu::ShuffleMode::IDX ||
-      getConstantIntValue(shuffle.getWidth()) != kWarpLanes)
-    return {};
-  for (Lanes &part : value.parts) {
-    Lanes before = part;
-    for (auto [to, from] : llvm::zip(part, source.parts[0]))
-      to = before[from & (kWarpLanes - 1)];
-  }
-  value.certainty = std::max(value.certainty, source.certainty);
-  return value;
-}
-
-void WarpValues::evaluate(Operation *op) {
+void WarpValues::evaluate(Operation *op, uint32_t mask) {
   for (OpResult result : op->getResults()) {
     if (!isTracked(result.getType()))
       continue;
-    WarpValue value = isa<arith::SelectOp>(op)  ? evaluateSelect(op)
-                      : isa<gpu::ShuffleOp>(op) ? evaluateShuffle(result)
-                                                : evaluateInteger(result);
+    if (isa<arith::SelectOp, LLVM::SelectOp>(op))
+      return set(result, evaluateSelect(op, mask));
+    WarpValue value = evaluateInteger(result);
+    if (decoded.contains(op))
+      return set(result, std::move(value));
     if (!value)
       value = evaluateId(op);
     if (!value)
+      value = evaluateCollective(result, mask);
+    if (!value)
       value = evaluateVector(op);
     if (!value)
+      value = evaluateAggregate(op);
+    if (!value)
       value = evaluateMemRef(result);
+    if (!value)
+      value = evaluateData(result);
     set(result, std::move(value));
   }
 }

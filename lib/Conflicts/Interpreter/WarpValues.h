@@ -4,65 +4,112 @@
 #define SWZ_LIB_CONFLICTS_INTERPRETER_WARPVALUES_H
 
 #include "Analysis/Launch.h"
+#include "Analysis/SharedArrays.h"
 #include "Analysis/Views.h"
+#include "Arithmetic/Affine.h"
 #include "Conflicts/Interpreter/WarpValue.h"
-#include "mlir/IR/AffineMap.h"
 
 namespace mlir::swz {
 
 /// Stands in for what only a real launch knows.
 struct Sample {
-  int64_t blockId;
-  /// For integer arguments, dynamic extents and the size of the grid.
+  /// Each is cut to the grid, so the largest number means the last block.
+  Dim3 blockId;
+  /// Each side of a grid that the IR does not give.
+  int64_t grid;
+  /// For integer arguments and dynamic extents.
   int64_t argument;
 };
 
 /// Evaluates ops without regions for all lanes of a warp at once.
 class WarpValues {
 public:
-  WarpValues(const Launch &launch, Dim3 block, Sample sample)
-      : launch(launch), block(block), sample(sample) {}
+  WarpValues(const Launch &launch, Dim3 block, Sample sample,
+             const SharedArrays &arrays)
+      : launch(launch), block(block), sample(sample), arrays(arrays) {}
 
   /// Whether values of `type` can be known.
   static bool isTracked(Type type);
 
   void startWarp(int64_t index);
+  int64_t getWarp() const { return warp; }
 
   /// The reference stays valid while this object lives.
   const WarpValue &get(Value value);
   WarpValue get(OpFoldResult value);
   void set(Value value, WarpValue result);
 
-  /// Sets the results of `op`; they are unknown if swz does not know the op.
-  void evaluate(Operation *op);
+  /// Sets the results of `op`, which the lanes of `mask` run. They are unknown
+  /// if swz does not know the op.
+  void evaluate(Operation *op, uint32_t mask = ~0U);
+
+  /// The same, quickly, if `op` has been seen to be arithmetic or a constant.
+  bool reevaluate(Operation *op);
 
   /// One part for each result of `map`.
   WarpValue evaluate(AffineMap map, ValueRange operands);
 
+  /// The address of `base[indices]` in bytes, as if it had no encoding. `base`
+  /// is a memref, or a pointer with no indices.
+  WarpValue getAddress(Value base, ValueRange indices);
+
+  /// The address of the root of `memref`.
+  static Lanes getStart(const WarpValue &memref);
+
   /// The root that part `kRoot` of a memref names.
   Value getRoot(int64_t number) const { return roots[number]; }
 
+  /// 32 random bits.
+  uint32_t tossCoins();
+
 private:
+  /// An op of one result that needs no second look.
+  struct Decoded {
+    WarpValue *result;
+    /// Null for a constant or an affine form.
+    const WarpValue *lhs = nullptr, *rhs = nullptr;
+    IntegerOp op = IntegerOp::Add;
+    unsigned width = 0, resultWidth = 0;
+    std::unique_ptr<AffineForm> form;
+  };
+
+  bool comesFromData(Value value);
+  WarpValue &getSlot(Value value);
+  int64_t getRootNumber(Value root);
   WarpValue getUndefined(Value value);
   WarpValue getLaunchValue(LaunchQuery query) const;
   WarpValue makeRoot(Value root, ValueRange dynamicSizes, bool isSampled);
+  WarpValue evaluate(const AffineForm &form);
   WarpValue evaluateInteger(OpResult result);
-  WarpValue evaluateSelect(Operation *op);
-  WarpValue evaluateShuffle(OpResult result);
+  WarpValue evaluateSelect(Operation *op, uint32_t mask);
+  WarpValue evaluateCollective(OpResult result, uint32_t mask);
   WarpValue evaluateId(Operation *op);
   WarpValue evaluateVector(Operation *op);
+  WarpValue evaluateAggregate(Operation *op);
   WarpValue evaluateMemRef(OpResult result);
+  WarpValue evaluateData(OpResult result);
   WarpValue applyView(const ViewModel &model, const WarpValue &source);
 
   const Launch &launch;
   Dim3 block;
   Sample sample;
+  const SharedArrays &arrays;
   int64_t warp = 0;
   int lazyDepth = 0;
+  uint64_t draws = 0;
   DenseMap<Value, std::unique_ptr<WarpValue>> values;
+  DenseMap<Operation *, Decoded> decoded;
+  DenseMap<Value, bool> fromData;
   SmallVector<Value> roots;
   DenseMap<Value, int64_t> rootNumbers;
 };
+
+/// The numbers in a value of `type`, or 0 if it is not made of a few numbers.
+int64_t countParts(Type type);
+
+/// Applies `op` to `lhs` and `rhs`, in place of `lhs`.
+void computeValue(IntegerOp op, WarpValue &lhs, const WarpValue &rhs,
+                  unsigned width = 64, unsigned resultWidth = 64);
 
 } // namespace mlir::swz
 

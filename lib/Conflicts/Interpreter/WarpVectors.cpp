@@ -1,10 +1,73 @@
-//===- WarpVectors.cpp - Vectors in each lane of a warp -------------------===//
+//===- WarpVectors.cpp - Vectors and structs in each lane of a warp -------===//
 
 #include "Conflicts/Interpreter/WarpValues.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::swz {
+
+int64_t countParts(Type type) {
+  // Longer ones hold data, not masks or offsets.
+  constexpr int64_t kMaxParts = 1024;
+  int64_t parts = isNumber(type);
+  if (auto vector = dyn_cast<VectorType>(type); vector && !vector.isScalable())
+    parts = countElements(vector) * countParts(vector.getElementType());
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
+    parts = std::min<uint64_t>(array.getNumElements(), kMaxParts + 1) *
+            countParts(array.getElementType());
+  if (auto record = dyn_cast<LLVM::LLVMStructType>(type);
+      record && !record.isIdentified())
+    for (Type field : record.getBody()) {
+      int64_t own = countParts(field);
+      parts += own ? own : kMaxParts + 1;
+    }
+  return parts <= kMaxParts ? parts : 0;
+}
+
+/// The first part of the field at `position` in a value of `type`.
+static int64_t findField(Type type, ArrayRef<int64_t> position) {
+  int64_t first = 0;
+  for (int64_t index : position) {
+    if (auto array = dyn_cast<LLVM::LLVMArrayType>(type)) {
+      type = array.getElementType();
+      first += index * countParts(type);
+      continue;
+    }
+    ArrayRef<Type> fields = cast<LLVM::LLVMStructType>(type).getBody();
+    for (Type field : fields.take_front(index))
+      first += countParts(field);
+    type = fields[index];
+  }
+  return first;
+}
+
+/// LLVM's structs, such as the descriptors of lowered memrefs.
+WarpValue WarpValues::evaluateAggregate(Operation *op) {
+  Type type = op->getResult(0).getType();
+  // They are filled field by field, starting from nothing.
+  if (isa<LLVM::ZeroOp>(op) ||
+      (isa<LLVM::PoisonOp, LLVM::UndefOp, ub::PoisonOp>(op) &&
+       !isNumber(type) && countParts(type)))
+    return {SmallVector<Lanes, 1>(countParts(type), splat(0)), Trust::Exact};
+  if (!isa<LLVM::ExtractValueOp, LLVM::InsertValueOp>(op))
+    return {};
+  WarpValue whole = get(op->getOperand(0));
+  if (!whole)
+    return {};
+  int64_t first =
+      findField(op->getOperand(0).getType(),
+                op->getAttrOfType<DenseI64ArrayAttr>("position").asArrayRef());
+  if (isa<LLVM::ExtractValueOp>(op))
+    return {llvm::to_vector<1>(
+                ArrayRef(whole.parts).slice(first, countParts(type))),
+            whole.trust};
+  const WarpValue &field = get(op->getOperand(1));
+  llvm::copy(field.parts, whole.parts.begin() + first);
+  whole.doubt(field.trust);
+  return whole;
+}
 
 static ArrayRef<int64_t> getShape(Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
@@ -27,13 +90,13 @@ WarpValue WarpValues::evaluateVector(Operation *op) {
            vector::ExtractOp, vector::InsertOp, vector::TransposeOp,
            vector::ExtractStridedSliceOp>(op))
     return {};
-  WarpValue result{{}, Certainty::Exact};
+  WarpValue result{{}, Trust::Exact};
   SmallVector<ArrayRef<Lanes>> operands;
   for (Value operand : op->getOperands()) {
     const WarpValue &value = get(operand);
     if (!value)
       return {};
-    result.certainty = std::max(result.certainty, value.certainty);
+    result.trust = std::max(result.trust, value.trust);
     operands.push_back(value.parts);
   }
   auto isStatic = [](auto positioned) {

@@ -43,12 +43,15 @@ static Decision leaveAlone(const Twine &reason) {
 
 /// Says which access to `roots` any swizzle would narrow, if there is one.
 static std::optional<std::string>
-findNarrowed(ArrayRef<Value> roots, int64_t chunk, AccessPlanner &planner) {
+findNarrowed(ArrayRef<Value> roots, int64_t chunk, TracedModule &traced) {
+  AccessPlanner &planner = traced.getPlanner();
   for (Value root : roots)
     for (OpOperand *use : planner.getBuffers().getBuffer(root).uses) {
       std::optional<Access> access = describeAccess(*use);
-      Operation *original = TracedModule::getOriginal(use->getOwner());
-      if (!access || access->mask || isa<memref::CopyOp>(original))
+      Operation *original =
+          TracedModule::getOriginal(use->getOwner()->getLoc());
+      if (!access || access->mask || isa<memref::CopyOp>(original) ||
+          traced.getModels().get(*use).ownBytes)
         continue;
       auto pieces = static_cast<int64_t>(
           planner.plan(*use, *access, chunk).pieces.size());
@@ -108,9 +111,8 @@ Decision AutoSwizzlePass::decide(const Candidate &candidate,
         }))
       return leaveAlone(kernel.problem);
 
-  // Row-major storage lets the back end merge all that it can.
-  SearchProblem unmerged = traced.getProblem(roots);
-  SearchProblem merged = traced.getProblem(roots, kMaxAccessBytes);
+  SearchProblem unmerged = traced.getProblem(roots, /*mergedBytes=*/1);
+  SearchProblem merged = traced.getProblem(roots);
   if (merged.patterns.empty())
     return leaveAlone("none of its accesses has addresses that can be known");
   double before = countWavefronts(merged, Layout::getIdentity(merged.shape));
@@ -121,8 +123,7 @@ Decision AutoSwizzlePass::decide(const Candidate &candidate,
   if (before <= ideal)
     return leaveAlone("it has no conflicts (" + formatCount(before) +
                       " wavefronts" + note + ")");
-  if (auto narrowed =
-          findNarrowed(roots, unmerged.minChunk, traced.getPlanner()))
+  if (auto narrowed = findNarrowed(roots, unmerged.minChunk, traced))
     return leaveAlone(*narrowed);
 
   // A narrower chunk breaks some merges, so it has to save wavefronts to win.
@@ -141,8 +142,7 @@ Decision AutoSwizzlePass::decide(const Candidate &candidate,
           maxPaddingBytes ? getRoomForPadding(candidate, buffers) : 0;
       room > 0) {
     room = std::min<int64_t>(room, maxPaddingBytes);
-    int64_t alignment =
-        getPromisedAlignment(roots, traced.getPlanner().getBuffers());
+    int64_t alignment = getPromisedAlignment(candidate.roots, buffers);
     for (const SearchProblem &problem : problems)
       considerPadding(problem, alignment, room, best);
   }
@@ -170,8 +170,7 @@ void AutoSwizzlePass::runOnOperation() {
   if (candidates.empty())
     return markAllAnalysesPreserved();
 
-  TracedModule traced(getOperation(), llvm::to_vector_of<int64_t>(blockSize),
-                      BankModel());
+  TracedModule traced(getOperation(), {{blockSize.begin(), blockSize.end()}});
   IRRewriter rewriter(&getContext());
   for (const Candidate &candidate : candidates) {
     Decision decision = decide(candidate, buffers, traced);

@@ -5,6 +5,7 @@
 #include "Analysis/CompoundOps.h"
 #include "Analysis/HardwareTile.h"
 #include "Analysis/Legality.h"
+#include "Analysis/Overlap.h"
 #include "Conflicts/TracedModule.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -36,18 +37,6 @@ static bool isOwned(Value root, const BufferAnalysis &buffers) {
              root.getDefiningOp()) ||
          isAttribution(root) ||
          (global && (global.isExternal() || global.isUninitialized()));
-}
-
-/// The bytes of its pool that `view` covers, if they are constant.
-static std::optional<std::pair<int64_t, int64_t>>
-getByteRange(memref::ViewOp view, const BufferAnalysis &buffers) {
-  std::optional<int64_t> start = getConstantIntValue(view.getByteShift());
-  MemRefType type = view.getType();
-  if (!start || !llvm::isUInt<32>(*start) || !type.hasStaticShape() ||
-      !llvm::is_contained(buffers.getBuffer(view.getSource()).roots,
-                          view.getSource()))
-    return std::nullopt;
-  return std::pair{*start, *start + getStaticBytes(type)};
 }
 
 /// Adds the views that show the same elements as `view` to `roots`. Returns

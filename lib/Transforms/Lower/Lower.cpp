@@ -1,7 +1,8 @@
 //===- Lower.cpp - The swz-lower pass -------------------------------------===//
 //
-// The pass checks everything, expands compound ops, plans every access while
-// the IR stands still, rewrites them, and last takes the encodings off.
+// The pass checks everything, expands compound ops, merges neighbours, plans
+// every access while the IR stands still, rewrites them, and last takes the
+// encodings off.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,6 +11,7 @@
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
+#include "Merging/Merge.h"
 #include "Transforms/Aligner.h"
 #include "Transforms/Lower/Addresses.h"
 #include "Transforms/Lower/Aliases.h"
@@ -168,6 +170,8 @@ void LowerPass::runOnOperation() {
           return planner.getBuffers().getBuffer(use.get()).isSwizzled;
         });
   }
+  if (merge)
+    mergeAccesses(rewriter, getOperation(), Buffers::Swizzled);
   exposeAliases(rewriter, getOperation());
   rewriteUses(rewriter);
   dropEncodings(rewriter, getOperation());

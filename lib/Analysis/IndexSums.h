@@ -1,0 +1,92 @@
+//===- IndexSums.h - Addresses as sums --------------------------*- C++ -*-===//
+//
+// Two accesses are neighbours if their addresses differ by a constant. To see
+// that, an address is written as a sum of *atoms*, the values that are no sums,
+// and equal computations get one atom. With t the thread's id:
+//
+//     (t * 2 - (t & 0)) + 1      2 t + 1
+//     (t << 2) | 3               4 t + 3
+//     (4 t + 1) % 32             a + 1      where a is (4 t) % 32
+//     (4 t + 1) ^ (r << 2)       b + 1      where b is (4 t) ^ (4 r)
+//
+// In the last two, the constant lies in low bits that nothing else reaches, so
+// the op can be applied to it separately.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_ANALYSIS_INDEXSUMS_H
+#define SWZ_LIB_ANALYSIS_INDEXSUMS_H
+
+#include "Analysis/IndexBits.h"
+#include "Arithmetic/IntegerOps.h"
+
+#include <map>
+
+namespace mlir::swz {
+
+/// `constant` plus a multiple of each of some atoms.
+struct Sum {
+  /// Atoms in increasing order, each with its factor.
+  using Terms = SmallVector<std::pair<unsigned, int64_t>, 2>;
+
+  Terms terms;
+  int64_t constant = 0;
+  llvm::KnownBits bits;
+};
+
+/// It remembers its answers, so the IR must not change between questions.
+class IndexSums {
+public:
+  /// `ptxas` does not take a constant out from under a bitwise op, a division
+  /// or a cast, so a model of it does without `splitsLowBits`.
+  IndexSums(IndexBits &leaves, bool splitsLowBits)
+      : leaves(leaves), splitsLowBits(splitsLowBits) {}
+
+  Sum get(Value value);
+  Sum get(AffineMap map, ValueRange operands);
+  static Sum getConstant(int64_t number, unsigned width = 64);
+  Sum combine(IntegerOp op, Sum lhs, Sum rhs, unsigned resultWidth = 0);
+
+  /// The logical offset of `position`, and the address in `pointer`. They are
+  /// right modulo 2^32, which tells all shared addresses apart.
+  Sum getOffset(const Position &position);
+  Sum getAddress(Value pointer) { return dropCasts(get(pointer)); }
+
+  /// A power of two that divides the terms of `sum`, whatever its atoms are.
+  int64_t getDivisor(const Sum &sum) const {
+    return int64_t{1} << std::min(countZeros(sum), kAnyAlignmentBits);
+  }
+
+  /// Starts one trip of a loop: forgets the values of `body`, and takes its
+  /// arguments to be `arguments`. Without any, they are atoms again.
+  void enter(Block &body, ArrayRef<Sum> arguments = {});
+
+private:
+  struct Atom {
+    unsigned zeros;
+    /// For a cast that keeps the low 32 bits, what was cast.
+    std::optional<Sum> source;
+  };
+  using Key =
+      std::tuple<IntegerOp, unsigned, Sum::Terms, int64_t, Sum::Terms, int64_t>;
+
+  Sum compute(Value value);
+  Sum makeAtom(const llvm::KnownBits &bits);
+  Sum intern(IntegerOp op, const Sum &lhs, const Sum &rhs, unsigned width);
+  Sum split(IntegerOp op, Sum lhs, Sum rhs, unsigned width);
+  Sum dropCasts(const Sum &sum);
+  unsigned countZeros(const Sum &sum) const;
+
+  IndexBits &leaves;
+  bool splitsLowBits;
+  int depth = 0;
+  std::vector<Atom> atoms;
+  DenseMap<Value, Sum> known;
+  std::map<Key, Sum> results;
+  DenseMap<std::tuple<OperationName, Attribute, Type>, Sum> queries;
+  DenseMap<std::pair<Value, unsigned>, Sum> strides;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ANALYSIS_INDEXSUMS_H

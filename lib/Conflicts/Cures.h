@@ -1,0 +1,40 @@
+//===- Cures.h - What would rid an access of its conflict -------*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_CURES_H
+#define SWZ_LIB_CONFLICTS_CURES_H
+
+#include "Conflicts/TracedModule.h"
+
+#include <map>
+
+namespace mlir::swz {
+
+/// Finds one swizzle and one padding for each buffer, the best for all of its
+/// accesses together.
+class CureFinder {
+public:
+  CureFinder(TracedModule &traced, const BankModel &banks)
+      : traced(traced), banks(banks) {}
+
+  /// Gives `access`, which makes `requests`, those that lower its count.
+  void addCures(AccessReport &access, ArrayRef<const TracedRequest *> requests);
+
+private:
+  struct Choice {
+    std::optional<Layout> layout;
+    std::optional<Padding> padding;
+    int64_t elementBytes = 0;
+    std::string array;
+  };
+
+  const Choice &choose(Root root);
+  std::optional<SearchProblem> describeArray(LLVM::GlobalOp array);
+
+  TracedModule &traced;
+  const BankModel &banks;
+  std::map<const void *, Choice> choices;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_CONFLICTS_CURES_H

@@ -1,0 +1,65 @@
+//===- BlockOrder.h - The order in which a warp runs blocks -----*- C++ -*-===//
+//
+// Lanes that have branched apart wait for each other. So blocks are lined up as
+// *steps*, and the warp always runs the first step at which any lane waits. A
+// block comes after all that lead to it, the blocks of a loop stay together,
+// and a loop ends with a step that repeats its header:
+//
+//     entry   header   then   else   latch   (header again)   exit
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_CONFLICTS_INTERPRETER_BLOCKORDER_H
+#define SWZ_LIB_CONFLICTS_INTERPRETER_BLOCKORDER_H
+
+#include "Conflicts/Interpreter/Sites.h"
+#include "mlir/Analysis/CFGLoopInfo.h"
+#include "mlir/IR/Dominance.h"
+
+namespace mlir::swz {
+
+/// What is worked out once for a region of several blocks.
+class BlockOrder {
+public:
+  struct Loop {
+    /// The steps from its header to its repeat.
+    unsigned first, last;
+    SmallVector<Block *> exits;
+    /// Its values that are used after it.
+    SmallVector<Value> results;
+    /// Whether it can be skipped: it has no site, one exit and no results.
+    bool isIdle;
+    const CFGLoop *blocks;
+  };
+
+  struct Step {
+    Block *block;
+    /// The loop that `block` heads, and whether this is its repeat.
+    const Loop *loop = nullptr;
+    bool isRepeat = false;
+    /// The block's values that are used after its loop.
+    SmallVector<Value, 0> results;
+    /// The step that each successor leads to.
+    SmallVector<unsigned, 2> successors;
+  };
+
+  BlockOrder(Region &region, SiteFinder &sites);
+
+  ArrayRef<Step> getSteps() const { return steps; }
+  unsigned getStep(Block *block) const { return entries.lookup(block); }
+
+  /// The block at which all paths from `block` meet again, or null.
+  Block *getJoin(Block *block);
+
+private:
+  PostDominanceInfo postDominance;
+  DominanceInfo dominance;
+  CFGLoopInfo nest;
+  std::vector<Step> steps;
+  DenseMap<Block *, unsigned> entries;
+  std::map<const CFGLoop *, Loop> loops;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_CONFLICTS_INTERPRETER_BLOCKORDER_H

@@ -1,0 +1,171 @@
+//===- WarpData.cpp - Values that come from memory ------------------------===//
+//
+// Memory holds random numbers, so an address that comes from it gives an
+// estimate. But its low bits may not depend on the data at all:
+//
+//     %bin = memref.load %keys[%i]       random; no bit is exact
+//     %row = arith.muli %bin, %c128      the low 7 bits are exact: all zero
+//     %at = arith.addi %row, %lane4      and so are these
+//
+// Those 7 bits choose the bank. If no two lanes meet in one, the count is
+// exact.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Accesses.h"
+#include "Analysis/Buffers.h"
+#include "Conflicts/Interpreter/WarpValues.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/xxhash.h"
+
+namespace mlir::swz {
+
+/// The same number for the same arguments, on any host.
+static uint64_t getRandom(uint64_t first, uint64_t second) {
+  std::array<llvm::support::ulittle64_t, 2> words;
+  words[0] = first;
+  words[1] = second;
+  return llvm::xxh3_64bits(
+      ArrayRef(reinterpret_cast<const uint8_t *>(words.data()), sizeof(words)));
+}
+
+uint32_t WarpValues::tossCoins() { return getRandom(++draws, 0); }
+
+/// The low bits that are zero in every lane, and known to be.
+static unsigned countZeros(const WarpValue &value) {
+  uint64_t any = 0;
+  for (int64_t number : value.parts[0])
+    any |= number;
+  return std::min<unsigned>(llvm::countr_zero(any), value.getExactBits());
+}
+
+/// How many low bits of a result depend on no sample and no data.
+static unsigned countExactBits(IntegerOp op, const WarpValue &lhs,
+                               const WarpValue &rhs, unsigned width) {
+  unsigned left = lhs.getExactBits(), right = rhs.getExactBits();
+  auto getShift = [&](auto choose) {
+    return static_cast<unsigned>(
+        std::clamp<int64_t>(*choose(rhs.parts[0]), 0, width));
+  };
+  switch (op) {
+  case IntegerOp::Add:
+  case IntegerOp::Sub:
+  case IntegerOp::Or:
+  case IntegerOp::Xor:
+    return std::min(left, right);
+  case IntegerOp::And:
+    return std::min(std::max(left, countZeros(rhs)),
+                    std::max(right, countZeros(lhs)));
+  case IntegerOp::Mul:
+    return std::min(left + countZeros(rhs), right + countZeros(lhs));
+  case IntegerOp::CastU:
+  case IntegerOp::CastS:
+    return left;
+  case IntegerOp::Shl:
+    return right < width ? 0 : left + getShift([](const Lanes &lanes) {
+                                 return llvm::min_element(lanes);
+                               });
+  case IntegerOp::ShrU:
+  case IntegerOp::ShrS:
+    return right < width
+               ? 0
+               : left - std::min(left, getShift([](const Lanes &lanes) {
+                                   return llvm::max_element(lanes);
+                                 }));
+  default:
+    return 0;
+  }
+}
+
+/// One operand can settle an `and` or an `or` of conditions.
+static uint32_t findDecidedLanes(IntegerOp op, const WarpValue &lhs,
+                                 const WarpValue &rhs) {
+  uint32_t left = lhs.getDecidedLanes(), right = rhs.getDecidedLanes();
+  uint32_t settling = op == IntegerOp::And ? ~0U : 0;
+  if (op != IntegerOp::And && op != IntegerOp::Or)
+    return left & right;
+  return (left & right) | (left & (lhs.getTrueLanes() ^ settling)) |
+         (right & (rhs.getTrueLanes() ^ settling));
+}
+
+void computeValue(IntegerOp op, WarpValue &lhs, const WarpValue &rhs,
+                  unsigned width, unsigned resultWidth) {
+  Trust trust = std::max(lhs.trust, rhs.trust);
+  if (trust == Trust::Unknown || lhs.parts.size() != rhs.parts.size()) {
+    lhs = {};
+    return;
+  }
+  if (trust != Trust::Exact) {
+    bool isScalar = lhs.parts.size() == 1;
+    lhs.decidedLanes =
+        isScalar && width == 1 ? findDecidedLanes(op, lhs, rhs) : 0;
+    lhs.exactBits = isScalar ? std::min(countExactBits(op, lhs, rhs, width),
+                                        resultWidth - 1)
+                             : 0;
+    lhs.trust = trust;
+  }
+  for (auto [left, right] : llvm::zip(lhs.parts, rhs.parts))
+    computeNumbers(op, left, right, width, resultWidth);
+}
+
+static bool readsMemory(Operation *op) {
+  return !op->getNumRegions() &&
+         (hasEffect<MemoryEffects::Read>(op) ||
+          isa<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(op));
+}
+
+bool WarpValues::comesFromData(Value value) {
+  if (isTracked(value.getType()))
+    return get(value).trust == Trust::Data;
+  if (auto found = fromData.find(value); found != fromData.end())
+    return found->second;
+  // What a loop or a call hands over is taken for data, as is the end of a very
+  // long chain.
+  constexpr size_t kMaxValues = 256;
+  SetVector<Value> reached;
+  reached.insert(value);
+  bool isData = false;
+  for (size_t next = 0; next < reached.size() && !isData; ++next) {
+    Operation *op = reached[next].getDefiningOp();
+    if (op) {
+      isData = readsMemory(op) || op->getNumRegions() || next > kMaxValues;
+      reached.insert_range(op->getOperands());
+    } else if (!isTracked(reached[next].getType())) {
+      isData = getOwner(reached[next]) != launch.kernel;
+    }
+  }
+  return fromData[value] = isData;
+}
+
+/// Random numbers, for what is loaded and for what swz cannot compute of that.
+WarpValue WarpValues::evaluateData(OpResult result) {
+  Operation *op = result.getOwner();
+  Type element = getElementTypeOrSelf(result.getType());
+  if (!element.isIntOrIndex() ||
+      (!readsMemory(op) && llvm::none_of(op->getOperands(), [&](Value operand) {
+        return comesFromData(operand);
+      })))
+    return {};
+  // Lanes that load from one address get one number.
+  WarpValue address;
+  if (auto load = dyn_cast<LLVM::LoadOp>(op))
+    address = get(load.getAddr());
+  else if (std::optional<Access> access =
+               op->getNumOperands() ? describeAccess(op->getOpOperand(0))
+                                    : std::nullopt)
+    address =
+        getAddress(op->getOperand(0), access->indices.getAsOperandRange());
+  WarpValue value{{}, Trust::Data};
+  for (int64_t part = 0; part < countParts(result.getType()); ++part) {
+    Lanes &lanes = value.parts.emplace_back();
+    for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+      lanes[lane] = llvm::SignExtend64(
+          getRandom(address ? address.parts[0][lane] : ++draws, part + 1),
+          getIntegerWidth(element));
+  }
+  return value;
+}
+
+} // namespace mlir::swz

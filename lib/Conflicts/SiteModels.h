@@ -1,0 +1,102 @@
+//===- SiteModels.h - The instructions that each access becomes -*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_SITEMODELS_H
+#define SWZ_LIB_CONFLICTS_SITEMODELS_H
+
+#include "Analysis/AccessPlanner.h"
+#include "Conflicts/Interpreter/Doubt.h"
+#include "Conflicts/Interpreter/WarpValue.h"
+#include "Layout/SpecialRequests.h"
+
+namespace mlir::swz {
+
+/// What still stands between the IR and the GPU.
+enum class BackEnd { LlvmAndPtxas, Ptxas };
+
+/// Where the lanes of a matrix access are, from the one address that they all
+/// give: so many rows down, and so many bytes along.
+struct LanePattern {
+  Lanes rows, bytes;
+};
+
+/// One instruction of the GPU.
+struct Instruction {
+  AccessKind kind;
+  /// Each lane moves `bytes`, from byte `first` of its access on.
+  int64_t first, bytes;
+  uint32_t lanes = ~0U;
+  std::shared_ptr<LanePattern> pattern;
+};
+
+/// An access through a memref or a pointer.
+struct SiteModel {
+  /// Empty if swz has no model of the op.
+  std::optional<AccessKind> kind;
+  SmallVector<Value, 2> indices;
+  /// The vector that says which elements are touched, if any.
+  Value mask;
+  /// For a matrix: the distance between its rows, in units of `pitchBytes`.
+  OpFoldResult pitch;
+  int64_t pitchBytes = 0;
+  /// The rows by which each warp of a group of four is below the one before.
+  int64_t warpRows = 0;
+  /// What its address must be a multiple of, or the GPU faults.
+  int64_t alignment = 1;
+  /// The bytes in each element that the op names.
+  int64_t elementBytes = 0;
+  /// For a copy: the memref or pointer that it reads, with its indices.
+  SmallVector<Value, 0> source;
+  /// How much of that it reads, if not always all.
+  Value sourceSize;
+  CopyForm copyForm = CopyForm::Cached;
+  /// For an atomic: how the hardware runs it.
+  AtomicForm atomicForm = AtomicForm::TakesTurns;
+
+  SmallVector<Instruction, 1> instructions;
+  /// Whether the back end may merge it with others or drop it.
+  bool isPlain = false;
+  /// The access that does its work, if it has no instructions for that reason.
+  Operation *absorbedBy = nullptr;
+  /// If it stands for several accesses, the bytes in the widest of those.
+  int64_t ownBytes = 0;
+  Doubt doubt;
+
+  bool dependsOn(Value value) const {
+    return llvm::is_contained(indices, value) || value == mask ||
+           OpFoldResult(value) == pitch || value == sourceSize ||
+           llvm::is_contained(source, value);
+  }
+};
+
+class SiteModels {
+public:
+  SiteModels(AccessPlanner &planner, BackEnd backEnd)
+      : planner(planner), backEnd(backEnd) {}
+
+  /// The reference stays valid while this object lives.
+  SiteModel &get(OpOperand &use);
+
+  AccessPlanner &getPlanner() const { return planner; }
+  BackEnd getBackEnd() const { return backEnd; }
+
+private:
+  AccessPlanner &planner;
+  BackEnd backEnd;
+  DenseMap<OpOperand *, std::unique_ptr<SiteModel>> models;
+};
+
+/// The model of a wmma or wgmma fragment's load or store, if `use` is one.
+std::optional<SiteModel> describeFragment(OpOperand &use,
+                                          AccessPlanner &planner);
+
+/// The wavefronts in which one warp reads the operands of `op`, or 0 if that is
+/// no wgmma. Its swizzle modes leave no conflicts.
+int64_t countWgmmaWavefronts(Operation *op);
+
+/// Changes the models of the shared accesses under `top` as `ptxas` will change
+/// the accesses.
+void mergeLikePtxas(Operation *top, SiteModels &models);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_CONFLICTS_SITEMODELS_H

@@ -1,0 +1,13 @@
+swz_add_library(Import
+  FlatKernel.cpp
+  Import.cpp
+  Lexer.cpp
+  LiftArithmetic.cpp
+  LiftMemory.cpp
+  LiftOperands.cpp
+  Lifter.cpp
+  Opcode.cpp
+  Parser.cpp
+  ParserBodies.cpp
+  Slice.cpp
+  LINK SwzAnalysis)

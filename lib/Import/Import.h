@@ -1,0 +1,40 @@
+//===- Import.h - PTX as MLIR -----------------------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_IMPORT_IMPORT_H
+#define SWZ_LIB_IMPORT_IMPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "swz/Conflicts/Report.h"
+
+namespace mlir::swz {
+
+/// On a lifted op or array: what the PTX calls it.
+inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
+
+/// A kernel in a PTX file.
+struct ImportedKernel {
+  /// Demangled, and as the file has it.
+  std::string name, symbol;
+  Location location;
+  /// From `.reqntid` and `.maxntid`; either may be empty.
+  SmallVector<int64_t, 3> requiredBlock, largestBlock;
+  /// One `gpu.module` with one `gpu.func`, for the interpreter alone. Null if
+  /// the kernel does not use shared memory.
+  OwningOpRef<ModuleOp> module;
+};
+
+/// Lifts the kernels of `ptx` that `options` ask for, with the arguments that
+/// they give, and hands them to `visit` one at a time.
+llvm::Error importPtx(llvm::MemoryBufferRef ptx, MLIRContext *context,
+                      const ConflictOptions &options,
+                      function_ref<llvm::Error(ImportedKernel)> visit);
+
+/// A C++ name as its author wrote it, without parameters or a return type.
+std::string demangle(StringRef symbol);
+
+/// An error that says which kernels there are, since none is called `wanted`.
+llvm::Error failToFindKernel(StringRef wanted, ArrayRef<std::string> names);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_IMPORT_IMPORT_H

@@ -1,0 +1,52 @@
+//===- SpecialRequests.h - What copies and atomics cost ---------*- C++ -*-===//
+//
+// These cost more or less than their shared addresses alone would say. The
+// rules were fitted to Nsight Compute's counts for single instructions on an
+// H100.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_LAYOUT_SPECIALREQUESTS_H
+#define SWZ_LIB_LAYOUT_SPECIALREQUESTS_H
+
+#include "swz/Layout/BankModel.h"
+
+namespace mlir::swz {
+
+enum class CopyForm {
+  /// `cp.async.ca`.
+  Cached,
+  /// `cp.async.cg`, whose lanes read all of their bytes or none.
+  Bypassing,
+  /// The same with a size that the compiler cannot see, which does both.
+  BypassingWithSize
+};
+
+/// What a `cp.async` reads.
+struct CopySource {
+  CopyForm form;
+  std::array<int64_t, kWarpLanes> addresses;
+  /// The lanes that read anything. The others store zeros.
+  uint32_t lanes;
+};
+
+/// Its ideal is the cost of copying from `source` to consecutive addresses.
+RequestCost getCopyCost(const BankModel &model, const WarpRequest &request,
+                        const CopySource &source);
+
+enum class AtomicForm {
+  TakesTurns,
+  /// An add of 1 with no result, in which the lanes on one word are counted.
+  Counts,
+  /// A compare-and-swap, which takes twice as long.
+  Swaps,
+  /// A loop around one, which goes on until every lane has had its turn.
+  Loops
+};
+
+RequestCost getAtomicCost(const BankModel &model, WarpRequest request,
+                          AtomicForm form);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_LAYOUT_SPECIALREQUESTS_H

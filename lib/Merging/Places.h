@@ -1,0 +1,66 @@
+//===- Places.h - Where mergeable accesses lie ------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_MERGING_PLACES_H
+#define SWZ_LIB_MERGING_PLACES_H
+
+#include "Analysis/AccessPlanner.h"
+#include "Analysis/IndexSums.h"
+#include "Merging/Merge.h"
+
+namespace mlir::swz {
+
+/// Where a plain load or store lies. Accesses of one *family* are a constant
+/// distance apart, and its elements are cut into *lines*: the longest runs that
+/// are known to be aligned, that the layout keeps together, and that one
+/// instruction can move.
+struct Place {
+  OpOperand *use;
+  bool isLoad;
+  unsigned family;
+  int64_t line;
+  /// Its elements in the line: a power of two, aligned.
+  int64_t first, elements;
+
+  uint32_t getSlots() const {
+    return llvm::maskTrailingOnes<uint32_t>(elements) << first;
+  }
+};
+
+/// The analyses behind merging, for IR that is not changing.
+class Places {
+public:
+  Places(Operation *top, Buffers chosen)
+      : planner(top), sums(planner.getBits(), /*splitsLowBits=*/true),
+        chosen(chosen) {}
+
+  /// The memref operand of `op`, if that is a plain load or store of a chosen
+  /// buffer.
+  OpOperand *getUse(Operation *op) const;
+  std::optional<Place> get(Operation *op);
+
+  const BufferAnalysis &getBuffers() const { return planner.getBuffers(); }
+  IndexSums &getSums() { return sums; }
+
+private:
+  AccessPlanner planner;
+  IndexSums sums;
+  Buffers chosen;
+  std::map<std::pair<void *, Sum::Terms>, unsigned> families;
+};
+
+/// The constant number of times that a `for` loop runs, if it has one.
+std::optional<int64_t> countTrips(Operation *loop, IndexSums &sums);
+
+/// The ops that must move up for `op`'s operands to be ready at an earlier
+/// place, in order, if all can. `isReady` says which ops are there already.
+std::optional<SmallVector<Operation *>>
+findDefinitions(Operation *op, function_ref<bool(Operation *)> isReady);
+
+/// The steps of `mergeAccesses`. Each outdates `places`.
+int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places);
+void mergeBlocks(RewriterBase &rewriter, Operation *top, Places &places,
+                 MergeResult &result);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_MERGING_PLACES_H

@@ -1,0 +1,17 @@
+//===- Nvcc.h - CUDA C++ as PTX ---------------------------------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_SWZ_NVCC_H
+#define SWZ_TOOLS_SWZ_NVCC_H
+
+#include "Input.h"
+
+namespace mlir::swz {
+
+/// Runs `nvcc` on the file `path` with `flags`, and returns its PTX with line
+/// information. What nvcc has to say goes to standard error.
+FileContents compileCuda(llvm::StringRef path,
+                         llvm::ArrayRef<const char *> flags);
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_SWZ_NVCC_H
