@@ -60,6 +60,12 @@ public:
   }
 
   Expected<HardwareTile> run() {
+    if (Type element = slice.getElementType();
+        element.isIntOrFloat() && element.getIntOrFloatBitWidth() < CHAR_BIT)
+      return fail("cannot address {0}: the hardware packs {1}, but a memref "
+                  "gives each element a byte; use a tile of i8 that holds the "
+                  "packed elements",
+                  slice, element);
     if (!root || !slice.hasStaticShape() || !slice.isStrided() ||
         slice.getRank() == 0 || root.getRank() == 0 ||
         !packsLikeMemory(slice.getElementType()) || bytes > 8)
@@ -115,6 +121,10 @@ private:
           matches(
               {width / bytes, 1, 1, getRowMajorOrder(root.getRank()), true}))
         return checkRows();
+    // No encoding would help these stages, so none is suggested.
+    if (root.getRank() > 2)
+      if (Error error = checkRows())
+        return error;
     int64_t wanted = map ? getModeBytes(map) : 128;
     return fail("needs a tile in the hardware's {0} mode, {1}, but the tile is "
                 "{2}",

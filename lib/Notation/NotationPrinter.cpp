@@ -1,12 +1,10 @@
 //===- NotationPrinter.cpp - Writing other projects' notations ------------===//
 
-#include "Layout/Enumerate.h"
 #include "Notation/CExpression.h"
+#include "Notation/Placement.h"
 #include "Notation/TileLimits.h"
 #include "swz/Notation/Notation.h"
-#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -15,35 +13,19 @@ namespace mlir::swz {
 Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
                                             int64_t elementBits) {
   ArrayRef<int64_t> shape = layout.getShape();
-  int64_t elements = 0, elementBytes = 0;
-  if (Error error = checkListable(shape).moveInto(elements))
-    return error;
-  if (Error error = checkElementBits(elementBits).moveInto(elementBytes))
+  Expected<Placement> placement = Placement::get(layout);
+  if (!placement)
+    return placement.takeError();
+  if (Error error = checkElementBits(elementBits))
     return error;
   Encoding encoding = layout.getEncoding().value_or(XorMap());
-  SmallVector<int64_t> bases;
-  for (int64_t bit = 1; bit < elements; bit *= 2)
-    bases.push_back(layout.apply(bit));
 
-  // Reading a candidate back shows what it means. Checking the powers of two
-  // first rejects most candidates at once.
-  auto matches = [&](const Encoding &candidate) {
-    std::optional<Layout> other =
-        expectedToOptional(Layout::get(shape, candidate));
-    return other &&
-           all_of(seq(bases.size()),
-                  [&](size_t bit) {
-                    return other->apply(int64_t{1} << bit) == bases[bit];
-                  }) &&
-           all_of(seq(elements), [&](int64_t offset) {
-             return other->apply(offset) == layout.apply(offset);
-           });
-  };
+  // Reading a candidate back shows what it means.
   auto firstOf =
       [&](ArrayRef<std::string> texts) -> std::optional<std::string> {
     for (const std::string &text : texts)
       if (auto read = expectedToOptional(parseLayout(text, shape, elementBits));
-          read && matches(*read->getEncoding()))
+          read && placement->matches(*read->getEncoding()))
         return text;
     return std::nullopt;
   };
@@ -55,18 +37,13 @@ Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
     order = params->order;
     flat = *params;
     flat->hasLeadingOffset = false;
-    if (!matches(*flat))
+    if (!placement->matches(*flat))
       flat.reset();
   }
   for (int pass = 0; pass < 2 && !flat; ++pass) {
-    forEachSharedParams(shape, order, [&](SharedParams params) {
-      if (matches(params))
-        flat = params;
-      params.hasLeadingOffset = true;
-      if (!shared && !flat && matches(params))
-        shared = params;
-      return !flat;
-    });
+    flat = placement->findShared(order, /*hasPanels=*/false);
+    if (!shared && !flat)
+      shared = placement->findShared(order, /*hasPanels=*/true);
     if (order.size() >= 2)
       std::swap(order[0], order[1]);
   }
@@ -82,9 +59,7 @@ Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
 
   std::optional<std::string> xorText, cuteText;
   const auto *given = std::get_if<XorMap>(&encoding);
-  std::optional<XorMap> map =
-      given ? *given : expectedToOptional(XorMap::get(bases));
-  if (map && matches(*map)) {
+  if (std::optional<XorMap> map = given ? *given : placement->findXor()) {
     xorText = toString(*map);
     if (std::optional<CuteSwizzle> cute = map->getAsCute())
       cuteText =
@@ -98,7 +73,8 @@ Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
                               "transposed = {1}, elementBitWidth = {2}}>",
                               width, transposed, elementBits));
   for (int64_t vec = 1; !shape.empty() && vec < shape.back(); vec *= 2)
-    chunks.push_back(formatv("chunk:{0}", vec * elementBytes));
+    if (int64_t bytes = vec * elementBits / CHAR_BIT)
+      chunks.push_back(formatv("chunk:{0}", bytes));
 
   return std::vector<Spelling>{
       {"swz.shared", rename(shared, "#swz.shared")},

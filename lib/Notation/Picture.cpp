@@ -3,6 +3,7 @@
 #include "swz/Notation/Picture.h"
 
 #include "Layout/Lanes.h"
+#include "Layout/Requests.h"
 #include "Notation/TileLimits.h"
 #include "Support/Json.h"
 #include "swz/Notation/Requests.h"
@@ -17,7 +18,15 @@ namespace {
 
 struct Picture : PictureOptions {
   const Layout &layout;
-  int64_t elements, elementBytes;
+  int64_t elementBits, elements;
+
+  /// The first element at byte `offset`, and the byte where an element starts.
+  int64_t toElements(int64_t offset) const {
+    return offset * CHAR_BIT / elementBits;
+  }
+  int64_t toBytes(int64_t offset) const {
+    return offset * elementBits / CHAR_BIT;
+  }
 
   void printText(raw_ostream &os) const;
   void printSvg(raw_ostream &os) const;
@@ -51,7 +60,7 @@ static std::array<Grid, 2> buildGrids(const Picture &picture) {
       shape.size() > 1
           ? shape.back()
           : std::max<int64_t>(
-                picture.model.banks * kBankBytes / picture.elementBytes, 1);
+                picture.toElements(picture.model.banks * kBankBytes), 1);
   Grid memory{"Elements: the row-major number of what each place in memory "
               "holds",
               std::vector<Cell>(picture.elements), columns};
@@ -60,14 +69,15 @@ static std::array<Grid, 2> buildGrids(const Picture &picture) {
 
   if (const std::optional<WarpRequest> &access = picture.access)
     for (unsigned lane : getLanes(access->mask))
-      for (int64_t byte = 0; byte < access->bytes; ++byte)
-        banks.cells[(access->offsets[lane] + byte) / picture.elementBytes]
+      for (int64_t bit = 0; bit < access->bytes * CHAR_BIT; ++bit)
+        banks
+            .cells[(access->offsets[lane] * CHAR_BIT + bit) /
+                   picture.elementBits]
             .accessed = true;
   for (auto [offset, cell] : enumerate(banks.cells)) {
     auto logical = static_cast<int64_t>(offset);
     int64_t physical = picture.layout.apply(logical);
-    cell.bank =
-        physical * picture.elementBytes / kBankBytes % picture.model.banks;
+    cell.bank = picture.toBytes(physical) / kBankBytes % picture.model.banks;
     cell.label = cell.bank;
     memory.cells[physical] = {logical, cell.bank, cell.accessed};
   }
@@ -75,9 +85,12 @@ static std::array<Grid, 2> buildGrids(const Picture &picture) {
 }
 
 static std::string describeAccess(const Picture &picture) {
+  // Packed elements are placed a byte at a time.
+  int64_t unit = std::max<int64_t>(picture.toBytes(1), 1);
+  int64_t perUnit = picture.toElements(unit);
   RequestCost cost = picture.model.getCost(
-      placeRequest(*picture.access, picture.elementBytes, [&](int64_t offset) {
-        return picture.layout.apply(offset);
+      placeRequest(*picture.access, unit, [&](int64_t offset) {
+        return picture.layout.apply(offset * perUnit) / perUnit;
       }));
   return formatv("Marked access: wavefronts {0}, ideal {1}; {2}",
                  cost.wavefronts, cost.ideal, describeConflict(cost));
@@ -164,23 +177,22 @@ void Picture::printSvg(raw_ostream &os) const {
 
 Expected<std::string> drawLayout(const Layout &layout, int64_t elementBits,
                                  const PictureOptions &options) {
-  Picture picture{options, layout};
+  Picture picture{options, layout, elementBits};
   if (Error error = options.model.verify())
     return error;
-  if (Error error =
-          checkElementBits(elementBits).moveInto(picture.elementBytes))
+  if (Error error = checkElementBits(elementBits))
     return error;
   if (Error error = checkListable(layout.getShape()).moveInto(picture.elements))
     return error;
   if (const std::optional<WarpRequest> &access = options.access) {
-    if (Error error =
-            checkRequest(*access, picture.elements * picture.elementBytes))
+    if (Error error = checkRequest(*access, picture.toBytes(picture.elements)))
       return fail("the marked access: {0}", toString(std::move(error)));
-    if (int64_t chunk = layout.getChunk() * picture.elementBytes;
+    if (int64_t chunk = picture.toBytes(layout.getChunk());
         access->bytes > chunk)
-      return fail("the layout keeps only {0} bytes together, so a {1}-byte "
+      return fail("the layout keeps only {0} {1} together, so a {2}-byte "
                   "access would be split",
-                  chunk, access->bytes);
+                  chunk ? chunk : layout.getChunk() * elementBits,
+                  chunk ? "bytes" : "bits", access->bytes);
   }
   std::string text;
   raw_string_ostream os(text);

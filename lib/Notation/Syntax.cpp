@@ -43,8 +43,7 @@ static Numbers parseValue(Tokens &tokens, StringRef key, Kind kind) {
   if (tokens.accept("]"))
     return numbers;
   do
-    numbers.append(parseValue(
-        tokens, key, kind == Kind::Table ? Kind::List : Kind::Integer));
+    numbers.push_back(tokens.takeInteger(key));
   while (tokens.accept(","));
   tokens.expect("]");
   return numbers;
@@ -53,14 +52,29 @@ static Numbers parseValue(Tokens &tokens, StringRef key, Kind kind) {
 /// "a, b, c or d".
 static std::string listNames(ArrayRef<Fields::Key> keys,
                              StringRef conjunction) {
+  if (keys.size() == 1)
+    return keys.front().name.str();
   auto names = map_range(keys.drop_back(), [](auto key) { return key.name; });
   return (join(names, ", ") + " " + conjunction + " " + keys.back().name).str();
 }
 
-Fields::Fields(Tokens &tokens, ArrayRef<Key> keys) {
-  const char *start = tokens.getPlace();
-  tokens.expect("<");
-  bool hasBraces = tokens.accept("{");
+Numbers Fields::parseTable(Tokens &tokens, StringRef key) {
+  Numbers numbers;
+  tokens.expect("[");
+  if (tokens.accept("]"))
+    return numbers;
+  do {
+    const char *place = tokens.getPlace();
+    Numbers row = parseValue(tokens, key, Kind::List);
+    if (rowLengths.try_emplace(key, row.size()).first->second != row.size())
+      tokens.reject("the lists in " + key + " must be equally long", place);
+    numbers.append(row);
+  } while (tokens.accept(","));
+  tokens.expect("]");
+  return numbers;
+}
+
+void Fields::parseEntries(Tokens &tokens, ArrayRef<Key> keys) {
   do {
     const char *place = tokens.getPlace();
     StringRef name = tokens.takeName();
@@ -74,11 +88,23 @@ Fields::Fields(Tokens &tokens, ArrayRef<Key> keys) {
       return;
     }
     tokens.expect("=");
-    if (!values.try_emplace(name, parseValue(tokens, name, key->kind)).second)
+    Numbers value = key->kind == Kind::Table
+                        ? parseTable(tokens, name)
+                        : parseValue(tokens, name, key->kind);
+    if (!values.try_emplace(name, value).second)
       tokens.reject(name + " is given twice", place);
   } while (tokens.accept(","));
+}
+
+Fields::Fields(Tokens &tokens, ArrayRef<Key> keys, ArrayRef<Key> afterBraces) {
+  const char *start = tokens.getPlace();
+  tokens.expect("<");
+  bool hasBraces = tokens.accept("{");
+  parseEntries(tokens, keys);
   if (hasBraces)
     tokens.expect("}");
+  if (!afterBraces.empty() && tokens.accept(","))
+    parseEntries(tokens, afterBraces);
   tokens.expect(">");
   for (const Key &key : keys)
     if (key.isRequired && !values.contains(key.name))
@@ -127,9 +153,12 @@ XorMap parseCuteArguments(Tokens &tokens) {
   swizzle.bits = tokens.takeInteger("B");
   tokens.expect(",");
   swizzle.base = tokens.takeInteger("M");
-  tokens.expect(",");
-  swizzle.shift = tokens.takeInteger("S");
-  tokens.expect(">");
+  swizzle.shift = swizzle.bits;
+  if (!tokens.accept(">")) {
+    tokens.expect(",");
+    swizzle.shift = tokens.takeInteger("S");
+    tokens.expect(">");
+  }
   return check(tokens, start, XorMap::get(swizzle));
 }
 

@@ -53,7 +53,7 @@ using Numbers = llvm::SmallVector<int64_t, 4>;
 /// `<{key = value, ...}>`, in any order and with or without the braces.
 class Fields {
 public:
-  /// A `Table` is a list of lists, and is flattened.
+  /// A `Table` is a list of equally long lists, and is flattened.
   enum class Kind { Integer, Flag, List, Table };
   struct Key {
     llvm::StringRef name;
@@ -61,21 +61,30 @@ public:
     bool isRequired = false;
   };
 
-  Fields(Tokens &tokens, llvm::ArrayRef<Key> keys);
+  /// The keys `afterBraces` come as in `<{...}, key = value>`.
+  Fields(Tokens &tokens, llvm::ArrayRef<Key> keys,
+         llvm::ArrayRef<Key> afterBraces = {});
 
   /// A field that is absent is 0, false or empty.
   int64_t get(llvm::StringRef key) const;
   Numbers getList(llvm::StringRef key) const { return values.lookup(key); }
+  size_t getRowLength(llvm::StringRef key) const {
+    return rowLengths.lookup(key);
+  }
 
 private:
+  void parseEntries(Tokens &tokens, llvm::ArrayRef<Key> keys);
+  Numbers parseTable(Tokens &tokens, llvm::StringRef key);
+
   llvm::StringMap<Numbers> values;
+  llvm::StringMap<size_t> rowLengths;
 };
 
 /// The keys of `#swz.shared`, and what their values say.
 llvm::ArrayRef<Fields::Key> getSharedKeys();
 SharedParams getSharedParams(const Fields &fields);
 
-/// `<B, M, S>`.
+/// `<B, M, S>`, or `<B, M>` for S = B.
 XorMap parseCuteArguments(Tokens &tokens);
 
 /// What follows `#swz.shared`, and what follows `#swz.xor`.

@@ -3,30 +3,38 @@
 #ifndef SWZ_LIB_NOTATION_TILELIMITS_H
 #define SWZ_LIB_NOTATION_TILELIMITS_H
 
-#include "Layout/Requests.h"
 #include "Support/Failure.h"
+#include "swz/Layout/BankModel.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace mlir::swz {
 
-/// The bytes in an element of `bits`.
-inline llvm::Expected<int64_t> checkElementBits(int64_t bits) {
-  if (bits % 8 || !isAccessWidth(bits / 8))
-    return fail("a tile here has elements of 1, 2, 4, 8 or 16 bytes");
-  return bits / 8;
+/// The most elements that a tile has here. A block's shared memory holds fewer
+/// bytes than this.
+inline constexpr int64_t kMaxListed = 1 << 18;
+
+/// The most dimensions that a text can give its tile.
+inline constexpr size_t kMaxStatedRank = 8;
+
+/// Elements narrower than a byte are packed, so they must fill one exactly.
+inline llvm::Error checkElementBits(int64_t bits) {
+  if (bits < 1 || !llvm::isPowerOf2_64(bits) ||
+      bits > kMaxAccessBytes * CHAR_BIT)
+    return fail("a tile here has elements of 1, 2, 4, 8 or 16 bytes, or packed "
+                "ones of 1, 2 or 4 bits, but these have {0} bits",
+                bits);
+  return llvm::Error::success();
 }
 
 /// The elements in `shape`, if there are few enough to visit them all.
 inline llvm::Expected<int64_t> checkListable(llvm::ArrayRef<int64_t> shape) {
-  // A block's shared memory holds fewer bytes than this.
-  constexpr uint64_t kMaxElements = 1 << 18;
   uint64_t elements = 1;
   for (int64_t size : shape)
     elements = llvm::SaturatingMultiply<uint64_t>(elements, size);
-  if (!elements || elements > kMaxElements)
+  if (!elements || elements > kMaxListed)
     return fail("a tile here has at most {0} elements, and a static shape that "
                 "is not empty",
-                kMaxElements);
+                kMaxListed);
   return elements;
 }
 

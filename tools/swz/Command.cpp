@@ -7,6 +7,7 @@
 #include "mlir/Parser/Parser.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Target/Compile.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using llvm::Expected;
 
@@ -90,9 +91,26 @@ Command::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
   return module;
 }
 
+/// MLIR's name for a type that Triton's language calls `name`, or else `name`.
+static StringRef getMlirName(StringRef name) {
+  return llvm::StringSwitch<StringRef>(name)
+      .Cases({"fp4", "e2m1"}, "f4E2M1FN")
+      .Cases({"fp8", "e4m3", "fp8e4nv", "float8e4nv"}, "f8E4M3FN")
+      .Cases({"e5m2", "fp8e5", "float8e5"}, "f8E5M2")
+      .Cases({"fp8e4b8", "float8e4b8"}, "f8E4M3FNUZ")
+      .Cases({"fp8e5b16", "float8e5b16"}, "f8E5M2FNUZ")
+      // MLIR has no such float, so Triton keeps it in integers too.
+      .Cases({"fp8e4b15", "float8e4b15"}, "i8")
+      .Cases({"fp16", "float16"}, "f16")
+      .Case("bfloat16", "bf16")
+      .Cases({"fp32", "float32"}, "f32")
+      .Cases({"fp64", "float64"}, "f64")
+      .Default(name);
+}
+
 Expected<Type> Command::parseElementType(StringRef text) {
   ScopedDiagnosticHandler silence(getContext(), [](Diagnostic &) {});
-  Type type = parseType(text, getContext());
+  Type type = parseType(getMlirName(text), getContext());
   if (!type || !getElementBytes(type))
     return complain("'{0}' is not an element type such as i8, f16 or f32",
                     text);

@@ -15,16 +15,18 @@ namespace mlir::swz {
 /// A warp that reads along a row, down a column, or as a line of a trace says.
 static Expected<WarpRequest> parseAccess(StringRef text, int64_t bytes,
                                          ArrayRef<int64_t> shape,
-                                         int64_t elementBytes) {
-  int64_t size = ShapedType::getNumElements(shape) * elementBytes;
-  int64_t rowBytes = shape.back() * elementBytes;
-  WarpRequest request{AccessKind::Load, bytes ? bytes : elementBytes};
+                                         int64_t elementBits) {
+  int64_t size = ShapedType::getNumElements(shape) * elementBits / CHAR_BIT;
+  int64_t rowBits = shape.back() * elementBits, rowBytes = rowBits / CHAR_BIT;
+  WarpRequest request{AccessKind::Load,
+                      bytes ? bytes
+                            : llvm::divideCeilSigned(elementBits, CHAR_BIT)};
   if (text.ltrim().starts_with("{")) {
     if (Error error = parseRequest(text).moveInto(request))
       return complain("--access: {0}", llvm::toString(std::move(error)));
   } else if (text == "row" || text == "column") {
     if (!llvm::is_contained({1, 2, 4, 8, 16}, request.bytes) ||
-        rowBytes % request.bytes)
+        rowBits % (request.bytes * CHAR_BIT))
       return complain(
           "--access-bytes must be 1, 2, 4, 8 or 16, and divide a row");
     int64_t rows = size / rowBytes;
@@ -41,6 +43,13 @@ static Expected<WarpRequest> parseAccess(StringRef text, int64_t bytes,
         text);
   }
   return request;
+}
+
+/// Scalars narrower than a byte are packed. Other types take whole bytes.
+static int64_t getPackedBits(Type element) {
+  if (element.isIntOrFloat() && element.getIntOrFloatBitWidth() < CHAR_BIT)
+    return element.getIntOrFloatBitWidth();
+  return getElementBytes(element) * CHAR_BIT;
 }
 
 static std::string listSpellings(ArrayRef<Spelling> spellings) {
@@ -69,9 +78,10 @@ static Expected<std::string> findSpelling(ArrayRef<Spelling> spellings,
 Error showLayout(Command &command) {
   auto &input = command.addInput("LAYOUT");
   auto &shapeFlag = command.add<std::string>(
-      "shape", "RxC", "The tile's extents", cl::Required);
+      "shape", "RxC", "The tile's extents, unless the layout states them");
   auto &type = command.add<std::string>(
-      "type", "type", "The element type (default: f32)", cl::init("f32"));
+      "type", "type",
+      "The element type (default: what the layout states, or f32)");
   auto &access =
       command.add<std::string>("access", "access",
                                "Mark one warp's access: row, column, or a JSON "
@@ -88,36 +98,48 @@ Error showLayout(Command &command) {
   std::string text = input;
   if (text.empty())
     return complain(
-        "name a layout: a #swz or Triton attribute, Swizzle<B,M,S>, tma:128B, "
-        "chunk:16 or none");
+        "name a layout: a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
+        "layout, Swizzle<B,M,S>, tma:128B, chunk:16 or none");
   if (text == "-") {
     FileContents contents = readSource(text);
     if (!contents)
       return contents.takeError();
     text = (*contents)->getBuffer();
   }
-  SmallVector<int64_t> shape;
+  SmallVector<int64_t> givenShape;
   Type element;
   BankModel model;
-  if (Error error = parseSizes(shapeFlag, 1, 6).moveInto(shape))
+  if (Error error = parseSizes(shapeFlag, 1, 6).moveInto(givenShape))
     return error;
-  if (Error error = command.parseElementType(type).moveInto(element))
-    return error;
+  if (type.getNumOccurrences())
+    if (Error error = command.parseElementType(type).moveInto(element))
+      return error;
   if (Error error = banks.get().moveInto(model))
     return error;
-  int64_t bytes = getElementBytes(element), bits = bytes * CHAR_BIT;
-  Expected<Layout> layout = parseLayout(text, shape, bits);
-  if (!layout)
-    return layout.takeError();
-  Expected<std::vector<Spelling>> spellings = spellLayout(*layout, bits);
+  Expected<ParsedLayout> parsed = readLayout(
+      text,
+      givenShape.empty() ? std::nullopt : std::optional(ArrayRef(givenShape)),
+      element ? std::optional(getPackedBits(element)) : std::nullopt);
+  if (!parsed)
+    return parsed.takeError();
+  const auto &[layout, bits, notes] = *parsed;
+  for (const std::string &note : notes)
+    llvm::errs() << "note: " << note << '\n';
+  ArrayRef<int64_t> shape = layout.getShape();
+  Expected<std::vector<Spelling>> spellings = spellLayout(layout, bits);
   if (!spellings)
     return spellings.takeError();
 
+  // With a shape from the flags, the type is theirs too, and f32 by default.
+  if (FloatType f32 = Float32Type::get(command.getContext());
+      !element && !givenShape.empty() && bits == f32.getWidth())
+    element = f32;
   PictureOptions options{
       PictureFormat::Text,
-      llvm::formatv("{0:$[x]} {1}, {2}", llvm::iterator_range(shape), element,
-                    layout->getEncoding() ? toString(*layout->getEncoding())
-                                          : "none"),
+      llvm::formatv("{0:$[x]} {1}, {2}", llvm::iterator_range(shape),
+                    element ? llvm::formatv("{0}", element).str()
+                            : llvm::formatv("{0}-bit", bits).str(),
+                    toString(*layout.getEncoding())),
       model};
   if (!svg.empty())
     options.format = PictureFormat::Svg;
@@ -125,10 +147,10 @@ Error showLayout(Command &command) {
            llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty())
     options.format = PictureFormat::ColouredText;
   if (!access.empty())
-    if (Error error = parseAccess(access, accessBytes, shape, bytes)
+    if (Error error = parseAccess(access, accessBytes, shape, bits)
                           .moveInto(options.access))
       return error;
-  Expected<std::string> picture = drawLayout(*layout, bits, options);
+  Expected<std::string> picture = drawLayout(layout, bits, options);
   if (!picture)
     return picture.takeError();
   Expected<std::string> report =

@@ -9,8 +9,25 @@
 
 namespace mlir::swz {
 
-/// Reads a swz or Triton attribute, `Swizzle<B,M,S>`, a TMA mode (`tma:128B`),
-/// a chunk XOR (`chunk:16`) or `none`, for a tile of this shape and type.
+/// A layout that was read from text.
+struct ParsedLayout {
+  Layout layout;
+  int64_t elementBits;
+  /// What the user should be told about how the text was understood.
+  std::vector<std::string> notes;
+};
+
+/// Reads a swz or Triton attribute, a `!ttg.memdesc`, a layout or swizzle as
+/// CuTe prints it, a TMA mode (`tma:128B`), a chunk XOR (`chunk:16`) or `none`.
+///
+/// What the text says of the tile can be left out, and must agree if it is
+/// given. Elements have 32 bits if neither says; those under 8 bits are packed.
+llvm::Expected<ParsedLayout>
+readLayout(llvm::StringRef text,
+           std::optional<llvm::ArrayRef<int64_t>> shape = std::nullopt,
+           std::optional<int64_t> elementBits = std::nullopt);
+
+/// `readLayout` for a tile of this shape and type, without the notes.
 llvm::Expected<Layout> parseLayout(llvm::StringRef text,
                                    llvm::ArrayRef<int64_t> shape,
                                    int64_t elementBits);

@@ -1,0 +1,33 @@
+//===- HardwareModes.h - Where TMA and wgmma put a tile ---------*- C++ -*-===//
+
+#ifndef SWZ_LIB_NOTATION_HARDWAREMODES_H
+#define SWZ_LIB_NOTATION_HARDWAREMODES_H
+
+#include "swz/Layout/Encoding.h"
+
+namespace mlir::swz {
+
+/// `swizzle`, which is stated on byte offsets, on those of elements.
+llvm::Expected<CuteSwizzle> fromBytes(CuteSwizzle swizzle, int64_t elementBits);
+
+/// Whether `swizzle`, if read on bytes, is the 32B, 64B or 128B mode.
+bool isHardwareMode(CuteSwizzle swizzle);
+
+/// A tile and the mode, of 0, 32, 64 or 128 bytes, in which it is stored.
+struct TileInMode {
+  llvm::ArrayRef<int64_t> shape;
+  /// Dimensions, fastest first.
+  llvm::ArrayRef<int64_t> order;
+  int64_t elementBits, modeBytes;
+
+  /// Stage after stage, each made of panels one mode wide.
+  llvm::Expected<Encoding> storeInPanels() const;
+
+  /// As Triton's `nvmma_shared` does: the last `rank` dimensions are cut into
+  /// boxes that TMA can move, and the others are stages.
+  llvm::Expected<Encoding> storeInBoxes(size_t rank) const;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_NOTATION_HARDWAREMODES_H

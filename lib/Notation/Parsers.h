@@ -1,0 +1,25 @@
+//===- Parsers.h - The grammar of each project's layouts --------*- C++ -*-===//
+
+#ifndef SWZ_LIB_NOTATION_PARSERS_H
+#define SWZ_LIB_NOTATION_PARSERS_H
+
+#include "Notation/Aliases.h"
+
+namespace mlir::swz {
+
+/// Whether something that CuTe or the CuTe DSL prints comes next.
+bool isAtCute(const Reader &reader);
+Encoding parseCute(Reader &reader);
+
+/// The body of the swz or Triton attribute `#name`.
+Encoding parseAttributeBody(Reader &reader, llvm::StringRef name);
+
+/// An attribute, or the name of one in `aliases`.
+Encoding parseAttribute(Reader &reader, const Aliases &aliases);
+
+/// `!ttg.memdesc<...>`, or an older name for it.
+Encoding parseMemDesc(Reader &reader, const Aliases &aliases);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_NOTATION_PARSERS_H

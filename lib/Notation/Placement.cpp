@@ -1,0 +1,147 @@
+//===- Placement.cpp - The encodings that fit a list of places ------------===//
+
+#include "Notation/Placement.h"
+
+#include "Layout/Enumerate.h"
+#include "Notation/TileLimits.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace mlir::swz {
+
+/// Steps to the next element in row-major order.
+static void advance(MutableArrayRef<int64_t> indices, ArrayRef<int64_t> shape) {
+  for (size_t dim : reverse(seq(shape.size()))) {
+    if (++indices[dim] < shape[dim])
+      return;
+    indices[dim] = 0;
+  }
+}
+
+Expected<Placement> Placement::get(ArrayRef<int64_t> shape, Rule rule) {
+  int64_t elements = 0;
+  if (Error error = checkListable(shape).moveInto(elements))
+    return error;
+  Placement placement(shape);
+  SmallVector<int64_t, 4> indices(shape.size());
+  for (int64_t offset = 0; offset < elements; ++offset, advance(indices, shape))
+    placement.places.push_back(rule(indices));
+
+  if (int64_t last = *max_element(placement.places); last >= elements)
+    return fail("its {0} elements are spread over {1} places, as with padding "
+                "or a slice of a larger tile; an encoding leaves no gaps",
+                elements, last + 1);
+  BitVector isTaken(elements);
+  for (int64_t place : placement.places) {
+    if (isTaken[place])
+      return fail("two elements share place {0}, as in a broadcast; an "
+                  "encoding gives each its own",
+                  place);
+    isTaken.set(place);
+  }
+  return placement;
+}
+
+Expected<Placement> Placement::get(const Layout &layout) {
+  int64_t offset = 0;
+  return get(layout.getShape(),
+             [&](ArrayRef<int64_t>) { return layout.apply(offset++); });
+}
+
+bool Placement::matches(const Encoding &encoding) const {
+  std::optional<Layout> layout =
+      expectedToOptional(Layout::get(shape, encoding));
+  if (!layout)
+    return false;
+  auto agrees = [&](size_t offset) {
+    return layout->apply(offset) == places[offset];
+  };
+  // The powers of two reject most candidates at once.
+  for (size_t offset = 1; offset < places.size(); offset *= 2)
+    if (!agrees(offset))
+      return false;
+  return all_of(seq(places.size()), agrees);
+}
+
+std::optional<SharedParams> Placement::findShared(ArrayRef<int64_t> order,
+                                                  bool hasPanels) const {
+  std::optional<SharedParams> found;
+  auto goesOn = [&](SharedParams params) {
+    params.hasLeadingOffset = hasPanels;
+    if (matches(params))
+      found = params;
+    return !found;
+  };
+  forEachSharedParams(shape, order, goesOn);
+  // Without a swizzle, `vec` matters only as the width of a panel.
+  if (hasPanels && shape.size() >= 2)
+    for (int64_t vec = 2; !found && vec < shape[order[0]]; vec *= 2)
+      goesOn({vec, 1, 1, to_vector<4>(order)});
+  return found;
+}
+
+std::optional<XorMap> Placement::findXor() const {
+  SmallVector<int64_t> bases;
+  for (size_t offset = 1; offset < places.size(); offset *= 2)
+    bases.push_back(places[offset]);
+  std::optional<XorMap> map = expectedToOptional(XorMap::get(bases));
+  return map && matches(*map) ? map : std::nullopt;
+}
+
+SmallVector<int64_t, 4> Placement::guessOrder() const {
+  SmallVector<int64_t, 4> order = getRowMajorOrder(shape.size());
+  SmallVector<int64_t, 4> steps(shape.size());
+  int64_t stride = 1;
+  for (int64_t dim : order) {
+    steps[dim] = shape[dim] > 1 ? places[stride] : INT64_MAX;
+    stride *= shape[dim];
+  }
+  sort(order, [&](int64_t a, int64_t b) {
+    return std::pair(steps[a], b) < std::pair(steps[b], a);
+  });
+  return order;
+}
+
+Expected<Encoding> Placement::findEncoding() const {
+  for (bool hasPanels : {false, true})
+    for (const auto &order : {getRowMajorOrder(shape.size()), guessOrder()})
+      if (std::optional<SharedParams> params = findShared(order, hasPanels))
+        return *params;
+  if (std::optional<XorMap> map = findXor())
+    return *map;
+  return fail("on a {0:$[x]} tile it is neither a #swz.shared nor an XOR of "
+              "offset bits; try extents that are powers of two",
+              iterator_range(shape));
+}
+
+Expected<Encoding> fitEncoding(ArrayRef<int64_t> shape, Placement::Rule rule) {
+  Expected<Placement> placement = Placement::get(shape, rule);
+  if (!placement)
+    return placement.takeError();
+  return placement->findEncoding();
+}
+
+Expected<Encoding> fitEncoding(ArrayRef<int64_t> shape,
+                               ArrayRef<Digits> dimensions,
+                               const XorMap &swizzle) {
+  return fitEncoding(shape, [&](ArrayRef<int64_t> indices) {
+    int64_t sum = 0;
+    for (auto [dim, digits] : enumerate(dimensions)) {
+      int64_t rest = indices[dim];
+      for (Digit digit : digits) {
+        sum += rest % digit.extent * digit.stride;
+        rest /= digit.extent;
+      }
+    }
+    int64_t place = sum;
+    for (auto [shift, mask] : swizzle.getTerms())
+      place ^= (shift >= 0 ? uint64_t(sum) >> shift : uint64_t(sum) << -shift) &
+               mask;
+    return place;
+  });
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,73 @@
+//===- Placement.h - The encodings that fit a list of places ----*- C++ -*-===//
+//
+// Other projects describe layouts by strides, boxes or bases, which swz does
+// not have. Instead of a rule for each, swz lists where every element goes and
+// looks for an encoding that agrees with the whole list. CuTe's (2,4):(1,2) is
+//
+//     logical offset   0 1 2 3 4 5 6 7
+//     place            0 2 4 6 1 3 5 7
+//
+// which both `order = [0, 1]` and `bases = [2, 4, 1]` reproduce. A conversion
+// can therefore be missing, but not wrong.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_NOTATION_PLACEMENT_H
+#define SWZ_LIB_NOTATION_PLACEMENT_H
+
+#include "swz/Layout/Layout.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <vector>
+
+namespace mlir::swz {
+
+class Placement {
+public:
+  using Rule = llvm::function_ref<int64_t(llvm::ArrayRef<int64_t> indices)>;
+
+  /// Fails unless the tile can be listed, and `rule` fills its memory exactly.
+  static llvm::Expected<Placement> get(llvm::ArrayRef<int64_t> shape,
+                                       Rule rule);
+  static llvm::Expected<Placement> get(const Layout &layout);
+
+  bool matches(const Encoding &encoding) const;
+
+  /// Parameters that match in this order of dimensions, with or without panels.
+  std::optional<SharedParams> findShared(llvm::ArrayRef<int64_t> order,
+                                         bool hasPanels) const;
+  std::optional<XorMap> findXor() const;
+
+  /// Any encoding that matches.
+  llvm::Expected<Encoding> findEncoding() const;
+
+private:
+  explicit Placement(llvm::ArrayRef<int64_t> shape) : shape(shape) {}
+
+  /// The dimensions, by how far their first step moves in memory.
+  llvm::SmallVector<int64_t, 4> guessOrder() const;
+
+  llvm::SmallVector<int64_t, 4> shape;
+  /// The physical offset for each logical one.
+  std::vector<int64_t> places;
+};
+
+/// An encoding that puts each element where `rule` says.
+llvm::Expected<Encoding> fitEncoding(llvm::ArrayRef<int64_t> shape,
+                                     Placement::Rule rule);
+
+/// A digit of an index: it counts up to `extent`, in steps of `stride` places.
+struct Digit {
+  int64_t extent, stride;
+};
+/// The digits of one dimension's index, lowest first.
+using Digits = llvm::SmallVector<Digit, 2>;
+
+/// An encoding that adds up the steps of all digits, and then swizzles the sum.
+llvm::Expected<Encoding> fitEncoding(llvm::ArrayRef<int64_t> shape,
+                                     llvm::ArrayRef<Digits> dimensions,
+                                     const XorMap &swizzle);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_NOTATION_PLACEMENT_H

@@ -1,0 +1,126 @@
+//===- Reader.cpp - Pasted text, and what it says of its tile -------------===//
+
+#include "Notation/Reader.h"
+
+#include "Notation/TileLimits.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace mlir::swz {
+
+size_t measureBrackets(StringRef text) {
+  size_t end = text.find_first_not_of(' ');
+  if (end == StringRef::npos || (text[end] != '<' && text[end] != '('))
+    return 0;
+  int64_t depth = 0;
+  bool isQuoted = false;
+  do {
+    char c = text[end];
+    if (c == '"')
+      isQuoted = !isQuoted;
+    else if (!isQuoted && (c == '<' || c == '('))
+      ++depth;
+    else if (!isQuoted && (c == ')' || (c == '>' && text[end - 1] != '-')))
+      --depth;
+  } while (++end < text.size() && depth);
+  return end;
+}
+
+Reader::Reader(StringRef text, std::optional<ArrayRef<int64_t>> shape,
+               std::optional<int64_t> elementBits)
+    : text(text), rest(text), shape(shape), elementBits(elementBits) {}
+
+bool Reader::readToken(StringRef token) {
+  rest = rest.ltrim();
+  return rest.consume_front_insensitive(token);
+}
+
+StringRef Reader::readName() {
+  rest = rest.ltrim();
+  StringRef name = rest.take_while(isNameCharacter);
+  rest = rest.drop_front(name.size());
+  return name;
+}
+
+std::optional<int64_t> Reader::readInteger() {
+  int64_t value = 0;
+  rest = rest.ltrim();
+  if (rest.consumeInteger(rest.starts_with("0x") ? 0 : 10, value))
+    return std::nullopt;
+  return value;
+}
+
+Encoding Reader::readPart(StringRef part, function_ref<Encoding()> parse) {
+  SaveAndRestore inPart(rest, part);
+  Encoding encoding = parse();
+  if (!getRest().empty())
+    reject("unexpected text");
+  return encoding;
+}
+
+ArrayRef<int64_t> Reader::getShape() {
+  if (shape)
+    return *shape;
+  refuse("the text does not state the tile's shape, so give one with --shape");
+  return {};
+}
+
+int64_t Reader::getElementBits() const {
+  constexpr int64_t kDefaultBits = 32;
+  return elementBits.value_or(kDefaultBits);
+}
+
+void Reader::stateShape(ArrayRef<int64_t> stated) {
+  if (stated.size() > kMaxStatedRank)
+    refuse("a tile here has at most " + Twine(kMaxStatedRank) + " dimensions");
+  else if (!shape)
+    shape.emplace(stated);
+  else if (ArrayRef(*shape) != stated)
+    refuse(formatv("the text is about a {0:$[x]} tile, but the shape is given "
+                   "as {1:$[x]}",
+                   iterator_range(stated), iterator_range(*shape)));
+}
+
+void Reader::stateElementBits(int64_t bits, StringRef source) {
+  if (elementBits && *elementBits != bits)
+    refuse(source + " is " + Twine(bits) + ", but the type has " +
+           Twine(*elementBits) + " bits");
+  else if (Error error = checkElementBits(bits))
+    refuse(toString(std::move(error)));
+  else
+    elementBits = bits;
+}
+
+void Reader::stateElementType(StringRef name) {
+  SmallVector<StringRef, 4> parts;
+  int64_t bits = 0;
+  if (!Regex("^([su]?i|[bt]?f)([0-9]+)(E[0-9]M[0-9][A-Z0-9]*)?$")
+           .match(name, &parts) ||
+      parts[2].getAsInteger(10, bits))
+    reject("expected an element type such as i8, f16 or f8E4M3FN", name.data());
+  else
+    stateElementBits(bits, ("the width of the text's " + name).str());
+}
+
+Expected<ParsedLayout> Reader::finish(const Encoding &encoding) {
+  ArrayRef<int64_t> extents = getShape();
+  if (getProblem()) {
+    constexpr size_t kQuotedLength = 20;
+    const auto &[place, message] = *getProblem();
+    StringRef quoted =
+        StringRef(place, text.end() - place)
+            .trim()
+            .take_front(kQuotedLength)
+            .take_until([](char c) { return isSpace(c) && c != ' '; });
+    return fail("cannot read the layout: {0}{1}", message,
+                quoted.empty() ? "" : ", at '" + quoted.str() + "'");
+  }
+  Expected<Layout> layout = Layout::get(extents, encoding);
+  if (!layout)
+    return layout.takeError();
+  return ParsedLayout{*layout, getElementBits(), notes};
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,76 @@
+//===- Reader.h - Pasted text, and what it says of its tile -----*- C++ -*-===//
+
+#ifndef SWZ_LIB_NOTATION_READER_H
+#define SWZ_LIB_NOTATION_READER_H
+
+#include "Notation/Syntax.h"
+#include "swz/Notation/Notation.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace mlir::swz {
+
+inline bool isNameCharacter(char c) {
+  return llvm::isAlnum(c) || c == '_' || c == '.';
+}
+
+/// The length of the `<...>` or `(...)` that `text` starts with, or 0.
+size_t measureBrackets(llvm::StringRef text);
+
+/// The tokens of plain text. The tile's shape and element width can come from
+/// the caller, from the text or from both, and then they must agree.
+class Reader : public Tokens {
+public:
+  Reader(llvm::StringRef text, std::optional<llvm::ArrayRef<int64_t>> shape,
+         std::optional<int64_t> elementBits);
+
+  const char *getPlace() override { return rest.data(); }
+  llvm::StringRef getRest() const { return rest.ltrim(); }
+  bool isAt(llvm::StringRef token) const {
+    return !getProblem() && getRest().starts_with_insensitive(token);
+  }
+
+  void skipBrackets() { rest = rest.drop_front(measureBrackets(rest)); }
+
+  /// Reads all of `part` of the text with `parse`, and then comes back here.
+  Encoding readPart(llvm::StringRef part, llvm::function_ref<Encoding()> parse);
+
+  /// Rejects the layout as a whole, not a place in its text.
+  void refuse(const llvm::Twine &message) { reject(message, text.end()); }
+  /// The value; or, after refusing with its error, a default one.
+  template <typename T>
+  T check(llvm::Expected<T> value) {
+    if (value)
+      return *value;
+    refuse(llvm::toString(value.takeError()));
+    return {};
+  }
+  void note(const llvm::Twine &message) { notes.push_back(message.str()); }
+
+  bool hasShape() const { return shape.has_value(); }
+  /// Refuses if the shape is not known.
+  llvm::ArrayRef<int64_t> getShape();
+  int64_t getElementBits() const;
+
+  /// What the text says. `source` names the part of it that does.
+  void stateShape(llvm::ArrayRef<int64_t> stated);
+  void stateElementBits(int64_t bits, llvm::StringRef source);
+  /// The same for the name of an MLIR type, such as `f8E4M3FN`.
+  void stateElementType(llvm::StringRef name);
+
+  /// Applies `encoding` to the tile, or reports the first problem.
+  llvm::Expected<ParsedLayout> finish(const Encoding &encoding);
+
+private:
+  bool readToken(llvm::StringRef token) override;
+  llvm::StringRef readName() override;
+  std::optional<int64_t> readInteger() override;
+
+  llvm::StringRef text, rest;
+  std::optional<Numbers> shape;
+  std::optional<int64_t> elementBits;
+  std::vector<std::string> notes;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_NOTATION_READER_H
