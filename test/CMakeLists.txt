@@ -23,6 +23,7 @@ swz_add_test_program(swz-unit-tests
   unit/LayoutTest.cpp
   unit/ManifestTest.cpp
   unit/NotationTest.cpp
+  unit/PastedLayoutTest.cpp
   unit/ReportTest.cpp
   unit/SearchTest.cpp
   LINK SwzRuntime GTest::gtest_main)

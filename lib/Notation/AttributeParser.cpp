@@ -126,6 +126,8 @@ static Encoding parseLinear(Reader &reader) {
       {{"alignment", Kind::Integer}});
   Numbers table = fields.getList("offset");
   size_t rank = fields.getRowLength("offset");
+  if (!rank)
+    reader.refuse("offset needs at least one basis");
   if (!all_of(table, [](int64_t n) { return n >= 0 && n < kMaxListed; }))
     reader.refuse("an index in offset must be from 0 to " +
                   Twine(kMaxListed - 1));
@@ -138,11 +140,10 @@ static Encoding parseLinear(Reader &reader) {
     extent = std::max<int64_t>(extent, NextPowerOf2(index));
   }
   Numbers shape;
-  if (reader.hasShape() && reader.getShape().size() > rank && rank)
+  if (reader.hasShape() && reader.getShape().size() > rank)
     append_range(shape, reader.getShape().drop_back(rank));
   append_range(shape, extents);
-  if (rank)
-    reader.stateShape(shape);
+  reader.stateShape(shape);
   int64_t elements = reader.check(checkListable(extents));
   if (reader.getProblem())
     return {};

@@ -129,6 +129,43 @@ func.func @f(%i: index, %map: !map) {
 
 // -----
 
+// The hardware's pattern would run on into the second stage, where this one restarts.
+!tile = memref<2x4x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [2, 1, 0]}>, 3>
+!map = !nvgpu.tensormap.descriptor<tensor = memref<2x4x64xf16, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
+func.func @f(%i: index, %map: !map) {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  // expected-error @+1 {{needs panels and stages of a multiple of 8 rows}}
+  swz.tma_store %t to %map[%i, %i, %i] : !tile -> !map
+  return
+}
+
+// -----
+
+!tile = memref<2x4x64xf16, #swz.xor<Swizzle<3, 3, 3>>, 3>
+!map = !nvgpu.tensormap.descriptor<tensor = memref<2x4x64xf16, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
+func.func @f(%i: index, %map: !map) {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  // expected-error @+1 {{needs panels and stages of a multiple of 8 rows}}
+  swz.tma_store %t to %map[%i, %i, %i] : !tile -> !map
+  return
+}
+
+// -----
+
+!tile = memref<8x256xi4, #swz.shared<{vec = 32, perPhase = 1, maxPhase = 8, order = [1, 0]}>, 3>
+!map = !nvgpu.tensormap.descriptor<tensor = memref<8x256xi4, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
+func.func @f(%i: index, %map: !map) {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  // expected-error @+1 {{the hardware packs i4, but a memref gives each element a byte}}
+  swz.tma_store %t to %map[%i, %i] : !tile -> !map
+  return
+}
+
+// -----
+
 !tile = memref<12x128xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0], hasLeadingOffset = true}>, 3>
 !map = !nvgpu.tensormap.descriptor<tensor = memref<12x64xf16, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
 func.func @f(%i: index, %map: !map) {

@@ -29,6 +29,30 @@ TEST(Notation, HardwareModes) {
             "no equivalent");
 }
 
+TEST(Notation, HardwareModesFollowTheAddress) {
+  // Each place, from the PTX manual's rule on the address in a run of boxes.
+  for (int64_t bits : {4, 16})
+    for (int64_t mode : {32, 64, 128})
+      for (int64_t rows : {1, 2, 4, 8, 24})
+        for (int64_t panels : {1, 2}) {
+          int64_t width = mode * 8 / bits, columns = panels * width, stages = 8;
+          Layout layout = llvm::cantFail(parseLayout(
+              "tma:" + std::to_string(mode), {stages, rows, columns}, bits));
+          for (int64_t n = 0; n < stages * rows * columns; ++n) {
+            int64_t box = n / columns / rows * panels + n % columns / width;
+            int64_t bit =
+                ((box * rows + n / columns % rows) * width + n % width) * bits;
+            bit ^= bit / 8 / 128 % (mode / 16) * 16 * 8;
+            ASSERT_EQ(layout.apply(n), bit / bits) << mode << "B, " << rows;
+          }
+        }
+  EXPECT_EQ(convert("tma:128B", {3, 5, 64}, 2, "cute"), "Swizzle<3,3,3>");
+  EXPECT_EQ(convert("tma:128B", {512}, 2, "cute"), "Swizzle<3,3,3>");
+  EXPECT_EQ(convert("chunk:16", {2, 4, 64}, 2, "tma"), "no equivalent");
+  EXPECT_TRUE(llvm::StringRef(convert("tma:128B", {12, 128}, 2, "tma"))
+                  .ends_with("use a multiple of 8 rows"));
+}
+
 TEST(Notation, TritonDumps) {
   EXPECT_EQ(convert("#shared1 = #triton_gpu.shared<{vec = 8, perPhase = 2, "
                     "maxPhase = 4, order = "
