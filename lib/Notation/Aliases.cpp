@@ -32,7 +32,7 @@ Aliases::Aliases(Reader &reader) {
   for (; !rest.empty() && !reader.getProblem(); rest = rest.ltrim()) {
     if (!startsDefinition(rest)) {
       if (!subject.empty())
-        reader.reject("unexpected text", rest.data());
+        reader.reject("unexpected text", rest.begin());
       size_t end = 0;
       do
         end = rest.find_first_of("#!", end + 1);

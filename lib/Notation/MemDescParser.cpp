@@ -42,7 +42,7 @@ static Numbers consumeExtents(Reader &reader, StringRef &word) {
     }
   }
   if (extents.empty())
-    reader.reject("expected extents such as 128x64", word.data());
+    reader.reject("expected extents such as 128x64", word.begin());
   return extents;
 }
 

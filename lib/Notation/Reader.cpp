@@ -99,7 +99,8 @@ void Reader::stateElementType(StringRef name) {
   if (!Regex("^([su]?i|[bt]?f)([0-9]+)(E[0-9]M[0-9][A-Z0-9]*)?$")
            .match(name, &parts) ||
       parts[2].getAsInteger(10, bits))
-    reject("expected an element type such as i8, f16 or f8E4M3FN", name.data());
+    reject("expected an element type such as i8, f16 or f8E4M3FN",
+           name.begin());
   else
     stateElementBits(bits, ("the width of the text's " + name).str());
 }

@@ -108,7 +108,8 @@ TEST(Cute, Strides) {
 }
 
 TEST(Cute, Refusals) {
-  for (auto [text, cause] : std::vector<std::pair<std::string, StringRef>>{
+  for (const auto &[text, cause] :
+       std::vector<std::pair<std::string, StringRef>>{
            {"(32,32):(33,1)", "padding"},
            {"(4,4):(0,1)", "broadcast"},
            {"(?,4):\n(4,1)", "must be static"},
@@ -146,7 +147,8 @@ TEST(Triton, Types) {
                  "cute"),
             "8x256 4 Swizzle<3,5,3>");
 
-  for (auto [text, cause] : std::vector<std::pair<std::string, StringRef>>{
+  for (const auto &[text, cause] :
+       std::vector<std::pair<std::string, StringRef>>{
            {"!ttg.memdesc<8x128xi8, #other, #smem>", "#other is not defined"},
            {"!ttg.memdesc<8x128xf16, #shared, #smem>", "elementBitWidth is 8"},
            {"!ttg.memdesc<0x128xi8, #shared, #smem>", "positive extents"},
