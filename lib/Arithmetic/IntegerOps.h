@@ -49,6 +49,7 @@ enum class IntegerOp {
   ReverseBits,
   Equal,
   NotEqual,
+  /// The comparisons of size come last.
   LessU,
   LessS,
   AtMostU,

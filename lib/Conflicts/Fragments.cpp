@@ -68,6 +68,7 @@ static SiteModel describe(const Fragment &fragment) {
       std::max(fragment.rows, fragment.columns) > kMaxSide)
     return model;
   model.kind = kind;
+  model.isPlain = true;
   // A flat accumulator is computed as the transpose of a tall one.
   bool isSum = fragment.role == MMAFrag::c;
   bool isAlong =

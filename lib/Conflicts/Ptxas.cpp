@@ -67,6 +67,7 @@ private:
   unsigned scan(Region &region, unsigned epoch);
   unsigned scan(Block &block, unsigned epoch);
   void addLoad(const Member &load, unsigned epoch);
+  void dropIfRepeated(Operation *load, unsigned epoch);
   void finish(const Group &group, int64_t first, int64_t elements);
 
   SiteModels &models;
@@ -81,6 +82,10 @@ private:
   /// The loads of each run in each epoch, and the stores that began the epoch.
   std::map<std::pair<unsigned, Member::Run>, Group *> loads;
   DenseMap<unsigned, Group *> stores;
+  /// The first load of a matrix, by its epoch, its form and its operands.
+  std::map<std::tuple<unsigned, const void *, SmallVector<std::pair<Sum::Terms, int64_t>, 2>>,
+           Operation *>
+      matrices;
 };
 
 } // namespace
@@ -173,6 +178,22 @@ void Merger::addLoad(const Member &load, unsigned epoch) {
   group->push_back(load);
 }
 
+void Merger::dropIfRepeated(Operation *load, unsigned epoch) {
+  auto operands = llvm::map_to_vector<2>(load->getOperands(), [&](Value operand) {
+    Sum sum = sums.getAddress(operand);
+    return std::pair{sum.terms, sum.constant};
+  });
+  Operation *&first =
+      matrices[{epoch, load->getAttrDictionary().getAsOpaquePointer(), operands}];
+  if (!first || !dominance.dominates(first, load)) {
+    first = load;
+    return;
+  }
+  SiteModel &model = models.get(load->getOpOperand(0));
+  model.instructions.clear();
+  model.absorbedBy = first;
+}
+
 unsigned Merger::scan(Block &block, unsigned epoch) {
   Group *open = nullptr;
   for (Operation &op : block) {
@@ -186,7 +207,9 @@ unsigned Merger::scan(Block &block, unsigned epoch) {
       epoch = changes ? ++epochs : epoch;
       open = nullptr;
     } else if (std::optional<Member> member = describe(&op); !member) {
-      if (!startsEpoch(&op))
+      if (isa<NVVM::LdMatrixOp, NVVM::WMMALoadOp>(op))
+        dropIfRepeated(&op, epoch);
+      if (isa<NVVM::LdMatrixOp, NVVM::WMMALoadOp>(op) || !startsEpoch(&op))
         continue;
       epoch = ++epochs;
       open = nullptr;
@@ -244,10 +267,15 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
 
   const Member &leader = isLoad ? members.front() : members.back();
   int64_t unit = std::get<2>(leader.run);
+  // It is less regular about vectors among scalars, whole or in part.
+  auto isPart = [](const Member &member) {
+    return getDisplayName(member.op).contains(".v");
+  };
   bool isSure = models.getBackEnd() == BackEnd::Ptxas &&
                 llvm::all_of(members, [&](const Member &member) {
                   return member.op->getBlock() == leader.op->getBlock() &&
-                         !member.model->absorbedBy;
+                         member.elements == leader.elements &&
+ isPart(member) == isPart(leader);
                 });
   for (const Member &member : members) {
     SiteModel &model = *member.model;

@@ -199,7 +199,7 @@ static llvm::Error checkChoice(ModuleOp module,
                              llvm::map_to_vector(all, [](const Launch &launch) {
                                return launch.name;
                              }));
-  for (const KernelArgument &given : options.arguments)
+  for (const ArgumentValue &given : options.arguments)
     if (given.offset || llvm::none_of(chosen, [&](const Launch &launch) {
           Value parameter = getIntegerParameter(launch.kernel, given.index);
           unsigned bits = parameter ? getIntegerWidth(parameter.getType()) : 0;

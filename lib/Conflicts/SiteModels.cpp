@@ -5,6 +5,8 @@
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -65,20 +67,23 @@ static AtomicForm getAtomicForm(Operation *op, int64_t bytes) {
              : AtomicForm::TakesTurns;
 }
 
+static bool isAllOrNothing(Value size, int depth = 0) {
+  constexpr int kMaxDepth = 4;
+  Operation *choice = size.getDefiningOp();
+  return matchPattern(size, m_Constant()) ||
+         (isa_and_present<arith::SelectOp, LLVM::SelectOp>(choice) && depth < kMaxDepth &&
+          llvm::all_of(choice->getOperands().drop_front(), [&](Value side) {
+            return isAllOrNothing(side, depth + 1);
+          }));
+}
+
 /// `ptxas` makes a predicate of a size that is all or nothing.
 static void describeSize(SiteModel &model, Value size, bool bypassesL1) {
   model.sourceSize = size;
   if (!bypassesL1)
     return;
-  Operation *source = size ? size.getDefiningOp() : nullptr;
-  auto isConstant = [](Value value) {
-    return matchPattern(value, m_Constant());
-  };
-  bool isChoice = isa_and_present<arith::SelectOp, LLVM::SelectOp>(source) &&
-                  llvm::all_of(source->getOperands().drop_front(), isConstant);
-  model.copyForm = !size || isChoice || isConstant(size)
-                       ? CopyForm::Bypassing
-                       : CopyForm::BypassingWithSize;
+  model.copyForm = !size || isAllOrNothing(size) ? CopyForm::Bypassing
+                                                 : CopyForm::BypassingWithSize;
   if (size)
     model.doubt = doubts::kCopySize;
 }
@@ -188,6 +193,24 @@ static SiteModel describePointer(OpOperand &use) {
   return model;
 }
 
+/// Whether `load`'s value is used only under branches that follow it at once.
+static bool maySink(Operation *load) {
+  constexpr size_t kMaxOps = 64;
+  SetVector<Operation *> users;
+  users.insert(load);
+  for (size_t next = 0; next < users.size(); ++next)
+    for (Operation *user : users[next]->getUsers()) {
+      Operation *outer = load->getBlock()->findAncestorOpInBlock(*user);
+      if (outer != user && (!outer || isa<scf::IfOp, affine::AffineIfOp>(outer)))
+        continue;
+      if (outer != user || !isMemoryEffectFree(user) || user->getNumRegions() ||
+          user->hasTrait<OpTrait::IsTerminator>() || users.size() > kMaxOps)
+        return false;
+      users.insert(user);
+    }
+  return true;
+}
+
 SiteModel &SiteModels::get(OpOperand &use) {
   std::unique_ptr<SiteModel> &model = models[&use];
   if (model)
@@ -205,6 +228,11 @@ SiteModel &SiteModels::get(OpOperand &use) {
     model->atomicForm = getAtomicForm(op, model->instructions.front().bytes);
   if (model->atomicForm == AtomicForm::Loops)
     model->doubt = doubts::kSwapLoop;
+  if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName); guess && backEnd == BackEnd::Ptxas)
+    model->doubt = {Certainty::Sampled, guess.data()};
+  if (backEnd != BackEnd::Ptxas && model->isPlain && op->getNumResults() &&
+      !op->use_empty() && maySink(op))
+    model->doubt = {Certainty::Sampled, kSinkingReason};
   return *model;
 }
 

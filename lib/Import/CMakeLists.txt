@@ -9,5 +9,6 @@ swz_add_library(Import
   Opcode.cpp
   Parser.cpp
   ParserBodies.cpp
+  Sinking.cpp
   Slice.cpp
   LINK SwzAnalysis)

@@ -291,6 +291,7 @@ llvm::Expected<FlatKernel> flatten(const File &file, const Function &kernel) {
                       "limit of {0} instructions",
                       kMaxSteps));
   flat.blocks = sortBlocks(cutIntoBlocks(flat.steps));
+  sinkLoads(flat);
   return flat;
 }
 

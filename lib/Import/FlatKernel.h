@@ -48,6 +48,9 @@ struct Step {
   /// For a jump: steps.
   SmallVector<unsigned, 1> targets;
 
+  /// For a load: whether its value is used only under a condition.
+  bool maySink = false;
+
   const Opcode &getOpcode() const { return *instruction->opcode; }
   /// The first operand in brackets, or null.
   const Operand *getAddress() const;
@@ -69,6 +72,9 @@ struct FlatKernel {
 
 /// The type and the number of the values that a load or a store moves.
 std::pair<ScalarType, int64_t> getMoved(const Opcode &opcode);
+
+/// Marks the loads that `ptxas` may sink, and moves those that it will.
+void sinkLoads(FlatKernel &kernel);
 
 llvm::Expected<FlatKernel> flatten(const File &file, const Function &kernel);
 

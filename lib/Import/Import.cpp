@@ -56,7 +56,7 @@ llvm::Error failToFindKernel(StringRef wanted, ArrayRef<std::string> names) {
 }
 
 /// Checks `given` against the `kernels` that have its parameter.
-static llvm::Error checkArgument(const KernelArgument &given, const File &file,
+static llvm::Error checkArgument(const ArgumentValue &given, const File &file,
                                  ArrayRef<const Function *> kernels) {
   size_t most = 0;
   for (const Function *kernel : kernels) {
@@ -89,7 +89,7 @@ static llvm::Error checkArgument(const KernelArgument &given, const File &file,
 
 static llvm::Expected<ImportedKernel> lift(const File &file,
                                            const Function &kernel,
-                                           ArrayRef<KernelArgument> arguments,
+                                           ArrayRef<ArgumentValue> arguments,
                                            MLIRContext *context) {
   Location loc = FileLineColLoc::get(context, file.name, kernel.place.line,
                                      kernel.place.column);
@@ -132,7 +132,7 @@ static llvm::Error liftAll(llvm::MemoryBufferRef ptx, MLIRContext *context,
                                               all, [](const Function *kernel) {
                                                 return demangle(kernel->name);
                                               }));
-  for (const KernelArgument &given : options.arguments)
+  for (const ArgumentValue &given : options.arguments)
     if (llvm::Error error = checkArgument(given, *file, chosen))
       return error;
   for (const Function *kernel : chosen) {

@@ -11,6 +11,12 @@ namespace mlir::swz {
 /// On a lifted op or array: what the PTX calls it.
 inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
 
+/// On a lifted access: why it is only an estimate of what `ptxas` will make.
+inline constexpr StringLiteral kGuessAttrName = "swz.guess";
+
+inline constexpr const char *kSinkingReason =
+    "an estimate: the back end may move it under the condition that its value is used under";
+
 /// A kernel in a PTX file.
 struct ImportedKernel {
   /// Demangled, and as the file has it.

@@ -167,7 +167,7 @@ Value Lifter::liftShift() {
       shifted, constant(0, bits));
 }
 
-/// `bfe`, `bfi` and `szext`.
+/// `bfe`, `bfi`, `bmsk` and `szext`.
 Value Lifter::liftBitField() {
   const Opcode &opcode = getOpcode();
   auto [bits, isSigned, isInteger] = opcode.getType();
@@ -186,15 +186,17 @@ Value Lifter::liftBitField() {
     return fold(tag, fold(tag, value, half),
                 fold(arith::SubIOp(), count, half));
   };
-  constexpr int64_t kCountBits = 255;
-  bool isInsert = opcode.name == "bfi", isExtend = opcode.name == "szext";
-  Value start =
-      isExtend ? constant(0, bits) : readCount(2 + isInsert, kCountBits);
-  Value length = isExtend ? readCount(2, opcode.has("wrap") ? bits - 1 : -1)
-                          : readCount(3 + isInsert, kCountBits);
+  bool isInsert = opcode.name == "bfi", isMask = opcode.name == "bmsk";
+  bool isExtend = opcode.name == "szext";
+  int64_t countBits = opcode.has("wrap") ? bits - 1 : opcode.has("clamp") ? -1 : UINT8_MAX;
+  size_t lengthAt = isMask || isExtend ? 2 : isInsert ? 4 : 3;
+  Value start = isExtend ? constant(0, bits) : readCount(lengthAt - 1, countBits);
+  Value length = readCount(lengthAt, countBits);
   Value ones =
       fold(arith::XOrIOp(), shift(arith::ShLIOp(), constant(-1, bits), length),
            constant(-1, bits));
+  if (isMask)
+ return shift(arith::ShLIOp(), ones, start);
   if (isInsert) {
     Value hole = fold(arith::XOrIOp(), shift(arith::ShLIOp(), ones, start),
                       constant(-1, bits));
@@ -342,7 +344,7 @@ void Lifter::liftArithmetic() {
     liftComparison();
   else if (is("selp"))
     write(make<SelectOp>(read(getOperand(3), {1}), read(1), read(2)));
-  else if (is("bfe", "bfi", "szext"))
+  else if (is("bfe", "bfi", "bmsk", "szext"))
     write(liftBitField());
   else if (is("prmt"))
     write(liftPermute());

@@ -10,6 +10,8 @@
 namespace mlir::swz::ptx {
 
 Operation *Lifter::name(Operation *op) {
+  if (step && step->maySink)
+    op->setAttr(kGuessAttrName, b.getStringAttr(kSinkingReason));
   op->setAttr(kSpellingAttrName,
               b.getStringAttr(step ? getOpcode().text : "a register"));
   return op;
@@ -115,6 +117,11 @@ Operation *Lifter::liftAccess(Value pointer) {
   auto [type, count] = getMoved(opcode);
   if (opcode.name == "wmma")
     return liftFragment(pointer);
+  if (opcode.name == "tensormap") {
+    auto load = LLVM::LoadOp::create(b, b.getI32Type(), pointer, kBankBytes, /*isVolatile=*/true);
+    load->setAttr(kGuessAttrName, b.getStringAttr("an estimate: ptxas makes a few loads and stores of it"));
+    return load;
+  }
   if (opcode.name == "cp") {
     const Operand &source = getOperand(1), &size = getOperand(2);
     if (source.kind != Operand::Kind::Address ||
@@ -188,7 +195,7 @@ void Lifter::liftMemory() {
   bool isSite = slice.isSite(*step),
        isLoad = opcode.name == "ld" || opcode.name == "ldu";
   auto [type, count] = getMoved(opcode);
-  bool needsType = opcode.name != "cp" && opcode.name != "wmma";
+  bool needsType = !llvm::is_contained({"cp", "tensormap", "wmma"}, opcode.name);
   if (step->role == Role::Memory && !address)
     return reject("needs an address in brackets");
   bool isKnown =

@@ -77,7 +77,7 @@ Value Lifter::convert(Value value, unsigned bits, bool isSigned) {
                   : make<arith::ExtUIOp>(type, value);
 }
 
-/// A load from nowhere stands for data, and a frozen poison for what swz cannot
+/// A load from nowhere stands for data, and poison for what swz cannot
 /// compute.
 Value Lifter::makeUnknown(unsigned bits, bool isData) {
   Type type = b.getIntegerType(bits);
@@ -85,7 +85,7 @@ Value Lifter::makeUnknown(unsigned bits, bool isData) {
     return make<LLVM::LoadOp>(
         type, make<LLVM::PoisonOp>(
                   LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace)));
-  return name(LLVM::FreezeOp::create(b, make<LLVM::PoisonOp>(type)))
+  return name(LLVM::PoisonOp::create(b, type))
       ->getResult(0);
 }
 
@@ -181,7 +181,7 @@ Value Lifter::getKernelParameter(int64_t offset, unsigned bits,
   unsigned number = step->parameter->variable;
   const Variable &variable = file.variables[number];
   ArrayRef<unsigned> all = kernel.frames.front().function->parameters;
-  for (const KernelArgument &given : llvm::reverse(arguments))
+  for (const ArgumentValue &given : llvm::reverse(arguments))
     if (given.index < all.size() && all[given.index] == number &&
         (given.offset == offset || !variable.isArray))
       return constant(given.value >> (offset - given.offset) * CHAR_BIT % 64,

@@ -30,7 +30,7 @@ namespace mlir::swz::ptx {
 class Lifter {
 public:
   Lifter(const File &file, const FlatKernel &kernel, const Slice &slice,
-         ArrayRef<KernelArgument> arguments, gpu::GPUFuncOp function)
+         ArrayRef<ArgumentValue> arguments, gpu::GPUFuncOp function)
       : file(file), kernel(kernel), slice(slice), arguments(arguments),
         function(function), b(function.getLoc(), function.getContext()) {}
 
@@ -116,7 +116,7 @@ private:
   const File &file;
   const FlatKernel &kernel;
   const Slice &slice;
-  ArrayRef<KernelArgument> arguments;
+  ArrayRef<ArgumentValue> arguments;
   gpu::GPUFuncOp function;
   ImplicitLocOpBuilder b;
   std::optional<std::pair<Place, std::string>> problem;

@@ -44,7 +44,7 @@ static bool isArithmetic(const Opcode &opcode) {
                       [](ScalarType type) { return type.isInteger; }) &&
          llvm::is_contained(
              {"abs",   "activemask", "add", "and",   "bfe",  "bfi",
-              "bfind", "brev",       "clz", "cnot",  "cvt",  "cvta",
+              "bfind", "bmsk", "brev",       "clz", "cnot",  "cvt",  "cvta",
               "div",   "lop3",       "mad", "mad24", "max",  "min",
               "mul",   "mul24",      "neg", "not",   "or",   "popc",
               "prmt",  "rem",        "set", "setp",  "shf",  "shfl",
@@ -65,9 +65,9 @@ static Role findRole(const Opcode &opcode) {
       .Case("wmma", movesFragment ? Role::Memory : Role::Other)
       .Case("cp",
             opcode.has("ca") || opcode.has("cg") ? Role::Memory : Role::Fence)
-      .Case("wgmma", opcode.has("mma_async") ? Role::Product : Role::Fence)
-      .Cases({"bar", "barrier", "membar", "fence", "mbarrier", "tensormap",
-              "tcgen05", "clusterlaunchcontrol"},
+      .Case("tensormap", opcode.has("replace") ? Role::Memory : Role::Fence)
+.Case("wgmma", opcode.has("mma_async") ? Role::Product : Role::Fence)
+      .Cases({"bar", "barrier", "membar", "fence", "mbarrier", "tcgen05", "clusterlaunchcontrol"},
              Role::Fence)
       .Cases({"bra", "brx"}, Role::Jump)
       .Case("call", Role::Call)

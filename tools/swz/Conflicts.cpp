@@ -60,8 +60,8 @@ static Expected<Verdict> reportTrace(StringRef path, const BankModel &model,
 }
 
 /// `2=64`, or `0+8=64` for the field at byte 8 of a struct.
-static Expected<KernelArgument> parseArgument(StringRef text) {
-  KernelArgument given;
+static Expected<ArgumentValue> parseArgument(StringRef text) {
+  ArgumentValue given;
   StringRef rest = text;
   if (rest.consumeInteger(10, given.index) ||
       (rest.consume_front("+") && rest.consumeInteger(10, given.offset)) ||

@@ -105,7 +105,7 @@ struct ConflictReport {
 };
 
 /// The value of an integer parameter of a kernel.
-struct KernelArgument {
+struct ArgumentValue {
   /// Parameters count from 0.
   unsigned index = 0;
   int64_t value = 0;
@@ -122,7 +122,7 @@ struct ConflictOptions {
   /// The kernel to count, or empty for all. A C++ name may leave out namespaces
   /// and template arguments.
   std::string kernel;
-  std::vector<KernelArgument> arguments;
+  std::vector<ArgumentValue> arguments;
 };
 
 /// Counts the shared-memory wavefronts of every kernel in `module`, which is

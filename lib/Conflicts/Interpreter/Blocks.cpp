@@ -25,8 +25,8 @@ private:
     int64_t trips = 0;
     /// The least trust in a condition by which lanes leave it.
     Trust trust = Trust::Exact;
-    /// Whether this trip has passed an exit whose condition was decided.
-    bool hasDecidedExit = false;
+    /// Whether this trip, and the last, passed an exit whose condition was decided.
+    bool hasDecidedExit = false, hadDecidedExit = false;
   };
 
   SmallVector<uint32_t> splitLanes(Operation *branch, uint32_t mask,
@@ -59,6 +59,10 @@ SmallVector<uint32_t> Interpreter::BlockRun::splitLanes(Operation *branch,
     return masks;
   const WarpValue &flag = machine.values.get(branch->getOperand(0));
   trust = flag.trust;
+  // Lanes that data would keep in a loop are let out in its last trip.
+  if (!flag.decides() && !loops.empty() && loops.back().trust > Trust::Sampled &&
+      !loops.back().hadDecidedExit && loops.back().trips + 1 >= kUnknownTrips)
+    return masks;
   if (!isSwitch)
     return llvm::to_vector(flag.splitLanes(mask));
   if (!flag.decides())
@@ -119,9 +123,8 @@ bool Interpreter::BlockRun::startTrip(const BlockOrder::Step &step,
   ActiveLoop &active = loops.back();
   if (mask != active.mask)
     degrade(loop, doubts::kUnevenLoop);
-  // On data alone, lanes have left by every exit in every trip.
-  bool isOnData = !std::exchange(active.hasDecidedExit, false) &&
-                  active.trust > Trust::Sampled;
+  active.hadDecidedExit = std::exchange(active.hasDecidedExit, false);
+  bool isOnData = !active.hadDecidedExit && active.trust > Trust::Sampled;
   if (++active.trips <
       (isOnData ? kUnknownTrips : kTripFactor * machine.maxTrips))
     return true;

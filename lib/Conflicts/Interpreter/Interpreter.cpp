@@ -187,7 +187,7 @@ bool Interpreter::run() {
   Operation *kernel = facts.launch.kernel;
   for (Site site : sites.get(kernel))
     trace.accesses[site];
-  for (const KernelArgument &given : facts.arguments)
+  for (const ArgumentValue &given : facts.arguments)
     if (Value parameter = getIntegerParameter(kernel, given.index))
       values.set(parameter,
                  WarpValue::exact(llvm::SignExtend64(

@@ -41,7 +41,7 @@ namespace mlir::swz {
 
 /// What all samples of one kernel share.
 struct KernelFacts {
-  KernelFacts(const Launch &launch, ArrayRef<KernelArgument> arguments,
+  KernelFacts(const Launch &launch, ArrayRef<ArgumentValue> arguments,
               SiteModels &models, const BankModel &banks)
       : launch(launch), block(launch.block.value_or(Dim3{})),
         arguments(arguments), models(models), banks(banks),
@@ -50,7 +50,7 @@ struct KernelFacts {
 
   const Launch &launch;
   Dim3 block;
-  ArrayRef<KernelArgument> arguments;
+  ArrayRef<ArgumentValue> arguments;
   SiteModels &models;
   const BankModel &banks;
   SiteFinder sites;

@@ -75,7 +75,7 @@ struct KernelTrace {
 /// alone. Compound ops must have been expanded. The work is bounded: long loops
 /// are sampled.
 llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
-                                        ArrayRef<KernelArgument> arguments,
+                                        ArrayRef<ArgumentValue> arguments,
                                         SiteModels &models,
                                         const BankModel &banks);
 

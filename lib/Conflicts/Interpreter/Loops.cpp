@@ -56,15 +56,14 @@ void Interpreter::runWhile(scf::WhileOp loop, uint32_t mask) {
     passed.erase(passed.begin());
     trust = std::max(trust, condition.trust);
     auto [going, leaving] = condition.splitLanes(mask);
+    // Lanes that data would keep here are let out in the last trip.
+    if (!condition.decides() && trip >= kUnknownTrips)
+      leaving = std::exchange(going, 0) | leaving;
     if (leaving)
       deliver(results, passed, leaving, trust);
-    if (going &&
-        trip >= (condition.decides() ? std::max(maxTrips, kFewestWhileTrips)
-                                     : kUnknownTrips)) {
-      if (condition.decides()) {
-        degrade(loop, doubts::kCutLoop);
-        trust = Trust::Unknown;
-      }
+    if (going && trip >= std::max(maxTrips, kFewestWhileTrips)) {
+      degrade(loop, doubts::kCutLoop);
+      trust = Trust::Unknown;
       break;
     }
     if (trip && going && going != mask)

@@ -280,7 +280,7 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
       result.add(doubts::kOneWord);
       request.logical.mask = request.physical.mask = mask & -mask;
     }
-    if (model.isPlain && model.instructions.size() == 1)
+    if (model.isPlain && &instruction == &model.instructions.front())
       findNeighbours(request, placed, result);
     result.pitchBytes =
         (pitch.parts[0][llvm::countr_zero(mask)] & kOffsetBits) *

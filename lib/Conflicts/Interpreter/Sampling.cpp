@@ -85,7 +85,7 @@ static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
 }
 
 llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
-                                        ArrayRef<KernelArgument> arguments,
+                                        ArrayRef<ArgumentValue> arguments,
                                         SiteModels &models,
                                         const BankModel &banks) {
   // Budgets count ops. Each attempt samples loops more thinly. A loop made of

@@ -99,8 +99,12 @@ void computeValue(IntegerOp op, WarpValue &lhs, const WarpValue &rhs,
   }
   if (trust != Trust::Exact) {
     bool isScalar = lhs.parts.size() == 1;
-    lhs.decidedLanes =
-        isScalar && width == 1 ? findDecidedLanes(op, lhs, rhs) : 0;
+    // Which of two random numbers is larger is a fair guess. Whether one is in
+    // bounds, or equal to another, is not.
+    bool isFair = op >= IntegerOp::LessU && lhs.trust == Trust::Data && rhs.trust == Trust::Data;
+    lhs.decidedLanes = isScalar && width == 1 ? findDecidedLanes(op, lhs, rhs)
+                       : isFair               ? ~0U
+                                              : 0;
     lhs.exactBits = isScalar ? std::min(countExactBits(op, lhs, rhs, width),
                                         resultWidth - 1)
                              : 0;
@@ -158,6 +162,7 @@ WarpValue WarpValues::evaluateData(OpResult result) {
     address =
         getAddress(op->getOperand(0), access->indices.getAsOperandRange());
   WarpValue value{{}, Trust::Data};
+  value.decidedLanes = result.getType().isInteger(1) ? ~0U : 0;
   for (int64_t part = 0; part < countParts(result.getType()); ++part) {
     Lanes &lanes = value.parts.emplace_back();
     for (unsigned lane = 0; lane < kWarpLanes; ++lane)

@@ -24,7 +24,7 @@ enum class Trust {
   /// From a block id or an argument that swz has picked.
   Sampled,
   /// From memory, which swz fills with random numbers. They serve for
-  /// addresses, but decide no branch.
+  /// addresses, but seldom say which way a branch would go on real data.
   Data,
   Unknown
 };
@@ -41,7 +41,7 @@ struct WarpValue {
   Trust sizeTrust = Trust::Exact;
   /// For a number that is not exact: how many of its low bits still are.
   unsigned exactBits = 0;
-  /// For a condition on data: the lanes in which it is decided all the same.
+  /// For a condition on data: the lanes in which it is followed all the same.
   uint32_t decidedLanes = 0;
 
   static WarpValue exact(int64_t number) {
