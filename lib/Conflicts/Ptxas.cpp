@@ -83,7 +83,8 @@ private:
   std::map<std::pair<unsigned, Member::Run>, Group *> loads;
   DenseMap<unsigned, Group *> stores;
   /// The first load of a matrix, by its epoch, its form and its operands.
-  std::map<std::tuple<unsigned, const void *, SmallVector<std::pair<Sum::Terms, int64_t>, 2>>,
+  std::map<std::tuple<unsigned, const void *,
+                      SmallVector<std::pair<Sum::Terms, int64_t>, 2>>,
            Operation *>
       matrices;
 };
@@ -179,12 +180,13 @@ void Merger::addLoad(const Member &load, unsigned epoch) {
 }
 
 void Merger::dropIfRepeated(Operation *load, unsigned epoch) {
-  auto operands = llvm::map_to_vector<2>(load->getOperands(), [&](Value operand) {
-    Sum sum = sums.getAddress(operand);
-    return std::pair{sum.terms, sum.constant};
-  });
-  Operation *&first =
-      matrices[{epoch, load->getAttrDictionary().getAsOpaquePointer(), operands}];
+  auto operands =
+      llvm::map_to_vector<2>(load->getOperands(), [&](Value operand) {
+        Sum sum = sums.getAddress(operand);
+        return std::pair{sum.terms, sum.constant};
+      });
+  Operation *&first = matrices[{
+      epoch, load->getAttrDictionary().getAsOpaquePointer(), operands}];
   if (!first || !dominance.dominates(first, load)) {
     first = load;
     return;
@@ -275,7 +277,7 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
                 llvm::all_of(members, [&](const Member &member) {
                   return member.op->getBlock() == leader.op->getBlock() &&
                          member.elements == leader.elements &&
- isPart(member) == isPart(leader);
+                         isPart(member) == isPart(leader);
                 });
   for (const Member &member : members) {
     SiteModel &model = *member.model;

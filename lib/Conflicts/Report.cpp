@@ -33,7 +33,7 @@ private:
     SmallVector<const TracedRequest *> requests;
     /// What it adds to the kernel's total.
     Count share;
-    bool isReached = false;
+    bool isReached = false, isMergedByPtxas = false;
   };
 
   Row &getRow(Operation *op, std::optional<AccessKind> kind);
@@ -110,6 +110,8 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
   bool isMissed =
       !trace.isReached && trace.doubt.certainty == Certainty::Sampled;
   row.isReached |= !isMissed;
+  row.isMergedByPtxas |=
+      model && model->ownBytes && !isa<MemRefType>(use->get().getType());
   addDoubt(trace.doubt, access);
   addDoubt(always, access);
   if (trace.isMisaligned && !access.isMisaligned) {
@@ -172,6 +174,8 @@ KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always) {
       addTo(result.count, row.share);
     if (access.count.hasConflict())
       cures.addCures(access, row.requests);
+    if (access.cure && row.isMergedByPtxas)
+      access.cure->vectorBytes = access.bytes;
     result.accesses.push_back(std::move(access));
   }
   return result;

@@ -41,6 +41,7 @@ static void writeCures(json::OStream &out, const AccessReport &access) {
                              {"cute", cure->cute.empty() ? json::Value(nullptr)
                                                          : cure->cute},
                              {"index", cure->index},
+                             {"vector_bytes", cure->vectorBytes},
                              {"wavefronts", toNumber(cure->wavefronts)}});
   if (const std::optional<Padding> &padding = access.padding)
     out.attribute("padding",

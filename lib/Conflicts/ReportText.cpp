@@ -42,12 +42,17 @@ static SmallVector<std::string> describeCures(const AccessReport &access) {
   if (cure)
     add(cure->wavefronts,
         subject + " " + cure->index +
-            (cure->cute.empty() ? "" : ", which is " + cure->cute));
+            (cure->cute.empty() ? "" : ", which is " + cure->cute) +
+            (cure->vectorBytes
+                 ? llvm::formatv(", if it is written as a vector of {0} bytes",
+                                 cure->vectorBytes)
+                       .str()
+                 : ""));
   if (padding)
     add(padding->wavefronts,
         llvm::formatv(
             "{0} i + i / {1}{2}, which pads rows of {1} to {3}",
-            cure ? "it at" : subject, padding->row,
+            cure ? "that element at" : subject, padding->row,
             padding->extra > 1 ? " * " + std::to_string(padding->extra) : "",
             padding->row + padding->extra));
   return cures;

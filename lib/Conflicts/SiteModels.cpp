@@ -4,8 +4,8 @@
 
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzOps.h"
@@ -71,10 +71,11 @@ static bool isAllOrNothing(Value size, int depth = 0) {
   constexpr int kMaxDepth = 4;
   Operation *choice = size.getDefiningOp();
   return matchPattern(size, m_Constant()) ||
-         (isa_and_present<arith::SelectOp, LLVM::SelectOp>(choice) && depth < kMaxDepth &&
-          llvm::all_of(choice->getOperands().drop_front(), [&](Value side) {
-            return isAllOrNothing(side, depth + 1);
-          }));
+         (isa_and_present<arith::SelectOp, LLVM::SelectOp>(choice) &&
+          depth < kMaxDepth &&
+          llvm::all_of(
+              choice->getOperands().drop_front(),
+              [&](Value side) { return isAllOrNothing(side, depth + 1); }));
 }
 
 /// `ptxas` makes a predicate of a size that is all or nothing.
@@ -201,7 +202,8 @@ static bool maySink(Operation *load) {
   for (size_t next = 0; next < users.size(); ++next)
     for (Operation *user : users[next]->getUsers()) {
       Operation *outer = load->getBlock()->findAncestorOpInBlock(*user);
-      if (outer != user && (!outer || isa<scf::IfOp, affine::AffineIfOp>(outer)))
+      if (outer != user &&
+          (!outer || isa<scf::IfOp, affine::AffineIfOp>(outer)))
         continue;
       if (outer != user || !isMemoryEffectFree(user) || user->getNumRegions() ||
           user->hasTrait<OpTrait::IsTerminator>() || users.size() > kMaxOps)
@@ -228,7 +230,8 @@ SiteModel &SiteModels::get(OpOperand &use) {
     model->atomicForm = getAtomicForm(op, model->instructions.front().bytes);
   if (model->atomicForm == AtomicForm::Loops)
     model->doubt = doubts::kSwapLoop;
-  if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName); guess && backEnd == BackEnd::Ptxas)
+  if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName);
+      guess && backEnd == BackEnd::Ptxas)
     model->doubt = {Certainty::Sampled, guess.data()};
   if (backEnd != BackEnd::Ptxas && model->isPlain && op->getNumResults() &&
       !op->use_empty() && maySink(op))

@@ -15,7 +15,8 @@ inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
 inline constexpr StringLiteral kGuessAttrName = "swz.guess";
 
 inline constexpr const char *kSinkingReason =
-    "an estimate: the back end may move it under the condition that its value is used under";
+    "an estimate: the back end may move it under the condition that its value "
+    "is used under";
 
 /// A kernel in a PTX file.
 struct ImportedKernel {

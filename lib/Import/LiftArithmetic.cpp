@@ -188,15 +188,18 @@ Value Lifter::liftBitField() {
   };
   bool isInsert = opcode.name == "bfi", isMask = opcode.name == "bmsk";
   bool isExtend = opcode.name == "szext";
-  int64_t countBits = opcode.has("wrap") ? bits - 1 : opcode.has("clamp") ? -1 : UINT8_MAX;
+  int64_t countBits = opcode.has("wrap")    ? bits - 1
+                      : opcode.has("clamp") ? -1
+                                            : UINT8_MAX;
   size_t lengthAt = isMask || isExtend ? 2 : isInsert ? 4 : 3;
-  Value start = isExtend ? constant(0, bits) : readCount(lengthAt - 1, countBits);
+  Value start =
+      isExtend ? constant(0, bits) : readCount(lengthAt - 1, countBits);
   Value length = readCount(lengthAt, countBits);
   Value ones =
       fold(arith::XOrIOp(), shift(arith::ShLIOp(), constant(-1, bits), length),
            constant(-1, bits));
   if (isMask)
- return shift(arith::ShLIOp(), ones, start);
+    return shift(arith::ShLIOp(), ones, start);
   if (isInsert) {
     Value hole = fold(arith::XOrIOp(), shift(arith::ShLIOp(), ones, start),
                       constant(-1, bits));

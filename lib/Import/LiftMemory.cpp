@@ -118,8 +118,11 @@ Operation *Lifter::liftAccess(Value pointer) {
   if (opcode.name == "wmma")
     return liftFragment(pointer);
   if (opcode.name == "tensormap") {
-    auto load = LLVM::LoadOp::create(b, b.getI32Type(), pointer, kBankBytes, /*isVolatile=*/true);
-    load->setAttr(kGuessAttrName, b.getStringAttr("an estimate: ptxas makes a few loads and stores of it"));
+    auto load = LLVM::LoadOp::create(b, b.getI32Type(), pointer, kBankBytes,
+                                     /*isVolatile=*/true);
+    load->setAttr(kGuessAttrName,
+                  b.getStringAttr(
+                      "an estimate: ptxas makes a few loads and stores of it"));
     return load;
   }
   if (opcode.name == "cp") {
@@ -195,7 +198,8 @@ void Lifter::liftMemory() {
   bool isSite = slice.isSite(*step),
        isLoad = opcode.name == "ld" || opcode.name == "ldu";
   auto [type, count] = getMoved(opcode);
-  bool needsType = !llvm::is_contained({"cp", "tensormap", "wmma"}, opcode.name);
+  bool needsType =
+      !llvm::is_contained({"cp", "tensormap", "wmma"}, opcode.name);
   if (step->role == Role::Memory && !address)
     return reject("needs an address in brackets");
   bool isKnown =

@@ -85,8 +85,7 @@ Value Lifter::makeUnknown(unsigned bits, bool isData) {
     return make<LLVM::LoadOp>(
         type, make<LLVM::PoisonOp>(
                   LLVM::LLVMPointerType::get(b.getContext(), kGlobalSpace)));
-  return name(LLVM::PoisonOp::create(b, type))
-      ->getResult(0);
+  return name(LLVM::PoisonOp::create(b, type))->getResult(0);
 }
 
 Value Lifter::getSpecial(StringRef spelling) {

@@ -43,12 +43,12 @@ static bool isArithmetic(const Opcode &opcode) {
          llvm::all_of(opcode.types,
                       [](ScalarType type) { return type.isInteger; }) &&
          llvm::is_contained(
-             {"abs",   "activemask", "add", "and",   "bfe",  "bfi",
-              "bfind", "bmsk", "brev",       "clz", "cnot",  "cvt",  "cvta",
-              "div",   "lop3",       "mad", "mad24", "max",  "min",
-              "mul",   "mul24",      "neg", "not",   "or",   "popc",
-              "prmt",  "rem",        "set", "setp",  "shf",  "shfl",
-              "shl",   "shr",        "sub", "szext", "vote", "xor"},
+             {"abs",  "activemask", "add",   "and",  "bfe",  "bfi",  "bfind",
+              "bmsk", "brev",       "clz",   "cnot", "cvt",  "cvta", "div",
+              "lop3", "mad",        "mad24", "max",  "min",  "mul",  "mul24",
+              "neg",  "not",        "or",    "popc", "prmt", "rem",  "set",
+              "setp", "shf",        "shfl",  "shl",  "shr",  "sub",  "szext",
+              "vote", "xor"},
              opcode.name) &&
          !opcode.has("sat") && !opcode.has("relu") && !opcode.has("pack") &&
          (opcode.name != "prmt" || opcode.modifiers.size() == 1);
@@ -66,8 +66,9 @@ static Role findRole(const Opcode &opcode) {
       .Case("cp",
             opcode.has("ca") || opcode.has("cg") ? Role::Memory : Role::Fence)
       .Case("tensormap", opcode.has("replace") ? Role::Memory : Role::Fence)
-.Case("wgmma", opcode.has("mma_async") ? Role::Product : Role::Fence)
-      .Cases({"bar", "barrier", "membar", "fence", "mbarrier", "tcgen05", "clusterlaunchcontrol"},
+      .Case("wgmma", opcode.has("mma_async") ? Role::Product : Role::Fence)
+      .Cases({"bar", "barrier", "membar", "fence", "mbarrier", "tcgen05",
+              "clusterlaunchcontrol"},
              Role::Fence)
       .Cases({"bra", "brx"}, Role::Jump)
       .Case("call", Role::Call)

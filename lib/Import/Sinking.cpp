@@ -26,7 +26,8 @@ static bool isPure(const Step &step) {
           !step.getOpcode().has("sync") && !step.results.empty());
 }
 
-/// Marks the loads in `steps`, one block, that nothing there needs in all lanes.
+/// Marks the loads in `steps`, one block, that nothing there needs in all
+/// lanes.
 static void markLoads(MutableArrayRef<Step> steps,
                       ArrayRef<unsigned> timesWritten) {
   DenseSet<unsigned> needed;
@@ -51,17 +52,21 @@ static void markLoads(MutableArrayRef<Step> steps,
 
 /// If a kernel's last act is a guarded store, the lanes without the guard end
 /// before it, and before a load that only it uses.
-static void guardLoad(MutableArrayRef<Step> steps, ArrayRef<unsigned> timesRead) {
-  while (!steps.empty() && steps.back().role == Role::Jump && !steps.back().guard)
+static void guardLoad(MutableArrayRef<Step> steps,
+                      ArrayRef<unsigned> timesRead) {
+  while (!steps.empty() && steps.back().role == Role::Jump &&
+         !steps.back().guard)
     steps = steps.drop_back();
   if (steps.empty() || !steps.back().guard || steps.back().role != Role::Memory)
     return;
   Step &store = steps.back();
   Step *load = llvm::find_if(steps, [&](const Step &step) {
     return step.maySink &&
-           step.getOpcode().getType().bits == store.getOpcode().getType().bits &&
+           step.getOpcode().getType().bits ==
+               store.getOpcode().getType().bits &&
            llvm::all_of(step.results, [&](unsigned result) {
-             return timesRead[result] == 1 && llvm::is_contained(store.inputs, result);
+             return timesRead[result] == 1 &&
+                    llvm::is_contained(store.inputs, result);
            });
   });
   if (load == steps.end())
@@ -81,10 +86,12 @@ void sinkLoads(FlatKernel &kernel) {
       ++timesRead[input];
   }
   for (const BasicBlock &block : kernel.blocks) {
-    auto steps = MutableArrayRef(kernel.steps).slice(block.begin, block.end - block.begin);
+    auto steps = MutableArrayRef(kernel.steps)
+                     .slice(block.begin, block.end - block.begin);
     markLoads(steps, timesWritten);
     if (block.successors.size() == 1 &&
-        kernel.blocks[block.successors.front()].begin + 1 >= kernel.steps.size())
+        kernel.blocks[block.successors.front()].begin + 1 >=
+            kernel.steps.size())
       guardLoad(steps, timesRead);
   }
 }

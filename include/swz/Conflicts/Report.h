@@ -39,6 +39,9 @@ struct Cure {
   /// an element's offset. For a pointer, the array is flat and its index is
   /// `i`.
   std::string cute, index;
+  /// If `ptxas` has merged the access, which it may not do through an XOR: the
+  /// bytes that the source has to move as one vector.
+  int64_t vectorBytes = 0;
 };
 
 /// Leaving `extra` elements unused after every `row`.

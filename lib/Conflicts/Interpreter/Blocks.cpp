@@ -25,7 +25,8 @@ private:
     int64_t trips = 0;
     /// The least trust in a condition by which lanes leave it.
     Trust trust = Trust::Exact;
-    /// Whether this trip, and the last, passed an exit whose condition was decided.
+    /// Whether this trip, and the last, passed an exit whose condition was
+    /// decided.
     bool hasDecidedExit = false, hadDecidedExit = false;
   };
 
@@ -60,8 +61,9 @@ SmallVector<uint32_t> Interpreter::BlockRun::splitLanes(Operation *branch,
   const WarpValue &flag = machine.values.get(branch->getOperand(0));
   trust = flag.trust;
   // Lanes that data would keep in a loop are let out in its last trip.
-  if (!flag.decides() && !loops.empty() && loops.back().trust > Trust::Sampled &&
-      !loops.back().hadDecidedExit && loops.back().trips + 1 >= kUnknownTrips)
+  if (!flag.decides() && !loops.empty() &&
+      loops.back().trust > Trust::Sampled && !loops.back().hadDecidedExit &&
+      loops.back().trips + 1 >= kUnknownTrips)
     return masks;
   if (!isSwitch)
     return llvm::to_vector(flag.splitLanes(mask));

@@ -101,7 +101,8 @@ void computeValue(IntegerOp op, WarpValue &lhs, const WarpValue &rhs,
     bool isScalar = lhs.parts.size() == 1;
     // Which of two random numbers is larger is a fair guess. Whether one is in
     // bounds, or equal to another, is not.
-    bool isFair = op >= IntegerOp::LessU && lhs.trust == Trust::Data && rhs.trust == Trust::Data;
+    bool isFair = op >= IntegerOp::LessU && lhs.trust == Trust::Data &&
+                  rhs.trust == Trust::Data;
     lhs.decidedLanes = isScalar && width == 1 ? findDecidedLanes(op, lhs, rhs)
                        : isFair               ? ~0U
                                               : 0;

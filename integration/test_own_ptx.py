@@ -1,0 +1,49 @@
+"""The report on a kernel equals the report on the PTX that swz makes of it, which checks every step between."""
+
+import json
+
+import pytest
+from example_kernels import EXAMPLES
+from swz_tools import BIN, ROOT, call, compile_kernel, count_conflicts, generate, swz
+
+TRANSPOSES = [
+    dict(rows=rows, cols=cols, type=element)
+    for rows, cols in [(1024, 1024), (8191, 8193), (197, 768), (4096, 24)]
+    for element in ("i8", "f16", "f32", "f64")
+]
+TRANSPOSES += [dict(rows=256, cols=256, variant=variant) for variant in ("conflicted", "padded", "swizzled", "tma")]
+MATMULS = [dict(m=256, n=256, k=256, variant=variant) for variant in ("plain", "padded", "swizzled", "wgmma")]
+
+
+def name(flags):
+    return "-".join(map(str, flags.values()))
+
+
+def compare(source):
+    ptx, launch = compile_kernel(source, "--arch=sm_90a")
+    sizes = [f"--{key}={','.join(map(str, launch[key]))}" for key in ("block", "grid")]
+    (compiled,) = json.loads(swz("conflicts", "-", "--json", *sizes, stdin=ptx))["kernels"]
+    written = count_conflicts(source)
+    assert written["wavefronts"]
+    assert (written["wavefronts"], written["ideal"]) == (compiled["wavefronts"], compiled["ideal"])
+
+
+@pytest.mark.parametrize("form", ["plain", "padded", "chosen"])
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
+def test_examples(swz_opt, example, form):
+    chosen = form == "chosen"
+    compare(call(BIN / "swz-opt", "--swz-auto-swizzle", stdin=example.plain) if chosen else getattr(example, form))
+
+
+def test_the_tutorial():
+    compare((ROOT / "examples/kernels/transpose.mlir").read_text())
+
+
+@pytest.mark.parametrize("flags", TRANSPOSES, ids=name)
+def test_transposes(flags):
+    compare(generate("transpose", **flags))
+
+
+@pytest.mark.parametrize("flags", MATMULS, ids=name)
+def test_matmuls(flags):
+    compare(generate("matmul", **flags))
