@@ -4,6 +4,7 @@
 The SASS comparison needs nvcc and nvdisasm on the PATH.
 """
 
+import itertools
 import os
 import re
 import shutil
@@ -58,6 +59,31 @@ def many_accesses(count: int) -> str:
     return "\n".join([*lines, "return\n}"])
 
 
+def many_kernels(megabytes: int) -> str:
+    """PTX with copies of the examples' kernels."""
+    bodies = [swz("compile", "-", stdin=example.plain).partition(".address_size 64") for example in EXAMPLES]
+    text = "".join(bodies[0][:2])
+    for copy in itertools.count():
+        if len(text) > megabytes * 10**6:
+            break
+        text += re.sub(r"\.entry (\w+)", rf".entry \1_{copy}", bodies[copy % len(bodies)][2])
+    return text
+
+
+def one_long_kernel(megabytes: int) -> str:
+    """PTX in which every instruction matters to an address, and every fifth is an access under a branch."""
+    lines = [
+        ".version 8.0\n.target sm_90\n.address_size 64\n.shared .b32 tile[1024];\n.entry k() .reqntid 128 {",
+        ".reg .b32 %r<9999999>; .reg .pred %p<9999999>; mov.u32 %r0, %tid.x;",
+    ]
+    for n in range(0, megabytes * 10**6 // 57, 3):
+        lines += [
+            f"\tmad.lo.s32 \t%r{n + 1}, %r{n}, 5, 1;\n\tand.b32 \t%r{n + 3}, %r{n + 1}, 4092;",
+            f"\tsetp.eq.s32 \t%p{n}, %r{n + 3}, 0;\n\t@%p{n} bra \t$L{n};\n\tst.shared.u32 \t[%r{n + 3}], 0;\n$L{n}:",
+        ]
+    return "\n".join([*lines, "}"])
+
+
 def measure(source: str, tool: str, *flags: str) -> tuple[float, float]:
     """Seconds and megabytes for the whole process, with parsing and printing; the best of five."""
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
@@ -109,6 +135,14 @@ def main() -> None:
     for example in EXAMPLES:
         jobs[f"swz-auto-swizzle, {example.name}"] = (example.plain, "swz-opt", "--swz-auto-swizzle")
     jobs["swz conflicts, 4096 matmul"] = (generate("matmul", m=4096, n=4096, k=4096), "swz", "conflicts")
+    jobs["swz conflicts, the PTX of that"] = (
+        swz("compile", "-", stdin=generate("matmul", m=4096, n=4096, k=4096)),
+        "swz",
+        "conflicts",
+    )
+    for kind, write in [("many kernels", many_kernels), ("one kernel", one_long_kernel)]:
+        for size in (2, 20):
+            jobs[f"swz conflicts, {size} MB of PTX, {kind}"] = (write(size), "swz", "conflicts")
     print(
         table(
             ["Job", "Seconds", "MB"],

@@ -79,6 +79,12 @@ def ptxas():
 
 
 @pytest.fixture
+def nvcc():
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not installed")
+
+
+@pytest.fixture
 def libdevice():
     try:
         swz_tools.swz(

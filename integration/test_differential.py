@@ -1,6 +1,8 @@
 """Random programs mean the same with and without their encodings. --programs sets how many."""
 
+import numpy as np
 import pytest
+from differential.neighbours import write_neighbours
 from differential.programs import expect_swizzled, find_mismatches, kernel_module, write_program
 from differential.whole_path import SHARED, block_kernel, check_view_program, run_view_program, view_programs
 from swz_tools import same_bits
@@ -45,6 +47,13 @@ def test_the_gpu_agrees_with_the_cpu(launch, gpu, seed):
     assert expected and run_view_program(kernel_module(swizzled), gpu) == expected
     source = block_kernel(seed).source
     assert same_bits(launch(source, gpu, [], 1, "--auto-swizzle")[0], launch(source, "cpu", [])[0])
+
+
+def test_merging_keeps_values(launch, device, seeds):
+    for seed in seeds:
+        source, expected = write_neighbours(seed)
+        (result,) = launch(source, device, [np.array(1)])
+        assert result.view(f"u{result.itemsize}").tolist() == expected, seed
 
 
 def test_the_automatic_choice_is_exercised(swz_opt):

@@ -20,8 +20,10 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
-def test_commands(page, tmp_path):
+def test_commands(page, tmp_path, request):
     """A command may print more than is shown: `...` stands for any text."""
+    if ".cu " in "".join(blocks(page, "console")):
+        request.getfixturevalue("nvcc")
     for name in ("examples", "build"):
         (tmp_path / name).symlink_to(BIN.parent if name == "build" else ROOT / name)
     path = [str(BIN), os.path.dirname(sys.executable), str(llvm_tool("mlir-opt").parent), os.environ["PATH"]]

@@ -21,11 +21,14 @@ def name(flags):
 
 def compare(source):
     ptx, launch = compile_kernel(source, "--arch=sm_90a")
-    sizes = [f"--{key}={','.join(map(str, launch[key]))}" for key in ("block", "grid")]
+    sizes = [f"--{key}={','.join(map(str, launch[key]))}" for key in ("block", "grid") if launch[key]]
     (compiled,) = json.loads(swz("conflicts", "-", "--json", *sizes, stdin=ptx))["kernels"]
     written = count_conflicts(source)
     assert written["wavefronts"]
-    assert (written["wavefronts"], written["ideal"]) == (compiled["wavefronts"], compiled["ideal"])
+    # Where the report warns of it, LLVM may drop a dead store and its loads.
+    may_drop = any("drop it" in access.get("reason", "") for access in written["accesses"])
+    for field in ("wavefronts", "ideal"):
+        assert compiled[field] == pytest.approx(written[field], rel=0.01 if may_drop else 0), field
 
 
 @pytest.mark.parametrize("form", ["plain", "padded", "chosen"])

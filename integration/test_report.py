@@ -26,6 +26,8 @@ def compare(source, inputs, outputs, tamper=lambda source: source):
     """Returns the number of lines with exact counts, and a description of each that is wrong."""
     report = count_conflicts(tamper(source))
     doubted = {access["line"] for access in report["accesses"] if access["certainty"] != "exact"}
+    # A trace does not say where a copy reads.
+    doubted |= {access["line"] for access in report["accesses"] if access["kind"] == "cp.async"}
     claimed = Counter()
     for access in report["accesses"]:
         for field in ("wavefronts", "ideal"):

@@ -26,6 +26,7 @@ swz_add_test_program(swz-unit-tests
   unit/PastedLayoutTest.cpp
   unit/ReportTest.cpp
   unit/SearchTest.cpp
+  unit/SpecialRequestsTest.cpp
   LINK SwzRuntime GTest::gtest_main)
 target_include_directories(swz-unit-tests PRIVATE ../lib)
 target_compile_definitions(swz-unit-tests PRIVATE "SWZ_TEST_DIR=\"${CMAKE_CURRENT_SOURCE_DIR}\"")

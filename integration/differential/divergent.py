@@ -105,7 +105,7 @@ class KernelWriter:
         elif kind == 3:
             self.lines.append(f"vector.store {zeros}, {at} : {tile}, {vector}")
         elif kind == 4 and element == "i32":
-            self.op(f"memref.atomic_rmw addi {self.constant(1, 'i32')}, {at} : (i32, {tile}) -> i32")
+            self.op(f"memref.atomic_rmw addi {self.constant(2, 'i32')}, {at} : (i32, {tile}) -> i32")
         elif kind == 5:
             mask = self.op(f"vector.create_mask {self.below(width + 1)} : vector<{width}xi1>")
             self.load(

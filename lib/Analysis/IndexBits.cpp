@@ -10,6 +10,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzDialect.h"
+#include "swz/Layout/BankModel.h"
 
 using llvm::KnownBits;
 
@@ -140,6 +141,19 @@ KnownBits IndexBits::computeCounter(BlockArgument counter) {
   return {width};
 }
 
+/// What a thread's, a warp's or a lane's number is less than, if `op` gives one.
+static std::optional<int64_t> getIdCount(Operation *op) {
+  if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, NVVM::LaneIdOp>(op))
+    return kWarpLanes;
+  std::optional<LaunchQuery> query = getLaunchQuery(op);
+  if (!query || query->kind != LaunchQuery::Kind::ThreadId)
+    return std::nullopt;
+  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
+  auto block = kernel ? kernel.getKnownBlockSize() : std::nullopt;
+  return block ? std::clamp<int64_t>((*block)[query->dim], 1, kMaxBlockThreads)
+               : kMaxBlockThreads;
+}
+
 KnownBits IndexBits::computeResult(OpResult result) {
   Operation *op = result.getOwner();
   if (std::optional<IntegerOp> integer = getIntegerOp(result)) {
@@ -150,10 +164,8 @@ KnownBits IndexBits::computeResult(OpResult result) {
   if (std::optional<AffineForm> form = getAffineForm(result))
     return computeMap(form->map, form->operands);
   KnownBits bits(getWidth(result));
-  if (std::optional<LaunchQuery> query = getLaunchQuery(op);
-      (query && query->kind == LaunchQuery::Kind::ThreadId) ||
-      isa<gpu::LaneIdOp, gpu::SubgroupIdOp, NVVM::LaneIdOp>(op))
-    bits.Zero.setBitsFrom(llvm::Log2_64(kMaxBlockThreads));
+  if (std::optional<int64_t> count = getIdCount(op))
+    bits.Zero.setBitsFrom(llvm::Log2_64_Ceil(*count));
   if (auto array = dyn_cast<LLVM::AddressOfOp>(op);
       array && array.getType().getAddressSpace() == kSharedSpace)
     if (auto global = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(

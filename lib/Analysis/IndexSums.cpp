@@ -49,8 +49,19 @@ unsigned IndexSums::countZeros(const Sum &sum) const {
   unsigned zeros = sum.bits.getBitWidth() - 1;
   for (auto [atom, factor] : sum.terms)
     zeros = std::min(zeros,
-                     atoms[atom].zeros + llvm::countr_zero<uint64_t>(factor));
+                     atoms[atom].bits.countMinTrailingZeros() + llvm::countr_zero<uint64_t>(factor));
   return zeros;
+}
+
+KnownBits IndexSums::getTermBits(const Sum &sum) const {
+  unsigned width = sum.bits.getBitWidth();
+  KnownBits bits = getConstant(0, width).bits;
+  for (auto [atom, factor] : sum.terms) {
+    KnownBits term = atoms[atom].bits.anyextOrTrunc(width);
+    bits = KnownBits::add(
+        bits, factor == 1 ? term : KnownBits::mul(term, getConstant(factor, width).bits));
+  }
+  return bits;
 }
 
 /// Low bits that are known become the constant, so an atom's are zero.
@@ -58,7 +69,9 @@ Sum IndexSums::makeAtom(const KnownBits &bits) {
   if (bits.isConstant())
     return getConstant(bits.getConstant().getSExtValue(), bits.getBitWidth());
   unsigned zeros = (bits.Zero | bits.One).countr_one();
-  atoms.push_back({zeros});
+  atoms.push_back({bits});
+  atoms.back().bits.One.clearLowBits(zeros);
+  atoms.back().bits.Zero.setLowBits(zeros);
   return {{{atoms.size() - 1, 1}},
           static_cast<int64_t>(bits.One.getLoBits(zeros).getZExtValue()),
           bits};
@@ -84,9 +97,24 @@ Sum IndexSums::intern(IntegerOp op, const Sum &lhs, const Sum &rhs,
   return result;
 }
 
+/// Applies a mask or a shift separately to a constant that shares no bit with
+/// the terms of `lhs`.
+std::optional<Sum> IndexSums::splitDisjoint(IntegerOp op, const Sum &lhs,
+                                            const Sum &rhs, unsigned width) {
+  if (!splitsConstants || !lhs.constant || !rhs.terms.empty() ||
+      (op != IntegerOp::And && op != IntegerOp::ShrU && op != IntegerOp::ShrS))
+    return std::nullopt;
+  Sum rest{lhs.terms, 0, getTermBits(lhs)}, constant = getConstant(lhs.constant, width);
+  if (!KnownBits::haveNoCommonBitsSet(rest.bits, constant.bits))
+    return std::nullopt;
+  return combine(IntegerOp::Add, combine(op, rest, rhs), combine(op, constant, rhs));
+}
+
 /// Applies `op` separately to the low bits that only constants reach.
 Sum IndexSums::split(IntegerOp op, Sum lhs, Sum rhs, unsigned width) {
-  unsigned zeros = splitsLowBits ? countZeros(lhs) : 0;
+  if (std::optional<Sum> parts = splitDisjoint(op, lhs, rhs, width))
+    return *parts;
+  unsigned zeros = splitsConstants ? countZeros(lhs) : 0;
   bool isBitwise =
       op == IntegerOp::And || op == IntegerOp::Or || op == IntegerOp::Xor;
   if (isBitwise)
@@ -114,7 +142,9 @@ Sum IndexSums::split(IntegerOp op, Sum lhs, Sum rhs, unsigned width) {
   };
   int64_t left = takeLow(lhs), right = isBitwise ? takeLow(rhs) : rhs.constant;
   int64_t low = computeNumber(op, left, right, lhs.bits.getBitWidth(), width);
-  return combine(IntegerOp::Add, intern(op, lhs, rhs, width),
+  if (!left && !(isBitwise && right))
+    return intern(op, lhs, rhs, width);
+  return combine(IntegerOp::Add, combine(op, lhs, rhs, width),
                  getConstant(low, width));
 }
 
@@ -147,6 +177,12 @@ static IntegerOp simplify(IntegerOp op, const Sum &lhs, Sum &rhs) {
   return op == IntegerOp::DivU ? IntegerOp::ShrU : IntegerOp::ShrS;
 }
 
+static bool changesNothing(IntegerOp op, const Sum &lhs, const Sum &rhs) {
+  if (op == IntegerOp::And)
+    return (lhs.bits.Zero | rhs.bits.One).isAllOnes();
+  return (op == IntegerOp::ShrU || op == IntegerOp::ShrS) && rhs.bits.isZero();
+}
+
 Sum IndexSums::combine(IntegerOp op, Sum lhs, Sum rhs, unsigned resultWidth) {
   unsigned from = lhs.bits.getBitWidth();
   unsigned width = resultWidth ? resultWidth : from;
@@ -159,6 +195,8 @@ Sum IndexSums::combine(IntegerOp op, Sum lhs, Sum rhs, unsigned resultWidth) {
     return getConstant(
         computeNumber(op, lhs.constant, rhs.constant, from, width), width);
   op = simplify(op, lhs, rhs);
+  if (changesNothing(op, lhs, rhs))
+    return lhs;
   if (op == IntegerOp::Mul && lhs.terms.empty())
     std::swap(lhs, rhs);
 
@@ -173,7 +211,11 @@ Sum IndexSums::combine(IntegerOp op, Sum lhs, Sum rhs, unsigned resultWidth) {
     return getConstant(result.constant, width);
   if (result.terms.size() > kMaxTerms)
     return intern(op, lhs, rhs, width);
+  // Terms that cancel or add up can tell more than the operands did.
   result.bits = computeBits(op, lhs.bits, rhs.bits);
+  unsigned zeros = countZeros(result);
+  if ((result.bits.Zero | result.bits.One).countr_one() < zeros)
+    result.bits.insertBits(getConstant(result.constant, zeros).bits, 0);
   return result;
 }
 

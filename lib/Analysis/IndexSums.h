@@ -8,8 +8,9 @@
 //     (t << 2) | 3               4 t + 3
 //     (4 t + 1) % 32             a + 1      where a is (4 t) % 32
 //     (4 t + 1) ^ (r << 2)       b + 1      where b is (4 t) ^ (4 r)
+//     (t + 512) >> 5             c + 16     where c is t >> 5, if t < 512
 //
-// In the last two, the constant lies in low bits that nothing else reaches, so
+// In the last three, the constant lies in bits that nothing else reaches, so
 // the op can be applied to it separately.
 //
 //===----------------------------------------------------------------------===//
@@ -38,9 +39,9 @@ struct Sum {
 class IndexSums {
 public:
   /// `ptxas` does not take a constant out from under a bitwise op, a division
-  /// or a cast, so a model of it does without `splitsLowBits`.
-  IndexSums(IndexBits &leaves, bool splitsLowBits)
-      : leaves(leaves), splitsLowBits(splitsLowBits) {}
+  /// or a cast, so a model of it does without `splitsConstants`.
+  IndexSums(IndexBits &leaves, bool splitsConstants)
+      : leaves(leaves), splitsConstants(splitsConstants) {}
 
   Sum get(Value value);
   Sum get(AffineMap map, ValueRange operands);
@@ -63,7 +64,7 @@ public:
 
 private:
   struct Atom {
-    unsigned zeros;
+    llvm::KnownBits bits;
     /// For a cast that keeps the low 32 bits, what was cast.
     std::optional<Sum> source;
   };
@@ -74,11 +75,13 @@ private:
   Sum makeAtom(const llvm::KnownBits &bits);
   Sum intern(IntegerOp op, const Sum &lhs, const Sum &rhs, unsigned width);
   Sum split(IntegerOp op, Sum lhs, Sum rhs, unsigned width);
+  std::optional<Sum> splitDisjoint(IntegerOp op, const Sum &lhs, const Sum &rhs, unsigned width);
+  llvm::KnownBits getTermBits(const Sum &sum) const;
   Sum dropCasts(const Sum &sum);
   unsigned countZeros(const Sum &sum) const;
 
   IndexBits &leaves;
-  bool splitsLowBits;
+  bool splitsConstants;
   int depth = 0;
   std::vector<Atom> atoms;
   DenseMap<Value, Sum> known;

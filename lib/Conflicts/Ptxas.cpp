@@ -58,7 +58,7 @@ class Merger {
 public:
   explicit Merger(SiteModels &models)
       : models(models), sums(models.getPlanner().getBits(),
-                             /*splitsLowBits=*/false) {}
+                             /*splitsConstants=*/false) {}
 
   void run(Operation *top);
 

@@ -30,7 +30,7 @@ struct Place {
 class Places {
 public:
   Places(Operation *top, Buffers chosen)
-      : planner(top), sums(planner.getBits(), /*splitsLowBits=*/true),
+      : planner(top), sums(planner.getBits(), /*splitsConstants=*/true),
         chosen(chosen) {}
 
   /// The memref operand of `op`, if that is a plain load or store of a chosen

@@ -12,6 +12,8 @@
 #include "Merging/Places.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -47,13 +49,19 @@ private:
   std::optional<int64_t> measure(const Unrolling &loop,
                                  SmallVector<Unrolling> &inner);
   void rehearse(const Unrolling &loop, bool isOutermost);
+  void rehearse(Block &block);
   void note(const Place &place);
+  void reset();
 
   Places &places;
   IndexSums &sums;
   /// What the rehearsal of one nest has seen.
   DenseMap<Operation *, Unrolling> nested;
-  std::map<std::tuple<unsigned, int64_t, bool>, Line> lines;
+  using Lines = std::map<std::tuple<unsigned, int64_t, bool>, Line>;
+  /// Those of the current block since its last fence.
+  Lines lines;
+  /// The accesses that share a line with one before them in their own trip.
+  int64_t joins = 0;
   int64_t trip = 0;
   /// The most consecutive trips that fill one line.
   int64_t span = 0;
@@ -64,10 +72,24 @@ private:
 
 static Block &getBody(Operation *loop) { return loop->getRegion(0).front(); }
 
+static bool asksToUnroll(NamedAttribute attribute) {
+  auto annotation = dyn_cast<LLVM::LoopAnnotationAttr>(attribute.getValue());
+  LLVM::LoopUnrollAttr unroll = annotation ? annotation.getUnroll() : nullptr;
+  return unroll && unroll.getFull() && unroll.getFull().getValue();
+}
+
+/// Whether two copies of `op` are as good as one that runs twice. Those of an
+/// allocation or a call may not be.
+static bool canRepeat(Operation *op) {
+  return op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+         isa<gpu::BarrierOp, gpu::ShuffleOp, memref::AtomicRMWOp>(op) ||
+         !getEffects(op).isFence;
+}
+
 std::optional<Unrolling> Planner::describe(Operation *op) {
   // An attribute may ask for the loop to stay.
   std::optional<int64_t> trips = countTrips(op, sums);
-  if (!trips || *trips < 1 || !op->getDiscardableAttrDictionary().empty())
+  if (!trips || *trips < 1 || !llvm::all_of(op->getDiscardableAttrs(), asksToUnroll))
     return std::nullopt;
   auto affineFor = dyn_cast<affine::AffineForOp>(op);
   return Unrolling{op, *trips,
@@ -79,7 +101,7 @@ std::optional<Unrolling> Planner::describe(Operation *op) {
 
 /// The ops in one trip of `loop`, once the short loops in it that access shared
 /// memory are unrolled. Those are added to `inner`. There is no result if the
-/// loop is too large, or holds a barrier or the like.
+/// loop is too large, or cannot be copied.
 std::optional<int64_t> Planner::measure(const Unrolling &loop,
                                         SmallVector<Unrolling> &inner) {
   int64_t size = 0;
@@ -89,8 +111,7 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
     WalkResult walk = op.walk<WalkOrder::PreOrder>([&](Operation *part) {
       accesses |= places.getUse(part) != nullptr;
       return ++own > kMaxOps ||
-                     (!part->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-                      getEffects(part).isFence)
+                     !canRepeat(part)
                  ? WalkResult::interrupt()
                  : WalkResult::advance();
     });
@@ -115,11 +136,41 @@ void Planner::note(const Place &place) {
   Line &line =
       lines.try_emplace({place.family, place.line, place.isLoad}, Line{trip})
           .first->second;
+  joins += line.slots && line.firstTrip == trip;
   if (line.slots & place.getSlots())
     repeats |= line.firstTrip != trip;
   else
     span = std::max(span, trip - line.firstTrip + 1);
   line.slots |= place.getSlots();
+}
+
+void Planner::reset() {
+  lines.clear();
+  trip = joins = 0;
+  span = 1;
+  repeats = false;
+}
+
+void Planner::rehearse(Block &block) {
+  for (Operation &op : block) {
+    if (auto child = nested.find(&op); child != nested.end()) {
+      rehearse(child->second, /*isOutermost=*/false);
+    } else if (std::optional<Place> place = places.get(&op)) {
+      note(*place);
+    } else if (isa<scf::IfOp, affine::AffineIfOp>(op)) {
+      // Accesses merge only within one block.
+      for (Region &region : op.getRegions())
+        for (Block &side : region) {
+          Lines outer = std::exchange(lines, {});
+          sums.enter(side);
+          rehearse(side);
+          sums.enter(side);
+          lines = std::move(outer);
+        }
+    } else if (!op.getNumRegions() && getEffects(&op).isFence) {
+      lines.clear();
+    }
+  }
 }
 
 /// Works out the addresses in the first trips of `loop` without changing it.
@@ -141,11 +192,7 @@ void Planner::rehearse(const Unrolling &loop, bool isOutermost) {
     trip = isOutermost ? index : trip;
     arguments.insert(arguments.begin(), counter);
     sums.enter(body, arguments);
-    for (Operation &op : body)
-      if (auto child = nested.find(&op); child != nested.end())
-        rehearse(child->second, /*isOutermost=*/false);
-      else if (std::optional<Place> place = places.get(&op))
-        note(*place);
+    rehearse(body);
     arguments = getSums(body.getTerminator()->getOperands());
     counter = sums.combine(IntegerOp::Add, counter, step);
   }
@@ -165,16 +212,18 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
     nested.clear();
     for (const Unrolling &child : inner)
       nested.try_emplace(child.loop, child);
-    lines.clear();
-    span = 1;
-    repeats = false;
+    // What merges in the loop as it is needs no unrolling.
+    reset();
+    rehearse(getBody(op));
+    int64_t joinsAnyway = joins * loop->factor;
+    reset();
     rehearse(*loop, /*isOutermost=*/true);
 
     bool isWhole = loop->factor == loop->trips;
     if (!isWhole)
       loop->factor = static_cast<int64_t>(
           llvm::MinAlign(llvm::PowerOf2Ceil(span), loop->trips));
-    if (isWhole ? span == 1 && !repeats : loop->factor == 1)
+    if (isWhole ? span == 1 && !repeats && joins <= joinsAnyway : loop->factor == 1)
       return;
     inner.push_back(*loop);
     for (const Unrolling &each : inner)

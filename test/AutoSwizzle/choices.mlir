@@ -278,12 +278,12 @@ gpu.module @no_block_size {
 
 !tile = memref<32x32xf32, 3>
 // CHECK-LABEL: @data_dependent
-// CHECK-NOT: xf32, #swizzle
+// CHECK: xf32, #swizzle
 gpu.module @data_dependent {
   gpu.func @kernel(%v: f32, %table: memref<32xindex>) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{left alone: none of its accesses has addresses that can be known}}
+    // expected-remark @+1 {{1 after}}
     %t = memref.alloc() : !tile
     %i = memref.load %table[%x] : memref<32xindex>
     memref.store %v, %t[%i, %c0] : !tile

@@ -2,7 +2,9 @@
 // RUN: not swz conflicts %s 2>&1 | FileCheck %s --check-prefix=BLOCK
 // BLOCK: error: the block size is unknown
 // RUN: swz conflicts %s --block=32 --json | FileCheck %s --check-prefix=JSON
-// JSON: "name": "unknowns"
+// JSON: "name": "data"
+// JSON: "certainty": "sampled"
+// JSON-NEXT: "sample": "block 0,0,0
 // JSON: "wavefronts": null
 
 !tile = memref<32x32xf32, 3>
@@ -11,6 +13,7 @@ gpu.module @kernels {
   func.func private @read(%column: !column, %i: index) {
     // expected-remark @+1 {{64 wavefronts, ideal 2 (exact); 32-way conflict}}
     %v = memref.load %column[%i] : !column
+    gpu.barrier
     return
   }
 
@@ -22,34 +25,41 @@ gpu.module @kernels {
     %x = gpu.thread_id x
     // expected-remark @+1 {{1 wavefronts, ideal 1 (exact); no conflict}}
     memref.store %v, %padded[%x, %c0] : memref<32x32xf32, strided<[33, 1]>, 3>
+    gpu.barrier
     %by_hand = arith.xori %x, %c4 : index
     // expected-remark @+1 {{1 wavefronts, ideal 1 (exact)}}
     memref.store %v, %tile[%x, %by_hand] : !tile
+    gpu.barrier
     %few = arith.cmpi ult, %x, %c4 : index
     scf.if %few {
       // expected-remark @+1 {{4 wavefronts, ideal 1 (exact); 4-way conflict: lanes 0-3 in bank 1}}
       memref.store %v, %tile[%x, %c1] : !tile
+      gpu.barrier
     }
     affine.if affine_set<(x) : (x mod 16 == 0)>(%x) {
       // expected-remark @+1 {{2-way conflict: lanes 0, 16 in bank 0}}
       affine.store %v, %tile[%x, 0] : !tile
+      gpu.barrier
     }
     scf.for %i = %c0 to %billion step %c1 {
       // expected-remark @+1 {{32000000000 wavefronts, ideal 1000000000 (exact)}}
       memref.store %v, %tile[%x, %c0] : !tile
+      gpu.barrier
     }
     // Lane x takes 4 - x trips.
     scf.for %i = %x to %c4 step %c1 {
-      // expected-remark @+1 {{10 wavefronts, ideal 4 (exact)}}
+      // expected-remark @+1 {{10 wavefronts, ideal 4 (sampled: an estimate: lanes leave its loop at different times}}
       memref.store %v, %tile[%i, %c0] : !tile
+      gpu.barrier
     }
     %end = scf.while (%i = %x) : (index) -> index {
       %more = arith.cmpi ult, %i, %c4 : index
       scf.condition(%more) %i : index
     } do {
     ^bb0(%i: index):
-      // expected-remark @+1 {{10 wavefronts, ideal 4 (exact)}}
+      // expected-remark @+1 {{10 wavefronts, ideal 4 (sampled: an estimate: lanes leave its loop at different times}}
       memref.store %v, %tile[%i, %c0] : !tile
+      gpu.barrier
       %next = arith.addi %i, %c1 : index
       scf.yield %next : index
     }
@@ -69,10 +79,12 @@ gpu.module @kernels {
     // The lanes meet again here; the first five all have n = 4.
     // expected-remark @+1 {{28 wavefronts, ideal 1 (exact)}}
     memref.store %v, %tile[%n, %c0] : !tile
+    gpu.barrier
     gpu.return
   ^body:
-    // expected-remark @+1 {{10 wavefronts, ideal 4 (exact)}}
+    // expected-remark @+1 {{10 wavefronts, ideal 4 (sampled: an estimate: lanes leave its loop at different times}}
     memref.store %v, %tile[%n, %c0] : !tile
+    gpu.barrier
     %after = arith.addi %n, %c1 : index
     cf.br ^head(%after : index)
   }
@@ -102,14 +114,15 @@ gpu.module @kernels {
     gpu.return
   }
 
-  gpu.func @unknowns(%v: f32, %table: memref<32xindex>) workgroup(%tile: !tile) kernel {
+  gpu.func @data(%v: f32, %table: memref<32xindex>) workgroup(%tile: !tile) kernel {
     %x = gpu.thread_id x
     %b = gpu.block_id x
     %loaded = memref.load %table[%x] : memref<32xindex>
-    // expected-remark @+1 {{wavefronts unknown: the address depends on data}}
+    // The bank does not depend on the row.
+    // expected-remark @+1 {{1 wavefronts, ideal 1 (exact)}}
     memref.store %v, %tile[%loaded, %x] : !tile
-    // expected-remark @+1 {{wavefronts unknown: swz has no model of 'gpu.subgroup_mma_load_matrix'}}
-    %m = gpu.subgroup_mma_load_matrix %tile[%x, %x] {leadDimension = 32 : index} : !tile -> !gpu.mma_matrix<16x16xf32, "COp">
+    // expected-remark @+1 {{(sampled: an estimate on random data}}
+    memref.store %v, %tile[%x, %loaded] : !tile
     %c99 = arith.constant 99 : index
     %rare = arith.cmpi eq, %b, %c99 : index
     scf.if %rare {

@@ -2,10 +2,9 @@
 // What swz cannot follow is unknown, and the reason names the op.
 
 gpu.module @m {
-  llvm.mlir.global internal @array() {addr_space = 3 : i32} : !llvm.array<32 x f32>
-  gpu.func @pointers() kernel {
-    %p = llvm.mlir.addressof @array : !llvm.ptr<3>
-    // expected-remark @+1 {{wavefronts unknown: swz has no model of 'llvm.load'}}
+  gpu.func @pointers(%table: !llvm.ptr<1>) kernel {
+    %p = llvm.load %table : !llvm.ptr<1> -> !llvm.ptr<3>
+    // expected-remark @+1 {{wavefronts unknown: the pointer comes from memory}}
     %x = llvm.load %p : !llvm.ptr<3> -> f32
     gpu.return
   }

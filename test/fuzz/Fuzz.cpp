@@ -3,10 +3,13 @@
 #include "Npy.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
+#include "swz/Conflicts/Report.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Notation/Notation.h"
 #include "swz/Notation/Requests.h"
 #include "swz/Target/Manifest.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/MemoryBufferRef.h"
 
 using namespace mlir;
 using namespace mlir::swz;
@@ -25,9 +28,22 @@ static void fuzzAttribute(StringRef text) {
     abort();
 }
 
+static void fuzzPtx(StringRef text) {
+  if (!isPtx(text))
+    return;
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
+  if (std::optional<ConflictReport> report = analyzePtxConflicts(
+          llvm::MemoryBufferRef(text, "fuzz.ptx"), &context, {{kWarpLanes + 1}});
+      report && (report->toText().empty() != report->kernels.empty() ||
+                 !llvm::expectedToOptional(llvm::json::parse(report->toJson()))))
+    abort();
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   StringRef text(reinterpret_cast<const char *>(data), size);
   fuzzAttribute(text);
+  fuzzPtx(text);
   for (const SmallVector<int64_t> &shape :
        {SmallVector<int64_t>{64}, {8, 32}, {2, 3, 24}})
     if (auto layout = llvm::expectedToOptional(parseLayout(text, shape, 16)))

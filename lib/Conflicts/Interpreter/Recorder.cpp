@@ -141,10 +141,28 @@ bool Recorder::dependsOnlyOnBanks(const WarpRequest &request,
   return banks.getCost(apart).ways <= 1;
 }
 
+/// A store that LLVM drops takes the loads of its value with it.
+void Recorder::doubtNeighbour(OpOperand &use) {
+  if (!neighbours.insert(&use).second)
+    return;
+  constexpr size_t kMaxOps = 64;
+  SetVector<Operation *> sources;
+  sources.insert(use.getOwner());
+  for (size_t next = 0; next < std::min(sources.size(), kMaxOps); ++next)
+    for (OpOperand &operand : sources[next]->getOpOperands()) {
+      if (auto found = trace.accesses.find(&operand); found != trace.accesses.end())
+        found->second.add(doubts::kNeighbour);
+      Operation *source = operand.get().getDefiningOp();
+      if (source && !use.getOwner()->getNumResults() &&
+          models.getBackEnd() != BackEnd::Ptxas)
+        sources.insert(source);
+    }
+}
+
 /// Casts doubt on plain accesses that lie in one aligned run in every lane. swz
 /// could not prove that, but the back end might.
 void Recorder::findNeighbours(const TracedRequest &request,
-                              const Lanes &allLanes, AccessTrace &result) {
+                              const Lanes &allLanes, OpOperand &use) {
   const WarpRequest &made = request.physical;
   bool writes =
       made.kind == AccessKind::Store || made.kind == AccessKind::StMatrix;
@@ -164,11 +182,11 @@ void Recorder::findNeighbours(const TracedRequest &request,
         request.root.getOpaqueValue(), mask,
         llvm::hash_combine_range(distances), start >> llvm::countr_zero(steps));
     if (!writes && stretch[true].contains(run))
-      result.add(doubts::kNeighbour);
-    auto [entry, isNew] = stretch[writes].try_emplace(run, &result);
+      doubtNeighbour(use);
+    auto [entry, isNew] = stretch[writes].try_emplace(run, &use);
     if (!isNew)
-      for (AccessTrace *access : {entry->second, &result})
-        access->add(doubts::kNeighbour);
+      for (OpOperand *each : {entry->second, &use})
+        doubtNeighbour(*each);
     if (made.mask == ~0U)
       break;
   }
@@ -281,7 +299,7 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
       request.logical.mask = request.physical.mask = mask & -mask;
     }
     if (model.isPlain && &instruction == &model.instructions.front())
-      findNeighbours(request, placed, result);
+      findNeighbours(request, placed, *use);
     result.pitchBytes =
         (pitch.parts[0][llvm::countr_zero(mask)] & kOffsetBits) *
         model.pitchBytes;

@@ -41,8 +41,8 @@ private:
   Doubt explainUnknown(Value value);
   bool dependsOnlyOnBanks(const WarpRequest &request,
                           const Target &target) const;
-  void findNeighbours(const TracedRequest &request, const Lanes &allLanes,
-                      AccessTrace &result);
+  void findNeighbours(const TracedRequest &request, const Lanes &allLanes, OpOperand &use);
+  void doubtNeighbour(OpOperand &use);
   std::shared_ptr<CopySource> findSource(const SiteModel &model,
                                          AccessTrace &result);
   void add(AccessTrace &result, TracedRequest request);
@@ -54,9 +54,10 @@ private:
   const BankModel &banks;
   /// Each distinct request's place in its access's list, by its hash.
   DenseMap<std::pair<AccessTrace *, size_t>, size_t> places;
+  DenseSet<OpOperand *> neighbours;
   /// The first plain load, then store, of each aligned run since the last
   /// barrier, by a hash of the run's address in each lane.
-  std::array<DenseMap<llvm::hash_code, AccessTrace *>, 2> stretch;
+  std::array<DenseMap<llvm::hash_code, OpOperand *>, 2> stretch;
 };
 
 } // namespace mlir::swz
