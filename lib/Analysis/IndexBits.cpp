@@ -141,7 +141,8 @@ KnownBits IndexBits::computeCounter(BlockArgument counter) {
   return {width};
 }
 
-/// What a thread's, a warp's or a lane's number is less than, if `op` gives one.
+/// What a thread's, a warp's or a lane's number is less than, if `op` gives
+/// one.
 static std::optional<int64_t> getIdCount(Operation *op) {
   if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, NVVM::LaneIdOp>(op))
     return kWarpLanes;

@@ -48,8 +48,8 @@ unsigned IndexSums::countZeros(const Sum &sum) const {
   // The sign bit is never among them.
   unsigned zeros = sum.bits.getBitWidth() - 1;
   for (auto [atom, factor] : sum.terms)
-    zeros = std::min(zeros,
-                     atoms[atom].bits.countMinTrailingZeros() + llvm::countr_zero<uint64_t>(factor));
+    zeros = std::min(zeros, atoms[atom].bits.countMinTrailingZeros() +
+                                llvm::countr_zero<uint64_t>(factor));
   return zeros;
 }
 
@@ -59,7 +59,9 @@ KnownBits IndexSums::getTermBits(const Sum &sum) const {
   for (auto [atom, factor] : sum.terms) {
     KnownBits term = atoms[atom].bits.anyextOrTrunc(width);
     bits = KnownBits::add(
-        bits, factor == 1 ? term : KnownBits::mul(term, getConstant(factor, width).bits));
+        bits, factor == 1
+                  ? term
+                  : KnownBits::mul(term, getConstant(factor, width).bits));
   }
   return bits;
 }
@@ -104,10 +106,12 @@ std::optional<Sum> IndexSums::splitDisjoint(IntegerOp op, const Sum &lhs,
   if (!splitsConstants || !lhs.constant || !rhs.terms.empty() ||
       (op != IntegerOp::And && op != IntegerOp::ShrU && op != IntegerOp::ShrS))
     return std::nullopt;
-  Sum rest{lhs.terms, 0, getTermBits(lhs)}, constant = getConstant(lhs.constant, width);
+  Sum rest{lhs.terms, 0, getTermBits(lhs)},
+      constant = getConstant(lhs.constant, width);
   if (!KnownBits::haveNoCommonBitsSet(rest.bits, constant.bits))
     return std::nullopt;
-  return combine(IntegerOp::Add, combine(op, rest, rhs), combine(op, constant, rhs));
+  return combine(IntegerOp::Add, combine(op, rest, rhs),
+                 combine(op, constant, rhs));
 }
 
 /// Applies `op` separately to the low bits that only constants reach.

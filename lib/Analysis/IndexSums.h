@@ -75,7 +75,8 @@ private:
   Sum makeAtom(const llvm::KnownBits &bits);
   Sum intern(IntegerOp op, const Sum &lhs, const Sum &rhs, unsigned width);
   Sum split(IntegerOp op, Sum lhs, Sum rhs, unsigned width);
-  std::optional<Sum> splitDisjoint(IntegerOp op, const Sum &lhs, const Sum &rhs, unsigned width);
+  std::optional<Sum> splitDisjoint(IntegerOp op, const Sum &lhs, const Sum &rhs,
+                                   unsigned width);
   llvm::KnownBits getTermBits(const Sum &sum) const;
   Sum dropCasts(const Sum &sum);
   unsigned countZeros(const Sum &sum) const;

@@ -89,7 +89,8 @@ static bool canRepeat(Operation *op) {
 std::optional<Unrolling> Planner::describe(Operation *op) {
   // An attribute may ask for the loop to stay.
   std::optional<int64_t> trips = countTrips(op, sums);
-  if (!trips || *trips < 1 || !llvm::all_of(op->getDiscardableAttrs(), asksToUnroll))
+  if (!trips || *trips < 1 ||
+      !llvm::all_of(op->getDiscardableAttrs(), asksToUnroll))
     return std::nullopt;
   auto affineFor = dyn_cast<affine::AffineForOp>(op);
   return Unrolling{op, *trips,
@@ -110,10 +111,8 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
     bool accesses = false;
     WalkResult walk = op.walk<WalkOrder::PreOrder>([&](Operation *part) {
       accesses |= places.getUse(part) != nullptr;
-      return ++own > kMaxOps ||
-                     !canRepeat(part)
-                 ? WalkResult::interrupt()
-                 : WalkResult::advance();
+      return ++own > kMaxOps || !canRepeat(part) ? WalkResult::interrupt()
+                                                 : WalkResult::advance();
     });
     if (walk.wasInterrupted())
       return std::nullopt;
@@ -223,7 +222,8 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
     if (!isWhole)
       loop->factor = static_cast<int64_t>(
           llvm::MinAlign(llvm::PowerOf2Ceil(span), loop->trips));
-    if (isWhole ? span == 1 && !repeats && joins <= joinsAnyway : loop->factor == 1)
+    if (isWhole ? span == 1 && !repeats && joins <= joinsAnyway
+                : loop->factor == 1)
       return;
     inner.push_back(*loop);
     for (const Unrolling &each : inner)

@@ -33,10 +33,12 @@ static void fuzzPtx(StringRef text) {
     return;
   MLIRContext context(MLIRContext::Threading::DISABLED);
   ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
-  if (std::optional<ConflictReport> report = analyzePtxConflicts(
-          llvm::MemoryBufferRef(text, "fuzz.ptx"), &context, {{kWarpLanes + 1}});
-      report && (report->toText().empty() != report->kernels.empty() ||
-                 !llvm::expectedToOptional(llvm::json::parse(report->toJson()))))
+  if (std::optional<ConflictReport> report =
+          analyzePtxConflicts(llvm::MemoryBufferRef(text, "fuzz.ptx"), &context,
+                              {{kWarpLanes + 1}});
+      report &&
+      (report->toText().empty() != report->kernels.empty() ||
+       !llvm::expectedToOptional(llvm::json::parse(report->toJson()))))
     abort();
 }
 

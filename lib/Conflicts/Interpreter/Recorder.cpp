@@ -150,7 +150,8 @@ void Recorder::doubtNeighbour(OpOperand &use) {
   sources.insert(use.getOwner());
   for (size_t next = 0; next < std::min(sources.size(), kMaxOps); ++next)
     for (OpOperand &operand : sources[next]->getOpOperands()) {
-      if (auto found = trace.accesses.find(&operand); found != trace.accesses.end())
+      if (auto found = trace.accesses.find(&operand);
+          found != trace.accesses.end())
         found->second.add(doubts::kNeighbour);
       Operation *source = operand.get().getDefiningOp();
       if (source && !use.getOwner()->getNumResults() &&

@@ -41,7 +41,8 @@ private:
   Doubt explainUnknown(Value value);
   bool dependsOnlyOnBanks(const WarpRequest &request,
                           const Target &target) const;
-  void findNeighbours(const TracedRequest &request, const Lanes &allLanes, OpOperand &use);
+  void findNeighbours(const TracedRequest &request, const Lanes &allLanes,
+                      OpOperand &use);
   void doubtNeighbour(OpOperand &use);
   std::shared_ptr<CopySource> findSource(const SiteModel &model,
                                          AccessTrace &result);
