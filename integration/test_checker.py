@@ -96,6 +96,12 @@ def test_a_race_names_both_lines_and_the_buffer():
     assert sorted(map(int, re.findall(r"<stdin>:(\d+):", str(caught.value)))) == [5, 10, 11]
 
 
+def test_a_store_that_merging_would_drop_still_races():
+    store = "memref.store {}, %tile[%c0] : !tile\n"
+    with pytest.raises(ToolError, match="race"):
+        check(store.format("%x") + "%zero = arith.constant 0 : i32\n" + store.format("%zero"))
+
+
 def test_races_can_be_allowed():
     assert check(WRITE + read("63 - %t"), "--allow-races") != list(range(63, -1, -1))
 

@@ -50,9 +50,10 @@ def test_the_gpu_agrees_with_the_cpu(launch, gpu, seed):
 
 
 def test_merging_keeps_values(launch, device, seeds):
+    """The CPU device merges only when it is not looking for races."""
     for seed in seeds:
         source, expected = write_neighbours(seed)
-        (result,) = launch(source, device, [np.array(1)])
+        (result,) = launch(source, device, [np.array(1)], 1, *["--allow-races"] * (device == "cpu"))
         assert result.view(f"u{result.itemsize}").tolist() == expected, seed
 
 

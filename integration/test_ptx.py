@@ -35,14 +35,14 @@ def nvcc_13_0(nvcc):
 
 
 @pytest.mark.parametrize(("name", "measured"), read(INPUTS / "foreign_wavefronts.json").items())
-def test_cuda_kernels(nvcc_13_0, name, measured):
+def test_cuda_kernels(nvcc_13_0, tmp_path, name, measured):
     launch = read(FOREIGN / "launches.json")[name]
     flags = [f"--block={','.join(map(str, launch['block']))}", "--grid=1"]
     flags += [f"--arg={index}={value}" for index, value in launch["args"].items()]
     try:
-        ptx = call("nvcc", "-ptx", "-lineinfo", "-arch=sm_90a", FOREIGN / f"{name}.cu", "-o", "/dev/stdout")
+        call("nvcc", "-ptx", "-lineinfo", "-arch=sm_90a", FOREIGN / f"{name}.cu", "-o", tmp_path / "k.ptx")
     except ToolError as error:
         if "No such file" not in str(error):
             raise
         pytest.skip("this CUDA toolkit lacks a header")
-    assert count_conflicts(ptx, *flags)["wavefronts"] == measured
+    assert count_conflicts((tmp_path / "k.ptx").read_text(), *flags)["wavefronts"] == measured

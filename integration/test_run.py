@@ -110,6 +110,17 @@ def test_shuffles_and_reductions(launch, device):
     assert result.tolist() == [sum(range(64)) + t // 32 * 32 + t + (t % 32 < 31) for t in range(64)]
 
 
+def test_a_narrow_shuffle_up(launch, device):
+    body = """%lane = arith.index_cast %t : index to i32
+      %three = arith.constant 3 : i32
+      %width = arith.constant 16 : i32
+      %moved, %valid = gpu.shuffle up %lane, %three, %width : i32
+      %result = arith.select %valid, %moved, %width : i32
+      memref.store %result, %out[%t] : memref<16xi32>"""
+    (result,) = launch(kernel("%out: memref<16xi32>", body, 16), device, [])
+    assert result.tolist() == [16] * 3 + list(range(13))
+
+
 def test_a_reduction_in_a_loop(launch, device):
     body = """%x = arith.index_cast %t : index to i32
       %last = affine.for %i = 0 to 3 iter_args(%own = %x) -> i32 {

@@ -43,10 +43,10 @@ class Case:
 
 
 def draw_passes(seed: int) -> list[str]:
-    """Up to three of upstream's passes, and then perhaps the automatic choice, with padding or without."""
+    """Up to three of upstream's passes, then perhaps the automatic choice, with padding or not, and merging."""
     rng = Random(seed)
     choice = rng.choice([[], ["--swz-auto-swizzle"], ["--swz-auto-swizzle=max-padding-bytes=4096"]])
-    return rng.sample(UPSTREAM_PASSES, rng.randrange(4)) + choice
+    return rng.sample(UPSTREAM_PASSES, rng.randrange(4)) + choice + rng.choice([[], ["--swz-merge-accesses"]])
 
 
 def view_programs(seeds: Sequence[int]) -> list[tuple[Case, list[int]]]:

@@ -2,24 +2,24 @@
 
 #include "Analysis/SharedArrays.h"
 
+#include "Arithmetic/TypeSizes.h"
 #include "Layout/Hardware.h"
 
 namespace mlir::swz {
 
 SharedArrays::SharedArrays(Operation *kernel) {
   Operation *module = SymbolTable::getNearestSymbolTable(kernel);
-  DataLayout sizes = DataLayout::closest(kernel);
   int64_t end = kFirstSharedAddress;
   for (bool isPool : {false, true})
     for (auto global : module->getRegion(0).getOps<LLVM::GlobalOp>()) {
       if (global.getAddrSpace() != kSharedSpace)
         continue;
-      auto bytes = static_cast<int64_t>(sizes.getTypeSize(global.getType()));
+      auto [bytes, alignment] = TypeSize::get(global.getType());
       if (isPool != !bytes)
         continue;
       auto address = static_cast<int64_t>(
           llvm::alignTo(end, global.getAlignment().value_or(
-                                 sizes.getTypeABIAlignment(global.getType()))));
+                                 alignment)));
       byName[global.getSymNameAttr()] = arrays.size();
       arrays.push_back({global, address, bytes});
       end = address + bytes;

@@ -2,43 +2,27 @@
 
 #include "Arithmetic/Affine.h"
 
+#include "Arithmetic/TypeSizes.h"
 #include "Layout/Hardware.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace mlir::swz {
 
-/// Where field `number` of `record` starts, in bytes.
-static int64_t getFieldOffset(LLVM::LLVMStructType record, int64_t number,
-                              const DataLayout &sizes) {
-  uint64_t end = 0, start = 0;
-  for (Type field : record.getBody().take_front(number + 1)) {
-    start = llvm::alignTo(
-        end, record.isPacked() ? 1 : sizes.getTypeABIAlignment(field));
-    end = start + sizes.getTypeSize(field);
-  }
-  return static_cast<int64_t>(start);
-}
-
 static AffineExpr getAddress(LLVM::GEPOp op,
                              function_ref<AffineExpr(OpFoldResult)> get) {
-  DataLayout sizes = DataLayout::closest(op);
   AffineExpr address = get(op.getBase());
   Type type = LLVM::LLVMArrayType::get(op.getElemType(), 1);
   for (auto index : op.getIndices()) {
     auto constant = dyn_cast<IntegerAttr>(index);
     if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
-      address = address + getFieldOffset(record, constant.getInt(), sizes);
+      address = address + TypeSize().append(record.getBody().take_front(constant.getInt() + 1), record.isPacked());
       type = record.getBody()[constant.getInt()];
       continue;
     }
     auto array = dyn_cast<LLVM::LLVMArrayType>(type);
     type = array ? array.getElementType() : getElementTypeOrSelf(type);
-    if (!type.isIntOrFloat() && !isa<DataLayoutTypeInterface, VectorType>(type))
-      return {};
-    auto stride = static_cast<int64_t>(
-        llvm::alignTo(sizes.getTypeSize(type).getKnownMinValue(),
-                      sizes.getTypeABIAlignment(type)));
+    int64_t stride = TypeSize::get(type).bytes;
     address =
         address + (constant ? get(constant) : get(cast<Value>(index))) * stride;
   }

@@ -1,6 +1,8 @@
 swz_add_library(Conflicts
   Cures.cpp
   Fragments.cpp
+  KnownZeros.cpp
+  Llvm.cpp
   Ptxas.cpp
   Report.cpp
   ReportJson.cpp
@@ -11,6 +13,7 @@ swz_add_library(Conflicts
   Interpreter/Blocks.cpp
   Interpreter/Interpreter.cpp
   Interpreter/Loops.cpp
+  Interpreter/Neighbours.cpp
   Interpreter/Recorder.cpp
   Interpreter/Sampling.cpp
   Interpreter/Sites.cpp

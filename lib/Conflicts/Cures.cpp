@@ -2,6 +2,7 @@
 
 #include "Conflicts/Cures.h"
 
+#include "Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
 #include "Layout/Lanes.h"
 #include "Layout/Requests.h"
@@ -93,8 +94,7 @@ std::optional<SearchProblem> CureFinder::describeArray(LLVM::GlobalOp array) {
         end = std::max(end, *llvm::max_element(request.logical.offsets) +
                                 request.logical.bytes);
       }
-  auto bytes = static_cast<int64_t>(
-      DataLayout::closest(array).getTypeSize(array.getType()));
+  int64_t bytes = TypeSize::get(array.getType()).bytes;
   if (!bytes)
     bytes =
         std::min<int64_t>(llvm::alignTo(end, kBankRowBytes), kMaxSharedBytes);
@@ -103,6 +103,26 @@ std::optional<SearchProblem> CureFinder::describeArray(LLVM::GlobalOp array) {
   problem.shape = {bytes / problem.elementBytes};
   traced.addPatterns(problem, {array.getOperation()});
   return problem;
+}
+
+/// The wavefronts of `requests` under one of the cures in `choice`. Those to
+/// another array than the first stay as they are.
+double CureFinder::count(ArrayRef<const TracedRequest *> requests,
+                         const Choice &choice, bool isPadded) const {
+  auto place = [&](int64_t offset) {
+    return isPadded ? pad(offset, choice.padding.value_or(Padding{1, 0}))
+           : choice.layout ? choice.layout->apply(offset)
+                           : offset;
+  };
+  Root root = requests.front()->root;
+  double total = 0;
+  for (const TracedRequest *request : requests) {
+    RequestCost cost = request->cost;
+    if (request->root == root || isa<Value>(root))
+      cost = request->getCost(banks, placeRequest(request->logical, choice.elementBytes, place));
+    total += request->weight * cost.wavefronts;
+  }
+  return total;
 }
 
 const CureFinder::Choice &CureFinder::choose(Root root) {
@@ -147,6 +167,21 @@ const CureFinder::Choice &CureFinder::choose(Root root) {
                ? SmallVector<int64_t>{problem->shape.back()}
                : guessRows(*problem);
   choice.padding = findPadding(*problem, rows, step);
+
+  // The search knows neither what copies cost nor the patterns that it skipped.
+  SmallVector<const TracedRequest *> all;
+  for (const TracedKernel &kernel : traced.getKernels())
+    for (const auto &[site, access] : kernel.trace.accesses)
+      for (const TracedRequest &request : access.requests)
+        if (request.root == root)
+          all.push_back(&request);
+  double before = 0;
+  for (const TracedRequest *request : all)
+    before += request->weight * request->cost.wavefronts;
+  if (choice.layout && count(all, choice, /*isPadded=*/false) >= before)
+    choice.layout.reset();
+  if (choice.padding && count(all, choice, /*isPadded=*/true) >= before)
+    choice.padding.reset();
   return choice;
 }
 
@@ -156,21 +191,10 @@ void CureFinder::addCures(AccessReport &access,
   if (!root)
     return;
   const Choice &choice = choose(root);
-  auto count = [&](function_ref<int64_t(int64_t)> place) {
-    double total = 0;
-    for (const TracedRequest *request : requests) {
-      RequestCost cost = request->cost;
-      if (request->root == root || isa<Value>(root))
-        cost = request->getCost(
-            banks, placeRequest(request->logical, choice.elementBytes, place));
-      total += request->weight * cost.wavefronts;
-    }
-    return total;
-  };
   if (const std::optional<Layout> &layout = choice.layout) {
     const std::optional<Encoding> &encoding = layout->getEncoding();
     Cure cure{encoding ? toString(*encoding) : "none",
-              count([&](int64_t offset) { return layout->apply(offset); })};
+              count(requests, choice, /*isPadded=*/false)};
     const auto *map = encoding ? std::get_if<XorMap>(&*encoding) : nullptr;
     if (std::optional<CuteSwizzle> cute = map ? map->getAsCute() : std::nullopt)
       cure.cute = llvm::formatv("Swizzle<{0},{1},{2}>", cute->bits, cute->base,
@@ -181,7 +205,7 @@ void CureFinder::addCures(AccessReport &access,
   }
   if (std::optional<Padding> padding = choice.padding) {
     padding->wavefronts =
-        count([&](int64_t offset) { return pad(offset, *padding); });
+        count(requests, choice, /*isPadded=*/true);
     if (padding->wavefronts < access.count.wavefronts)
       access.padding = padding;
   }

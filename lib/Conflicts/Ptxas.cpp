@@ -18,6 +18,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/IndexSums.h"
+#include "Conflicts/KnownZeros.h"
 #include "Conflicts/SiteModels.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -63,6 +64,10 @@ public:
   void run(Operation *top);
 
 private:
+  unsigned getFamily(void *base, const Sum &address) {
+    return families.try_emplace({base, address.terms}, families.size()).first->second;
+  }
+  void findWitnesses(Operation *top);
   std::optional<Member> describe(Operation *op);
   unsigned scan(Region &region, unsigned epoch);
   unsigned scan(Block &block, unsigned epoch);
@@ -74,7 +79,8 @@ private:
   IndexSums sums;
   DominanceInfo dominance;
   std::map<std::pair<void *, Sum::Terms>, unsigned> families;
-  /// For each family, an address that a wide access has shown to be aligned.
+  /// For each family, the best alignment that one of its addresses is known to have,
+  /// and the constant of that address.
   DenseMap<unsigned, std::pair<int64_t, int64_t>> witnesses;
   /// An *epoch* is a state of shared memory: each write starts a new one.
   unsigned epochs = 0;
@@ -114,6 +120,35 @@ static bool startsEpoch(Operation *op) {
   });
 }
 
+/// `ptxas` learns alignment only from the registers that addresses are in, and
+/// from those that they are a number away from.
+void Merger::findWitnesses(Operation *top) {
+  SmallVector<Value> addresses;
+  top->walk([&](LLVM::IntToPtrOp pointer) {
+    if (!mayBeShared(pointer))
+      return;
+    addresses.push_back(pointer.getArg());
+    getFamily(nullptr, sums.getAddress(pointer.getArg()));
+  });
+  if (families.size() == addresses.size())
+    return;
+  KnownZeros zeros(top);
+  for (Value value : addresses) {
+    constexpr int kMaxSteps = 4;
+    for (int step = 0; value && step < kMaxSteps; ++step) {
+      Sum address = sums.getAddress(value);
+      auto &[aligned, origin] = witnesses[getFamily(nullptr, address)];
+      if (int64_t own = int64_t{1} << zeros.get(value); own > aligned && !address.terms.empty()) {
+        aligned = own;
+        origin = address.constant;
+      }
+      auto add = value.getDefiningOp<arith::AddIOp>();
+      auto number = add ? add.getRhs().getDefiningOp<arith::ConstantOp>() : nullptr;
+      value = number && !number->hasAttr(kSpellingAttrName) ? add.getLhs() : Value();
+    }
+  }
+}
+
 std::optional<Member> Merger::describe(Operation *op) {
   OpOperand *use = llvm::find_if(op->getOpOperands(), [](OpOperand &operand) {
     return mayBeShared(operand.get());
@@ -143,14 +178,16 @@ std::optional<Member> Merger::describe(Operation *op) {
   } else {
     address = sums.getAddress(use->get());
   }
-  unsigned family = families.try_emplace({base, address.terms}, families.size())
-                        .first->second;
-  auto &[aligned, origin] =
-      witnesses.try_emplace(family, sums.getDivisor(address), 0).first->second;
+  unsigned family = getFamily(base, address);
+  auto &[aligned, origin] = witnesses.try_emplace(family, 1, 0).first->second;
+  if (models.getBackEnd() != BackEnd::Ptxas || address.terms.empty())
+    aligned = std::max<int64_t>(aligned, origin ? 1 : sums.getDivisor(address));
   if (bytes > aligned) {
     aligned = bytes;
     origin = address.constant;
   }
+  if (op->hasAttr(kWidenedAttrName))
+    length = bytes;
   length = std::max(std::min({length, aligned, kMaxAccessBytes}), bytes);
   int64_t inner = (address.constant - origin) & (length - 1);
   if (inner % bytes || bytes < unit)
@@ -269,11 +306,12 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
 
   const Member &leader = isLoad ? members.front() : members.back();
   int64_t unit = std::get<2>(leader.run);
-  // It is less regular about vectors among scalars, whole or in part.
+  // It is less regular about halves, and about vectors among scalars.
   auto isPart = [](const Member &member) {
     return getDisplayName(member.op).contains(".v");
   };
-  bool isSure = models.getBackEnd() == BackEnd::Ptxas &&
+  bool isSure = models.getBackEnd() == BackEnd::Ptxas && (unit >= kBankBytes || !isLoad) &&
+ !leader.op->getParentOfType<gpu::GPUFuncOp>()->hasAttr(kGuessAttrName) &&
                 llvm::all_of(members, [&](const Member &member) {
                   return member.op->getBlock() == leader.op->getBlock() &&
                          member.elements == leader.elements &&
@@ -296,6 +334,8 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
 }
 
 void Merger::run(Operation *top) {
+  if (models.getBackEnd() == BackEnd::Ptxas)
+ findWitnesses(top);
   for (Region &region : top->getRegions())
     scan(region, ++epochs);
   for (const Group &group : groups)

@@ -6,9 +6,11 @@
 #include "Conflicts/Cures.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
+#include "mlir/IR/Threading.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 #include <map>
+#include <set>
 
 namespace mlir::swz {
 
@@ -25,7 +27,7 @@ public:
           TracedModule::getOriginal(gone));
   }
 
-  KernelReport report(const TracedKernel &kernel, const Doubt &always = {});
+  KernelReport report(const TracedKernel &kernel, const Doubt &always = {}, bool findsCures = true);
 
 private:
   struct Row {
@@ -36,7 +38,7 @@ private:
     bool isReached = false, isMergedByPtxas = false;
   };
 
-  Row &getRow(Operation *op, std::optional<AccessKind> kind);
+  Row &getRow(Operation *op, std::optional<AccessKind> kind, Root array = {});
   void add(Site site, const AccessTrace &trace, const Doubt &always);
   void addAbsorbed(Operation *heir);
 
@@ -44,8 +46,9 @@ private:
   CureFinder cures;
   /// For each op of the original module, those that were merged into it.
   DenseMap<Operation *, llvm::SmallSetVector<Operation *, 4>> absorbed;
+  DenseMap<std::pair<Location, StringRef>, Root> arrays;
   std::deque<Row> rows;
-  std::map<std::tuple<const void *, StringRef, std::optional<AccessKind>>,
+  std::map<std::tuple<const void *, StringRef, std::optional<AccessKind>, void *>,
            Row *>
       rowsByOp;
 };
@@ -62,10 +65,10 @@ static Operation *getSource(Operation *op) {
   return original ? original : op;
 }
 
-Reporter::Row &Reporter::getRow(Operation *op, std::optional<AccessKind> kind) {
+Reporter::Row &Reporter::getRow(Operation *op, std::optional<AccessKind> kind, Root array) {
   Row *&row = rowsByOp[{
       op->hasAttr(kSpellingAttrName) ? op->getLoc().getAsOpaquePointer() : op,
-      getDisplayName(op), kind}];
+      getDisplayName(op), kind, array.getOpaqueValue()}];
   if (!row)
     row =
         &rows.emplace_back(Row{{op->getLoc(), getDisplayName(op).str(), kind}});
@@ -102,7 +105,13 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
     kind = AccessKind::Load;
   Operation *op = getSource(getOp(site));
   size_t known = rows.size();
-  Row &row = getRow(op, kind);
+  // One statement often reads two arrays, and each has its own cure.
+  Root array;
+  if (op->hasAttr(kSpellingAttrName)) {
+    Root &last = arrays[{op->getLoc(), getDisplayName(op)}];
+    array = last = trace.requests.empty() ? last : trace.requests.front().root;
+  }
+  Row &row = getRow(op, kind, array);
   AccessReport &access = row.access;
   if (model && model->absorbedBy)
     access.mergedInto = getSource(model->absorbedBy)->getLoc();
@@ -113,6 +122,8 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
   row.isMergedByPtxas |=
       model && model->ownBytes && !isa<MemRefType>(use->get().getType());
   addDoubt(trace.doubt, access);
+  if (model && trace.isReached)
+    addDoubt(model->doubt, access);
   addDoubt(always, access);
   if (trace.isMisaligned && !access.isMisaligned) {
     access.isMisaligned = true;
@@ -128,7 +139,7 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
   if (!trace.otherSample.empty())
     access.otherSample = trace.otherSample;
   for (const TracedRequest &request : trace.requests) {
-    access.bytes = std::max(access.bytes, request.physical.bytes);
+    access.bytes = std::max(access.bytes, request.logical.bytes);
     if (request.cost.ways > access.worst.ways)
       access.worst = request.cost;
     row.requests.push_back(&request);
@@ -137,7 +148,7 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
     addAbsorbed(op);
 }
 
-KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always) {
+KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always, bool findsCures) {
   rows.clear();
   rowsByOp.clear();
   for (const auto &[site, trace] : kernel.trace.accesses)
@@ -172,8 +183,8 @@ KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always) {
       access.count.wavefronts = access.count.ideal = 0;
     else
       addTo(result.count, row.share);
-    if (access.count.hasConflict())
-      cures.addCures(access, row.requests);
+    if (access.count.hasConflict() && findsCures)
+ cures.addCures(access, row.requests);
     if (access.cure && row.isMergedByPtxas)
       access.cure->vectorBytes = access.bytes;
     result.accesses.push_back(std::move(access));
@@ -186,6 +197,10 @@ static llvm::Error checkOptions(const ConflictOptions &options) {
       llvm::any_of(options.gridSize,
                    [](int64_t size) { return size < 1 || size > INT32_MAX; }))
     return fail("a grid has 1 to 2^31 - 1 blocks in each of x, y and z");
+  std::set<std::pair<unsigned, int64_t>> seen;
+  for (const ArgumentValue &given : options.arguments)
+    if (!seen.insert({given.index, given.offset}).second)
+      return fail("parameter {0} is given twice", given.index);
   return options.model.verify();
 }
 
@@ -239,7 +254,7 @@ FailureOr<ConflictReport> analyzeConflicts(ModuleOp module,
 }
 
 static llvm::Expected<KernelReport> reportImported(ImportedKernel kernel,
-                                                   ConflictOptions options) {
+                                                   ConflictOptions options, bool findsCures) {
   std::vector<int64_t> &block = options.blockSize;
   Doubt doubt;
   if (!kernel.requiredBlock.empty()) {
@@ -263,14 +278,13 @@ static llvm::Expected<KernelReport> reportImported(ImportedKernel kernel,
                     "the block size of '{0}' is unknown, since it has no "
                     ".reqntid; give it as an option, such as --block=32,8",
                     kernel.name);
-    // The lifter has applied these.
     options.kernel.clear();
-    options.arguments.clear();
+    options.arguments = kernel.arguments;
     TracedModule traced(std::move(kernel.module), options);
     const TracedKernel &only = traced.getKernels().front();
     if (!only.problem.empty())
       return failAt(kernel.location, "{0}", only.problem);
-    result = Reporter(traced, options.model).report(only, doubt);
+    result = Reporter(traced, options.model).report(only, doubt, findsCures);
   }
   result.name = kernel.name;
   result.symbol = kernel.symbol;
@@ -280,14 +294,24 @@ static llvm::Expected<KernelReport> reportImported(ImportedKernel kernel,
 FailureOr<ConflictReport> analyzePtxConflicts(llvm::MemoryBufferRef ptx,
                                               MLIRContext *context,
                                               const ConflictOptions &options) {
+  Location nowhere = UnknownLoc::get(context);
+  if (failed(report(checkOptions(options), nowhere)))
+    return failure();
+  llvm::Expected<PtxKernels> kernels = PtxKernels::parse(ptx, context, options);
+  if (!kernels)
+    return report(kernels.takeError(), nowhere);
+  // The search for a cure takes longer than the count. A library can have
+  // thousands of kernels, and its user will name the one that matters.
+  constexpr size_t kMaxCuredKernels = 64;
   ConflictReport result;
-  llvm::Error error = checkOptions(options);
-  if (!error)
-    error = importPtx(ptx, context, options, [&](ImportedKernel kernel) {
-      return reportImported(std::move(kernel), options)
-          .moveInto(result.kernels.emplace_back());
-    });
-  if (failed(report(std::move(error), UnknownLoc::get(context))))
+  result.kernels.resize(kernels->size());
+  if (failed(failableParallelForEachN(context, 0, kernels->size(), [&](size_t index) {
+        llvm::Expected<ImportedKernel> kernel = kernels->lift(index);
+        return report(kernel ? reportImported(std::move(*kernel), options, index < kMaxCuredKernels)
+                                   .moveInto(result.kernels[index])
+                             : kernel.takeError(),
+                      nowhere);
+      })))
     return failure();
   return result;
 }

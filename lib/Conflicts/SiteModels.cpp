@@ -4,9 +4,7 @@
 
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -194,25 +192,6 @@ static SiteModel describePointer(OpOperand &use) {
   return model;
 }
 
-/// Whether `load`'s value is used only under branches that follow it at once.
-static bool maySink(Operation *load) {
-  constexpr size_t kMaxOps = 64;
-  SetVector<Operation *> users;
-  users.insert(load);
-  for (size_t next = 0; next < users.size(); ++next)
-    for (Operation *user : users[next]->getUsers()) {
-      Operation *outer = load->getBlock()->findAncestorOpInBlock(*user);
-      if (outer != user &&
-          (!outer || isa<scf::IfOp, affine::AffineIfOp>(outer)))
-        continue;
-      if (outer != user || !isMemoryEffectFree(user) || user->getNumRegions() ||
-          user->hasTrait<OpTrait::IsTerminator>() || users.size() > kMaxOps)
-        return false;
-      users.insert(user);
-    }
-  return true;
-}
-
 SiteModel &SiteModels::get(OpOperand &use) {
   std::unique_ptr<SiteModel> &model = models[&use];
   if (model)
@@ -233,9 +212,16 @@ SiteModel &SiteModels::get(OpOperand &use) {
   if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName);
       guess && backEnd == BackEnd::Ptxas)
     model->doubt = {Certainty::Sampled, guess.data()};
-  if (backEnd != BackEnd::Ptxas && model->isPlain && op->getNumResults() &&
-      !op->use_empty() && maySink(op))
-    model->doubt = {Certainty::Sampled, kSinkingReason};
+  if (backEnd != BackEnd::Ptxas && model->isPlain && model->doubt.certainty == Certainty::Exact)
+    model->doubt = foreseeLlvm(use, *model);
+  if (model->kind == AccessKind::Store && isa<MemRefType>(use.get().getType()) && !model->instructions.empty()) {
+    const Buffer &buffer = planner.getBuffers().getBuffer(use.get());
+    auto [entry, isNew] = neverRead.try_emplace(&buffer);
+    if (isNew)
+      entry->second = isNeverRead(buffer);
+    if (entry->second)
+      model->doubt = doubts::kUnused;
+  }
   return *model;
 }
 

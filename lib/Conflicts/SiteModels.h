@@ -83,6 +83,7 @@ private:
   AccessPlanner &planner;
   BackEnd backEnd;
   DenseMap<OpOperand *, std::unique_ptr<SiteModel>> models;
+  DenseMap<const Buffer *, bool> neverRead;
 };
 
 /// The model of a wmma or wgmma fragment's load or store, if `use` is one.
@@ -92,6 +93,12 @@ std::optional<SiteModel> describeFragment(OpOperand &use,
 /// The wavefronts in which one warp reads the operands of `op`, or 0 if that is
 /// no wgmma. Its swizzle modes leave no conflicts.
 int64_t countWgmmaWavefronts(Operation *op);
+
+/// Why LLVM may change a plain access, if its neighbours are not the reason.
+Doubt foreseeLlvm(OpOperand &use, const SiteModel &model);
+
+/// Whether LLVM can see that what is stored in `buffer` is lost.
+bool isNeverRead(const Buffer &buffer);
 
 /// Changes the models of the shared accesses under `top` as `ptxas` will change
 /// the accesses.

@@ -87,7 +87,7 @@ static llvm::Error checkArgument(const ArgumentValue &given, const File &file,
                     given.index, most));
 }
 
-static llvm::Expected<ImportedKernel> lift(const File &file,
+static llvm::Expected<ImportedKernel> liftKernel(const File &file,
                                            const Function &kernel,
                                            ArrayRef<ArgumentValue> arguments,
                                            MLIRContext *context) {
@@ -98,7 +98,7 @@ static llvm::Expected<ImportedKernel> lift(const File &file,
   llvm::Expected<FlatKernel> flat = flatten(file, kernel);
   if (!flat)
     return flat.takeError();
-  Slice slice(*flat);
+  Slice slice(file, *flat);
   if (!slice.hasSites())
     return result;
   result.module = ModuleOp::create(loc);
@@ -107,55 +107,62 @@ static llvm::Expected<ImportedKernel> lift(const File &file,
   auto function =
       gpu::GPUFuncOp::create(b, "kernel", b.getFunctionType({}, {}));
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function).run())
+  // Its rules were read from the SASS for Hopper, and hold for earlier GPUs.
+  constexpr unsigned kFirstUnlike = 100;
+  if (file.architecture >= kFirstUnlike)
+    function->setAttr(kGuessAttrName, b.getUnitAttr());
+  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function).run().moveInto(result.arguments))
     return error;
   return result;
 }
 
-static llvm::Error liftAll(llvm::MemoryBufferRef ptx, MLIRContext *context,
-                           const ConflictOptions &options,
-                           function_ref<llvm::Error(ImportedKernel)> visit) {
-  llvm::Expected<File> file = parse(ptx.getBuffer(), ptx.getBufferIdentifier());
-  if (!file)
-    return file.takeError();
-  SmallVector<const Function *> all, chosen;
-  for (const Function &function : file->functions)
-    if (function.isKernel && function.hasBody)
-      all.push_back(&function);
-  llvm::copy_if(all, std::back_inserter(chosen), [&](const Function *kernel) {
-    return options.kernel.empty() || isCalled(kernel->name, options.kernel);
+static llvm::Error locate(llvm::Error errors, StringRef name, MLIRContext *context) {
+  return llvm::handleErrors(std::move(errors), [&](const SyntaxError &error) {
+    return failAt(FileLineColLoc::get(context, name, error.place.line, error.place.column),
+                  "{0}", error.text);
   });
-  if (chosen.empty())
-    return all.empty() ? llvm::Error::success()
-                       : failToFindKernel(options.kernel,
-                                          llvm::map_to_vector(
-                                              all, [](const Function *kernel) {
-                                                return demangle(kernel->name);
-                                              }));
-  for (const ArgumentValue &given : options.arguments)
-    if (llvm::Error error = checkArgument(given, *file, chosen))
-      return error;
-  for (const Function *kernel : chosen) {
-    llvm::Expected<ImportedKernel> lifted =
-        lift(*file, *kernel, options.arguments, context);
-    if (llvm::Error error =
-            lifted ? visit(std::move(*lifted)) : lifted.takeError())
-      return error;
-  }
-  return llvm::Error::success();
 }
 
-llvm::Error importPtx(llvm::MemoryBufferRef ptx, MLIRContext *context,
-                      const ConflictOptions &options,
-                      function_ref<llvm::Error(ImportedKernel)> visit) {
+llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
+                                             MLIRContext *context,
+                                             const ConflictOptions &options) {
   loadCreatedDialects(context);
   context->loadDialect<cf::ControlFlowDialect, gpu::GPUDialect>();
-  return llvm::handleErrors(
-      liftAll(ptx, context, options, visit), [&](const SyntaxError &error) {
-        return failAt(FileLineColLoc::get(context, ptx.getBufferIdentifier(),
-                                          error.place.line, error.place.column),
-                      "{0}", error.text);
-      });
+  StringRef name = text.getBufferIdentifier();
+  PtxKernels result;
+  result.file = std::make_shared<File>();
+  result.context = context;
+  result.arguments = options.arguments;
+  if (llvm::Error error = ptx::parse(text.getBuffer(), name).moveInto(*result.file))
+    return locate(std::move(error), name, context);
+  SmallVector<const Function *> chosen;
+  SmallVector<std::string> others;
+  for (auto [index, function] : llvm::enumerate(result.file->functions)) {
+    if (!function.isKernel || !function.hasBody)
+      continue;
+    if (!options.kernel.empty() && !isCalled(function.name, options.kernel)) {
+      others.push_back(demangle(function.name));
+      continue;
+    }
+    chosen.push_back(&function);
+    result.chosen.push_back(index);
+  }
+  if (chosen.empty() && !others.empty())
+    return failToFindKernel(options.kernel, others);
+  for (const ArgumentValue &given : chosen.empty() ? ArrayRef<ArgumentValue>() : result.arguments)
+    if (llvm::Error error = checkArgument(given, *result.file, chosen))
+      return locate(std::move(error), name, context);
+  return result;
+}
+
+llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
+  Function &kernel = file->functions[chosen[index]];
+  llvm::Expected<ImportedKernel> lifted = liftKernel(*file, kernel, arguments, context);
+  // Nothing calls a kernel, and tracing a large one can use its memory.
+  kernel.body = std::vector<Instruction>();
+  if (!lifted)
+    return locate(lifted.takeError(), file->name, context);
+  return lifted;
 }
 
 bool isPtx(StringRef text) { return Lexer(text).peek().starts_with("."); }

@@ -11,7 +11,11 @@ namespace mlir::swz {
 /// On a lifted op or array: what the PTX calls it.
 inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
 
-/// On a lifted access: why it is only an estimate of what `ptxas` will make.
+/// On a lifted load: its value is widened, which keeps `ptxas` from merging it.
+inline constexpr StringLiteral kWidenedAttrName = "swz.widened";
+
+/// On a lifted access or kernel: why it is only an estimate of what `ptxas` will
+/// make.
 inline constexpr StringLiteral kGuessAttrName = "swz.guess";
 
 inline constexpr const char *kSinkingReason =
@@ -28,13 +32,35 @@ struct ImportedKernel {
   /// One `gpu.module` with one `gpu.func`, for the interpreter alone. Null if
   /// the kernel does not use shared memory.
   OwningOpRef<ModuleOp> module;
+  /// The given arguments, for the parameters of that function. They are not
+  /// constants in it, since `ptxas` does not know them.
+  std::vector<ArgumentValue> arguments;
 };
 
-/// Lifts the kernels of `ptx` that `options` ask for, with the arguments that
-/// they give, and hands them to `visit` one at a time.
-llvm::Error importPtx(llvm::MemoryBufferRef ptx, MLIRContext *context,
-                      const ConflictOptions &options,
-                      function_ref<llvm::Error(ImportedKernel)> visit);
+namespace ptx {
+struct File;
+} // namespace ptx
+
+/// The kernels in a PTX file that some options ask for.
+class PtxKernels {
+public:
+  /// `text` and `options` must outlive the result.
+  static llvm::Expected<PtxKernels> parse(llvm::MemoryBufferRef text,
+                                          MLIRContext *context,
+                                          const ConflictOptions &options);
+
+  size_t size() const { return chosen.size(); }
+
+  /// Each can be lifted once, on any thread.
+  llvm::Expected<ImportedKernel> lift(size_t index);
+
+private:
+  std::shared_ptr<ptx::File> file;
+  /// Indices of its functions.
+  SmallVector<size_t> chosen;
+  MLIRContext *context = nullptr;
+  ArrayRef<ArgumentValue> arguments;
+};
 
 /// A C++ name as its author wrote it, without parameters or a return type.
 std::string demangle(StringRef symbol);

@@ -298,13 +298,8 @@ Value Lifter::liftAddressSpace() {
   }
   if (!isShared)
     return address;
-  // The cast tells `SiteFinder` that generic accesses may be shared ones.
-  auto [from, to] = opcode.has("to") ? std::pair{Space::Generic, kSharedSpace}
-                                     : std::pair{Space::Shared, kGenericSpace};
-  return make<LLVM::PtrToIntOp>(
-      b.getI64Type(), make<LLVM::AddrSpaceCastOp>(
-                          LLVM::LLVMPointerType::get(b.getContext(), to),
-                          getPointer(getOperand(1), from)));
+  return opcode.has("to") ? apply<arith::SubIOp>(address, kSharedWindow)
+                          : apply<arith::AddIOp>(convert(readWord(1), 64), kSharedWindow);
 }
 
 void Lifter::liftArithmetic() {

@@ -45,6 +45,15 @@ static bool isVolatile(const Opcode &opcode) {
   });
 }
 
+/// Whether a load into register `number` can extend its value on the way.
+bool Lifter::isWidened(unsigned number) const {
+  return kernel.registerBits[number] > 16 ||
+         llvm::any_of(slice.readers[number], [&](unsigned reader) {
+           const Opcode &user = kernel.steps[reader].getOpcode();
+           return user.has("wide") || (user.name == "cvt" && !user.has("f16"));
+         });
+}
+
 /// Returns the load if it gives all the results.
 Operation *Lifter::liftLoad(Value pointer, bool isSite) {
   auto [type, count] = getMoved(getOpcode());
@@ -58,22 +67,22 @@ Operation *Lifter::liftLoad(Value pointer, bool isSite) {
     return result.kind == Operand::Kind::Register &&
            !slice.readers[step->frame->firstRegister + result.number].empty();
   };
-  // ptxas leaves alone a load that widens its value, and drops what is not
-  // used.
-  bool staysWhole = isVolatile(getOpcode()) ||
-                    (bytes < kBankBytes && count == 1 && isUsed(results[0]) &&
-                     kernel.registerBits[step->results[0]] > 16);
-  if (!isSite || staysWhole || bytes < kBankBytes ||
-      llvm::all_of(results, isUsed))
-    return name(LLVM::LoadOp::create(b, getMovedType(b, type.bits, count),
-                                     pointer, bytes * count, staysWhole));
+  // ptxas drops the words that are not used.
+  bool staysWhole = file.isDebug || isVolatile(getOpcode());
+  if (!isSite || staysWhole || bytes < kBankBytes || llvm::all_of(results, isUsed)) {
+    Operation *load = name(LLVM::LoadOp::create(b, getMovedType(b, type.bits, count),
+                                                pointer, bytes * count, staysWhole));
+    if (bytes < kBankBytes && count == 1 && isUsed(results[0]) && isWidened(step->results[0]))
+      load->setAttr(kWidenedAttrName, b.getUnitAttr());
+    return load;
+  }
+  Value address = pointer.getDefiningOp()->getOperand(0);
   for (auto [index, result] : llvm::enumerate(results))
     if (isUsed(result))
       name(LLVM::LoadOp::create(
           b, getMovedType(b, type.bits, 1),
-          make<LLVM::GEPOp>(
-              pointer.getType(), b.getI8Type(), pointer,
-              ArrayRef<LLVM::GEPArg>{static_cast<int32_t>(index * bytes)}),
+          make<LLVM::IntToPtrOp>(pointer.getType(),
+                                 apply<arith::AddIOp>(address, static_cast<int64_t>(index * bytes))),
           bytes));
   return nullptr;
 }
@@ -170,7 +179,7 @@ Operation *Lifter::liftAccess(Value pointer) {
   Value value = make<LLVM::PoisonOp>(getMovedType(b, type.bits, count));
   if (opcode.name == "st")
     return LLVM::StoreOp::create(
-        b, value, pointer, type.bits / CHAR_BIT * count, isVolatile(opcode));
+        b, value, pointer, type.bits / CHAR_BIT * count, file.isDebug || isVolatile(opcode));
   auto order = LLVM::AtomicOrdering::monotonic;
   if (opcode.has("cas"))
     return LLVM::AtomicCmpXchgOp::create(b, pointer, value, value, order,
@@ -205,12 +214,16 @@ void Lifter::liftMemory() {
   bool isKnown =
       step->role == Role::Memory &&
       (!needsType || (type.bits >= CHAR_BIT && llvm::isPowerOf2_32(type.bits)));
+  // A shared variable needs no space; a register of 32 bits does.
+  Space space = !isSite ? Space::Global : address && address->kind == Operand::Kind::Variable ? Space::Shared : opcode.space;
+  isKnown = isKnown && (space != Space::Generic || address->kind != Operand::Kind::Register ||
+             step->frame->function->registerBits[address->number] == 64);
   if (!isSite && !(isLoad && isKnown))
     return writeUnknown();
 
   Value pointer =
       !isKnown ? Value()
-               : getPointer(*address, isSite ? opcode.space : Space::Global);
+               : getPointer(*address, space);
   Operation *load = nullptr;
   {
     OpBuilder::InsertionGuard guard(b);

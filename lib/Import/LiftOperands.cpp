@@ -136,10 +136,10 @@ Value Lifter::read(const Operand &operand, ScalarType type) {
     value = getRegister(step->frame->firstRegister + operand.number);
     break;
   case Operand::Kind::Variable:
+    value = sharedAddresses.lookup(operand.number);
     // Other variables only have to lie apart.
-    value = constant(sharedAddresses.lookup_or(
-                         operand.number, int64_t{operand.number + 1} << 32),
-                     64);
+    if (!value)
+      value = constant(int64_t{operand.number + 1} << 32, 64);
     break;
   case Operand::Kind::Name:
     value = getSpecial(operand.name);
@@ -174,25 +174,29 @@ void Lifter::writeUnknown() {
                   makeUnknown(kernel.registerBits[result], slice.data[result]));
 }
 
-/// A constant if the user has given it, and otherwise an argument to sample.
+/// Each piece that the kernel loads becomes a parameter of its own.
 Value Lifter::getKernelParameter(int64_t offset, unsigned bits,
                                  bool isPointer) {
   unsigned number = step->parameter->variable;
   const Variable &variable = file.variables[number];
   ArrayRef<unsigned> all = kernel.frames.front().function->parameters;
-  for (const ArgumentValue &given : llvm::reverse(arguments))
-    if (given.index < all.size() && all[given.index] == number &&
-        (given.offset == offset || !variable.isArray))
-      return constant(given.value >> (offset - given.offset) * CHAR_BIT % 64,
-                      bits);
-
   Value &made = parameters[{number, offset, bits}];
   if (made)
     return made;
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(edges.front().block);
   Type type = b.getIntegerType(bits);
-  if (bits != 64 || !(isPointer || variable.isPointer))
+  const ArgumentValue *known = llvm::find_if(arguments, [&](const ArgumentValue &each) {
+    return each.index < all.size() && all[each.index] == number &&
+           (each.offset == offset || !variable.isArray);
+  });
+  if (known != arguments.end()) {
+    if (variable.isArray && !llvm::isIntN(bits, known->value) && !llvm::isUIntN(bits, known->value))
+      reject("reads " + Twine(bits) + " bits, which cannot hold " + Twine(known->value));
+    given.push_back({b.getBlock()->getNumArguments(),
+                     known->value >> (offset - known->offset) * CHAR_BIT % 64});
+  }
+  if (known != arguments.end() || bits != 64 || !(isPointer || variable.isPointer))
     return made = b.getBlock()->addArgument(type, function.getLoc());
   return made = make<LLVM::PtrToIntOp>(
              type, b.getBlock()->addArgument(

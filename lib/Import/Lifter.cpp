@@ -47,8 +47,12 @@ void Lifter::declareArrays() {
       declared.emplace_back(number, global.getSymNameAttr());
     }
   SharedArrays arrays(function);
-  for (auto [number, symbol] : declared)
-    sharedAddresses[number] = arrays.find(symbol)->address;
+  b.setInsertionPointToStart(&function.getBody().front());
+  for (auto [number, symbol] : declared) {
+    auto address = arith::ConstantIntOp::create(b, arrays.find(symbol)->address, 32);
+    address->setAttr(kSpellingAttrName, symbol);
+    sharedAddresses[number] = address;
+  }
 }
 
 /// A register that is written more than once becomes an argument of each block
@@ -127,8 +131,7 @@ void Lifter::setRegister(unsigned number, Value value) {
 void Lifter::liftStep() {
   const Opcode &opcode = getOpcode();
   // ptxas cannot tell where a generic store goes.
-  bool isFence =
-      step->role == Role::Fence ||
+  bool isFence = step->role == Role::Fence || opcode.callsSubroutine ||
       (step->role == Role::Memory && opcode.space == Space::Generic &&
        opcode.name != "ld" && !slice.isSite(*step));
   if (!isFence && !slice.isLive(*step))
@@ -229,7 +232,7 @@ void Lifter::addTerminator(unsigned number) {
   }
 }
 
-llvm::Error Lifter::run() {
+llvm::Expected<std::vector<ArgumentValue>> Lifter::run() {
   declareArrays();
   fixed.resize(kernel.registerBits.size());
   edges.resize(kernel.blocks.size());
@@ -263,7 +266,7 @@ llvm::Error Lifter::run() {
       return replacements.contains(argument);
     });
   function.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
-  return llvm::Error::success();
+  return given;
 }
 
 } // namespace mlir::swz::ptx

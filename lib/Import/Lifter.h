@@ -34,7 +34,8 @@ public:
       : file(file), kernel(kernel), slice(slice), arguments(arguments),
         function(function), b(function.getLoc(), function.getContext()) {}
 
-  llvm::Error run();
+  /// Returns the values of the function's parameters that the user has given.
+  llvm::Expected<std::vector<ArgumentValue>> run();
 
 private:
   /// What a block is given, and how it ends.
@@ -94,6 +95,7 @@ private:
   // LiftMemory.cpp
   void liftMemory();
   Value getPointer(const Operand &address, Space space);
+  bool isWidened(unsigned number) const;
   Operation *liftLoad(Value pointer, bool isSite);
   Operation *liftAccess(Value pointer);
   Operation *liftFragment(Value pointer);
@@ -130,7 +132,8 @@ private:
   DenseMap<std::pair<unsigned, unsigned>, Value> latest;
   DenseMap<Value, Value> replacements;
 
-  DenseMap<unsigned, int64_t> sharedAddresses;
+  std::vector<ArgumentValue> given;
+  DenseMap<unsigned, Value> sharedAddresses;
   DenseMap<std::pair<int64_t, unsigned>, Value> constants;
   DenseMap<std::tuple<unsigned, int64_t, unsigned>, Value> parameters;
   llvm::StringMap<Value> specials;

@@ -63,6 +63,8 @@ struct Opcode {
   Role role = Role::Other;
   /// Whether its first operand is a result, unless that is an address.
   bool hasResult = true;
+  /// Whether `ptxas` makes a call of it, across which it merges nothing.
+  bool callsSubroutine = false;
 };
 
 } // namespace mlir::swz::ptx

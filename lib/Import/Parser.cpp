@@ -209,9 +209,12 @@ void Parser::parseTopLevel() {
   if (accept(".version") || accept(".address_size")) {
     takeNumber("a number");
   } else if (accept(".target")) {
-    do
-      takeWord("a target");
-    while (accept(","));
+    do {
+      StringRef target = takeWord("a target");
+      file.isDebug |= target == "debug";
+      if (target.consume_front("sm_"))
+        target.consumeInteger(10, file.architecture);
+    } while (accept(","));
   } else if (accept(".file")) {
     parseFile();
   } else if (accept(".section")) {

@@ -33,7 +33,7 @@ static void markLoads(MutableArrayRef<Step> steps,
   DenseSet<unsigned> needed;
   for (Step &step : llvm::reverse(steps)) {
     // No load moves past these.
-    if (step.role == Role::Fence ||
+    if (step.role == Role::Fence || step.getOpcode().callsSubroutine ||
         (!isPure(step) && step.getOpcode().space == Space::Shared))
       return;
     bool stays = isPure(step) ? llvm::any_of(step.results,

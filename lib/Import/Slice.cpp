@@ -22,10 +22,15 @@ bool Slice::isSite(const Step &step) const {
   if ((step.role != Role::Memory && step.role != Role::Other) ||
       !step.getAddress() || opcode.name.starts_with("prefetch"))
     return false;
-  return opcode.space == Space::Shared || opcode.name.ends_with("matrix") ||
-         (opcode.space == Space::Generic &&
-          llvm::any_of(getAddressRegisters(step),
-                       [&](unsigned number) { return shared[number]; }));
+  if (opcode.space != Space::Generic)
+    return opcode.space == Space::Shared;
+  // Only a shared address fits 32 bits.
+  const Operand &address = *step.getAddress();
+  return address.kind == Operand::Kind::Variable
+             ? file.variables[address.number].space == Space::Shared
+             : llvm::any_of(getAddressRegisters(step), [&](unsigned number) {
+                 return shared[number] || (step.role == Role::Memory && kernel.registerBits[number] == 32);
+               });
 }
 
 SmallVector<unsigned, 4> Slice::getReads(const Step &step) const {
@@ -125,7 +130,7 @@ void Slice::findShared() {
         passes);
 }
 
-Slice::Slice(const FlatKernel &kernel) : kernel(kernel) {
+Slice::Slice(const File &file, const FlatKernel &kernel) : file(file), kernel(kernel) {
   size_t registers = kernel.registerBits.size();
   readers.resize(registers);
   writers.resize(registers);

@@ -12,7 +12,7 @@ namespace mlir::swz::ptx {
 /// computes data, and need not be lifted.
 class Slice {
 public:
-  explicit Slice(const FlatKernel &kernel);
+  Slice(const File &file, const FlatKernel &kernel);
 
   /// Whether `step` may touch shared memory in a way that counts.
   bool isSite(const Step &step) const;
@@ -41,6 +41,7 @@ private:
               function_ref<SmallVector<unsigned, 4>(const Step &)> getSources);
   void findShared();
 
+  const File &file;
   const FlatKernel &kernel;
   bool anySite = false;
 };

@@ -69,7 +69,7 @@ struct Instruction {
   bool isGuardNegated = false;
   std::vector<Operand> operands;
   /// For a jump, the numbers of the instructions that it can go to.
-  SmallVector<unsigned, 1> targets;
+  std::vector<unsigned> targets;
 };
 
 struct Variable {
@@ -96,6 +96,9 @@ struct Function {
 /// Its strings point into the text.
 struct File {
   StringRef name;
+  /// From `.target`: 90 for `sm_90a`, and whether `ptxas` is not to optimize.
+  unsigned architecture = 0;
+  bool isDebug = false;
   std::vector<Function> functions;
   /// For each name, the function with a body if there is one.
   llvm::StringMap<size_t> functionNumbers;

@@ -4,7 +4,7 @@
 // trips are rehearsed: the counter is bound to each value in turn, and the
 // places of the accesses are compared. The short loops inside are rehearsed
 // with it, since they have to go too. A short loop is unrolled whole, and a
-// long one by as many trips as fill a line.
+// long one by as many trips as fill a line; the trips left over follow it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -220,8 +220,7 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
 
     bool isWhole = loop->factor == loop->trips;
     if (!isWhole)
-      loop->factor = static_cast<int64_t>(
-          llvm::MinAlign(llvm::PowerOf2Ceil(span), loop->trips));
+      loop->factor = static_cast<int64_t>(llvm::PowerOf2Ceil(span));
     if (isWhole ? span == 1 && !repeats && joins <= joinsAnyway
                 : loop->factor == 1)
       return;
@@ -237,6 +236,33 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
   return unrollings;
 }
 
+/// Ends `loop` at `distance` from its start, and returns a loop that goes on from
+/// there.
+static Operation *splitLoop(RewriterBase &b, Operation *loop, int64_t distance) {
+  b.setInsertionPointAfter(loop);
+  Operation *tail = b.clone(*loop);
+  b.replaceAllUsesWith(loop->getResults(), tail->getResults());
+  b.modifyOpInPlace(loop, [&] {
+    for (auto [init, result] : llvm::zip(cast<LoopLikeOpInterface>(tail).getInitsMutable(), loop->getResults()))
+      init.set(result);
+    if (auto head = dyn_cast<affine::AffineForOp>(loop)) {
+      AffineMap middle = b.getSingleDimShiftAffineMap(distance).compose(head.getLowerBoundMap());
+      SmallVector<Value> operands = head.getLowerBoundOperands();
+      head.setUpperBound(operands, middle);
+      cast<affine::AffineForOp>(tail).setLowerBound(operands, middle);
+      return;
+    }
+    auto head = cast<scf::ForOp>(loop);
+    b.setInsertionPoint(loop);
+    Value middle = b.createOrFold<arith::AddIOp>(
+        loop->getLoc(), head.getLowerBound(),
+        arith::ConstantOp::create(b, loop->getLoc(), b.getIntegerAttr(head.getStep().getType(), distance)));
+    head.setUpperBound(middle);
+    cast<scf::ForOp>(tail).setLowerBound(middle);
+  });
+  return tail;
+}
+
 static void unroll(RewriterBase &b, const Unrolling &plan) {
   Operation *loop = plan.loop;
   Location loc = loop->getLoc();
@@ -244,6 +270,10 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
   Operation *yield = body.getTerminator();
   auto affineFor = dyn_cast<affine::AffineForOp>(loop);
   bool isWhole = plan.factor == plan.trips;
+  if (int64_t rest = plan.trips % plan.factor) {
+    Operation *tail = splitLoop(b, loop, (plan.trips - rest) * plan.step);
+    unroll(b, {tail, rest, plan.step, rest});
+  }
   Value start = body.getArgument(0);
   auto makeConstant = [&](int64_t number) -> Value {
     return arith::ConstantOp::create(b, loc,

@@ -24,7 +24,7 @@ FailureOr<CompiledModule> compile(ModuleOp module,
     pm.addPass(createAutoSwizzlePass(choice));
   }
   buildPipeline(pm, {options.arch, /*extractsKernels=*/true, options.format,
-                     options.keepsLocations});
+                     options.keepsLocations, options.mergesAccesses});
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(pm.run(*copy)))
     return failure();

@@ -29,6 +29,7 @@ struct Route {
   std::optional<OutputFormat> format;
   /// Whether each op must stay at its own place in the source.
   bool keepsLocations = false;
+  bool mergesAccesses = true;
 };
 void buildPipeline(OpPassManager &pm, const Route &route);
 

@@ -177,8 +177,8 @@ def RewriteUnconvertedPass
     : Pass<"swz-rewrite-unconverted", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Rewrite ops that upstream cannot take to NVVM";
   let description = [{
-    Covers reductions, subgroup queries, atomic products, atomics on floats with a
-    body, some `math` ops, and `nvgpu.mma.sync` on bf16. It also folds what it can.
+    Covers reductions, subgroup queries, narrow shuffles, atomic products, atomics on
+    floats with a body, some `math` ops, and `nvgpu.mma.sync` on bf16. It also folds what it can.
 
     ```text
     gpu.subgroup_size  =>  arith.constant 32

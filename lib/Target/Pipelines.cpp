@@ -65,7 +65,8 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
 }
 
 void buildPipeline(OpPassManager &pm, const Route &route) {
-  pm.addPass(createMergeAccessesPass());
+  if (route.mergesAccesses)
+    pm.addPass(createMergeAccessesPass());
   pm.addPass(createLowerPass({/*remarks=*/false, /*merge=*/false}));
   pm.addPass(createGpuLaunchSinkIndexComputationsPass());
   pm.addPass(createGpuKernelOutliningPass());

@@ -13,6 +13,7 @@ gpu.module @kernels {
   func.func private @read(%column: !column, %i: index) {
     // expected-remark @+1 {{64 wavefronts, ideal 2 (exact); 32-way conflict}}
     %v = memref.load %column[%i] : !column
+    gpu.printf "%f", %v : f32
     gpu.barrier
     return
   }
@@ -23,7 +24,7 @@ gpu.module @kernels {
     %c4 = arith.constant 4 : index
     %billion = arith.constant 1000000000 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{1 wavefronts, ideal 1 (exact); no conflict}}
+    // expected-remark @+1 {{1 wavefronts, ideal 1 (sampled: an estimate: not all that it moves is used}}
     memref.store %v, %padded[%x, %c0] : memref<32x32xf32, strided<[33, 1]>, 3>
     gpu.barrier
     %by_hand = arith.xori %x, %c4 : index
@@ -71,6 +72,7 @@ gpu.module @kernels {
     // Two of the four elements are in bounds.
     // expected-remark @+1 {{64 wavefronts, ideal 2 (exact)}}
     %row = vector.transfer_read %tile[%x, %c30], %pad : !tile, vector<4xf32>
+    vector.print %row : vector<4xf32>
     cf.br ^head(%x : index)
   ^head(%n: index):
     %again = arith.cmpi ult, %n, %c4 : index
@@ -120,7 +122,8 @@ gpu.module @kernels {
     %loaded = memref.load %table[%x] : memref<32xindex>
     // The bank does not depend on the row.
     // expected-remark @+1 {{1 wavefronts, ideal 1 (exact)}}
-    memref.store %v, %tile[%loaded, %x] : !tile
+    %read = memref.load %tile[%loaded, %x] : !tile
+    gpu.printf "%f", %read : f32
     // expected-remark @+1 {{(sampled: an estimate on random data}}
     memref.store %v, %tile[%x, %loaded] : !tile
     %c99 = arith.constant 99 : index
@@ -139,7 +142,8 @@ func.func @host(%v: f32) {
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
              threads(%x, %y, %z) in (%sx = %c8, %sy = %c8, %sz = %c1) workgroup(%tile: !tile) {
     // expected-remark @+1 {{16 wavefronts, ideal 2 (exact); 8-way conflict}}
-    memref.store %v, %tile[%x, %y] : !tile
+    %read = memref.load %tile[%x, %y] : !tile
+    gpu.printf "%f", %read : f32
     gpu.terminator
   }
   return

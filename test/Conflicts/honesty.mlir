@@ -100,3 +100,21 @@ gpu.module @m { gpu.func @k() workgroup(%tile: memref<32xvector<3xi32>, 3>) kern
   %x = memref.load %tile[%t] : memref<32xvector<3xi32>, 3>
   gpu.return
 } }
+
+// -----
+
+gpu.module @m { gpu.func @k(%out: memref<32xi32>) workgroup(%tile: memref<128xi32, 3>) kernel {
+  %t = gpu.thread_id x
+  %c4 = arith.constant 4 : index
+  %at = arith.muli %t, %c4 : index
+  // expected-remark @+1 {{4 wavefronts, ideal 4 (sampled: an estimate: not all that it moves is used}}
+  %four = vector.load %tile[%at] : memref<128xi32, 3>, vector<4xi32>
+  %one = vector.extract %four[3] : i32 from vector<4xi32>
+  memref.store %one, %out[%t] : memref<32xi32>
+
+  %slot = memref.alloca() : memref<memref<128xi32, 3>>
+  %loaded = memref.load %slot[] : memref<memref<128xi32, 3>>
+  // expected-remark @+1 {{wavefronts unknown: the pointer comes from memory}}
+  memref.store %one, %loaded[%t] : memref<128xi32, 3>
+  gpu.return
+} }

@@ -20,14 +20,14 @@ gpu.module @m {
 // -----
 
 !tile = memref<32x32xf32, 3>
-gpu.module @m { gpu.func @exchanges(%x: f32) workgroup(%tile: !tile) kernel {
+gpu.module @m { gpu.func @exchanges() workgroup(%tile: !tile) kernel {
   %c0 = arith.constant 0 : index
   %c8 = arith.constant 8 : i32
   %t = gpu.thread_id x
   %lane = arith.index_cast %t : index to i32
   %first = gpu.subgroup_broadcast %t, first_active_lane : index
   // expected-remark @+1 {{1 wavefronts, ideal 1 (exact)}}
-  memref.store %x, %tile[%first, %c0] : !tile
+  %x = memref.load %tile[%first, %c0] : !tile
   gpu.barrier
   // The last 8 lanes have no source, and keep their own.
   %c32 = arith.constant 32 : i32
@@ -43,14 +43,15 @@ gpu.module @m { gpu.func @exchanges(%x: f32) workgroup(%tile: !tile) kernel {
 !halves = memref<16x64xf16, 3>
 !sums = memref<16x36xf32, 3>
 !acc = !gpu.mma_matrix<16x16xf32, "COp">
-gpu.module @m { gpu.func @wmma() workgroup(%a: !halves, %c: !sums) kernel {
+gpu.module @m { gpu.func @wmma(%right: !gpu.mma_matrix<16x16xf16, "BOp">) workgroup(%a: !halves, %c: !sums) kernel {
   %c0 = arith.constant 0 : index
   // expected-remark @+1 {{32 wavefronts, ideal 4 (exact); 8-way conflict: lanes 0-7 in bank 0; 4 wavefronts with rows of 64 padded to 72}}
   %left = gpu.subgroup_mma_load_matrix %a[%c0, %c0] {leadDimension = 64 : index} : !halves -> !gpu.mma_matrix<16x16xf16, "AOp">
   // expected-remark @+1 {{8 wavefronts, ideal 8 (exact)}}
   %old = gpu.subgroup_mma_load_matrix %c[%c0, %c0] {leadDimension = 36 : index, transpose} : !sums -> !acc
+  %new = gpu.subgroup_mma_compute %left, %right, %old : !gpu.mma_matrix<16x16xf16, "AOp">, !gpu.mma_matrix<16x16xf16, "BOp"> -> !acc
   // expected-remark @+1 {{16 wavefronts, ideal 8 (exact)}}
-  gpu.subgroup_mma_store_matrix %old, %c[%c0, %c0] {leadDimension = 36 : index} : !acc, !sums
+  gpu.subgroup_mma_store_matrix %new, %c[%c0, %c0] {leadDimension = 36 : index} : !acc, !sums
   gpu.return
 } }
 
@@ -63,3 +64,18 @@ gpu.module @m { gpu.func @warpgroup() workgroup(%c: memref<64x64xf32, 3>) kernel
   nvgpu.warpgroup.mma.store %zero, %c : !sums to memref<64x64xf32, 3>
   gpu.return
 } }
+
+// -----
+
+// NVPTX aligns an i64 to 8 bytes, so these structs are 16 apart.
+gpu.module @m {
+  llvm.mlir.global internal @array() {addr_space = 3 : i32} : !llvm.array<32 x struct<(i32, i64)>>
+  gpu.func @fields() kernel {
+    %t = nvvm.read.ptx.sreg.tid.x : i32
+    %array = llvm.mlir.addressof @array : !llvm.ptr<3>
+    %p = llvm.getelementptr %array[%t, 0] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, !llvm.struct<(i32, i64)>
+    // expected-remark @+1 {{4 wavefronts, ideal 1 (exact)}}
+    llvm.store %t, %p : i32, !llvm.ptr<3>
+    gpu.return
+  }
+}

@@ -3,6 +3,7 @@
 #include "Command.h"
 
 #include "CrashGuard.h"
+#include "Nvcc.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Parser/Parser.h"
 #include "swz/IR/SwzDialect.h"
@@ -24,7 +25,7 @@ ArrayRef<const char *> Command::takeForeignFlags() {
       all.take_until([](StringRef word) { return word == "--"; });
   // Before the input's name, `--` only ends the flags.
   if (own.size() == all.size() ||
-      llvm::none_of(own, [](StringRef word) { return word.ends_with(".cu"); }))
+      llvm::none_of(own, isCudaSource))
     return {};
   arguments = own;
   return all.drop_front(own.size() + 1);
@@ -54,13 +55,13 @@ static void printDiagnostic(Diagnostic &diagnostic) {
     printDiagnostic(note);
 }
 
-MLIRContext *Command::getContext() {
+MLIRContext *Command::getContext(MLIRContext::Threading threading) {
   if (context)
     return context.get();
   DialectRegistry registry;
   registerDialects(registry);
   context =
-      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+      std::make_unique<MLIRContext>(registry, threading);
   context->printOpOnDiagnostic(false);
   context->getDiagEngine().registerHandler(printDiagnostic);
   return context.get();

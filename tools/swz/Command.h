@@ -52,7 +52,8 @@ public:
   /// Reads the flags. Exits after `--help` or a flag that it cannot read.
   void parse();
 
-  MLIRContext *getContext();
+  /// The first call decides whether it has threads.
+  MLIRContext *getContext(MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
   llvm::Expected<OwningOpRef<ModuleOp>> readModule(StringRef path);
   llvm::Expected<OwningOpRef<ModuleOp>>
   parseModule(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path);

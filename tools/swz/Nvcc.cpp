@@ -31,9 +31,9 @@ FileContents compileCuda(StringRef path, ArrayRef<const char *> flags) {
     return complain("cannot create a temporary file: {0}", error.message());
   FileRemover remover(output);
 
-  SmallVector<StringRef> words = {*nvcc, "-ptx", "-lineinfo",
-                                  path,  "-o",   output};
+  SmallVector<StringRef> words = {*nvcc, "-x", "cu", "-ptx", "-lineinfo", path};
   append_range(words, flags);
+  words.append({"-o", output});
   if (none_of(flags, [](StringRef flag) {
         return flag.starts_with("-arch") || flag.starts_with("--gpu-arch") ||
                flag.starts_with("-gencode") ||

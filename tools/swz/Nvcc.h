@@ -7,6 +7,10 @@
 
 namespace mlir::swz {
 
+inline bool isCudaSource(llvm::StringRef path) {
+  return path.ends_with(".cu") || path.ends_with(".cuh");
+}
+
 /// Runs `nvcc` on the file `path` with `flags`, and returns its PTX with line
 /// information. What nvcc has to say goes to standard error.
 FileContents compileCuda(llvm::StringRef path,

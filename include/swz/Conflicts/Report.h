@@ -137,7 +137,8 @@ FailureOr<ConflictReport> analyzeConflicts(ModuleOp module,
 bool isPtx(StringRef text);
 
 /// Counts the wavefronts of the kernels in `ptx`. Errors go to `context` as
-/// diagnostics, and the report's locations live in it.
+/// diagnostics, and the report's locations live in it. Kernels are counted in
+/// parallel if it has threads.
 FailureOr<ConflictReport>
 analyzePtxConflicts(llvm::MemoryBufferRef ptx, MLIRContext *context,
                     const ConflictOptions &options = {});

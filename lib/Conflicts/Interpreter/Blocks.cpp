@@ -6,10 +6,6 @@
 
 namespace mlir::swz {
 
-/// These loops cannot be sampled, so they run this many times as long as others
-/// before they are cut short.
-static constexpr int64_t kTripFactor = 16;
-
 /// One run of a region.
 class Interpreter::BlockRun {
 public:
@@ -127,11 +123,11 @@ bool Interpreter::BlockRun::startTrip(const BlockOrder::Step &step,
     degrade(loop, doubts::kUnevenLoop);
   active.hadDecidedExit = std::exchange(active.hasDecidedExit, false);
   bool isOnData = !active.hadDecidedExit && active.trust > Trust::Sampled;
-  if (++active.trips <
-      (isOnData ? kUnknownTrips : kTripFactor * machine.maxTrips))
-    return true;
-  if (isOnData)
+  if (++active.trips >= kUnknownTrips && isOnData)
     return false;
+  if (machine.budget > machine.floor)
+    return true;
+  machine.wasHurried = true;
   degrade(loop, doubts::kCutLoop);
   active.trust = control = Trust::Unknown;
   for (Block *block : loop.blocks->blocks())

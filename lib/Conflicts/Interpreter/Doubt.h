@@ -35,7 +35,7 @@ struct Doubt {
 namespace doubts {
 
 inline constexpr Doubt kLongLoop{Certainty::Sampled, "a long loop was sampled"},
-    kCutLoop{Certainty::Sampled, "a loop was cut short", true},
+    kCutLoop{Certainty::Sampled, "a loop was cut short, so this is a lower bound", true},
     kTrips{Certainty::Sampled, "a trip count is not constant", true},
     kBranch{Certainty::Sampled,
             "a condition depends on a block id, an argument or data", true},
@@ -48,6 +48,7 @@ inline constexpr Doubt kLongLoop{Certainty::Sampled, "a long loop was sampled"},
     kNeighbour{Certainty::Sampled,
                "an estimate: the back end may merge it with a neighbour, or "
                "drop it as a repeat"},
+    kUnused{Certainty::Sampled, "an estimate: not all that it moves is used, and LLVM drops the rest"},
     kGuessedMerge{Certainty::Sampled,
                   "an estimate: it is counted as ptxas is likely to merge it"},
     kJoinedSides{Certainty::Sampled,
@@ -82,7 +83,7 @@ inline constexpr Doubt kNoModel{Certainty::Unknown,
     kOpaqueAddress{Certainty::Unknown,
                    "the address comes from '{0}', of which swz has no model"},
     kLostAddress{Certainty::Unknown,
-                 "the address comes out of a '{0}' that swz could not follow"},
+                 "the address comes out of a loop or a branch that swz could not follow"},
     kTwoBuffers{Certainty::Unknown, "lanes use different buffers"},
     kDynamicLayout{Certainty::Unknown, "the layout has a dynamic extent"},
     kUnreached{Certainty::Unknown, "no sample reaches it"};

@@ -51,7 +51,7 @@ void Interpreter::set(ValueRange range, Values results, Trust atBest) {
 
 void Interpreter::runBody(Block &body, uint32_t mask) {
   for (Operation &op : body.without_terminator())
-    if (--budget >= 0 && !values.reevaluate(&op))
+    if (--budget >= 0 && !values.reevaluate(&op) && !recorder.repeat(&op, mask, weight))
       runOp(&op, mask);
   // A terminator such as scf.reduce has code of its own.
   if (Operation *last = &body.back(); last->getNumRegions())
@@ -151,7 +151,7 @@ void Interpreter::runOp(Operation *op, uint32_t mask) {
           trace.accesses.contains(&use))
         budget -= kRecordCost * recorder.record(&use, mask, weight);
     if (isBarrier(op))
-      recorder.endStretch();
+      recorder.passBarrier();
     return values.evaluate(op, mask);
   }
   if (sites.get(op).empty() &&
@@ -198,8 +198,10 @@ bool Interpreter::run() {
     values.startWarp(first / kWarpLanes);
     warpLanes = llvm::maskTrailingOnes<uint32_t>(
         std::min<int64_t>(threads - first, kWarpLanes));
+    // Each warp gets an even share of what is left, less some to end in.
+    floor = budget - budget / llvm::divideCeilSigned(threads - first, int64_t{kWarpLanes}) * 3 / 4;
     runRegion(kernel->getRegion(0), warpLanes);
-    recorder.endStretch();
+    recorder.endWarp();
   }
   return budget >= 0;
 }

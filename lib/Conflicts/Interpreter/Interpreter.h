@@ -73,6 +73,9 @@ public:
   bool run();
 
   KernelTrace trace;
+  bool usesArgument() const { return values.usesArgument(); }
+  /// Whether it cut a loop short for want of budget.
+  bool wasHurried = false;
   int64_t getWork() const { return allowed - budget; }
 
 private:
@@ -130,6 +133,8 @@ private:
   WarpValues values;
   Recorder recorder;
   int64_t maxTrips, budget, allowed;
+  /// Once the budget is down to this, the warp cuts its loops of branches short.
+  int64_t floor = 0;
   /// The lanes that the warp has.
   uint32_t warpLanes = 0;
   /// How many executions the current one stands for.

@@ -19,14 +19,12 @@ struct TracedRequest {
   Root root;
   /// Offsets in logical bytes from the start of `root`.
   WarpRequest logical;
-  /// Offsets in bytes from the start of the allocation, as the banks see them.
-  WarpRequest physical;
   /// How often the block makes this request.
   double weight;
   /// For a copy.
   std::shared_ptr<CopySource> source;
   AtomicForm atomicForm = AtomicForm::TakesTurns;
-  /// That of `physical`.
+  /// Where the layout has put it.
   RequestCost cost;
   bool isFromOtherSample = false;
 
@@ -41,8 +39,9 @@ struct AccessTrace {
   /// The first of its worst doubts.
   Doubt doubt;
   bool dependsOnSample = false;
-  /// Whether any lane got to it.
+  /// Whether any lane got to it, and how often it was recorded in full.
   bool isReached = false;
+  int64_t runs = 0;
   /// A lane whose address is not aligned as it must be, or empty. Such requests
   /// are left out.
   std::string misalignment;

@@ -14,7 +14,7 @@ static constexpr int64_t kOffsetBits = (int64_t{1} << 31) - 1;
 Doubt Recorder::explainUnknown(Value value) {
   SetVector<Value> unknown;
   unknown.insert(value);
-  Doubt doubt = doubts::kLostAddress.blame(getOwner(value));
+  Doubt doubt = doubts::kLostAddress;
   bool isOpaque = false;
   // The cause is seldom far.
   constexpr size_t kMaxValues = 1024;
@@ -38,7 +38,7 @@ Doubt Recorder::explainUnknown(Value value) {
       continue;
     isOpaque = op && sources.empty();
     doubt = isOpaque ? doubts::kOpaqueAddress.blame(op)
-                     : doubts::kLostAddress.blame(getOwner(unknown[next]));
+                     : doubts::kLostAddress;
   }
   return doubt;
 }
@@ -141,58 +141,6 @@ bool Recorder::dependsOnlyOnBanks(const WarpRequest &request,
   return banks.getCost(apart).ways <= 1;
 }
 
-/// A store that LLVM drops takes the loads of its value with it.
-void Recorder::doubtNeighbour(OpOperand &use) {
-  if (!neighbours.insert(&use).second)
-    return;
-  constexpr size_t kMaxOps = 64;
-  SetVector<Operation *> sources;
-  sources.insert(use.getOwner());
-  for (size_t next = 0; next < std::min(sources.size(), kMaxOps); ++next)
-    for (OpOperand &operand : sources[next]->getOpOperands()) {
-      if (auto found = trace.accesses.find(&operand);
-          found != trace.accesses.end())
-        found->second.add(doubts::kNeighbour);
-      Operation *source = operand.get().getDefiningOp();
-      if (source && !use.getOwner()->getNumResults() &&
-          models.getBackEnd() != BackEnd::Ptxas)
-        sources.insert(source);
-    }
-}
-
-/// Casts doubt on plain accesses that lie in one aligned run in every lane. swz
-/// could not prove that, but the back end might.
-void Recorder::findNeighbours(const TracedRequest &request,
-                              const Lanes &allLanes, OpOperand &use) {
-  const WarpRequest &made = request.physical;
-  bool writes =
-      made.kind == AccessKind::Store || made.kind == AccessKind::StMatrix;
-  // ptxas moves no load across a store.
-  if (writes && models.getBackEnd() == BackEnd::Ptxas)
-    stretch[false].clear();
-  // An access under a branch may repeat one outside it, so idle lanes count
-  // too.
-  for (const Lanes *offsets : {&made.offsets, &allLanes}) {
-    uint32_t mask = offsets == &allLanes ? ~0U : made.mask;
-    int64_t start = (*offsets)[llvm::countr_zero(mask)];
-    Lanes distances{};
-    uint64_t steps = kMaxAccessBytes;
-    for (unsigned lane : getLanes(mask))
-      steps |= distances[lane] = (*offsets)[lane] - start;
-    llvm::hash_code run = llvm::hash_combine(
-        request.root.getOpaqueValue(), mask,
-        llvm::hash_combine_range(distances), start >> llvm::countr_zero(steps));
-    if (!writes && stretch[true].contains(run))
-      doubtNeighbour(use);
-    auto [entry, isNew] = stretch[writes].try_emplace(run, &use);
-    if (!isNew)
-      for (OpOperand *each : {entry->second, &use})
-        doubtNeighbour(*each);
-    if (made.mask == ~0U)
-      break;
-  }
-}
-
 /// Where a copy reads. Sources that are not known are taken to be consecutive.
 std::shared_ptr<CopySource> Recorder::findSource(const SiteModel &model,
                                                  AccessTrace &result) {
@@ -224,14 +172,15 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
     int64_t wavefronts = countWgmmaWavefronts(getOp(site));
     WarpRequest one{AccessKind::Load, kBankBytes, 1};
     if (wavefronts)
-      add(result,
-          {nullptr, one, one, weight * static_cast<double>(wavefronts)});
+add(result, {nullptr, one, weight * static_cast<double>(wavefronts)}, one);
     else
       result.add(doubts::kNoModel.blame(getOp(site)));
     return 0;
   }
   const SiteModel &model = models.get(*use);
-  result.add(model.doubt);
+  // The report adds a lesser doubt, after those that say more.
+  if (model.doubt.certainty == Certainty::Unknown)
+    result.add(model.doubt);
   std::optional<Target> target =
       model.instructions.empty() ||
               (result.doubt.certainty == Certainty::Unknown &&
@@ -247,6 +196,8 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
   WarpValue pitch = model.pitch ? values.get(model.pitch) : WarpValue::exact(0);
   target->offset.doubt(pitch.trust);
   Trust trust = target->offset.trust;
+  Repeat repeat{use, &result, mask, values.getClock()};
+  bool isPlaced = target->layout && !target->layout->isIdentity();
   for (const Instruction &instruction : model.instructions) {
     WarpRequest logical{instruction.kind, instruction.bytes,
                         mask & instruction.lanes};
@@ -271,8 +222,7 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
       int64_t unit = model.elementBytes;
       placed[lane] =
           (target->base[lane] +
-           (target->layout && !target->layout->isIdentity()
-                ? target->layout->apply(offset / unit) * unit + offset % unit
+           (isPlaced ? target->layout->apply(offset / unit) * unit + offset % unit
                 : offset)) &
           kOffsetBits;
       if (logical.mask >> lane & 1) {
@@ -291,48 +241,79 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
       continue;
     }
     TracedRequest request{
-        target->root,    logical, physical, weight, findSource(model, result),
+        target->root, logical, weight, findSource(model, result),
         model.atomicForm};
     if (request.atomicForm == AtomicForm::TakesTurns &&
         physical.kind == AccessKind::Atomic && llvm::popcount(mask) > 1 &&
         llvm::all_equal(placed)) {
       result.add(doubts::kOneWord);
-      request.logical.mask = request.physical.mask = mask & -mask;
+      request.logical.mask = physical.mask = mask & -mask;
     }
-    if (model.isPlain && &instruction == &model.instructions.front())
-      findNeighbours(request, placed, *use);
+    if (model.isPlain && (!model.pitch || repeat.runs.empty())) {
+      // Arrays behind pointers lie side by side.
+      repeat.runs.append(Neighbours::getRuns(
+          target->layout ? target->root.getOpaqueValue() : nullptr, physical.mask, placed));
+      repeat.writes = physical.kind == AccessKind::Store || physical.kind == AccessKind::StMatrix;
+    }
     result.pitchBytes =
         (pitch.parts[0][llvm::countr_zero(mask)] & kOffsetBits) *
         model.pitchBytes;
-    add(result, request);
+    repeat.requests.push_back(add(result, request, physical));
+  }
+  neighbours.add(*use, repeat.writes, repeat.runs);
+  // Most accesses of a long kernel run only once in each warp.
+  if (result.runs++ > values.getWarp() && getOp(site)->use_empty() &&
+      model.source.empty()) {
+    for (Value operand : getOp(site)->getOperands())
+      if (operand == use->get() || model.dependsOn(operand))
+        repeat.inputs.push_back(&values.getLastChange(operand));
+    repeats[getOp(site)] = std::move(repeat);
   }
   return static_cast<int64_t>(model.instructions.size());
 }
 
-void Recorder::add(AccessTrace &result, TracedRequest request) {
-  const WarpRequest &made = request.physical;
-  // A copy's cost is not settled by its shared addresses.
-  if (request.source)
-    request.cost = request.getCost(banks, made);
+bool Recorder::repeat(Operation *op, uint32_t mask, double weight) {
+  auto found = repeats.find(op);
+  if (found == repeats.end())
+    return false;
+  const Repeat &last = found->second;
+  if (last.mask != mask || llvm::any_of(last.inputs, [&](const uint64_t *change) {
+        return *change > last.time;
+      }))
+    return false;
+  for (size_t place : last.requests)
+    last.access->requests[place].weight += weight;
+  neighbours.add(*last.use, last.writes, last.runs);
+  return true;
+}
+
+void Recorder::endWarp() {
+  repeats.clear();
+  passBarrier();
+}
+
+/// Returns the place of the request in its access's list.
+size_t Recorder::add(AccessTrace &result, TracedRequest request,
+                     const WarpRequest &physical) {
+  const WarpRequest &made = request.logical;
+  request.cost = request.getCost(banks, physical);
   auto [entry, isNew] = places.try_emplace(
-      {&result,
-       llvm::hash_combine(made.mask, made.bytes, request.cost.wavefronts,
-                          llvm::hash_combine_range(made.offsets))},
+      {&result, llvm::hash_combine(made.mask, made.bytes, request.cost.wavefronts,
+                                   llvm::hash_combine_range(made.offsets))},
       result.requests.size());
   if (!isNew) {
     TracedRequest &old = result.requests[entry->second];
-    if (old.root == request.root && old.physical.mask == made.mask &&
-        old.physical.bytes == made.bytes &&
-        old.physical.offsets == made.offsets &&
-        (!old.source || old.cost.ideal == request.cost.ideal)) {
+    if (old.root == request.root && old.logical.mask == made.mask &&
+        old.logical.bytes == made.bytes && old.logical.offsets == made.offsets &&
+        old.cost.wavefronts == request.cost.wavefronts &&
+        old.cost.ideal == request.cost.ideal) {
       old.weight += request.weight;
-      return;
+      return entry->second;
     }
     entry->second = result.requests.size();
   }
-  if (!request.source)
-    request.cost = request.getCost(banks, made);
   result.requests.push_back(std::move(request));
+  return entry->second;
 }
 
 } // namespace mlir::swz

@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_RECORDER_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_RECORDER_H
 
-#include "Conflicts/Interpreter/KernelTrace.h"
+#include "Conflicts/Interpreter/Neighbours.h"
 
 namespace mlir::swz {
 
@@ -13,16 +13,16 @@ public:
   Recorder(KernelTrace &trace, WarpValues &values, SiteModels &models,
            const SharedArrays &arrays, const BankModel &banks)
       : trace(trace), values(values), models(models), arrays(arrays),
-        banks(banks) {}
+        banks(banks), neighbours(trace, models.getBackEnd()) {}
 
   /// Returns the number of instructions.
   int64_t record(Site site, uint32_t mask, double weight);
 
-  /// Notes a barrier, across which the back end moves no access.
-  void endStretch() {
-    for (auto &runs : stretch)
-      runs.clear();
-  }
+  /// Records `op` again, quickly, if nothing that it depends on has changed.
+  bool repeat(Operation *op, uint32_t mask, double weight);
+
+  void passBarrier() { neighbours.passBarrier(); }
+  void endWarp();
 
 private:
   /// Where the lanes of an access start.
@@ -36,17 +36,26 @@ private:
     const Layout *layout = nullptr;
   };
 
+  /// What an access did when it last ran.
+  struct Repeat {
+    OpOperand *use;
+    AccessTrace *access;
+    uint32_t mask;
+    uint64_t time;
+    SmallVector<const uint64_t *, 2> inputs;
+    SmallVector<size_t, 1> requests;
+    bool writes = false;
+    Neighbours::Runs runs;
+  };
+
   std::optional<Target> locate(OpOperand &use, const SiteModel &model,
                                uint32_t mask, AccessTrace &result);
   Doubt explainUnknown(Value value);
   bool dependsOnlyOnBanks(const WarpRequest &request,
                           const Target &target) const;
-  void findNeighbours(const TracedRequest &request, const Lanes &allLanes,
-                      OpOperand &use);
-  void doubtNeighbour(OpOperand &use);
   std::shared_ptr<CopySource> findSource(const SiteModel &model,
                                          AccessTrace &result);
-  void add(AccessTrace &result, TracedRequest request);
+  size_t add(AccessTrace &result, TracedRequest request, const WarpRequest &physical);
 
   KernelTrace &trace;
   WarpValues &values;
@@ -55,10 +64,8 @@ private:
   const BankModel &banks;
   /// Each distinct request's place in its access's list, by its hash.
   DenseMap<std::pair<AccessTrace *, size_t>, size_t> places;
-  DenseSet<OpOperand *> neighbours;
-  /// The first plain load, then store, of each aligned run since the last
-  /// barrier, by a hash of the run's address in each lane.
-  std::array<DenseMap<llvm::hash_code, OpOperand *>, 2> stretch;
+  Neighbours neighbours;
+  DenseMap<Operation *, Repeat> repeats;
 };
 
 } // namespace mlir::swz

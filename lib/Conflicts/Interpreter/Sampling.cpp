@@ -7,6 +7,13 @@
 
 namespace mlir::swz {
 
+/// Budgets count ops. The first lasts some hundredths of a second.
+static constexpr int64_t kTrialBudget = 400'000, kBudget = 1'000'000, kLastBudget = 50'000'000;
+
+/// How far a loop runs before it is sampled, and what is tried if that is too far.
+static constexpr int64_t kMostTrips = 4096;
+static constexpr std::array<int64_t, 2> kFewTrips = {16, 4}, kSmallArguments = {128, 32};
+
 static constexpr int64_t kLast = INT32_MAX;
 
 /// The first block of a large problem, then later ones of a small and an odd
@@ -32,15 +39,18 @@ Count AccessTrace::count() const {
   return total;
 }
 
-static std::string describe(const Sample &sample, const Launch &launch) {
+static std::string describe(const Sample &sample, const Launch &launch,
+                            bool usesArgument) {
   Dim3 grid = launch.grid.value_or(Dim3{sample.grid, sample.grid, sample.grid});
   Dim3 id;
   for (auto [own, wanted, size] : llvm::zip(id, sample.blockId, grid))
     own = std::min(wanted, size - 1);
-  return llvm::formatv("block {0:$[,]} of {1:$[x]}, with {2} for integer "
-                       "arguments that are not given",
-                       llvm::iterator_range(id), llvm::iterator_range(grid),
-                       sample.argument);
+  std::string text = llvm::formatv("block {0:$[,]} of {1:$[x]}",
+                                   llvm::iterator_range(id), llvm::iterator_range(grid));
+  if (usesArgument)
+    text += llvm::formatv(", with {0} for integer arguments that are not given",
+                          sample.argument);
+  return text;
 }
 
 /// A conflict says most about an access, and no request least.
@@ -84,53 +94,88 @@ static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
   return std::move(main);
 }
 
+/// Runs the first sample, on as large a problem and as many trips as a budget
+/// allows, and updates those two.
+static std::unique_ptr<Interpreter> runFirst(KernelFacts &facts, Sample &sample,
+                                             int64_t &maxTrips) {
+  auto attempt = [&](int64_t budget) {
+    auto run = std::make_unique<Interpreter>(facts, sample, maxTrips, budget);
+    run->wasHurried |= !run->run();
+    return run;
+  };
+  // Every warp may pass through the whole kernel, however long that is.
+  int64_t once = 2 * facts.sites.countOps() *
+                 llvm::divideCeilSigned(llvm::product_of(facts.block), int64_t{kWarpLanes});
+  int64_t usual = std::min(kBudget + once, kLastBudget);
+  // A loop made of branches cannot be sampled, only cut short. A smaller problem
+  // is better than that, if its size is swz's to pick.
+  if (facts.sites.hasBranchingLoop()) {
+    for (int64_t argument : {sample.argument, kSmallArguments[0], kSmallArguments[1]}) {
+      sample.argument = argument;
+      std::unique_ptr<Interpreter> run = attempt(std::min(kTrialBudget + once, kLastBudget));
+      if (!run->wasHurried)
+        return run;
+      if (!run->usesArgument())
+        break;
+    }
+    if (std::unique_ptr<Interpreter> run = attempt(kLastBudget);
+        run->getWork() <= kLastBudget)
+      return run;
+  }
+  for (int64_t trips : {maxTrips, kFewTrips[0], kFewTrips[1], int64_t{1}}) {
+    maxTrips = trips;
+    int64_t budget = trips == 1 ? kLastBudget : usual;
+    if (std::unique_ptr<Interpreter> run = attempt(budget); run->getWork() <= budget)
+      return run;
+  }
+  return nullptr;
+}
+
 llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
                                         ArrayRef<ArgumentValue> arguments,
                                         SiteModels &models,
                                         const BankModel &banks) {
-  // Budgets count ops. Each attempt samples loops more thinly. A loop made of
-  // branches cannot be sampled, only cut short, so it gets more.
-  constexpr int64_t kBudget = 1'000'000, kBranchingBudget = 30'000'000,
-                    kLastBudget = 50'000'000;
   KernelFacts facts(launch, arguments, models, banks);
-  for (int64_t maxTrips : {4096, 16, 4, 1}) {
-    int64_t budget = maxTrips == 1                    ? kLastBudget
-                     : facts.sites.hasBranchingLoop() ? kBranchingBudget
-                                                      : kBudget;
-    std::vector<KernelTrace> traces;
-    DenseSet<Site> unreached;
-    // The other samples share what is left of this.
-    int64_t spare = 2 * kBudget;
-    for (auto [number, sample] : llvm::enumerate(kSamples)) {
-      if (number &&
-          (spare < 0 || (number >= kUsualSamples && unreached.empty())))
-        break;
-      Interpreter run(facts, sample, maxTrips, number ? kBudget : budget);
-      bool isComplete = run.run();
-      spare -= run.getWork();
-      if (!isComplete && !number)
-        break;
-      if (!isComplete)
-        continue;
-      bool usesSample = false;
-      for (const auto &[site, access] : run.trace.accesses) {
-        usesSample |= access.dependsOnSample;
-        if (access.isReached)
-          unreached.erase(site);
-        else if (!number && access.dependsOnSample)
-          unreached.insert(site);
-      }
-      traces.push_back(std::move(run.trace));
-      if (!usesSample && !number)
-        break;
-      traces.back().sample = describe(sample, launch);
-    }
-    if (!traces.empty())
-      return combine(traces);
+  Sample first = kSamples.front();
+  int64_t maxTrips = kMostTrips;
+  std::unique_ptr<Interpreter> run = runFirst(facts, first, maxTrips);
+  if (!run)
+    return fail("the kernel is too large to analyse: one pass through it runs "
+                "more than {0} ops",
+                kLastBudget);
+  bool usesArgument = run->usesArgument(), usesSample = false;
+  DenseSet<Site> unreached;
+  for (const auto &[site, access] : run->trace.accesses) {
+    usesSample |= access.dependsOnSample;
+    if (access.dependsOnSample && !access.isReached)
+      unreached.insert(site);
   }
-  return fail("the kernel is too large to analyse: one pass through it runs "
-              "more than {0} ops",
-              kLastBudget);
+  std::vector<KernelTrace> traces;
+  traces.push_back(std::move(run->trace));
+  if (!usesSample || (!usesArgument && launch.grid == Dim3{1, 1, 1}))
+    return std::move(traces.front());
+  traces.front().sample = describe(first, launch, usesArgument);
+
+  int64_t spare = 2 * kBudget - run->getWork();
+  for (size_t number = 1; number < kSamples.size() && spare > 0 &&
+                          (number < kUsualSamples || !unreached.empty());
+       ++number) {
+    Sample sample = kSamples[number];
+    // Sizes near the first shrink with it.
+    if (sample.argument > first.argument)
+      sample.argument = first.argument - 1;
+    run = std::make_unique<Interpreter>(facts, sample, maxTrips, kBudget);
+    bool isComplete = run->run() && !run->wasHurried;
+    spare -= run->getWork();
+    if (!isComplete)
+      continue;
+    for (const auto &[site, access] : run->trace.accesses)
+      if (access.isReached)
+        unreached.erase(site);
+    traces.push_back(std::move(run->trace));
+    traces.back().sample = describe(sample, launch, usesArgument);
+  }
+  return combine(traces);
 }
 
 } // namespace mlir::swz

@@ -23,6 +23,9 @@ static bool isInSharedSpace(Type type) {
 
 /// Whether a shared address can come out of `op` as something else.
 static bool leaksAddress(Operation *op) {
+  // Of PTX, only the generic accesses that may be shared ones are lifted as such.
+  if (op->hasAttr(kSpellingAttrName))
+    return true;
   if (llvm::none_of(op->getOperandTypes(), isInSharedSpace))
     return false;
   if (auto store = dyn_cast<memref::StoreOp>(op))
@@ -46,6 +49,7 @@ SiteFinder::SiteFinder(Operation *kernel, const BufferAnalysis &buffers)
   auto host = kernel->getParentOfType<FunctionOpInterface>();
   walk(host ? host : kernel, [&](Operation *op) {
     leaksAddresses |= leaksAddress(op);
+    ++ops;
     hasBlocks |= op->getNumSuccessors() > 0;
   });
 }
@@ -106,9 +110,17 @@ static bool isUncounted(Operation *op) {
          isa<memref::PrefetchOp, LLVM::Prefetch>(op);
 }
 
+/// The same for inline PTX, which writes an address in brackets.
+static bool hasCountedAddress(StringRef code) {
+  return llvm::any_of(llvm::split(code, ';'), [](StringRef statement) {
+    return statement.contains('[') && !statement.contains("mbarrier.") &&
+           !statement.contains("cp.async.bulk") && !statement.contains("prefetch");
+  });
+}
+
 bool SiteFinder::isSite(OpOperand &use) {
   Operation *op = use.getOwner();
-  if (!mayBeShared(use.get()) || isUncounted(op) || isHardwareUse(use))
+  if (!mayBeShared(use.get()) || isUncounted(op) || isa<LLVM::InlineAsmOp, NVVM::InlinePtxOp>(op) || isHardwareUse(use))
     return false;
   // These hand the address on, to code that is looked at in its turn.
   return !getCallee(op) && !isView(op) && !touchesNoElement(use) &&
@@ -126,11 +138,10 @@ bool SiteFinder::isSite(Operation *op) {
         name && name.getLeafReference().getValue().starts_with("__nv_");
     return !getCallee(op) && !isLibdevice;
   }
-  // PTX writes an address in brackets.
   if (auto code = dyn_cast<LLVM::InlineAsmOp>(op))
-    return code.getAsmString().contains('[');
+    return hasCountedAddress(code.getAsmString());
   if (auto code = dyn_cast<NVVM::InlinePtxOp>(op))
-    return code.getPtxCode().contains('[');
+    return hasCountedAddress(code.getPtxCode());
   // One has shared memory of its own. The other ends lanes before their time.
   if (isa<gpu::AllReduceOp, NVVM::Exit>(op))
     return true;

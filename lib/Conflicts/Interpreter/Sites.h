@@ -40,6 +40,7 @@ public:
 
   /// Whether the kernel has a region of several blocks, which may form a loop.
   bool hasBranchingLoop() const { return hasBlocks; }
+  int64_t countOps() const { return ops; }
 
   /// The function that `op` calls, if it is a direct call to one with a body.
   FunctionOpInterface getCallee(Operation *op);
@@ -57,6 +58,7 @@ private:
   /// Whether the kernel makes a generic address of a shared one.
   bool leaksAddresses = false;
   bool hasBlocks = false;
+  int64_t ops = 0;
   std::map<void *, SmallVector<Site, 0>> sites;
 };
 

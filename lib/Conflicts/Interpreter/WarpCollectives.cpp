@@ -62,17 +62,14 @@ WarpValue WarpValues::evaluateCollective(OpResult result, uint32_t mask) {
   using NVVM::ShflKind;
   return TypeSwitch<Operation *, WarpValue>(result.getOwner())
       .Case([&](gpu::ShuffleOp op) -> WarpValue {
-        // As upstream lowers it: one segment, of the first `width` lanes.
+        // There is one segment, of the first `width` lanes.
         static constexpr std::array kKinds = {ShflKind::bfly, ShflKind::down,
                                               ShflKind::up, ShflKind::idx};
         static_assert(static_cast<int>(gpu::ShuffleMode::DOWN) == 1 &&
                       static_cast<int>(gpu::ShuffleMode::UP) == 2);
         ShflKind kind = kKinds[static_cast<size_t>(op.getMode())];
-        bool isUp = kind == ShflKind::up;
-        WarpValue bounds =
-            isUp ? WarpValue::exact(kWarpLanes) : get(op.getWidth());
-        computeValue(IntegerOp::Sub, bounds,
-                     isUp ? get(op.getWidth()) : WarpValue::exact(1));
+        WarpValue bounds = kind == ShflKind::up ? WarpValue::exact(1) : get(op.getWidth());
+        computeValue(IntegerOp::Sub, bounds, WarpValue::exact(1));
         return shuffle(kind, get(op.getValue()), get(op.getOffset()),
                        bounds)[result.getResultNumber()];
       })

@@ -17,18 +17,17 @@
 #include "Conflicts/Interpreter/WarpValues.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/Endian.h"
-#include "llvm/Support/xxhash.h"
 
 namespace mlir::swz {
 
 /// The same number for the same arguments, on any host.
 static uint64_t getRandom(uint64_t first, uint64_t second) {
-  std::array<llvm::support::ulittle64_t, 2> words;
-  words[0] = first;
-  words[1] = second;
-  return llvm::xxh3_64bits(
-      ArrayRef(reinterpret_cast<const uint8_t *>(words.data()), sizeof(words)));
+  // Odd multipliers carry bits up, and the shifts bring them down again.
+  constexpr uint64_t kGolden = 0x9E3779B97F4A7C15;
+  uint64_t mixed = first + second * kGolden;
+  for (int round = 0; round < 3; ++round)
+    mixed = (mixed ^ mixed >> 32) * kGolden;
+  return mixed ^ mixed >> 32;
 }
 
 uint32_t WarpValues::tossCoins() { return getRandom(++draws, 0); }
@@ -148,7 +147,7 @@ bool WarpValues::comesFromData(Value value) {
 WarpValue WarpValues::evaluateData(OpResult result) {
   Operation *op = result.getOwner();
   Type element = getElementTypeOrSelf(result.getType());
-  if (!element.isIntOrIndex() ||
+  if (!element.isIntOrIndex() || isa<MemRefType>(result.getType()) ||
       (!readsMemory(op) && llvm::none_of(op->getOperands(), [&](Value operand) {
         return comesFromData(operand);
       })))
@@ -164,12 +163,12 @@ WarpValue WarpValues::evaluateData(OpResult result) {
         getAddress(op->getOperand(0), access->indices.getAsOperandRange());
   WarpValue value{{}, Trust::Data};
   value.decidedLanes = result.getType().isInteger(1) ? ~0U : 0;
-  for (int64_t part = 0; part < countParts(result.getType()); ++part) {
+  unsigned width = getIntegerWidth(element);
+  for (int64_t part = 0, parts = countParts(result.getType()); part < parts; ++part) {
     Lanes &lanes = value.parts.emplace_back();
     for (unsigned lane = 0; lane < kWarpLanes; ++lane)
       lanes[lane] = llvm::SignExtend64(
-          getRandom(address ? address.parts[0][lane] : ++draws, part + 1),
-          getIntegerWidth(element));
+          getRandom(address ? address.parts[0][lane] : ++draws, part + 1), width);
   }
   return value;
 }

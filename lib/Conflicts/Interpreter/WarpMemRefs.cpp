@@ -24,8 +24,10 @@ WarpValue WarpValues::makeRoot(Value root, ValueRange dynamicSizes,
       {splat(getRootNumber(root)), splat(isShared(type)), splat(0)},
       Trust::Exact};
   auto append = [&](int64_t known, int64_t fallback) {
-    if (ShapedType::isDynamic(known) && isSampled)
+    if (ShapedType::isDynamic(known) && isSampled) {
       result.trust = Trust::Sampled;
+      isArgumentUsed = true;
+    }
     result.parts.push_back(
         splat(ShapedType::isDynamic(known) ? fallback : known));
   };
@@ -105,6 +107,7 @@ WarpValue WarpValues::evaluateMemRef(OpResult result) {
   if (isa<gpu::DynamicSharedMemoryOp>(op)) {
     WarpValue pool = makeRoot(result, {}, false);
     pool.sizeTrust = Trust::Sampled;
+    isArgumentUsed = true;
     return pool;
   }
   if (isa<memref::ExtractAlignedPointerAsIndexOp>(op)) {

@@ -18,27 +18,27 @@ bool WarpValues::isTracked(Type type) {
   return isa<MemRefType>(type) || countParts(type);
 }
 
-WarpValue &WarpValues::getSlot(Value value) {
-  std::unique_ptr<WarpValue> &slot = values[value];
+WarpValues::Slot &WarpValues::getSlot(Value value) {
+  std::unique_ptr<Slot> &slot = values[value];
   if (!slot)
-    slot = std::make_unique<WarpValue>();
+    slot = std::make_unique<Slot>();
   return *slot;
 }
 
-const WarpValue &WarpValues::get(Value value) {
+const WarpValues::Slot *WarpValues::find(Value value) {
   if (auto found = values.find(value); found != values.end())
-    return *found->second;
+    return found->second.get();
   // Constants and values from above a gpu.launch are evaluated on demand.
-  WarpValue &slot = getSlot(value);
+  Slot &slot = getSlot(value);
   constexpr int kMaxLazyDepth = 128;
   if (isTracked(value.getType()) && ++lazyDepth < kMaxLazyDepth) {
     if (Operation *op = value.getDefiningOp())
       evaluate(op);
     if (!slot.decides() && !launch.kernel->isProperAncestor(getOwner(value)))
-      slot = getUndefined(value);
+      set(value, getUndefined(value));
   }
   lazyDepth -= isTracked(value.getType());
-  return slot;
+  return &slot;
 }
 
 WarpValue WarpValues::get(OpFoldResult value) {
@@ -48,7 +48,9 @@ WarpValue WarpValues::get(OpFoldResult value) {
 }
 
 void WarpValues::set(Value value, WarpValue result) {
-  getSlot(value) = std::move(result);
+  Slot &slot = getSlot(value);
+  static_cast<WarpValue &>(slot) = std::move(result);
+  slot.changed = ++clock;
 }
 
 /// A value that the host passes in: the same in every lane.
@@ -65,6 +67,7 @@ WarpValue WarpValues::getUndefined(Value value) {
             Trust::Sampled,
             Trust::Exact,
             llvm::Log2_64(kBankRowBytes)};
+  isArgumentUsed = true;
   return {{splat(llvm::SignExtend64(number, getIntegerWidth(type)))},
           Trust::Sampled};
 }
@@ -132,14 +135,16 @@ bool WarpValues::reevaluate(Operation *op) {
   if (found == decoded.end())
     return false;
   const Decoded &known = found->second;
+  Slot &result = *known.result;
   if (known.form) {
-    WarpValue &result = *known.result;
-    result = evaluate(*known.form);
-  } else if (known.lhs) {
-    *known.result = *known.lhs;
-    computeValue(known.op, *known.result, *known.rhs, known.width,
-                 known.resultWidth);
+    static_cast<WarpValue &>(result) = evaluate(*known.form);
+  } else if (known.lhs && std::max(known.lhs->changed, known.rhs->changed) > result.changed) {
+    result = *known.lhs;
+    computeValue(known.op, result, *known.rhs, known.width, known.resultWidth);
+  } else {
+    return true;
   }
+  result.changed = ++clock;
   return true;
 }
 
@@ -151,12 +156,12 @@ WarpValue WarpValues::evaluateInteger(OpResult result) {
   Attribute constant;
   if (std::optional<IntegerOp> integer = getIntegerOp(result);
       integer && isTracked(op->getOperand(0).getType())) {
-    known.lhs = &get(op->getOperands().front());
-    known.rhs = &get(op->getOperands().back());
+    known.lhs = find(op->getOperands().front());
+    known.rhs = find(op->getOperands().back());
     known.op = *integer;
     known.width = getIntegerWidth(op->getOperand(0).getType());
     known.resultWidth = getIntegerWidth(result.getType());
-    value = *known.lhs;
+    value = static_cast<const WarpValue &>(*known.lhs);
     computeValue(known.op, value, *known.rhs, known.width, known.resultWidth);
   } else if (std::optional<AffineForm> form = getAffineForm(result)) {
     value = evaluate(*form);
@@ -211,7 +216,7 @@ WarpValue WarpValues::evaluateSelect(Operation *op, uint32_t mask) {
 
 void WarpValues::evaluate(Operation *op, uint32_t mask) {
   for (OpResult result : op->getResults()) {
-    if (!isTracked(result.getType()))
+    if (result.use_empty() || !isTracked(result.getType()))
       continue;
     if (isa<arith::SelectOp, LLVM::SelectOp>(op))
       return set(result, evaluateSelect(op, mask));

@@ -35,7 +35,7 @@ public:
   int64_t getWarp() const { return warp; }
 
   /// The reference stays valid while this object lives.
-  const WarpValue &get(Value value);
+  const WarpValue &get(Value value) { return *find(value); }
   WarpValue get(OpFoldResult value);
   void set(Value value, WarpValue result);
 
@@ -59,22 +59,34 @@ public:
   /// The root that part `kRoot` of a memref names.
   Value getRoot(int64_t number) const { return roots[number]; }
 
+  /// Time passes with each change of a value. The reference stays valid.
+  uint64_t getClock() const { return clock; }
+  const uint64_t &getLastChange(Value value) { return getSlot(value).changed; }
+
+  /// Whether the sample's argument has stood in for anything.
+  bool usesArgument() const { return isArgumentUsed; }
+
   /// 32 random bits.
   uint32_t tossCoins();
 
 private:
+  struct Slot : WarpValue {
+    uint64_t changed = 0;
+  };
+
   /// An op of one result that needs no second look.
   struct Decoded {
-    WarpValue *result;
+    Slot *result;
     /// Null for a constant or an affine form.
-    const WarpValue *lhs = nullptr, *rhs = nullptr;
+    const Slot *lhs = nullptr, *rhs = nullptr;
     IntegerOp op = IntegerOp::Add;
     unsigned width = 0, resultWidth = 0;
     std::unique_ptr<AffineForm> form;
   };
 
   bool comesFromData(Value value);
-  WarpValue &getSlot(Value value);
+  Slot &getSlot(Value value);
+  const Slot *find(Value value);
   int64_t getRootNumber(Value root);
   WarpValue getUndefined(Value value);
   WarpValue getLaunchValue(LaunchQuery query) const;
@@ -96,8 +108,9 @@ private:
   const SharedArrays &arrays;
   int64_t warp = 0;
   int lazyDepth = 0;
-  uint64_t draws = 0;
-  DenseMap<Value, std::unique_ptr<WarpValue>> values;
+  uint64_t draws = 0, clock = 0;
+  bool isArgumentUsed = false;
+  DenseMap<Value, std::unique_ptr<Slot>> values;
   DenseMap<Operation *, Decoded> decoded;
   DenseMap<Value, bool> fromData;
   SmallVector<Value> roots;

@@ -35,6 +35,7 @@ public:
   CompileOptions getCompileOptions() const override {
     CompileOptions result{"sm_90a", OutputFormat::Nvvm};
     result.keepsLocations = true;
+    result.mergesAccesses = !options.checksRaces || options.record;
     return result;
   }
 

@@ -194,6 +194,24 @@ static LogicalResult endWithBarrier(gpu::AllReduceOp op,
   return success();
 }
 
+/// Upstream bounds a shuffle up from below by its width, so that in a width of
+/// under 32 the first lanes keep their own values.
+static LogicalResult lowerShuffleUp(gpu::ShuffleOp op, PatternRewriter &rewriter) {
+  if (op.getMode() != gpu::ShuffleMode::UP ||
+      getConstantIntValue(op.getWidth()) == kWarpLanes)
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Value lane = arith::IndexCastOp::create(b, b.getI32Type(),
+                                          gpu::LaneIdOp::create(b, /*upperBound=*/nullptr));
+  Value isValid = arith::CmpIOp::create(b, arith::CmpIPredicate::uge, lane, op.getOffset());
+  Value source = arith::SelectOp::create(
+      b, isValid, arith::SubIOp::create(b, lane, op.getOffset()), lane);
+  auto moved = gpu::ShuffleOp::create(b, op.getValue(), source, op.getWidth(),
+                                      gpu::ShuffleMode::IDX);
+  rewriter.replaceOp(op, {moved.getShuffleResult(), isValid});
+  return success();
+}
+
 static void populatePatterns(RewritePatternSet &patterns) {
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerParallel);
@@ -204,6 +222,7 @@ static void populatePatterns(RewritePatternSet &patterns) {
   populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
                                                            kWarpLanes);
   patterns.add(lowerClamp);
+  patterns.add(lowerShuffleUp);
   patterns.add(widenExponent);
   patterns.add(endWithBarrier);
   patterns.add(lowerLibdeviceDeclaration);
