@@ -35,7 +35,7 @@ def nvcc_13_0(nvcc):
 
 
 @pytest.mark.parametrize(("name", "measured"), read(INPUTS / "foreign_wavefronts.json").items())
-def test_cuda_kernels(nvcc_13_0, tmp_path, name, measured):
+def test_foreign_kernels(nvcc_13_0, tmp_path, name, measured):
     launch = read(FOREIGN / "launches.json")[name]
     flags = [f"--block={','.join(map(str, launch['block']))}", "--grid=1"]
     flags += [f"--arg={index}={value}" for index, value in launch["args"].items()]

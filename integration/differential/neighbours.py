@@ -93,7 +93,9 @@ class Writer:
     def loop(self, counters: list[str]) -> Action:
         rng = self.rng
         start, step = rng.choice([0, 0, 1, 4]), rng.choice([1, 1, 1, 2, 3])
-        end = start + step * rng.choice([0, 1, 2, 3, 4, 4, 8] + ([] if counters else [19, 21, 32])) - rng.randrange(step)
+        end = (
+            start + step * rng.choice([0, 1, 2, 3, 4, 4, 8] + ([] if counters else [19, 21, 32])) - rng.randrange(step)
+        )
         bounds = f"{self.index(start)} to {self.index(end)} step {self.index(step)}"
         dialect = rng.choice(["scf", "affine"])
         bounds = bounds if dialect == "scf" else f"{start} to {end} step {step}"

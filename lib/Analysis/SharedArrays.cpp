@@ -18,8 +18,7 @@ SharedArrays::SharedArrays(Operation *kernel) {
       if (isPool != !bytes)
         continue;
       auto address = static_cast<int64_t>(
-          llvm::alignTo(end, global.getAlignment().value_or(
-                                 alignment)));
+          llvm::alignTo(end, global.getAlignment().value_or(alignment)));
       byName[global.getSymNameAttr()] = arrays.size();
       arrays.push_back({global, address, bytes});
       end = address + bytes;

@@ -16,7 +16,10 @@ static AffineExpr getAddress(LLVM::GEPOp op,
   for (auto index : op.getIndices()) {
     auto constant = dyn_cast<IntegerAttr>(index);
     if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
-      address = address + TypeSize().append(record.getBody().take_front(constant.getInt() + 1), record.isPacked());
+      address =
+          address +
+          TypeSize().append(record.getBody().take_front(constant.getInt() + 1),
+                            record.isPacked());
       type = record.getBody()[constant.getInt()];
       continue;
     }

@@ -32,16 +32,17 @@ TypeSize TypeSize::get(Type type) {
   if (auto record = dyn_cast<LLVM::LLVMStructType>(type)) {
     TypeSize whole;
     whole.append(record.getBody(), record.isPacked());
-    whole.bytes = static_cast<int64_t>(llvm::alignTo(whole.bytes, whole.alignment));
+    whole.bytes =
+        static_cast<int64_t>(llvm::alignTo(whole.bytes, whole.alignment));
     return whole;
   }
   auto vector = dyn_cast<VectorType>(type);
   Type element = vector ? vector.getElementType() : type;
-  int64_t bits = element.isIntOrFloat()                ? element.getIntOrFloatBitWidth()
+  int64_t bits = element.isIntOrFloat() ? element.getIntOrFloatBitWidth()
                  : isa<LLVM::LLVMPointerType>(element) ? 64
                                                        : 0;
-  auto bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(
-      llvm::divideCeil(multiply(vector ? countElements(vector) : 1, bits), CHAR_BIT)));
+  auto bytes = static_cast<int64_t>(llvm::PowerOf2Ceil(llvm::divideCeil(
+      multiply(vector ? countElements(vector) : 1, bits), CHAR_BIT)));
   return {bytes, std::max<int64_t>(bytes, 1)};
 }
 

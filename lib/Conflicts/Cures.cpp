@@ -110,7 +110,7 @@ std::optional<SearchProblem> CureFinder::describeArray(LLVM::GlobalOp array) {
 double CureFinder::count(ArrayRef<const TracedRequest *> requests,
                          const Choice &choice, bool isPadded) const {
   auto place = [&](int64_t offset) {
-    return isPadded ? pad(offset, choice.padding.value_or(Padding{1, 0}))
+    return isPadded        ? pad(offset, choice.padding.value_or(Padding{1, 0}))
            : choice.layout ? choice.layout->apply(offset)
                            : offset;
   };
@@ -119,7 +119,8 @@ double CureFinder::count(ArrayRef<const TracedRequest *> requests,
   for (const TracedRequest *request : requests) {
     RequestCost cost = request->cost;
     if (request->root == root || isa<Value>(root))
-      cost = request->getCost(banks, placeRequest(request->logical, choice.elementBytes, place));
+      cost = request->getCost(
+          banks, placeRequest(request->logical, choice.elementBytes, place));
     total += request->weight * cost.wavefronts;
   }
   return total;
@@ -204,8 +205,7 @@ void CureFinder::addCures(AccessReport &access,
       access.cure = cure;
   }
   if (std::optional<Padding> padding = choice.padding) {
-    padding->wavefronts =
-        count(requests, choice, /*isPadded=*/true);
+    padding->wavefronts = count(requests, choice, /*isPadded=*/true);
     if (padding->wavefronts < access.count.wavefronts)
       access.padding = padding;
   }

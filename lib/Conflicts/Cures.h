@@ -27,7 +27,8 @@ private:
     std::string array;
   };
 
-  double count(ArrayRef<const TracedRequest *> requests, const Choice &choice, bool isPadded) const;
+  double count(ArrayRef<const TracedRequest *> requests, const Choice &choice,
+               bool isPadded) const;
   const Choice &choose(Root root);
   std::optional<SearchProblem> describeArray(LLVM::GlobalOp array);
 

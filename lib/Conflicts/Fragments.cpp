@@ -182,23 +182,23 @@ std::optional<SiteModel> describeFragment(OpOperand &use,
       .Default(std::nullopt);
 }
 
-int64_t countWgmmaWavefronts(Operation *op) {
+double countWgmmaWavefronts(Operation *op) {
   // The four warps of a group share the reading of 32 bytes from each row of A
   // and each column of B.
   constexpr int64_t kDepthBytes = 32, kGroupWarps = 4, kGroupRows = 64;
   auto count = [&](int64_t lines) {
-    return llvm::divideCeilSigned(lines * kDepthBytes,
-                                  kGroupWarps * kBankRowBytes);
+    return static_cast<double>(lines * kDepthBytes) /
+           (kGroupWarps * kBankRowBytes);
   };
   if (auto mma = dyn_cast<NVVM::WgmmaMmaAsyncOp>(op))
     return count(kGroupRows + mma.getShape().getN());
   if (auto mma = dyn_cast<nvgpu::WarpgroupMmaOp>(op)) {
     MemRefType tile = mma.getDescriptorA().getType().getTensor();
     VectorType sums = mma.getMatrixC().getType().getFragmented();
-    return sums.getDimSize(0) / kGroupRows *
-           (tile.getDimSize(1) * getElementBytes(tile.getElementType()) /
-            kDepthBytes) *
-           count(kGroupRows + sums.getDimSize(1));
+    int64_t steps = sums.getDimSize(0) / kGroupRows *
+                    (tile.getDimSize(1) *
+                     getElementBytes(tile.getElementType()) / kDepthBytes);
+    return count(steps * (kGroupRows + sums.getDimSize(1)));
   }
   // In PTX, A is in registers if a second list follows that of the sums.
   auto code = dyn_cast<LLVM::InlineAsmOp>(op);

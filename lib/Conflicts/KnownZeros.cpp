@@ -49,7 +49,8 @@ unsigned KnownZeros::compute(OpResult result) const {
   case IntegerOp::Mul:
     return get(lhs) + get(rhs);
   case IntegerOp::Shl:
-    return get(lhs) + static_cast<uint8_t>(getConstantIntValue(rhs).value_or(0));
+    return get(lhs) +
+           static_cast<uint8_t>(getConstantIntValue(rhs).value_or(0));
   default:
     return 0;
   }
@@ -68,7 +69,8 @@ KnownZeros::KnownZeros(Operation *top) {
       lower(result, compute(result));
     if (auto branch = dyn_cast<BranchOpInterface>(op))
       for (OpOperand &operand : op->getOpOperands())
-        if (auto argument = branch.getSuccessorBlockArgument(operand.getOperandNumber()))
+        if (auto argument =
+                branch.getSuccessorBlockArgument(operand.getOperandNumber()))
           lower(*argument, get(operand.get()));
   };
   top->walk(visit);

@@ -34,23 +34,32 @@ static bool maySink(Operation *load) {
 static uint64_t getNeeded(Value value, int depth = 0) {
   constexpr int kMaxDepth = 3;
   auto vector = dyn_cast<VectorType>(value.getType());
-  bool isWide = getElementTypeOrSelf(value).isIndex() || getElementTypeOrSelf(value).isInteger(64);
-  if (depth > kMaxDepth || (vector ? vector.getRank() != 1 || vector.getNumElements() > 64 : !isWide))
+  bool isWide = getElementTypeOrSelf(value).isIndex() ||
+                getElementTypeOrSelf(value).isInteger(64);
+  if (depth > kMaxDepth ||
+      (vector ? vector.getRank() != 1 || vector.getNumElements() > 64
+              : !isWide))
     return ~uint64_t{0};
   uint64_t needed = 0;
   for (Operation *user : value.getUsers()) {
     auto extract = dyn_cast<vector::ExtractOp>(user);
     auto slice = dyn_cast<vector::ExtractStridedSliceOp>(user);
-    if (extract && !extract.hasDynamicPosition() && extract.getStaticPosition().size() == 1) {
-      needed |= (getNeeded(extract, depth + 1) & 1) << (extract.getStaticPosition()[0] & 63);
+    if (extract && !extract.hasDynamicPosition() &&
+        extract.getStaticPosition().size() == 1) {
+      needed |= (getNeeded(extract, depth + 1) & 1)
+                << (extract.getStaticPosition()[0] & 63);
     } else if (slice) {
-      needed |= (getNeeded(slice, depth + 1) &
-                 llvm::maskTrailingOnes<uint64_t>(slice.getType().getNumElements()))
-                << cast<IntegerAttr>(slice.getOffsets()[0]).getInt();
-    } else if (isWide && isa<arith::TruncIOp, LLVM::TruncOp, arith::IndexCastOp, arith::IndexCastUIOp>(user) &&
+      needed |=
+          (getNeeded(slice, depth + 1) &
+           llvm::maskTrailingOnes<uint64_t>(slice.getType().getNumElements()))
+          << cast<IntegerAttr>(slice.getOffsets()[0]).getInt();
+    } else if (isWide &&
+               isa<arith::TruncIOp, LLVM::TruncOp, arith::IndexCastOp,
+                   arith::IndexCastUIOp>(user) &&
                getIntegerWidth(user->getResult(0).getType()) < 64) {
       continue;
-    } else if (user->hasTrait<OpTrait::Elementwise>() && user->getNumResults() == 1 &&
+    } else if (user->hasTrait<OpTrait::Elementwise>() &&
+               user->getNumResults() == 1 &&
                user->getResult(0).getType() == value.getType()) {
       needed |= getNeeded(user->getResult(0), depth + 1);
     } else if (!isa<memref::LoadOp>(user)) {
@@ -63,11 +72,13 @@ static uint64_t getNeeded(Value value, int depth = 0) {
 bool isNeverRead(const Buffer &buffer) {
   return llvm::all_of(buffer.roots,
                       [](Value root) {
-                        return isAttribution(root) || root.getDefiningOp<memref::AllocOp>();
+                        return isAttribution(root) ||
+                               root.getDefiningOp<memref::AllocOp>();
                       }) &&
          llvm::all_of(buffer.uses, [&](OpOperand *use) {
            std::optional<Access> access = describeAccess(*use);
-           return touchesNoElement(*use) || (access && access->kind == AccessKind::Store);
+           return touchesNoElement(*use) ||
+                  (access && access->kind == AccessKind::Store);
          });
 }
 
@@ -79,7 +90,8 @@ Doubt foreseeLlvm(OpOperand &use, const SiteModel &model) {
   auto vector = dyn_cast<VectorType>(value.getType());
   uint64_t all = llvm::maskTrailingOnes<uint64_t>(
       std::min<int64_t>(vector ? vector.getNumElements() : 1, 64));
-  if (value.use_empty() || (model.kind == AccessKind::Load && (getNeeded(value) & all) != all))
+  if (value.use_empty() ||
+      (model.kind == AccessKind::Load && (getNeeded(value) & all) != all))
     return doubts::kUnused;
   return maySink(op) ? Doubt{Certainty::Sampled, kSinkingReason} : Doubt();
 }

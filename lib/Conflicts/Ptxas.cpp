@@ -65,7 +65,8 @@ public:
 
 private:
   unsigned getFamily(void *base, const Sum &address) {
-    return families.try_emplace({base, address.terms}, families.size()).first->second;
+    return families.try_emplace({base, address.terms}, families.size())
+        .first->second;
   }
   void findWitnesses(Operation *top);
   std::optional<Member> describe(Operation *op);
@@ -79,8 +80,8 @@ private:
   IndexSums sums;
   DominanceInfo dominance;
   std::map<std::pair<void *, Sum::Terms>, unsigned> families;
-  /// For each family, the best alignment that one of its addresses is known to have,
-  /// and the constant of that address.
+  /// For each family, the best alignment that one of its addresses is known to
+  /// have, and the constant of that address.
   DenseMap<unsigned, std::pair<int64_t, int64_t>> witnesses;
   /// An *epoch* is a state of shared memory: each write starts a new one.
   unsigned epochs = 0;
@@ -138,13 +139,16 @@ void Merger::findWitnesses(Operation *top) {
     for (int step = 0; value && step < kMaxSteps; ++step) {
       Sum address = sums.getAddress(value);
       auto &[aligned, origin] = witnesses[getFamily(nullptr, address)];
-      if (int64_t own = int64_t{1} << zeros.get(value); own > aligned && !address.terms.empty()) {
+      if (int64_t own = int64_t{1} << zeros.get(value);
+          own > aligned && !address.terms.empty()) {
         aligned = own;
         origin = address.constant;
       }
       auto add = value.getDefiningOp<arith::AddIOp>();
-      auto number = add ? add.getRhs().getDefiningOp<arith::ConstantOp>() : nullptr;
-      value = number && !number->hasAttr(kSpellingAttrName) ? add.getLhs() : Value();
+      auto number =
+          add ? add.getRhs().getDefiningOp<arith::ConstantOp>() : nullptr;
+      value = number && !number->hasAttr(kSpellingAttrName) ? add.getLhs()
+                                                            : Value();
     }
   }
 }
@@ -310,13 +314,15 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
   auto isPart = [](const Member &member) {
     return getDisplayName(member.op).contains(".v");
   };
-  bool isSure = models.getBackEnd() == BackEnd::Ptxas && (unit >= kBankBytes || !isLoad) &&
- !leader.op->getParentOfType<gpu::GPUFuncOp>()->hasAttr(kGuessAttrName) &&
-                llvm::all_of(members, [&](const Member &member) {
-                  return member.op->getBlock() == leader.op->getBlock() &&
-                         member.elements == leader.elements &&
-                         isPart(member) == isPart(leader);
-                });
+  bool isSure =
+      models.getBackEnd() == BackEnd::Ptxas &&
+      (unit >= kBankBytes || !isLoad) &&
+      !leader.op->getParentOfType<gpu::GPUFuncOp>()->hasAttr(kGuessAttrName) &&
+      llvm::all_of(members, [&](const Member &member) {
+        return member.op->getBlock() == leader.op->getBlock() &&
+               member.elements == leader.elements &&
+               isPart(member) == isPart(leader);
+      });
   for (const Member &member : members) {
     SiteModel &model = *member.model;
     if (!isSure)
@@ -335,7 +341,7 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
 
 void Merger::run(Operation *top) {
   if (models.getBackEnd() == BackEnd::Ptxas)
- findWitnesses(top);
+    findWitnesses(top);
   for (Region &region : top->getRegions())
     scan(region, ++epochs);
   for (const Group &group : groups)

@@ -27,7 +27,8 @@ public:
           TracedModule::getOriginal(gone));
   }
 
-  KernelReport report(const TracedKernel &kernel, const Doubt &always = {}, bool findsCures = true);
+  KernelReport report(const TracedKernel &kernel, const Doubt &always = {},
+                      bool findsCures = true);
 
 private:
   struct Row {
@@ -48,8 +49,9 @@ private:
   DenseMap<Operation *, llvm::SmallSetVector<Operation *, 4>> absorbed;
   DenseMap<std::pair<Location, StringRef>, Root> arrays;
   std::deque<Row> rows;
-  std::map<std::tuple<const void *, StringRef, std::optional<AccessKind>, void *>,
-           Row *>
+  std::map<
+      std::tuple<const void *, StringRef, std::optional<AccessKind>, void *>,
+      Row *>
       rowsByOp;
 };
 
@@ -65,7 +67,8 @@ static Operation *getSource(Operation *op) {
   return original ? original : op;
 }
 
-Reporter::Row &Reporter::getRow(Operation *op, std::optional<AccessKind> kind, Root array) {
+Reporter::Row &Reporter::getRow(Operation *op, std::optional<AccessKind> kind,
+                                Root array) {
   Row *&row = rowsByOp[{
       op->hasAttr(kSpellingAttrName) ? op->getLoc().getAsOpaquePointer() : op,
       getDisplayName(op), kind, array.getOpaqueValue()}];
@@ -101,7 +104,7 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
   auto *use = dyn_cast<OpOperand *>(site);
   const SiteModel *model = use ? &traced.getModels().get(*use) : nullptr;
   std::optional<AccessKind> kind = model ? model->kind : std::nullopt;
-  if (!model && countWgmmaWavefronts(getOp(site)))
+  if (!model && countWgmmaWavefronts(getOp(site)) > 0)
     kind = AccessKind::Load;
   Operation *op = getSource(getOp(site));
   size_t known = rows.size();
@@ -148,7 +151,8 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
     addAbsorbed(op);
 }
 
-KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always, bool findsCures) {
+KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always,
+                              bool findsCures) {
   rows.clear();
   rowsByOp.clear();
   for (const auto &[site, trace] : kernel.trace.accesses)
@@ -184,7 +188,7 @@ KernelReport Reporter::report(const TracedKernel &kernel, const Doubt &always, b
     else
       addTo(result.count, row.share);
     if (access.count.hasConflict() && findsCures)
- cures.addCures(access, row.requests);
+      cures.addCures(access, row.requests);
     if (access.cure && row.isMergedByPtxas)
       access.cure->vectorBytes = access.bytes;
     result.accesses.push_back(std::move(access));
@@ -254,7 +258,8 @@ FailureOr<ConflictReport> analyzeConflicts(ModuleOp module,
 }
 
 static llvm::Expected<KernelReport> reportImported(ImportedKernel kernel,
-                                                   ConflictOptions options, bool findsCures) {
+                                                   ConflictOptions options,
+                                                   bool findsCures) {
   std::vector<int64_t> &block = options.blockSize;
   Doubt doubt;
   if (!kernel.requiredBlock.empty()) {
@@ -305,13 +310,15 @@ FailureOr<ConflictReport> analyzePtxConflicts(llvm::MemoryBufferRef ptx,
   constexpr size_t kMaxCuredKernels = 64;
   ConflictReport result;
   result.kernels.resize(kernels->size());
-  if (failed(failableParallelForEachN(context, 0, kernels->size(), [&](size_t index) {
-        llvm::Expected<ImportedKernel> kernel = kernels->lift(index);
-        return report(kernel ? reportImported(std::move(*kernel), options, index < kMaxCuredKernels)
-                                   .moveInto(result.kernels[index])
-                             : kernel.takeError(),
-                      nowhere);
-      })))
+  if (failed(failableParallelForEachN(
+          context, 0, kernels->size(), [&](size_t index) {
+            llvm::Expected<ImportedKernel> kernel = kernels->lift(index);
+            return report(kernel ? reportImported(std::move(*kernel), options,
+                                                  index < kMaxCuredKernels)
+                                       .moveInto(result.kernels[index])
+                                 : kernel.takeError(),
+                          nowhere);
+          })))
     return failure();
   return result;
 }

@@ -212,9 +212,11 @@ SiteModel &SiteModels::get(OpOperand &use) {
   if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName);
       guess && backEnd == BackEnd::Ptxas)
     model->doubt = {Certainty::Sampled, guess.data()};
-  if (backEnd != BackEnd::Ptxas && model->isPlain && model->doubt.certainty == Certainty::Exact)
+  if (backEnd != BackEnd::Ptxas && model->isPlain &&
+      model->doubt.certainty == Certainty::Exact)
     model->doubt = foreseeLlvm(use, *model);
-  if (model->kind == AccessKind::Store && isa<MemRefType>(use.get().getType()) && !model->instructions.empty()) {
+  if (model->kind == AccessKind::Store &&
+      isa<MemRefType>(use.get().getType()) && !model->instructions.empty()) {
     const Buffer &buffer = planner.getBuffers().getBuffer(use.get());
     auto [entry, isNew] = neverRead.try_emplace(&buffer);
     if (isNew)

@@ -92,7 +92,7 @@ std::optional<SiteModel> describeFragment(OpOperand &use,
 
 /// The wavefronts in which one warp reads the operands of `op`, or 0 if that is
 /// no wgmma. Its swizzle modes leave no conflicts.
-int64_t countWgmmaWavefronts(Operation *op);
+double countWgmmaWavefronts(Operation *op);
 
 /// Why LLVM may change a plain access, if its neighbours are not the reason.
 Doubt foreseeLlvm(OpOperand &use, const SiteModel &model);

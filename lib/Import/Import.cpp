@@ -87,10 +87,9 @@ static llvm::Error checkArgument(const ArgumentValue &given, const File &file,
                     given.index, most));
 }
 
-static llvm::Expected<ImportedKernel> liftKernel(const File &file,
-                                           const Function &kernel,
-                                           ArrayRef<ArgumentValue> arguments,
-                                           MLIRContext *context) {
+static llvm::Expected<ImportedKernel>
+liftKernel(const File &file, const Function &kernel,
+           ArrayRef<ArgumentValue> arguments, MLIRContext *context) {
   Location loc = FileLineColLoc::get(context, file.name, kernel.place.line,
                                      kernel.place.column);
   ImportedKernel result{demangle(kernel.name), kernel.name.str(), loc,
@@ -111,14 +110,18 @@ static llvm::Expected<ImportedKernel> liftKernel(const File &file,
   constexpr unsigned kFirstUnlike = 100;
   if (file.architecture >= kFirstUnlike)
     function->setAttr(kGuessAttrName, b.getUnitAttr());
-  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function).run().moveInto(result.arguments))
+  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function)
+                              .run()
+                              .moveInto(result.arguments))
     return error;
   return result;
 }
 
-static llvm::Error locate(llvm::Error errors, StringRef name, MLIRContext *context) {
+static llvm::Error locate(llvm::Error errors, StringRef name,
+                          MLIRContext *context) {
   return llvm::handleErrors(std::move(errors), [&](const SyntaxError &error) {
-    return failAt(FileLineColLoc::get(context, name, error.place.line, error.place.column),
+    return failAt(FileLineColLoc::get(context, name, error.place.line,
+                                      error.place.column),
                   "{0}", error.text);
   });
 }
@@ -133,7 +136,8 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
   result.file = std::make_shared<File>();
   result.context = context;
   result.arguments = options.arguments;
-  if (llvm::Error error = ptx::parse(text.getBuffer(), name).moveInto(*result.file))
+  if (llvm::Error error =
+          ptx::parse(text.getBuffer(), name).moveInto(*result.file))
     return locate(std::move(error), name, context);
   SmallVector<const Function *> chosen;
   SmallVector<std::string> others;
@@ -149,7 +153,8 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
   }
   if (chosen.empty() && !others.empty())
     return failToFindKernel(options.kernel, others);
-  for (const ArgumentValue &given : chosen.empty() ? ArrayRef<ArgumentValue>() : result.arguments)
+  for (const ArgumentValue &given :
+       chosen.empty() ? ArrayRef<ArgumentValue>() : result.arguments)
     if (llvm::Error error = checkArgument(given, *result.file, chosen))
       return locate(std::move(error), name, context);
   return result;
@@ -157,7 +162,8 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
 
 llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
   Function &kernel = file->functions[chosen[index]];
-  llvm::Expected<ImportedKernel> lifted = liftKernel(*file, kernel, arguments, context);
+  llvm::Expected<ImportedKernel> lifted =
+      liftKernel(*file, kernel, arguments, context);
   // Nothing calls a kernel, and tracing a large one can use its memory.
   kernel.body = std::vector<Instruction>();
   if (!lifted)

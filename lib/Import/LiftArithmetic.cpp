@@ -298,8 +298,9 @@ Value Lifter::liftAddressSpace() {
   }
   if (!isShared)
     return address;
-  return opcode.has("to") ? apply<arith::SubIOp>(address, kSharedWindow)
-                          : apply<arith::AddIOp>(convert(readWord(1), 64), kSharedWindow);
+  return opcode.has("to")
+             ? apply<arith::SubIOp>(address, kSharedWindow)
+             : apply<arith::AddIOp>(convert(readWord(1), 64), kSharedWindow);
 }
 
 void Lifter::liftArithmetic() {

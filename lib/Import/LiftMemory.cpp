@@ -69,10 +69,13 @@ Operation *Lifter::liftLoad(Value pointer, bool isSite) {
   };
   // ptxas drops the words that are not used.
   bool staysWhole = file.isDebug || isVolatile(getOpcode());
-  if (!isSite || staysWhole || bytes < kBankBytes || llvm::all_of(results, isUsed)) {
-    Operation *load = name(LLVM::LoadOp::create(b, getMovedType(b, type.bits, count),
-                                                pointer, bytes * count, staysWhole));
-    if (bytes < kBankBytes && count == 1 && isUsed(results[0]) && isWidened(step->results[0]))
+  if (!isSite || staysWhole || bytes < kBankBytes ||
+      llvm::all_of(results, isUsed)) {
+    Operation *load =
+        name(LLVM::LoadOp::create(b, getMovedType(b, type.bits, count), pointer,
+                                  bytes * count, staysWhole));
+    if (bytes < kBankBytes && count == 1 && isUsed(results[0]) &&
+        isWidened(step->results[0]))
       load->setAttr(kWidenedAttrName, b.getUnitAttr());
     return load;
   }
@@ -81,8 +84,10 @@ Operation *Lifter::liftLoad(Value pointer, bool isSite) {
     if (isUsed(result))
       name(LLVM::LoadOp::create(
           b, getMovedType(b, type.bits, 1),
-          make<LLVM::IntToPtrOp>(pointer.getType(),
-                                 apply<arith::AddIOp>(address, static_cast<int64_t>(index * bytes))),
+          make<LLVM::IntToPtrOp>(
+              pointer.getType(),
+              apply<arith::AddIOp>(address,
+                                   static_cast<int64_t>(index * bytes))),
           bytes));
   return nullptr;
 }
@@ -178,8 +183,9 @@ Operation *Lifter::liftAccess(Value pointer) {
 
   Value value = make<LLVM::PoisonOp>(getMovedType(b, type.bits, count));
   if (opcode.name == "st")
-    return LLVM::StoreOp::create(
-        b, value, pointer, type.bits / CHAR_BIT * count, file.isDebug || isVolatile(opcode));
+    return LLVM::StoreOp::create(b, value, pointer,
+                                 type.bits / CHAR_BIT * count,
+                                 file.isDebug || isVolatile(opcode));
   auto order = LLVM::AtomicOrdering::monotonic;
   if (opcode.has("cas"))
     return LLVM::AtomicCmpXchgOp::create(b, pointer, value, value, order,
@@ -215,15 +221,18 @@ void Lifter::liftMemory() {
       step->role == Role::Memory &&
       (!needsType || (type.bits >= CHAR_BIT && llvm::isPowerOf2_32(type.bits)));
   // A shared variable needs no space; a register of 32 bits does.
-  Space space = !isSite ? Space::Global : address && address->kind == Operand::Kind::Variable ? Space::Shared : opcode.space;
-  isKnown = isKnown && (space != Space::Generic || address->kind != Operand::Kind::Register ||
-             step->frame->function->registerBits[address->number] == 64);
+  Space space = !isSite ? Space::Global
+                : address && address->kind == Operand::Kind::Variable
+                    ? Space::Shared
+                    : opcode.space;
+  isKnown =
+      isKnown &&
+      (space != Space::Generic || address->kind != Operand::Kind::Register ||
+       step->frame->function->registerBits[address->number] == 64);
   if (!isSite && !(isLoad && isKnown))
     return writeUnknown();
 
-  Value pointer =
-      !isKnown ? Value()
-               : getPointer(*address, space);
+  Value pointer = !isKnown ? Value() : getPointer(*address, space);
   Operation *load = nullptr;
   {
     OpBuilder::InsertionGuard guard(b);

@@ -186,17 +186,21 @@ Value Lifter::getKernelParameter(int64_t offset, unsigned bits,
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(edges.front().block);
   Type type = b.getIntegerType(bits);
-  const ArgumentValue *known = llvm::find_if(arguments, [&](const ArgumentValue &each) {
-    return each.index < all.size() && all[each.index] == number &&
-           (each.offset == offset || !variable.isArray);
-  });
+  const ArgumentValue *known =
+      llvm::find_if(arguments, [&](const ArgumentValue &each) {
+        return each.index < all.size() && all[each.index] == number &&
+               (each.offset == offset || !variable.isArray);
+      });
   if (known != arguments.end()) {
-    if (variable.isArray && !llvm::isIntN(bits, known->value) && !llvm::isUIntN(bits, known->value))
-      reject("reads " + Twine(bits) + " bits, which cannot hold " + Twine(known->value));
+    if (variable.isArray && !llvm::isIntN(bits, known->value) &&
+        !llvm::isUIntN(bits, known->value))
+      reject("reads " + Twine(bits) + " bits, which cannot hold " +
+             Twine(known->value));
     given.push_back({b.getBlock()->getNumArguments(),
                      known->value >> (offset - known->offset) * CHAR_BIT % 64});
   }
-  if (known != arguments.end() || bits != 64 || !(isPointer || variable.isPointer))
+  if (known != arguments.end() || bits != 64 ||
+      !(isPointer || variable.isPointer))
     return made = b.getBlock()->addArgument(type, function.getLoc());
   return made = make<LLVM::PtrToIntOp>(
              type, b.getBlock()->addArgument(

@@ -49,7 +49,8 @@ void Lifter::declareArrays() {
   SharedArrays arrays(function);
   b.setInsertionPointToStart(&function.getBody().front());
   for (auto [number, symbol] : declared) {
-    auto address = arith::ConstantIntOp::create(b, arrays.find(symbol)->address, 32);
+    auto address =
+        arith::ConstantIntOp::create(b, arrays.find(symbol)->address, 32);
     address->setAttr(kSpellingAttrName, symbol);
     sharedAddresses[number] = address;
   }
@@ -131,7 +132,8 @@ void Lifter::setRegister(unsigned number, Value value) {
 void Lifter::liftStep() {
   const Opcode &opcode = getOpcode();
   // ptxas cannot tell where a generic store goes.
-  bool isFence = step->role == Role::Fence || opcode.callsSubroutine ||
+  bool isFence =
+      step->role == Role::Fence || opcode.callsSubroutine ||
       (step->role == Role::Memory && opcode.space == Space::Generic &&
        opcode.name != "ld" && !slice.isSite(*step));
   if (!isFence && !slice.isLive(*step))

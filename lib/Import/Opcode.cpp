@@ -88,9 +88,12 @@ Opcode::Opcode(StringRef text) : text(text) {
     if (std::optional<ScalarType> type = parseType(modifier))
       types.push_back(*type);
   role = findRole(*this);
-  bool isQuick = getType().bits == 32 && (getType().isInteger || has("approx") || has("full"));
-  callsSubroutine = name == "nanosleep" ||
-      (!isQuick && llvm::is_contained({"div", "rem", "sqrt", "rcp", "rsqrt"}, name) &&
+  bool isQuick = getType().bits == 32 &&
+                 (getType().isInteger || has("approx") || has("full"));
+  callsSubroutine =
+      name == "nanosleep" ||
+      (!isQuick &&
+       llvm::is_contained({"div", "rem", "sqrt", "rcp", "rsqrt"}, name) &&
        !(has("approx") && has("ftz")));
   hasResult = name == "bar" || name == "barrier"
                   ? has("red")

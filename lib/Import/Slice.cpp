@@ -29,7 +29,8 @@ bool Slice::isSite(const Step &step) const {
   return address.kind == Operand::Kind::Variable
              ? file.variables[address.number].space == Space::Shared
              : llvm::any_of(getAddressRegisters(step), [&](unsigned number) {
-                 return shared[number] || (step.role == Role::Memory && kernel.registerBits[number] == 32);
+                 return shared[number] || (step.role == Role::Memory &&
+                                           kernel.registerBits[number] == 32);
                });
 }
 
@@ -130,7 +131,8 @@ void Slice::findShared() {
         passes);
 }
 
-Slice::Slice(const File &file, const FlatKernel &kernel) : file(file), kernel(kernel) {
+Slice::Slice(const File &file, const FlatKernel &kernel)
+    : file(file), kernel(kernel) {
   size_t registers = kernel.registerBits.size();
   readers.resize(registers);
   writers.resize(registers);

@@ -3,6 +3,7 @@
 #include "swz/Layout/BankModel.h"
 
 #include "Layout/Lanes.h"
+#include "Layout/SpecialRequests.h"
 #include "Support/Failure.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -12,6 +13,7 @@ using namespace llvm;
 namespace mlir::swz {
 
 static constexpr unsigned kMaxBanks = 64;
+static constexpr uint32_t kFirstQuarter = 0xff;
 static constexpr std::array<StringLiteral, 6> kKindNames = {
     "load", "store", "atomic", "ldmatrix", "stmatrix", "cp.async"};
 
@@ -70,7 +72,16 @@ RequestCost BankModel::getCost(const WarpRequest &request) const {
     return static_cast<uint64_t>(request.offsets[lane]) / kBankBytes;
   };
   RequestCost cost;
-  for (uint32_t group : getGroups(request)) {
+  SmallVector<uint32_t, 4> groups = getGroups(request);
+  // Only where the last lanes are idle, the first two groups can share a
+  // wavefront.
+  if (pairsLoads && request.mask != ~0U && isMask_32(request.mask) &&
+      groups.size() > 1 && groups.front() == kFirstQuarter &&
+      fitsOneWavefront(request, groups[0] | groups[1])) {
+    groups[1] |= groups[0];
+    groups.erase(groups.begin());
+  }
+  for (uint32_t group : groups) {
     std::array<uint32_t, kMaxBanks> lanes{};
     std::array<unsigned, kMaxBanks> depth{};
     for (unsigned lane : getLanes(group)) {

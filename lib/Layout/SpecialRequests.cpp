@@ -1,4 +1,4 @@
-//===- SpecialRequests.cpp - What copies and atomics cost -----------------===//
+//===- SpecialRequests.cpp - What unusual requests cost -------------------===//
 
 #include "Layout/SpecialRequests.h"
 
@@ -9,6 +9,32 @@
 using namespace llvm;
 
 namespace mlir::swz {
+
+bool fitsOneWavefront(const WarpRequest &request, uint32_t lanes) {
+  if (request.kind != AccessKind::Load || request.bytes != kMaxAccessBytes)
+    return false;
+  std::array<std::optional<int64_t>, kBankRowBytes / kMaxAccessBytes> taken;
+  return all_of(getLanes(lanes), [&](unsigned lane) {
+    int64_t offset = request.offsets[lane];
+    return std::exchange(taken[static_cast<uint64_t>(offset) / kMaxAccessBytes %
+                               taken.size()],
+                         offset)
+               .value_or(offset) == offset;
+  });
+}
+
+bool hasErraticCost(const BankModel &model, const WarpRequest &request) {
+  if (!model.pairsLoads || isMask_32(request.mask) ||
+      !fitsOneWavefront(request, 0))
+    return false;
+  SmallVector<uint32_t, 4> groups = model.getGroups(request);
+  return any_of(ArrayRef<uint32_t>{0xffff, 0xffff0000}, [&](uint32_t half) {
+    constexpr uint32_t kEvenQuarters = 0x00ff00ff;
+    uint32_t lanes = request.mask & half;
+    return lanes & kEvenQuarters && lanes & ~kEvenQuarters &&
+           (is_contained(groups, lanes) || fitsOneWavefront(request, lanes));
+  });
+}
 
 /// The most of `lanes` that `collide` with any one of them.
 template <typename Collide>

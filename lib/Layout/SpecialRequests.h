@@ -1,4 +1,4 @@
-//===- SpecialRequests.h - What copies and atomics cost ---------*- C++ -*-===//
+//===- SpecialRequests.h - What unusual requests cost -----------*- C++ -*-===//
 //
 // These cost more or less than their shared addresses alone would say. The
 // rules were fitted to Nsight Compute's counts for single instructions on an
@@ -12,6 +12,14 @@
 #include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {
+
+/// Whether `request` loads 16 bytes a lane, and `lanes` have no conflict even
+/// if they are served together.
+bool fitsOneWavefront(const WarpRequest &request, uint32_t lanes);
+
+/// Whether `request` is such a load with idle lanes between its active ones, of
+/// a kind that the hardware counts by no rule that is known.
+bool hasErraticCost(const BankModel &model, const WarpRequest &request);
 
 enum class CopyForm {
   /// `cp.async.ca`.

@@ -236,17 +236,21 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
   return unrollings;
 }
 
-/// Ends `loop` at `distance` from its start, and returns a loop that goes on from
-/// there.
-static Operation *splitLoop(RewriterBase &b, Operation *loop, int64_t distance) {
+/// Ends `loop` at `distance` from its start, and returns a loop that goes on
+/// from there.
+static Operation *splitLoop(RewriterBase &b, Operation *loop,
+                            int64_t distance) {
   b.setInsertionPointAfter(loop);
   Operation *tail = b.clone(*loop);
   b.replaceAllUsesWith(loop->getResults(), tail->getResults());
   b.modifyOpInPlace(loop, [&] {
-    for (auto [init, result] : llvm::zip(cast<LoopLikeOpInterface>(tail).getInitsMutable(), loop->getResults()))
+    for (auto [init, result] :
+         llvm::zip(cast<LoopLikeOpInterface>(tail).getInitsMutable(),
+                   loop->getResults()))
       init.set(result);
     if (auto head = dyn_cast<affine::AffineForOp>(loop)) {
-      AffineMap middle = b.getSingleDimShiftAffineMap(distance).compose(head.getLowerBoundMap());
+      AffineMap middle = b.getSingleDimShiftAffineMap(distance).compose(
+          head.getLowerBoundMap());
       SmallVector<Value> operands = head.getLowerBoundOperands();
       head.setUpperBound(operands, middle);
       cast<affine::AffineForOp>(tail).setLowerBound(operands, middle);
@@ -256,7 +260,9 @@ static Operation *splitLoop(RewriterBase &b, Operation *loop, int64_t distance) 
     b.setInsertionPoint(loop);
     Value middle = b.createOrFold<arith::AddIOp>(
         loop->getLoc(), head.getLowerBound(),
-        arith::ConstantOp::create(b, loop->getLoc(), b.getIntegerAttr(head.getStep().getType(), distance)));
+        arith::ConstantOp::create(
+            b, loop->getLoc(),
+            b.getIntegerAttr(head.getStep().getType(), distance)));
     head.setUpperBound(middle);
     cast<scf::ForOp>(tail).setLowerBound(middle);
   });

@@ -40,6 +40,15 @@ static RequestCost getCost(const json::Object &record) {
   return getCopyCost({}, request, source);
 }
 
+TEST(SpecialRequests, OnlyWideLoadsWithGapsAreErratic) {
+  WarpRequest request{AccessKind::Load, kMaxAccessBytes, 0x0f0f};
+  EXPECT_TRUE(hasErraticCost({}, request));
+  request.mask = 0x0fff;
+  EXPECT_FALSE(hasErraticCost({}, request));
+  EXPECT_FALSE(
+      hasErraticCost({}, {AccessKind::Store, kMaxAccessBytes, 0x0f0f}));
+}
+
 TEST(SpecialRequests, CostWhatTheH100Counted) {
   auto file =
       MemoryBuffer::getFile(SWZ_TEST_DIR "/Inputs/copies_and_swaps.jsonl");

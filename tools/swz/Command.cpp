@@ -24,8 +24,7 @@ ArrayRef<const char *> Command::takeForeignFlags() {
   ArrayRef<const char *> own =
       all.take_until([](StringRef word) { return word == "--"; });
   // Before the input's name, `--` only ends the flags.
-  if (own.size() == all.size() ||
-      llvm::none_of(own, isCudaSource))
+  if (own.size() == all.size() || llvm::none_of(own, isCudaSource))
     return {};
   arguments = own;
   return all.drop_front(own.size() + 1);
@@ -60,8 +59,7 @@ MLIRContext *Command::getContext(MLIRContext::Threading threading) {
     return context.get();
   DialectRegistry registry;
   registerDialects(registry);
-  context =
-      std::make_unique<MLIRContext>(registry, threading);
+  context = std::make_unique<MLIRContext>(registry, threading);
   context->printOpOnDiagnostic(false);
   context->getDiagEngine().registerHandler(printDiagnostic);
   return context.get();

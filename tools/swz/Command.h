@@ -53,7 +53,8 @@ public:
   void parse();
 
   /// The first call decides whether it has threads.
-  MLIRContext *getContext(MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
+  MLIRContext *getContext(
+      MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
   llvm::Expected<OwningOpRef<ModuleOp>> readModule(StringRef path);
   llvm::Expected<OwningOpRef<ModuleOp>>
   parseModule(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path);

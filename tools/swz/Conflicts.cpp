@@ -121,11 +121,15 @@ static Expected<ConflictReport> analyze(Command &command, StringRef path,
   if (!contents)
     return contents.takeError();
   if ((*contents)->getBuffer().starts_with("\177ELF"))
-    return complain("'{0}' is compiled; swz needs its PTX, which cuobjdump -ptx can show", path);
+    return complain(
+        "'{0}' is compiled; swz needs its PTX, which cuobjdump -ptx can show",
+        path);
   std::optional<ConflictReport> report;
   StringRef missing = "no .entry";
   if (path.ends_with(".ptx") || isPtx((*contents)->getBuffer())) {
-    report = analyzePtxConflicts(**contents, command.getContext(MLIRContext::Threading::ENABLED), options);
+    report = analyzePtxConflicts(
+        **contents, command.getContext(MLIRContext::Threading::ENABLED),
+        options);
     command.getSource().AddNewSourceBuffer(std::move(*contents), SMLoc());
     if (report)
       addSources(*report, command.getSource());
@@ -139,7 +143,8 @@ static Expected<ConflictReport> analyze(Command &command, StringRef path,
     return reported();
   if (report->kernels.empty())
     return complain("'{0}' has no kernel: {1}", path,
-                    isCudaSource(path) ? "no __global__ function, or only templates that "
+                    isCudaSource(path)
+                        ? "no __global__ function, or only templates that "
                           "nothing instantiates"
                         : missing);
   return std::move(*report);

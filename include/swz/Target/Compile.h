@@ -24,8 +24,8 @@ struct CompileOptions {
   std::vector<unsigned> blockSize;
   /// For `OutputFormat::Nvvm`: print generic ops with their source locations.
   bool keepsLocations = false;
-  /// Run `swz-merge-accesses`, which also drops accesses that a checker of races
-  /// has to see.
+  /// Run `swz-merge-accesses`, which also drops accesses that a checker of
+  /// races has to see.
   bool mergesAccesses = true;
 };
 

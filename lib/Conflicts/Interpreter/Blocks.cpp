@@ -183,6 +183,10 @@ void Interpreter::BlockRun::runStep(const BlockOrder::Step &step,
       active.trust = std::max(active.trust, trust);
       active.hasDecidedExit |= trust <= Trust::Sampled;
     }
+    if (Block *side = branch->getSuccessor(index);
+        !masks[index] && side->getNumSuccessors() == 1 &&
+        llvm::is_contained(branch->getSuccessors(), side->getSuccessor(0)))
+      machine.doubtSkippedCopies(side);
     if (masks[index])
       machine.deliver(
           waiting[next],

@@ -35,7 +35,8 @@ struct Doubt {
 namespace doubts {
 
 inline constexpr Doubt kLongLoop{Certainty::Sampled, "a long loop was sampled"},
-    kCutLoop{Certainty::Sampled, "a loop was cut short, so this is a lower bound", true},
+    kCutLoop{Certainty::Sampled,
+             "a loop was cut short, so this is a lower bound", true},
     kTrips{Certainty::Sampled, "a trip count is not constant", true},
     kBranch{Certainty::Sampled,
             "a condition depends on a block id, an argument or data", true},
@@ -48,7 +49,12 @@ inline constexpr Doubt kLongLoop{Certainty::Sampled, "a long loop was sampled"},
     kNeighbour{Certainty::Sampled,
                "an estimate: the back end may merge it with a neighbour, or "
                "drop it as a repeat"},
-    kUnused{Certainty::Sampled, "an estimate: not all that it moves is used, and LLVM drops the rest"},
+    kErratic{Certainty::Sampled,
+             "an estimate: the count for a load of 16 bytes with gaps between "
+             "its lanes can be 1 or 2 off"},
+    kUnused{
+        Certainty::Sampled,
+        "an estimate: not all that it moves is used, and LLVM drops the rest"},
     kGuessedMerge{Certainty::Sampled,
                   "an estimate: it is counted as ptxas is likely to merge it"},
     kJoinedSides{Certainty::Sampled,
@@ -68,6 +74,8 @@ inline constexpr Doubt kLongLoop{Certainty::Sampled, "a long loop was sampled"},
                 "its cost depends on where its sources lie, which a block id, "
                 "an argument or data decides",
                 true},
+    kSkippedCopy{Certainty::Sampled, "an estimate: the hardware may count it "
+                                     "also where a whole warp skips it"},
     kCopySize{Certainty::Sampled,
               "an estimate: its cost depends on how ptxas applies the size of "
               "its source"};
@@ -82,8 +90,8 @@ inline constexpr Doubt kNoModel{Certainty::Unknown,
     kLoadedPointer{Certainty::Unknown, "the pointer comes from memory"},
     kOpaqueAddress{Certainty::Unknown,
                    "the address comes from '{0}', of which swz has no model"},
-    kLostAddress{Certainty::Unknown,
-                 "the address comes out of a loop or a branch that swz could not follow"},
+    kLostAddress{Certainty::Unknown, "the address comes out of a loop or a "
+                                     "branch that swz could not follow"},
     kTwoBuffers{Certainty::Unknown, "lanes use different buffers"},
     kDynamicLayout{Certainty::Unknown, "the layout has a dynamic extent"},
     kUnreached{Certainty::Unknown, "no sample reaches it"};

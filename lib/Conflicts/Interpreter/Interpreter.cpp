@@ -51,7 +51,8 @@ void Interpreter::set(ValueRange range, Values results, Trust atBest) {
 
 void Interpreter::runBody(Block &body, uint32_t mask) {
   for (Operation &op : body.without_terminator())
-    if (--budget >= 0 && !values.reevaluate(&op) && !recorder.repeat(&op, mask, weight))
+    if (--budget >= 0 && !values.reevaluate(&op) &&
+        !recorder.repeat(&op, mask, weight))
       runOp(&op, mask);
   // A terminator such as scf.reduce has code of its own.
   if (Operation *last = &body.back(); last->getNumRegions())
@@ -85,6 +86,18 @@ void Interpreter::doubtLikeSides(Operation *branch) {
         trace.accesses[site].add(doubts::kJoinedSides);
 }
 
+/// `ptxas` makes a predicate of a branch around a few instructions, and a copy
+/// that no lane takes is counted all the same.
+void Interpreter::doubtSkippedCopies(Block *block) {
+  constexpr size_t kMaxPredicated = 2;
+  ArrayRef<Site> skipped = sites.get(block);
+  for (Site site :
+       skipped.take_front(skipped.size() > kMaxPredicated ? 0 : kMaxPredicated))
+    if (auto *use = dyn_cast<OpOperand *>(site);
+        use && facts.models.get(*use).kind == AccessKind::AsyncCopy)
+      trace.accesses[site].add(doubts::kSkippedCopy);
+}
+
 /// Runs region `i` of `op` on `masks[i]`.
 void Interpreter::runBranches(Operation *op, Trust trust,
                               ArrayRef<uint32_t> masks) {
@@ -94,6 +107,8 @@ void Interpreter::runBranches(Operation *op, Trust trust,
   for (auto [region, mask] : llvm::zip(op->getRegions(), masks))
     if (mask)
       deliver(results, runRegion(region, mask), mask, trust);
+    else if (!region.empty())
+      doubtSkippedCopies(&region.front());
   if (llvm::count(masks, 0U) + 1 < static_cast<int64_t>(masks.size()))
     doubtLikeSides(op);
   set(op->getResults(), results.values, trust);
@@ -199,7 +214,10 @@ bool Interpreter::run() {
     warpLanes = llvm::maskTrailingOnes<uint32_t>(
         std::min<int64_t>(threads - first, kWarpLanes));
     // Each warp gets an even share of what is left, less some to end in.
-    floor = budget - budget / llvm::divideCeilSigned(threads - first, int64_t{kWarpLanes}) * 3 / 4;
+    floor = budget -
+            budget /
+                llvm::divideCeilSigned(threads - first, int64_t{kWarpLanes}) *
+                3 / 4;
     runRegion(kernel->getRegion(0), warpLanes);
     recorder.endWarp();
   }

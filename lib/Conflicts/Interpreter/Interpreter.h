@@ -111,6 +111,7 @@ private:
   void degrade(Block *block, const Doubt &doubt);
   void deliver(Merge &merge, Values more, uint32_t lanes, Trust trust);
   void doubtLikeSides(Operation *branch);
+  void doubtSkippedCopies(Block *block);
   Values get(ValueRange range);
   void set(ValueRange range, Values results, Trust atBest = Trust::Exact);
   bool dependsOnIteration(Operation *loop);
@@ -133,7 +134,8 @@ private:
   WarpValues values;
   Recorder recorder;
   int64_t maxTrips, budget, allowed;
-  /// Once the budget is down to this, the warp cuts its loops of branches short.
+  /// Once the budget is down to this, the warp cuts its loops of branches
+  /// short.
   int64_t floor = 0;
   /// The lanes that the warp has.
   uint32_t warpLanes = 0;

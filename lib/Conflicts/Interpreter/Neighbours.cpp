@@ -34,7 +34,8 @@ void Neighbours::doubt(OpOperand &use) {
   sources.insert(use.getOwner());
   for (size_t next = 0; next < std::min(sources.size(), kMaxOps); ++next)
     for (OpOperand &operand : sources[next]->getOpOperands()) {
-      if (auto found = trace.accesses.find(&operand); found != trace.accesses.end())
+      if (auto found = trace.accesses.find(&operand);
+          found != trace.accesses.end())
         found->second.add(doubts::kNeighbour);
       if (Operation *source = operand.get().getDefiningOp(); source && spreads)
         sources.insert(source);
@@ -48,7 +49,8 @@ void Neighbours::add(OpOperand &use, bool writes, const Runs &runs) {
   for (llvm::hash_code run : runs) {
     if (!writes && stores.contains(run))
       doubt(use);
-    if (auto [entry, isNew] = (writes ? stores : loads).try_emplace(run, &use); !isNew) {
+    if (auto [entry, isNew] = (writes ? stores : loads).try_emplace(run, &use);
+        !isNew) {
       doubt(*entry->second);
       doubt(use);
     }

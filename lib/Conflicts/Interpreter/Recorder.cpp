@@ -37,8 +37,7 @@ Doubt Recorder::explainUnknown(Value value) {
     if (!hasKnownInputs || isOpaque)
       continue;
     isOpaque = op && sources.empty();
-    doubt = isOpaque ? doubts::kOpaqueAddress.blame(op)
-                     : doubts::kLostAddress;
+    doubt = isOpaque ? doubts::kOpaqueAddress.blame(op) : doubts::kLostAddress;
   }
   return doubt;
 }
@@ -169,10 +168,10 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
   result.isReached = true;
   auto *use = dyn_cast<OpOperand *>(site);
   if (!use) {
-    int64_t wavefronts = countWgmmaWavefronts(getOp(site));
+    double wavefronts = countWgmmaWavefronts(getOp(site));
     WarpRequest one{AccessKind::Load, kBankBytes, 1};
-    if (wavefronts)
-add(result, {nullptr, one, weight * static_cast<double>(wavefronts)}, one);
+    if (wavefronts > 0)
+      add(result, {nullptr, one, weight * wavefronts}, one);
     else
       result.add(doubts::kNoModel.blame(getOp(site)));
     return 0;
@@ -220,11 +219,11 @@ add(result, {nullptr, one, weight * static_cast<double>(wavefronts)}, one);
       int64_t offset = (offsets[lane] & kOffsetBits) + instruction.first;
       offset &= trust == Trust::Data ? kOffsetBits & -needed : kOffsetBits;
       int64_t unit = model.elementBytes;
-      placed[lane] =
-          (target->base[lane] +
-           (isPlaced ? target->layout->apply(offset / unit) * unit + offset % unit
-                : offset)) &
-          kOffsetBits;
+      placed[lane] = (target->base[lane] +
+                      (isPlaced ? target->layout->apply(offset / unit) * unit +
+                                      offset % unit
+                                : offset)) &
+                     kOffsetBits;
       if (logical.mask >> lane & 1) {
         logical.offsets[lane] = offset;
         physical.offsets[lane] = placed[lane];
@@ -240,9 +239,10 @@ add(result, {nullptr, one, weight * static_cast<double>(wavefronts)}, one);
           trust == Trust::Exact && result.doubt.certainty == Certainty::Exact;
       continue;
     }
-    TracedRequest request{
-        target->root, logical, weight, findSource(model, result),
-        model.atomicForm};
+    if (hasErraticCost(banks, physical))
+      result.add(doubts::kErratic);
+    TracedRequest request{target->root, logical, weight,
+                          findSource(model, result), model.atomicForm};
     if (request.atomicForm == AtomicForm::TakesTurns &&
         physical.kind == AccessKind::Atomic && llvm::popcount(mask) > 1 &&
         llvm::all_equal(placed)) {
@@ -252,8 +252,10 @@ add(result, {nullptr, one, weight * static_cast<double>(wavefronts)}, one);
     if (model.isPlain && (!model.pitch || repeat.runs.empty())) {
       // Arrays behind pointers lie side by side.
       repeat.runs.append(Neighbours::getRuns(
-          target->layout ? target->root.getOpaqueValue() : nullptr, physical.mask, placed));
-      repeat.writes = physical.kind == AccessKind::Store || physical.kind == AccessKind::StMatrix;
+          target->layout ? target->root.getOpaqueValue() : nullptr,
+          physical.mask, placed));
+      repeat.writes = physical.kind == AccessKind::Store ||
+                      physical.kind == AccessKind::StMatrix;
     }
     result.pitchBytes =
         (pitch.parts[0][llvm::countr_zero(mask)] & kOffsetBits) *
@@ -277,9 +279,9 @@ bool Recorder::repeat(Operation *op, uint32_t mask, double weight) {
   if (found == repeats.end())
     return false;
   const Repeat &last = found->second;
-  if (last.mask != mask || llvm::any_of(last.inputs, [&](const uint64_t *change) {
-        return *change > last.time;
-      }))
+  if (last.mask != mask ||
+      llvm::any_of(last.inputs,
+                   [&](const uint64_t *change) { return *change > last.time; }))
     return false;
   for (size_t place : last.requests)
     last.access->requests[place].weight += weight;
@@ -298,13 +300,15 @@ size_t Recorder::add(AccessTrace &result, TracedRequest request,
   const WarpRequest &made = request.logical;
   request.cost = request.getCost(banks, physical);
   auto [entry, isNew] = places.try_emplace(
-      {&result, llvm::hash_combine(made.mask, made.bytes, request.cost.wavefronts,
-                                   llvm::hash_combine_range(made.offsets))},
+      {&result,
+       llvm::hash_combine(made.mask, made.bytes, request.cost.wavefronts,
+                          llvm::hash_combine_range(made.offsets))},
       result.requests.size());
   if (!isNew) {
     TracedRequest &old = result.requests[entry->second];
     if (old.root == request.root && old.logical.mask == made.mask &&
-        old.logical.bytes == made.bytes && old.logical.offsets == made.offsets &&
+        old.logical.bytes == made.bytes &&
+        old.logical.offsets == made.offsets &&
         old.cost.wavefronts == request.cost.wavefronts &&
         old.cost.ideal == request.cost.ideal) {
       old.weight += request.weight;

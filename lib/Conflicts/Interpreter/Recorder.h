@@ -55,7 +55,8 @@ private:
                           const Target &target) const;
   std::shared_ptr<CopySource> findSource(const SiteModel &model,
                                          AccessTrace &result);
-  size_t add(AccessTrace &result, TracedRequest request, const WarpRequest &physical);
+  size_t add(AccessTrace &result, TracedRequest request,
+             const WarpRequest &physical);
 
   KernelTrace &trace;
   WarpValues &values;

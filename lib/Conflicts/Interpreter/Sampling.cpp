@@ -8,11 +8,14 @@
 namespace mlir::swz {
 
 /// Budgets count ops. The first lasts some hundredths of a second.
-static constexpr int64_t kTrialBudget = 400'000, kBudget = 1'000'000, kLastBudget = 50'000'000;
+static constexpr int64_t kTrialBudget = 400'000, kBudget = 1'000'000,
+                         kLastBudget = 50'000'000;
 
-/// How far a loop runs before it is sampled, and what is tried if that is too far.
+/// How far a loop runs before it is sampled, and what is tried if that is too
+/// far.
 static constexpr int64_t kMostTrips = 4096;
-static constexpr std::array<int64_t, 2> kFewTrips = {16, 4}, kSmallArguments = {128, 32};
+static constexpr std::array<int64_t, 2> kFewTrips = {16, 4},
+                                        kSmallArguments = {128, 32};
 
 static constexpr int64_t kLast = INT32_MAX;
 
@@ -45,8 +48,9 @@ static std::string describe(const Sample &sample, const Launch &launch,
   Dim3 id;
   for (auto [own, wanted, size] : llvm::zip(id, sample.blockId, grid))
     own = std::min(wanted, size - 1);
-  std::string text = llvm::formatv("block {0:$[,]} of {1:$[x]}",
-                                   llvm::iterator_range(id), llvm::iterator_range(grid));
+  std::string text =
+      llvm::formatv("block {0:$[,]} of {1:$[x]}", llvm::iterator_range(id),
+                    llvm::iterator_range(grid));
   if (usesArgument)
     text += llvm::formatv(", with {0} for integer arguments that are not given",
                           sample.argument);
@@ -105,14 +109,17 @@ static std::unique_ptr<Interpreter> runFirst(KernelFacts &facts, Sample &sample,
   };
   // Every warp may pass through the whole kernel, however long that is.
   int64_t once = 2 * facts.sites.countOps() *
-                 llvm::divideCeilSigned(llvm::product_of(facts.block), int64_t{kWarpLanes});
+                 llvm::divideCeilSigned(llvm::product_of(facts.block),
+                                        int64_t{kWarpLanes});
   int64_t usual = std::min(kBudget + once, kLastBudget);
-  // A loop made of branches cannot be sampled, only cut short. A smaller problem
-  // is better than that, if its size is swz's to pick.
+  // A loop made of branches cannot be sampled, only cut short. A smaller
+  // problem is better than that, if its size is swz's to pick.
   if (facts.sites.hasBranchingLoop()) {
-    for (int64_t argument : {sample.argument, kSmallArguments[0], kSmallArguments[1]}) {
+    for (int64_t argument :
+         {sample.argument, kSmallArguments[0], kSmallArguments[1]}) {
       sample.argument = argument;
-      std::unique_ptr<Interpreter> run = attempt(std::min(kTrialBudget + once, kLastBudget));
+      std::unique_ptr<Interpreter> run =
+          attempt(std::min(kTrialBudget + once, kLastBudget));
       if (!run->wasHurried)
         return run;
       if (!run->usesArgument())
@@ -125,7 +132,8 @@ static std::unique_ptr<Interpreter> runFirst(KernelFacts &facts, Sample &sample,
   for (int64_t trips : {maxTrips, kFewTrips[0], kFewTrips[1], int64_t{1}}) {
     maxTrips = trips;
     int64_t budget = trips == 1 ? kLastBudget : usual;
-    if (std::unique_ptr<Interpreter> run = attempt(budget); run->getWork() <= budget)
+    if (std::unique_ptr<Interpreter> run = attempt(budget);
+        run->getWork() <= budget)
       return run;
   }
   return nullptr;

@@ -23,7 +23,8 @@ static bool isInSharedSpace(Type type) {
 
 /// Whether a shared address can come out of `op` as something else.
 static bool leaksAddress(Operation *op) {
-  // Of PTX, only the generic accesses that may be shared ones are lifted as such.
+  // Of PTX, only the generic accesses that may be shared ones are lifted as
+  // such.
   if (op->hasAttr(kSpellingAttrName))
     return true;
   if (llvm::none_of(op->getOperandTypes(), isInSharedSpace))
@@ -114,13 +115,15 @@ static bool isUncounted(Operation *op) {
 static bool hasCountedAddress(StringRef code) {
   return llvm::any_of(llvm::split(code, ';'), [](StringRef statement) {
     return statement.contains('[') && !statement.contains("mbarrier.") &&
-           !statement.contains("cp.async.bulk") && !statement.contains("prefetch");
+           !statement.contains("cp.async.bulk") &&
+           !statement.contains("prefetch");
   });
 }
 
 bool SiteFinder::isSite(OpOperand &use) {
   Operation *op = use.getOwner();
-  if (!mayBeShared(use.get()) || isUncounted(op) || isa<LLVM::InlineAsmOp, NVVM::InlinePtxOp>(op) || isHardwareUse(use))
+  if (!mayBeShared(use.get()) || isUncounted(op) ||
+      isa<LLVM::InlineAsmOp, NVVM::InlinePtxOp>(op) || isHardwareUse(use))
     return false;
   // These hand the address on, to code that is looked at in its turn.
   return !getCallee(op) && !isView(op) && !touchesNoElement(use) &&
@@ -130,7 +133,7 @@ bool SiteFinder::isSite(OpOperand &use) {
 }
 
 bool SiteFinder::isSite(Operation *op) {
-  if (countWgmmaWavefronts(op))
+  if (countWgmmaWavefronts(op) > 0)
     return true;
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());

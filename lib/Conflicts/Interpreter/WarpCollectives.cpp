@@ -68,7 +68,8 @@ WarpValue WarpValues::evaluateCollective(OpResult result, uint32_t mask) {
         static_assert(static_cast<int>(gpu::ShuffleMode::DOWN) == 1 &&
                       static_cast<int>(gpu::ShuffleMode::UP) == 2);
         ShflKind kind = kKinds[static_cast<size_t>(op.getMode())];
-        WarpValue bounds = kind == ShflKind::up ? WarpValue::exact(1) : get(op.getWidth());
+        WarpValue bounds =
+            kind == ShflKind::up ? WarpValue::exact(1) : get(op.getWidth());
         computeValue(IntegerOp::Sub, bounds, WarpValue::exact(1));
         return shuffle(kind, get(op.getValue()), get(op.getOffset()),
                        bounds)[result.getResultNumber()];

@@ -164,11 +164,13 @@ WarpValue WarpValues::evaluateData(OpResult result) {
   WarpValue value{{}, Trust::Data};
   value.decidedLanes = result.getType().isInteger(1) ? ~0U : 0;
   unsigned width = getIntegerWidth(element);
-  for (int64_t part = 0, parts = countParts(result.getType()); part < parts; ++part) {
+  for (int64_t part = 0, parts = countParts(result.getType()); part < parts;
+       ++part) {
     Lanes &lanes = value.parts.emplace_back();
     for (unsigned lane = 0; lane < kWarpLanes; ++lane)
       lanes[lane] = llvm::SignExtend64(
-          getRandom(address ? address.parts[0][lane] : ++draws, part + 1), width);
+          getRandom(address ? address.parts[0][lane] : ++draws, part + 1),
+          width);
   }
   return value;
 }

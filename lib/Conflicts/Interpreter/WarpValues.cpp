@@ -138,7 +138,8 @@ bool WarpValues::reevaluate(Operation *op) {
   Slot &result = *known.result;
   if (known.form) {
     static_cast<WarpValue &>(result) = evaluate(*known.form);
-  } else if (known.lhs && std::max(known.lhs->changed, known.rhs->changed) > result.changed) {
+  } else if (known.lhs && std::max(known.lhs->changed, known.rhs->changed) >
+                              result.changed) {
     result = *known.lhs;
     computeValue(known.op, result, *known.rhs, known.width, known.resultWidth);
   } else {

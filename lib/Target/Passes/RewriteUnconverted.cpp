@@ -196,14 +196,16 @@ static LogicalResult endWithBarrier(gpu::AllReduceOp op,
 
 /// Upstream bounds a shuffle up from below by its width, so that in a width of
 /// under 32 the first lanes keep their own values.
-static LogicalResult lowerShuffleUp(gpu::ShuffleOp op, PatternRewriter &rewriter) {
+static LogicalResult lowerShuffleUp(gpu::ShuffleOp op,
+                                    PatternRewriter &rewriter) {
   if (op.getMode() != gpu::ShuffleMode::UP ||
       getConstantIntValue(op.getWidth()) == kWarpLanes)
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Value lane = arith::IndexCastOp::create(b, b.getI32Type(),
-                                          gpu::LaneIdOp::create(b, /*upperBound=*/nullptr));
-  Value isValid = arith::CmpIOp::create(b, arith::CmpIPredicate::uge, lane, op.getOffset());
+  Value lane = arith::IndexCastOp::create(
+      b, b.getI32Type(), gpu::LaneIdOp::create(b, /*upperBound=*/nullptr));
+  Value isValid =
+      arith::CmpIOp::create(b, arith::CmpIPredicate::uge, lane, op.getOffset());
   Value source = arith::SelectOp::create(
       b, isValid, arith::SubIOp::create(b, lane, op.getOffset()), lane);
   auto moved = gpu::ShuffleOp::create(b, op.getValue(), source, op.getWidth(),
