@@ -71,15 +71,14 @@ def many_kernels(megabytes: int) -> str:
 
 
 def one_long_kernel(megabytes: int) -> str:
-    """PTX in which most instructions matter to an address, and every eighth is an access under a branch."""
+    """PTX in which every instruction matters to an address, and every fifth is an access under a branch."""
     lines = [
         ".version 8.0\n.target sm_90\n.address_size 64\n.shared .b32 tile[1024];\n.entry k() .reqntid 128 {",
-        ".reg .b32 %r<9999999>; .reg .pred %p<9999999>; .reg .f32 %f<9999999>; mov.u32 %r0, %tid.x;",
+        ".reg .b32 %r<9999999>; .reg .pred %p<9999999>; mov.u32 %r0, %tid.x;",
     ]
-    for n in range(0, megabytes * 10**6 // 96, 3):
+    for n in range(0, megabytes * 10**6 // 58, 3):
         lines += [
             f"\tmad.lo.s32 \t%r{n + 1}, %r{n}, 5, 1;\n\tand.b32 \t%r{n + 3}, %r{n + 1}, 4092;",
-            *[f"\tfma.rn.f32 \t%f{n + 1}, %f{n}, %f{n}, %f0;"] * 3,
             f"\tsetp.eq.s32 \t%p{n}, %r{n + 3}, 0;\n\t@%p{n} bra \t$L{n};\n\tst.shared.u32 \t[%r{n + 3}], 0;\n$L{n}:",
         ]
     return "\n".join([*lines, "}"])

@@ -17,6 +17,9 @@ from swz_tools import swz
 
 Line = tuple[str, int]
 
+# ptxas gives each wgmma the line of whatever it scheduled nearby, so a kernel's wgmmas are compared as one line.
+WGMMA: Line = ("wgmma", 0)
+
 
 @dataclass
 class Comparison:
@@ -51,9 +54,10 @@ def compare(path: Path) -> Comparison:
     counted: Counter[Line] = Counter()
     doubted = set()
     for instruction in record["instructions"]:
-        measured[Path(instruction["file"]).name, instruction["line"]] += instruction["wavefronts"]
+        line = WGMMA if "GMMA" in instruction["sass"] else (Path(instruction["file"]).name, instruction["line"])
+        measured[line] += instruction["wavefronts"]
     for access in kernel["accesses"]:
-        line = Path(access["file"]).name, access["line"]
+        line = WGMMA if access["op"].startswith("wgmma") else (Path(access["file"]).name, access["line"])
         counted[line] += access["wavefronts"] or 0
         if access["certainty"] != "exact":
             doubted.add(line)
