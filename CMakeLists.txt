@@ -13,8 +13,8 @@ if(SWZ_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 # Each layer uses only those before it. docs/architecture.md says what they do.
-set(SWZ_LAYERS Layout Notation Search IR Arithmetic Analysis Expansion Merging Import
-               Conflicts Transforms Target Kernels Runtime CAPI)
+set(SWZ_LAYERS Layout Notation Search IR Arithmetic Analysis Addresses Expansion Merging
+               Import Conflicts Transforms Target Kernels Runtime CAPI)
 list(TRANSFORM SWZ_LAYERS PREPEND Swz OUTPUT_VARIABLE SWZ_LIBRARIES)
 
 include(GNUInstallDirs)

@@ -15,10 +15,13 @@ add_library(SwzCommands OBJECT
   swz/Compile.cpp
   swz/Conflicts.cpp
   swz/Gen.cpp
+  swz/LaunchFlags.cpp
   swz/Layout.cpp
-  swz/Npy.cpp swz/Nvcc.cpp
+  swz/Npy.cpp
+  swz/Nvcc.cpp
   swz/Run.cpp
   swz/Tune.cpp
+  swz/TuneTranspose.cpp
   swz/swz.cpp)
 swz_add_tool_code(SwzCommands)
 

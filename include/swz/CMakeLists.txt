@@ -4,6 +4,8 @@ swz_tablegen(IR/SwzAttrs.td IR/SwzAttrs.h.inc -gen-attrdef-decls -attrdefs-diale
 swz_tablegen(IR/SwzAttrs.td IR/SwzAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=swz)
 swz_tablegen(IR/SwzInterfaces.td IR/SwzInterfaces.h.inc -gen-op-interface-decls)
 swz_tablegen(IR/SwzInterfaces.td IR/SwzInterfaces.cpp.inc -gen-op-interface-defs)
+swz_tablegen(IR/SwzInterfaces.td IR/SwzAttrInterfaces.h.inc -gen-attr-interface-decls)
+swz_tablegen(IR/SwzInterfaces.td IR/SwzAttrInterfaces.cpp.inc -gen-attr-interface-defs)
 swz_tablegen(IR/SwzOps.td IR/SwzOps.h.inc -gen-op-decls)
 swz_tablegen(IR/SwzOps.td IR/SwzOps.cpp.inc -gen-op-defs)
 swz_tablegen(Transforms/Passes.td Transforms/Passes.h.inc -gen-pass-decls -name=Swz)

@@ -6,11 +6,11 @@ swz_add_library(Analysis
   FlowGraph.cpp
   HardwareTile.cpp
   IndexBits.cpp
-  IndexParts.cpp
   IndexSums.cpp
   Launch.cpp
   Legality.cpp
   Lifetimes.cpp
+  MatrixUses.cpp
   Overlap.cpp
   Position.cpp
   SharedArrays.cpp

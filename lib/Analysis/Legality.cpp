@@ -4,6 +4,7 @@
 
 #include "Analysis/CompoundOps.h"
 #include "Analysis/HardwareTile.h"
+#include "Analysis/MatrixUses.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -51,10 +52,6 @@ Error checkUser(OpOperand &use) {
         "takes a raw pointer to a swizzled buffer, and accesses through "
         "it would miss the swizzle; for the raw bytes, allocate a plain "
         "buffer and use swz.view");
-  if (isa<gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp>(op))
-    return fail("cannot follow a swizzle, because the hardware steps from row "
-                "to row by a fixed stride; use nvgpu.ldmatrix or swz.stmatrix "
-                "with nvgpu.mma.sync");
   if (isa<ViewOp, memref::ViewOp>(op))
     return fail(
         "gives the bytes of a swizzled buffer another meaning; view the "
@@ -162,6 +159,14 @@ Error Checker::checkRoot(Value root) {
 
 void Checker::checkValue(Value value) {
   Operation *owner = getOwner(value);
+  if (auto kernel = dyn_cast<gpu::GPUFuncOp>(owner);
+      kernel && kernel.isKernel() && value.getParentBlock()->isEntryBlock() &&
+      !isAttribution(value) && getExtraElements(value.getType()))
+    return refuse(owner,
+                  fail("takes {0}, whose gaps a caller would not allocate; take "
+                       "the whole storage as a plain memref, and use swz.view",
+                       value.getType()),
+                  value);
   SmallVector<OpOperand *, 2> sources = buffers.getSources(value);
   if (sources.empty())
     return refuse(owner, checkRoot(value), value);
@@ -201,6 +206,9 @@ void Checker::checkValue(Value value) {
 Error Checker::checkUse(OpOperand &use) {
   if (isHardwareUse(use))
     return describeHardwareUse(use, planner).takeError();
+  if (isMatrixUse(use))
+    return describeMatrixUse(use, planner.getLayout(use.get()), planner)
+        .takeError();
   if (Error error = checkUser(use))
     return error;
   std::optional<Access> access = describeAccess(use);

@@ -16,7 +16,9 @@ struct Symbol {
     /// The offset in the metadata of the memref `value`.
     Offset,
     /// Its stride in dimension `dim`.
-    Stride
+    Stride,
+    /// Its extent there. No position has one, but a layout's formula can.
+    Size
   };
   Kind kind;
   Value value;

@@ -4,74 +4,35 @@
 
 #include "Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
-#include "Layout/Lanes.h"
 #include "Layout/Requests.h"
 #include "Notation/CExpression.h"
 #include "Search/Cost.h"
 #include "Search/Solvers.h"
 
-#include <numeric>
 
 namespace mlir::swz {
 
 /// A cure is a hint whose count is checked afterwards, so the search for one
-/// can save time by looking at an even sample of the patterns.
-static void thinOut(std::vector<Pattern> &patterns) {
-  constexpr size_t kMaxPatterns = 1024;
-  if (size_t count = patterns.size(); count > kMaxPatterns) {
-    for (size_t index = 0; index < kMaxPatterns; ++index)
-      patterns[index] = patterns[index * count / kMaxPatterns];
-    patterns.resize(kMaxPatterns);
-  }
-}
+/// can save time by looking at a sample of the patterns.
+static constexpr size_t kMaxPatterns = 1024;
 
 static int64_t pad(int64_t offset, const Padding &padding) {
   return offset + offset / padding.row * padding.extra;
 }
 
-/// The lengths that a flat array's rows may have: the distances between lanes
-/// that collide, and a row of banks.
-static SmallVector<int64_t> guessRows(const SearchProblem &problem) {
-  constexpr size_t kMaxGuesses = 6;
-  constexpr int64_t kShortestBytes = 32;
-  llvm::SmallSetVector<int64_t, kMaxGuesses> rows;
-  for (const Pattern &pattern : problem.patterns) {
-    RequestCost cost = problem.model.getCost(pattern.request);
-    for (uint32_t lanes : {pattern.request.mask, cost.lanes}) {
-      int64_t distance = 0;
-      for (unsigned lane : getLanes(cost.ways > 1 ? lanes : 0))
-        distance = std::gcd(
-            distance, pattern.request.offsets[lane] -
-                          pattern.request.offsets[llvm::countr_zero(lanes)]);
-      if (distance >= kShortestBytes && rows.size() < kMaxGuesses)
-        rows.insert(distance / problem.elementBytes);
-    }
-  }
-  rows.insert(problem.model.banks * kBankBytes / problem.elementBytes);
-  return rows.takeVector();
-}
-
-/// The best padding, and among equals the shortest. `step` elements have to
-/// stay together.
-static std::optional<Padding> findPadding(const SearchProblem &problem,
-                                          ArrayRef<int64_t> rows,
-                                          int64_t step) {
+/// The best padding after any of `rows`, and among equals the shortest.
+static std::optional<Padding> choosePadding(const SearchProblem &problem,
+                                            ArrayRef<int64_t> rows) {
+  double plain = countWavefronts(problem, Layout::getIdentity(problem.shape));
   std::optional<Padding> best;
-  double fewest = countWavefronts(problem, Layout::getIdentity(problem.shape));
-  double ideal = countIdealWavefronts(problem);
-  int64_t useful = problem.model.banks * kBankBytes / problem.elementBytes;
-  for (int64_t extra = step; extra < useful && fewest > ideal; extra += step)
-    for (int64_t row : rows) {
-      Padding padding{row, extra};
-      if (row % step || extra > row)
-        continue;
-      double count = countWavefronts(
-          problem, [&](int64_t offset) { return pad(offset, padding); },
-          fewest);
-      if (count < fewest) {
-        fewest = count;
+  for (int64_t row : rows)
+    if (std::optional<SearchResult> found =
+            findPadding(problem, {}, row, plain)) {
+      Padding padding{row, found->layout.getGaps().front().padding,
+                      found->wavefronts};
+      if (!best || std::tie(padding.wavefronts, padding.extra) <
+                       std::tie(best->wavefronts, best->extra))
         best = padding;
-      }
     }
   return best;
 }
@@ -141,7 +102,7 @@ const CureFinder::Choice &CureFinder::choose(Root root) {
     auto spelling = array->getAttrOfType<StringAttr>(kSpellingAttrName);
     choice.array = spelling ? spelling.getValue() : array.getSymName();
     problem = describeArray(array);
-  } else if (canSearchLayouts(memref.getType()) &&
+  } else if (describeUnsearchable(memref.getType()).empty() &&
              llvm::all_of(buffer->roots, [&](Value other) {
                return other.getType() == memref.getType();
              })) {
@@ -150,7 +111,7 @@ const CureFinder::Choice &CureFinder::choose(Root root) {
   if (!problem)
     return choice;
   choice.elementBytes = problem->elementBytes;
-  thinOut(problem->patterns);
+  problem = samplePatterns(std::move(*problem), kMaxPatterns);
 
   // wmma takes rows with any pitch that is a multiple of 16 bytes, but no XOR.
   SmallVector<int64_t> rows;
@@ -158,16 +119,13 @@ const CureFinder::Choice &CureFinder::choose(Root root) {
     for (const auto &[site, access] : kernel.trace.accesses)
       if (access.pitchBytes && access.requests.front().root == root)
         rows = {access.pitchBytes / problem->elementBytes};
-  int64_t step = problem->minChunk;
-  if (rows.empty())
+  if (rows.empty()) {
     choice.layout = searchLayouts(*problem).layout;
-  else
-    step = kMaxAccessBytes / problem->elementBytes;
-  if (rows.empty())
-    rows = problem->shape.size() > 1
-               ? SmallVector<int64_t>{problem->shape.back()}
-               : guessRows(*problem);
-  choice.padding = findPadding(*problem, rows, step);
+    rows = listIntervals(*problem);
+  } else {
+    problem->minChunk = kMaxAccessBytes / problem->elementBytes;
+  }
+  choice.padding = choosePadding(*problem, rows);
 
   // The search knows neither what copies cost nor the patterns that it skipped.
   SmallVector<const TracedRequest *> all;
@@ -194,7 +152,7 @@ void CureFinder::addCures(AccessReport &access,
   const Choice &choice = choose(root);
   if (const std::optional<Layout> &layout = choice.layout) {
     const std::optional<Encoding> &encoding = layout->getEncoding();
-    Cure cure{encoding ? toString(*encoding) : "none",
+    Cure cure{layout->str(),
               count(requests, choice, /*isPadded=*/false)};
     const auto *map = encoding ? std::get_if<XorMap>(&*encoding) : nullptr;
     if (std::optional<CuteSwizzle> cute = map ? map->getAsCute() : std::nullopt)

@@ -170,10 +170,9 @@ std::optional<Member> Merger::describe(Operation *op) {
   void *base = nullptr;
   Sum address;
   if (isa<MemRefType>(use->get().getType())) {
-    // An XOR hides neighbours from it.
+    // A layout keeps neighbours together only inside its chunks.
     AccessPlanner &planner = models.getPlanner();
-    if (!planner.getLayout(use->get()).isIdentity())
-      return std::nullopt;
+    length = std::min(length, planner.getLayout(use->get()).getChunk() * unit);
     Position position = locate(use->get(), model.indices);
     base = position.base.getAsOpaquePointer();
     address = sums.combine(IntegerOp::Mul, sums.getOffset(position),

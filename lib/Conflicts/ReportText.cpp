@@ -33,7 +33,7 @@ static SmallVector<std::string> describeCures(const AccessReport &access) {
           cure->encoding == "none" ? "no encoding" : cure->encoding);
     if (padding && (!cure || padding->wavefronts < cure->wavefronts))
       add(padding->wavefronts,
-          llvm::formatv("rows of {0} padded to {1}", padding->row,
+          llvm::formatv("#swz.padded<[{0}:+{1}]>, which pads rows of {0} to {2}", padding->row, padding->extra,
                         padding->row + padding->extra));
     return cures;
   }

@@ -4,6 +4,7 @@
 
 #include "IR/MemRefs.h"
 #include "Layout/Lanes.h"
+#include "Layout/Requests.h"
 #include "Search/Solvers.h"
 
 #include <map>
@@ -69,13 +70,18 @@ Operation *TracedModule::getOriginal(Location loc) {
   return OpaqueLoc::getUnderlyingLocationOrNull<Operation *>(loc);
 }
 
-bool canSearchLayouts(Type type) {
+std::string describeUnsearchable(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
-  int64_t bytes = memref ? getStaticBytes(memref) : 0;
-  return bytes > 0 && bytes <= kMaxSearchBytes &&
-         dropEncoding(memref).getLayout().isIdentity() &&
-         llvm::isPowerOf2_64(getElementBytes(memref.getElementType())) &&
-         getElementBytes(memref.getElementType()) <= kMaxAccessBytes;
+  if (!memref || !memref.hasStaticShape())
+    return "its shape is dynamic";
+  if (!dropEncoding(memref).getLayout().isIdentity())
+    return "it already has strides or another layout";
+  if (!isAccessWidth(getElementBytes(memref.getElementType())))
+    return "its elements do not have 1, 2, 4, 8 or 16 bytes";
+  int64_t bytes = getStaticBytes(memref);
+  return !bytes                    ? "it is empty"
+         : bytes > kMaxSearchBytes ? "it is larger than 16 MiB"
+                                   : "";
 }
 
 static void keepWhole(SearchProblem &problem, int64_t bytes) {

@@ -57,8 +57,9 @@ private:
   BankModel model;
 };
 
-/// Whether a buffer of this type could take any encoding that fits its shape.
-bool canSearchLayouts(Type type);
+/// Why a buffer of this type cannot take every encoding that fits its shape, or
+/// empty.
+std::string describeUnsearchable(Type type);
 
 } // namespace mlir::swz
 

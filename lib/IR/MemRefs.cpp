@@ -79,6 +79,14 @@ int64_t getStaticBytes(MemRefType type) {
   return multiplySizes(elements, getElementBytes(type.getElementType()));
 }
 
+int64_t getExtraElements(Type type) {
+  std::optional<Layout> layout =
+      hasEncoding(type)
+          ? llvm::expectedToOptional(getLayout(cast<MemRefType>(type)))
+          : std::nullopt;
+  return layout ? layout->getExtraElements() : 0;
+}
+
 MemRefType dropEncoding(MemRefType type) {
   if (!hasEncoding(type))
     return type;

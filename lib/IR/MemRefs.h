@@ -42,6 +42,10 @@ int64_t getSpan(MemRefType type);
 /// part.
 int64_t getStaticBytes(MemRefType type);
 
+/// The places that the encoding of `type` needs beyond one for each element; 0
+/// if it has none, or one that does not fit.
+int64_t getExtraElements(Type type);
+
 /// `type` with the identity layout in place of an encoding.
 MemRefType dropEncoding(MemRefType type);
 

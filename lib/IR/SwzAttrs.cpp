@@ -10,51 +10,10 @@
 using namespace mlir;
 using namespace mlir::swz;
 
-#define GET_ATTRDEF_CLASSES
-#include "swz/IR/SwzAttrs.cpp.inc"
-
 using ErrorEmitter = function_ref<InFlightDiagnostic()>;
 
-void SwzDialect::registerAttributes() {
-  addAttributes<
-#define GET_ATTRDEF_LIST
-#include "swz/IR/SwzAttrs.cpp.inc"
-      >();
-}
-
-MemRefLayoutAttrInterface swz::getEncodingAttr(MLIRContext *context,
-                                               const Encoding &encoding) {
-  if (const auto *params = std::get_if<SharedParams>(&encoding))
-    return SharedAttr::get(context, params->vec, params->perPhase,
-                           params->maxPhase, params->order,
-                           params->hasLeadingOffset);
-  return XorAttr::get(context, std::get<XorMap>(encoding).getBases());
-}
-
-std::optional<Encoding> swz::getEncoding(Attribute attr) {
-  if (auto shared = dyn_cast_if_present<SharedAttr>(attr))
-    return shared.getEncoding();
-  if (auto map = dyn_cast_if_present<XorAttr>(attr))
-    return map.getEncoding();
-  return std::nullopt;
-}
-
-bool swz::hasEncoding(Type type) {
-  auto memref = dyn_cast<MemRefType>(type);
-  return memref && isa<SharedAttr, XorAttr>(memref.getLayout());
-}
-
-llvm::Expected<Layout> swz::getLayout(MemRefType type) {
-  if (auto map = dyn_cast<XorAttr>(type.getLayout()))
-    if (llvm::Error error = XorMap::get(map.getBases()).takeError())
-      return error;
-  if (std::optional<Encoding> encoding = getEncoding(type.getLayout()))
-    return Layout::get(type.getShape(), *encoding);
-  return Layout::getIdentity(type.getShape());
-}
-
 //===----------------------------------------------------------------------===//
-// What both encodings tell upstream code
+// What every encoding tells upstream code
 //===----------------------------------------------------------------------===//
 
 static LogicalResult report(llvm::Error error, ErrorEmitter emitError) {
@@ -66,7 +25,10 @@ static LogicalResult report(llvm::Error error, ErrorEmitter emitError) {
 /// The interface demands an affine map, but XOR is not affine. Upstream passes
 /// that fold a layout into the indices, such as `normalize-memrefs`, would drop
 /// the encoding if they understood the map, so it is one that they give up on.
-static AffineMap getOpaqueMap(MLIRContext *context, unsigned rank) {
+static AffineMap getOpaqueMap(Attribute encoding) {
+  MLIRContext *context = encoding.getContext();
+  auto shared = dyn_cast<SharedAttr>(encoding);
+  unsigned rank = shared ? shared.getOrder().size() : 1;
   AffineExpr index = getAffineDimExpr(0, context);
   return AffineMap::get(std::max(rank, 1U), 0, {index * index, index * index},
                         context);
@@ -87,6 +49,66 @@ static LogicalResult getLogicalStrides(ArrayRef<int64_t> shape,
   return success();
 }
 
+#include "swz/IR/SwzAttrInterfaces.cpp.inc"
+#define GET_ATTRDEF_CLASSES
+#include "swz/IR/SwzAttrs.cpp.inc"
+
+void SwzDialect::registerAttributes() {
+  addAttributes<
+#define GET_ATTRDEF_LIST
+#include "swz/IR/SwzAttrs.cpp.inc"
+      >();
+}
+
+MemRefLayoutAttrInterface swz::getEncodingAttr(MLIRContext *context,
+                                               const Encoding &encoding) {
+  if (const auto *params = std::get_if<SharedParams>(&encoding))
+    return SharedAttr::get(context, params->vec, params->perPhase,
+                           params->maxPhase, params->order,
+                           params->hasLeadingOffset);
+  return XorAttr::get(context, std::get<XorMap>(encoding).getBases());
+}
+
+static std::pair<Numbers, Numbers> unzipGaps(ArrayRef<Gap> gaps) {
+  std::pair<Numbers, Numbers> lists;
+  for (Gap gap : gaps) {
+    lists.first.push_back(gap.interval);
+    lists.second.push_back(gap.padding);
+  }
+  return lists;
+}
+
+MemRefLayoutAttrInterface swz::getLayoutAttr(MLIRContext *context,
+                                             const Layout &layout) {
+  MemRefLayoutAttrInterface lines;
+  if (const std::optional<Encoding> &encoding = layout.getEncoding())
+    lines = getEncodingAttr(context, *encoding);
+  if (layout.getGaps().empty())
+    return lines;
+  auto [intervals, paddings] = unzipGaps(layout.getGaps());
+  return PaddedAttr::get(context, intervals, paddings,
+                         cast_if_present<EncodingAttrInterface>(lines));
+}
+
+std::optional<Encoding> swz::getEncoding(Attribute attr) {
+  if (auto shared = dyn_cast_if_present<SharedAttr>(attr))
+    return shared.getEncoding();
+  if (auto map = dyn_cast_if_present<XorAttr>(attr))
+    return map.getEncoding();
+  return std::nullopt;
+}
+
+bool swz::hasEncoding(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && isa<EncodingAttrInterface>(memref.getLayout());
+}
+
+llvm::Expected<Layout> swz::getLayout(MemRefType type) {
+  if (auto encoding = dyn_cast<EncodingAttrInterface>(type.getLayout()))
+    return encoding.getLayout(type.getShape());
+  return Layout::getIdentity(type.getShape());
+}
+
 /// Prints what follows the mnemonic.
 static void printBody(AsmPrinter &printer, const Encoding &encoding) {
   std::string text = toString(encoding);
@@ -100,13 +122,18 @@ class AsmTokens : public Tokens {
 public:
   explicit AsmTokens(AsmParser &parser) : parser(parser) {}
 
+  /// Reports the problem, if there was one.
+  LogicalResult check() {
+    if (const std::optional<Problem> &first = getProblem())
+      return parser.emitError(SMLoc::getFromPointer(first->place),
+                              first->message);
+    return success();
+  }
+
   /// The attribute for what was read, or null after reporting the problem.
   Attribute finish(const Encoding &encoding) {
-    if (!getProblem())
-      return getEncodingAttr(parser.getContext(), encoding);
-    parser.emitError(SMLoc::getFromPointer(getProblem()->place),
-                     getProblem()->message);
-    return {};
+    return failed(check()) ? Attribute()
+                           : getEncodingAttr(parser.getContext(), encoding);
   }
 
 private:
@@ -124,6 +151,8 @@ private:
                          .Case("]", &AsmParser::parseOptionalRSquare)
                          .Case(",", &AsmParser::parseOptionalComma)
                          .Case("=", &AsmParser::parseOptionalEqual)
+.Case(":", &AsmParser::parseOptionalColon)
+.Case("+", &AsmParser::parseOptionalPlus)
                          .Default(nullptr);
     return succeeded(parseMark ? (parser.*parseMark)()
                                : parser.parseOptionalKeyword(token));
@@ -176,21 +205,8 @@ void SharedAttr::print(AsmPrinter &printer) const {
   printBody(printer, getEncoding());
 }
 
-AffineMap SharedAttr::getAffineMap() const {
-  return getOpaqueMap(getContext(), getOrder().size());
-}
-
-bool SharedAttr::isIdentity() const { return false; }
-
-LogicalResult SharedAttr::verifyLayout(ArrayRef<int64_t> shape,
-                                       ErrorEmitter emitError) const {
-  return report(Layout::get(shape, getEncoding()).takeError(), emitError);
-}
-
-LogicalResult SharedAttr::getStridesAndOffset(ArrayRef<int64_t> shape,
-                                              SmallVectorImpl<int64_t> &strides,
-                                              int64_t &offset) const {
-  return getLogicalStrides(shape, strides, offset);
+llvm::Expected<Layout> SharedAttr::getLayout(ArrayRef<int64_t> shape) const {
+  return Layout::get(shape, getEncoding());
 }
 
 //===----------------------------------------------------------------------===//
@@ -214,19 +230,60 @@ void XorAttr::print(AsmPrinter &printer) const {
   printBody(printer, getEncoding());
 }
 
-AffineMap XorAttr::getAffineMap() const {
-  return getOpaqueMap(getContext(), 1);
+llvm::Expected<Layout> XorAttr::getLayout(ArrayRef<int64_t> shape) const {
+  llvm::Expected<XorMap> map = XorMap::get(getBases());
+  return map ? Layout::get(shape, *map) : map.takeError();
 }
 
-bool XorAttr::isIdentity() const { return false; }
+//===----------------------------------------------------------------------===//
+// PaddedAttr
+//===----------------------------------------------------------------------===//
 
-LogicalResult XorAttr::verifyLayout(ArrayRef<int64_t> shape,
-                                    ErrorEmitter emitError) const {
-  return report(Layout::get(shape, getEncoding()).takeError(), emitError);
+static SmallVector<Gap> zipGaps(ArrayRef<int64_t> intervals,
+                                ArrayRef<int64_t> paddings) {
+  SmallVector<Gap> gaps;
+  for (auto [interval, padding] : llvm::zip(intervals, paddings))
+    gaps.push_back({interval, padding});
+  return gaps;
 }
 
-LogicalResult XorAttr::getStridesAndOffset(ArrayRef<int64_t> shape,
-                                           SmallVectorImpl<int64_t> &strides,
-                                           int64_t &offset) const {
-  return getLogicalStrides(shape, strides, offset);
+LogicalResult PaddedAttr::verify(ErrorEmitter emitError,
+                                 ArrayRef<int64_t> intervals,
+                                 ArrayRef<int64_t> paddings,
+                                 EncodingAttrInterface inner) {
+  if (intervals.size() != paddings.size())
+    return emitError() << "each interval needs one padding";
+  if (isa_and_present<PaddedAttr>(inner))
+    return emitError() << "padding cannot be nested; list all gaps together";
+  return report(verifyGaps(zipGaps(intervals, paddings)), emitError);
+}
+
+Attribute PaddedAttr::parse(AsmParser &parser, Type) {
+  SMLoc start = parser.getCurrentLocation();
+  AsmTokens tokens(parser);
+  tokens.expect("<");
+  SmallVector<Gap> gaps = parseGaps(tokens);
+  EncodingAttrInterface inner;
+  if (tokens.accept(",") && parser.parseAttribute(inner))
+    return {};
+  tokens.expect(">");
+  if (failed(tokens.check()))
+    return {};
+  auto [intervals, paddings] = unzipGaps(gaps);
+  return parser.getChecked<PaddedAttr>(start, parser.getContext(), intervals,
+                                       paddings, inner);
+}
+
+void PaddedAttr::print(AsmPrinter &printer) const {
+  printer << '<' << toString(zipGaps(getIntervals(), getPaddings()));
+  if (getInner())
+    printer << ", " << getInner();
+  printer << '>';
+}
+
+llvm::Expected<Layout> PaddedAttr::getLayout(ArrayRef<int64_t> shape) const {
+  llvm::Expected<Layout> lines =
+      getInner() ? getInner().getLayout(shape) : Layout::getIdentity(shape);
+  return lines ? lines->withGaps(zipGaps(getIntervals(), getPaddings()))
+               : lines.takeError();
 }

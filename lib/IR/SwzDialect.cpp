@@ -22,9 +22,9 @@ struct EncodingAliases : OpAsmDialectInterface {
   using OpAsmDialectInterface::OpAsmDialectInterface;
 
   AliasResult getAlias(Attribute attr, raw_ostream &os) const override {
-    if (!isa<SharedAttr, XorAttr>(attr))
+    if (!isa<EncodingAttrInterface>(attr))
       return AliasResult::NoAlias;
-    os << "swizzle";
+    os << (isa<PaddedAttr>(attr) ? "padded" : "swizzle");
     return AliasResult::FinalAlias;
   }
 };

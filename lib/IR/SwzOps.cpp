@@ -19,6 +19,15 @@ LogicalResult ViewOp::verify() {
     return emitOpError("needs a result type with an encoding");
   if (!source.getLayout().isIdentity())
     return emitOpError("needs a source with no layout, but has ") << source;
+  if (int64_t extra = getExtraElements(result)) {
+    int64_t places = result.getNumElements() + extra;
+    if (source.hasStaticShape() && countElements(source) >= places &&
+        source.clone(result.getShape()) == dropEncoding(result))
+      return success();
+    return emitOpError("needs room for the gaps of its encoding: a source such "
+                       "as ")
+           << dropEncoding(result).clone(places) << ", but has " << source;
+  }
   if (source != dropEncoding(result))
     return emitOpError("must keep the shape, element type and memory space of ")
            << source << "; change those with memref.view first";

@@ -19,6 +19,8 @@
 // The second form needs rows whose length is a power of two. For other rows, or
 // with panels or another order, `fromOffset` divides to get the indices back.
 //
+// Gaps come last: `[32:+4]` makes that 174 + 174 / 32 * 4 = 194.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_LAYOUT_ADDRESSBUILDER_H
@@ -40,9 +42,30 @@ public:
 
   /// The physical offset of the element at in-bounds `coordinates`.
   T fromCoordinates(llvm::ArrayRef<T> coordinates) const {
-    llvm::ArrayRef<int64_t> order = layout.order;
-    assert(coordinates.size() == order.size() &&
+    assert(coordinates.size() == layout.order.size() &&
            "one index for each dimension");
+    auto strides = layout.gaps.empty() ? std::nullopt : layout.getStrides();
+    if (!strides || strides->empty())
+      return addGaps(placeCoordinates(coordinates));
+    T sum = coordinates.front() * T(strides->front());
+    for (size_t dim = 1; dim < coordinates.size(); ++dim)
+      sum = sum + coordinates[dim] * T((*strides)[dim]);
+    return sum;
+  }
+
+  /// The physical offset of the element at logical `offset`.
+  T fromOffset(T offset) const { return addGaps(placeOffset(offset)); }
+
+private:
+  T addGaps(const T &place) const {
+    T result = place;
+    for (Gap gap : layout.gaps)
+      result = result + place / T(gap.interval) * T(gap.padding);
+    return result;
+  }
+
+  T placeCoordinates(llvm::ArrayRef<T> coordinates) const {
+    llvm::ArrayRef<int64_t> order = layout.order;
     if (order.size() < 2)
       return applyMap(order.empty() ? T(0) : coordinates[0]);
 
@@ -68,20 +91,7 @@ public:
     return applyMap(start + column);
   }
 
-  /// A number of columns, less than a row, that moves any element by as many
-  /// places; or 0.
-  int64_t getColumnGroup() const {
-    int64_t group = int64_t{1} << llvm::bit_width(layout.rowTerm.mask);
-    return layout.isRowMajor() && group > 1 && group < layout.shape.back()
-               ? group
-               : 0;
-  }
-
-  /// Whether `fromOffset(a ^ b)` is always `fromOffset(a) ^ fromOffset(b)`.
-  bool isLinear() const { return layout.offsetMap.has_value(); }
-
-  /// The physical offset of the element at logical `offset`.
-  T fromOffset(T offset) const {
+  T placeOffset(T offset) const {
     if (layout.offsetMap)
       return applyMap(offset);
     int64_t rank = static_cast<int64_t>(layout.shape.size());
@@ -98,10 +108,9 @@ public:
       offset = offset / size;
     }
     coordinates[0] = offset;
-    return fromCoordinates(coordinates);
+    return placeCoordinates(coordinates);
   }
 
-private:
   T extent(int64_t dim) const {
     int64_t size = layout.shape[dim];
     return size == Layout::kDynamic ? dynamicExtent(dim) : T(size);

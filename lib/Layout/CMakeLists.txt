@@ -4,5 +4,6 @@ swz_add_library(Layout WITHOUT_MLIR
   Enumerate.cpp
   Layout.cpp
   Requests.cpp
+  Seams.cpp
   SpecialRequests.cpp
   LINK LLVM)

@@ -122,6 +122,32 @@ std::string toString(const Encoding &encoding) {
   return formatv("#swz.xor<bases = [{0}]>", iterator_range(map.getBases()));
 }
 
+Error verifyGaps(ArrayRef<Gap> gaps) {
+  constexpr size_t kMaxGaps = 8;
+  constexpr int64_t kLimit = int64_t{1} << 30;
+  if (gaps.empty() || gaps.size() > kMaxGaps)
+    return fail("padding needs 1 to {0} pairs such as 32:+4, but has {1}",
+                kMaxGaps, gaps.size());
+  for (auto [index, gap] : enumerate(gaps)) {
+    if (std::min(gap.interval, gap.padding) < 1 ||
+        std::max(gap.interval, gap.padding) > kLimit)
+      return fail("an interval and its padding must each be from 1 to 2^30, "
+                  "but are {0}:+{1}",
+                  gap.interval, gap.padding);
+    for (Gap earlier : gaps.take_front(index))
+      if (earlier.interval == gap.interval)
+        return fail("the interval {0} is given twice; add up its paddings",
+                    gap.interval);
+  }
+  return Error::success();
+}
+
+std::string toString(ArrayRef<Gap> gaps) {
+  return formatv("[{0}]", map_range(gaps, [](Gap gap) {
+                   return formatv("{0}:+{1}", gap.interval, gap.padding).str();
+                 }));
+}
+
 SmallVector<int64_t, 4> getRowMajorOrder(size_t rank) {
   return to_vector<4>(reverse(seq(static_cast<int64_t>(rank))));
 }

@@ -100,12 +100,73 @@ Error Layout::initialize(const XorMap &map) {
   int64_t elements = 1;
   for (int64_t size : shape)
     elements *= size == kDynamic ? 1 : size;
-  if (elements % block)
+  // Only the last block can be incomplete, and it is searched for the element
+  // that goes furthest.
+  constexpr int64_t kMaxOpenBlock = 1024;
+  if (elements % block &&
+      (block > kMaxOpenBlock || is_contained(shape, kDynamic)))
     return fail("the XOR moves elements within blocks of {0}, but the static "
                 "extents make {1} elements; use a multiple of {0}",
                 block, elements);
   offsetMap = elements ? map : XorMap();
+  for (int64_t offset = elements - elements % block; offset < elements;
+       ++offset)
+    extraElements = std::max(extraElements, apply(offset) + 1 - elements);
   return Error::success();
+}
+
+Expected<Layout> Layout::withGaps(ArrayRef<Gap> padding) const {
+  if (Error error = verifyGaps(padding))
+    return error;
+  if (!gaps.empty())
+    return fail("the layout is padded already; list all its gaps together");
+  uint64_t places = 1;
+  for (int64_t size : shape) {
+    if (size == kDynamic)
+      return fail("padding needs a static shape, to know the buffer's size");
+    places = SaturatingMultiply<uint64_t>(places, size);
+  }
+  places = SaturatingAdd<uint64_t>(places, extraElements);
+  uint64_t total = places;
+  for (Gap gap : places ? padding : ArrayRef<Gap>())
+    total = SaturatingMultiplyAdd<uint64_t>((places - 1) / gap.interval,
+                                            gap.padding, total);
+  if (total >> XorMap::kMaxBits)
+    return fail("a padded buffer must have fewer than 2^{0} places",
+                XorMap::kMaxBits);
+  Layout padded = *this;
+  padded.gaps.assign(padding.begin(), padding.end());
+  padded.extraElements += static_cast<int64_t>(total - places);
+  return padded;
+}
+
+std::optional<SmallVector<int64_t, 4>> Layout::getStrides() const {
+  if (rowTerm.mask || panelWidth || is_contained(shape, kDynamic) ||
+      (offsetMap && !offsetMap->getTerms().empty()))
+    return std::nullopt;
+  // An interval must span whole dimensions, or never end.
+  SmallVector<int64_t, 4> strides(shape.size());
+  SmallVector<int64_t, 4> spans;
+  int64_t span = 1;
+  for (int64_t dim : order) {
+    strides[dim] = span;
+    for (Gap gap : gaps)
+      strides[dim] += span / gap.interval * gap.padding;
+    spans.push_back(span);
+    span *= shape[dim];
+  }
+  if (any_of(gaps, [&](Gap gap) {
+        return gap.interval < span && !is_contained(spans, gap.interval);
+      }))
+    return std::nullopt;
+  return strides;
+}
+
+std::string Layout::str() const {
+  if (gaps.empty())
+    return encoding ? toString(*encoding) : "none";
+  return "#swz.padded<" + toString(gaps) +
+         (encoding ? ", " + toString(*encoding) : "") + ">";
 }
 
 bool Layout::isRowMajor() const {
@@ -113,7 +174,7 @@ bool Layout::isRowMajor() const {
 }
 
 bool Layout::isIdentity() const {
-  return offsetMap && offsetMap->getTerms().empty();
+  return offsetMap && offsetMap->getTerms().empty() && !extraElements;
 }
 
 bool Layout::isStatic() const {
@@ -133,6 +194,8 @@ int64_t Layout::apply(int64_t logicalOffset) const {
 int64_t Layout::getChunk() const {
   // The chunk ends at the lowest bit that is read, changed or starts a line.
   uint64_t bits = kAnyAlignment;
+  for (Gap gap : gaps)
+    bits |= gap.interval | gap.padding;
   if (offsetMap) {
     for (auto [shift, mask] : offsetMap->getTerms())
       bits |= shift >= 0 ? mask : mask >> -shift;
@@ -145,6 +208,10 @@ int64_t Layout::getChunk() const {
 }
 
 bool Layout::isEquivalentTo(const Layout &other) const {
+  return gaps == other.gaps && hasSameLines(other);
+}
+
+bool Layout::hasSameLines(const Layout &other) const {
   if (offsetMap || other.offsetMap)
     return offsetMap == other.offsetMap;
   if (order != other.order || panelWidth != other.panelWidth ||

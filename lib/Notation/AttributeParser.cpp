@@ -18,15 +18,17 @@ namespace mlir::swz {
 
 using Kind = Fields::Kind;
 
-/// Also reads Triton's description of a cluster, which must be of one block.
-static Fields parseFields(Reader &reader, ArrayRef<Fields::Key> own,
-                          ArrayRef<Fields::Key> afterBraces = {}) {
+/// `own`, and Triton's description of a cluster.
+static SmallVector<Fields::Key> addClusterKeys(ArrayRef<Fields::Key> own) {
   SmallVector<Fields::Key> keys(own);
   keys.append({{"CTAsPerCGA", Kind::List},
                {"CTASplitNum", Kind::List},
                {"CTAOrder", Kind::List},
                {"CGALayout", Kind::Table}});
-  Fields fields(reader, keys, afterBraces);
+  return keys;
+}
+
+static Fields checkOneBlock(Reader &reader, Fields fields) {
   auto hasOnly = [&](StringRef key, int64_t value) {
     return all_of(fields.getList(key), [&](int64_t n) { return n == value; });
   };
@@ -34,6 +36,20 @@ static Fields parseFields(Reader &reader, ArrayRef<Fields::Key> own,
       !hasOnly("block", 0))
     reader.refuse("a tile split across blocks has no equivalent");
   return fields;
+}
+
+static Fields parseFields(Reader &reader, ArrayRef<Fields::Key> own,
+                          ArrayRef<Fields::Key> afterBraces = {}) {
+  return checkOneBlock(reader, Fields(reader, addClusterKeys(own), afterBraces));
+}
+
+/// The text gives the last `extents`, and the caller may put stages before them.
+static void stateLastExtents(Reader &reader, ArrayRef<int64_t> extents) {
+  Numbers shape;
+  if (reader.hasShape() && reader.getShape().size() > extents.size())
+    append_range(shape, reader.getShape().drop_back(extents.size()));
+  append_range(shape, extents);
+  reader.stateShape(shape);
 }
 
 /// `params` for a tile of `rank` dimensions, of which the first are stages.
@@ -120,10 +136,7 @@ static Encoding parseNvmma(Reader &reader) {
 
 /// Each basis is the indices of the element at an offset that is a power of
 /// two. That is the inverse of `#swz.xor`, whose bases are places.
-static Encoding parseLinear(Reader &reader) {
-  Fields fields = parseFields(
-      reader, {{"offset", Kind::Table, true}, {"block", Kind::Table}},
-      {{"alignment", Kind::Integer}});
+static Encoding fitLinear(Reader &reader, const Fields &fields) {
   Numbers table = fields.getList("offset");
   size_t rank = fields.getRowLength("offset");
   if (!rank)
@@ -139,11 +152,7 @@ static Encoding parseLinear(Reader &reader) {
     int64_t &extent = extents[position % rank];
     extent = std::max<int64_t>(extent, NextPowerOf2(index));
   }
-  Numbers shape;
-  if (reader.hasShape() && reader.getShape().size() > rank)
-    append_range(shape, reader.getShape().drop_back(rank));
-  append_range(shape, extents);
-  reader.stateShape(shape);
+  stateLastExtents(reader, extents);
   int64_t elements = reader.check(checkListable(extents));
   if (reader.getProblem())
     return {};
@@ -177,7 +186,39 @@ static Encoding parseLinear(Reader &reader) {
   }));
 }
 
-Encoding parseAttributeBody(Reader &reader, StringRef name) {
+/// `<[32:+4] {order = ..., shape = ...}>`, or with the bases of `shared_linear`.
+static Encoding parsePaddedShared(Reader &reader) {
+  reader.expect("<");
+  reader.stateGaps(parseGaps(reader));
+  Fields fields = checkOneBlock(
+      reader, Fields::inBraces(reader, addClusterKeys({{"order", Kind::List},
+                                                       {"shape", Kind::List},
+                                                       {"offset", Kind::Table},
+                                                       {"block", Kind::Table}})));
+  reader.expect(">");
+  if (fields.getList("order").empty() == fields.getList("offset").empty())
+    reader.refuse("padded_shared needs either an order or an offset");
+  if (fields.getList("order").empty())
+    return fitLinear(reader, fields);
+  if (!fields.getList("shape").empty())
+    stateLastExtents(reader, fields.getList("shape"));
+  return addStages({1, 1, 1, fields.getList("order")}, reader.getShape().size());
+}
+
+static Encoding parsePadded(Reader &reader, const Aliases &aliases) {
+  reader.expect("<");
+  reader.stateGaps(parseGaps(reader));
+  Encoding inner =
+      reader.accept(",") ? parseAttribute(reader, aliases) : XorMap();
+  reader.expect(">");
+  return inner;
+}
+
+Encoding parseAttributeBody(Reader &reader, StringRef name, const Aliases &aliases) {
+  if (name == "swz.padded")
+    return parsePadded(reader, aliases);
+  if (name == "ttg.padded_shared")
+    return parsePaddedShared(reader);
   if (name == "swz.shared")
     return getSharedParams(parseFields(reader, getSharedKeys()));
   if (name == "swz.xor")
@@ -190,11 +231,10 @@ Encoding parseAttributeBody(Reader &reader, StringRef name) {
   if (name == "ttg.nvmma_shared")
     return parseNvmma(reader);
   if (name == "ttg.shared_linear")
-    return parseLinear(reader);
-  reader.refuse("#" + name + " has no equivalent in swz" +
-                (name == "ttg.padded_shared"
-                     ? ": padding leaves gaps, and an encoding has none"
-                     : ""));
+    return fitLinear(reader, parseFields(
+      reader, {{"offset", Kind::Table, true}, {"block", Kind::Table}},
+      {{"alignment", Kind::Integer}}));
+  reader.refuse("#" + name + " has no equivalent in swz");
   return {};
 }
 

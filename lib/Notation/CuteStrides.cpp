@@ -119,6 +119,9 @@ Encoding CuteStrides::fit(Reader &reader, const XorMap &swizzle) {
   reader.stateShape(shape);
   if (reader.getProblem())
     return {};
+  // CuTe swizzles an offset that has its gaps already.
+  if (swizzle.getTerms().empty())
+    reader.stateGaps(closeGaps(dimensions));
   return reader.check(fitEncoding(shape, dimensions, swizzle));
 }
 

@@ -23,11 +23,11 @@ Encoding parseAttribute(Reader &reader, const Aliases &aliases) {
   StringRef name = parseName();
   if (std::optional<StringRef> value = aliases.lookup(("#" + name).str()))
     return reader.readPart(
-        *value, [&] { return parseAttributeBody(reader, parseName()); });
+        *value, [&] { return parseAttributeBody(reader, parseName(), aliases); });
   if (!name.contains('.'))
     reader.refuse("#" + name + " is not defined; paste its line, '#" + name +
                   " = ...', too");
-  return parseAttributeBody(reader, name);
+  return parseAttributeBody(reader, name, aliases);
 }
 
 /// Takes the numbers from the front of a word such as `128x64xf16` or `3x64`.

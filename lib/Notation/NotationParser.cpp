@@ -2,6 +2,7 @@
 
 #include "Notation/HardwareModes.h"
 #include "Notation/Parsers.h"
+#include "Notation/Placement.h"
 #include "Notation/TileLimits.h"
 
 using namespace llvm;
@@ -33,6 +34,37 @@ static Encoding parseChunk(Reader &reader) {
                       getRowMajorOrder(shape.size())};
 }
 
+/// The rest of MLIR's `strided<[33, 1]>`.
+static Encoding parseStrided(Reader &reader) {
+  ArrayRef<int64_t> shape = reader.getShape();
+  reader.check(checkListable(shape));
+  Numbers strides;
+  reader.expect("<");
+  reader.expect("[");
+  do
+    strides.push_back(reader.takeInteger("a static stride"));
+  while (reader.accept(","));
+  reader.expect("]");
+  if (reader.accept(",")) {
+    reader.expect("offset");
+    reader.expect(":");
+    if (reader.accept("?") || reader.takeInteger("the offset"))
+      reader.refuse("a layout starts at offset 0; leave the offset out");
+  }
+  reader.expect(">");
+  if (strides.size() != shape.size() || !all_of(strides, isUInt<32>))
+    reader.refuse("each of the " + Twine(shape.size()) +
+                  " dimensions needs a stride from 0 to 2^32 - 1");
+  if (reader.getProblem())
+    return {};
+  SmallVector<Digits> dimensions(shape.size());
+  for (auto [digits, extent, stride] : zip(dimensions, shape, strides))
+    if (extent > 1)
+      digits.push_back({extent, stride});
+  reader.stateGaps(closeGaps(dimensions));
+  return reader.check(fitEncoding(shape, dimensions, XorMap()));
+}
+
 static Encoding parseAny(Reader &reader, const Aliases &aliases) {
   if (reader.isAt("#"))
     return parseAttribute(reader, aliases);
@@ -43,6 +75,8 @@ static Encoding parseAny(Reader &reader, const Aliases &aliases) {
     reader.accept("B");
     return getMode(reader, modeBytes);
   }
+  if (reader.accept("strided"))
+    return parseStrided(reader);
   if (isAtCute(reader))
     return parseCute(reader);
   if (reader.isAt("!"))
@@ -51,7 +85,7 @@ static Encoding parseAny(Reader &reader, const Aliases &aliases) {
     return parseChunk(reader);
   if (!reader.accept("none"))
     reader.refuse("expected a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
-                  "layout, Swizzle<B,M,S>, tma:128B, chunk:16 or none");
+                  "layout, Swizzle<B,M,S>, strided<[33, 1]>, tma:128B, chunk:16 or none");
   return getMode(reader, 0);
 }
 

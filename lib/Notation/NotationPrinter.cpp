@@ -10,6 +10,36 @@ using namespace llvm;
 
 namespace mlir::swz {
 
+/// Triton pads in any order of the dimensions, but only with powers of two.
+static std::optional<std::string> spellPaddedShared(const Layout &layout) {
+  ArrayRef<int64_t> shape = layout.getShape();
+  SharedParams lines{1, 1, 1, getRowMajorOrder(shape.size())};
+  Encoding encoding = layout.getEncoding().value_or(lines);
+  const auto *params = std::get_if<SharedParams>(&encoding);
+  if (!params || params->maxPhase > 1 || params->hasLeadingOffset ||
+      !all_of(shape, isPowerOf2_64) || !all_of(layout.getGaps(), [](Gap gap) {
+        return isPowerOf2_64(gap.interval) && isPowerOf2_64(gap.padding);
+      }))
+    return std::nullopt;
+  return formatv("#ttg.padded_shared<{0} {{order = [{1}], shape = [{2}]}>",
+                 toString(layout.getGaps()), iterator_range(params->order),
+                 iterator_range(shape));
+}
+
+static std::vector<Spelling> spellPadded(const Layout &layout) {
+  std::optional<std::string> strided, cute;
+  if (auto strides = layout.getStrides()) {
+    strided = formatv("strided<[{0}]>", iterator_range(*strides));
+    cute = formatv("({0:$[,]}):({1:$[,]})", iterator_range(layout.getShape()),
+                   iterator_range(*strides));
+  }
+  return {{"swz.padded", layout.str()},
+          {"ttg.padded_shared", spellPaddedShared(layout)},
+          {"strided", strided},
+          {"cute", cute},
+          {"c", getCExpression(layout)}};
+}
+
 Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
                                             int64_t elementBits) {
   ArrayRef<int64_t> shape = layout.getShape();
@@ -18,6 +48,8 @@ Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
     return placement.takeError();
   if (Error error = checkElementBits(elementBits))
     return error;
+  if (!layout.getGaps().empty())
+    return spellPadded(layout);
   Encoding encoding = layout.getEncoding().value_or(XorMap());
 
   // Reading a candidate back shows what it means.

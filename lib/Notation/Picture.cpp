@@ -33,9 +33,12 @@ struct Picture : PictureOptions {
 };
 
 struct Cell {
-  int64_t label = 0;
+  /// A gap has none.
+  std::optional<int64_t> label;
   unsigned bank = 0;
   bool accessed = false;
+
+  std::string str() const { return label ? utostr(*label) : "."; }
 };
 
 struct Grid {
@@ -46,7 +49,7 @@ struct Grid {
   unsigned getDigits() const {
     int64_t largest = 0;
     for (const Cell &cell : cells)
-      largest = std::max(largest, cell.label);
+      largest = std::max(largest, cell.label.value_or(0));
     return utostr(largest).size();
   }
 };
@@ -61,9 +64,14 @@ static std::array<Grid, 2> buildGrids(const Picture &picture) {
           ? shape.back()
           : std::max<int64_t>(
                 picture.toElements(picture.model.banks * kBankBytes), 1);
+  // A row's gaps are drawn at its end.
+  int64_t width = columns;
+  for (Gap gap : picture.layout.getGaps())
+    width += columns % gap.interval ? 0 : columns / gap.interval * gap.padding;
+  int64_t places = picture.elements + picture.layout.getExtraElements();
   Grid memory{"Elements: the row-major number of what each place in memory "
               "holds",
-              std::vector<Cell>(picture.elements), columns};
+              std::vector<Cell>(places), std::min(width, std::max(places, columns))};
   Grid banks{"Banks: the bank of each element, at its logical position",
              std::vector<Cell>(picture.elements), columns};
 
@@ -106,10 +114,12 @@ void Picture::printText(raw_ostream &os) const {
     os << '\n' << grid.caption << '\n';
     unsigned digits = grid.getDigits();
     for (auto [index, cell] : enumerate(grid.cells)) {
-      if (isColoured)
+      if (isColoured && !cell.label)
+        os << "\x1b[0m";
+      else if (isColoured)
         os << "\x1b[30;48;5;"
            << kColours[cell.bank * kColours.size() / model.banks] << 'm';
-      os << right_justify((cell.accessed ? "*" : "") + utostr(cell.label),
+      os << right_justify((cell.accessed ? "*" : "") + cell.str(),
                           digits + (access ? 2 : 1));
       if ((index + 1) % grid.columns == 0 || index + 1 == grid.cells.size())
         os << (isColoured ? "\x1b[0m\n" : "\n");
@@ -135,15 +145,15 @@ void Picture::printSvg(raw_ostream &os) const {
   std::array<Grid, 2> grids = buildGrids(*this);
   int64_t columns = grids[0].columns;
   int64_t cellWidth = 7 * std::max(grids[0].getDigits(), 2U) + 6;
-  int64_t gridHeight =
-      divideCeilSigned(static_cast<int64_t>(grids[0].cells.size()), columns) *
-      kCellHeight;
+  auto getHeight = [&](const Grid &grid) {
+    return divideCeilSigned(static_cast<int64_t>(grid.cells.size()), grid.columns) * kCellHeight;
+  };
   std::string footer = access ? describeAccess(*this) : "";
   auto longest = static_cast<int64_t>(
       std::max({title.size(), footer.size(), grids[0].caption.size()}));
   int64_t width =
       2 * kMargin + std::max(columns * cellWidth, longest * kCharWidth);
-  int64_t height = 2 * kMargin + 2 * gridHeight + (access ? 5 : 4) * kLine;
+  int64_t height = 2 * kMargin + getHeight(grids[0]) + getHeight(grids[1]) + (access ? 5 : 4) * kLine;
 
   os << formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' "
                 "height='{1}' viewBox='0 0 {0} {1}' font-family='monospace'>\n"
@@ -157,18 +167,18 @@ void Picture::printSvg(raw_ostream &os) const {
     top += 8;
     os << "<g font-size='11' text-anchor='middle'>\n";
     for (auto [index, cell] : enumerate(grid.cells)) {
-      int64_t x = kMargin + static_cast<int64_t>(index) % columns * cellWidth;
-      int64_t y = top + static_cast<int64_t>(index) / columns * kCellHeight;
+      int64_t x = kMargin + static_cast<int64_t>(index) % grid.columns * cellWidth;
+      int64_t y = top + static_cast<int64_t>(index) / grid.columns * kCellHeight;
       os << formatv(
           "<rect x='{0}' y='{1}' width='{2}' height='{3}' "
           "fill='hsl({4},70%,{5}%)'/>"
           "<text x='{6}' y='{7}'{8}>{9}</text>\n",
           x, y, cellWidth - 1, kCellHeight - 1, cell.bank * 360 / model.banks,
-          cell.accessed ? 28 : 82, x + cellWidth / 2, y + 13,
-          cell.accessed ? " fill='white' font-weight='bold'" : "", cell.label);
+          cell.accessed ? 28 : cell.label ? 82 : 100, x + cellWidth / 2, y + 13,
+          cell.accessed ? " fill='white' font-weight='bold'" : "", cell.str());
     }
     os << "</g>\n";
-    top += gridHeight;
+    top += getHeight(grid);
   }
   if (access)
     printSvgText(os, kMargin, top + kLine, footer);
@@ -182,7 +192,7 @@ Expected<std::string> drawLayout(const Layout &layout, int64_t elementBits,
     return error;
   if (Error error = checkElementBits(elementBits))
     return error;
-  if (Error error = checkListable(layout.getShape()).moveInto(picture.elements))
+  if (Error error = checkListable(layout).moveInto(picture.elements))
     return error;
   if (const std::optional<WarpRequest> &access = options.access) {
     if (Error error = checkRequest(*access, picture.toBytes(picture.elements)))

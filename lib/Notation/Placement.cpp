@@ -31,8 +31,8 @@ Expected<Placement> Placement::get(ArrayRef<int64_t> shape, Rule rule) {
     placement.places.push_back(rule(indices));
 
   if (int64_t last = *max_element(placement.places); last >= elements)
-    return fail("its {0} elements are spread over {1} places, as with padding "
-                "or a slice of a larger tile; an encoding leaves no gaps",
+    return fail("its {0} elements are spread over {1} places, with gaps that "
+                "are swizzled or irregular; padding has neither",
                 elements, last + 1);
   BitVector isTaken(elements);
   for (int64_t place : placement.places) {
@@ -46,9 +46,13 @@ Expected<Placement> Placement::get(ArrayRef<int64_t> shape, Rule rule) {
 }
 
 Expected<Placement> Placement::get(const Layout &layout) {
-  int64_t offset = 0;
-  return get(layout.getShape(),
-             [&](ArrayRef<int64_t>) { return layout.apply(offset++); });
+  int64_t elements = 0;
+  if (Error error = checkListable(layout).moveInto(elements))
+    return error;
+  Placement placement(layout.getShape());
+  for (int64_t offset : seq(elements))
+    placement.places.push_back(layout.apply(offset));
+  return placement;
 }
 
 bool Placement::matches(const Encoding &encoding) const {
@@ -122,6 +126,27 @@ Expected<Encoding> fitEncoding(ArrayRef<int64_t> shape, Placement::Rule rule) {
   if (!placement)
     return placement.takeError();
   return placement->findEncoding();
+}
+
+SmallVector<Gap> closeGaps(MutableArrayRef<Digits> dimensions) {
+  SmallVector<Digit *> digits;
+  for (Digits &dimension : dimensions)
+    append_range(digits, make_pointer_range(dimension));
+  sort(digits, [](Digit *a, Digit *b) { return a->stride < b->stride; });
+  SmallVector<Gap> gaps;
+  int64_t elements = 1, places = 1;
+  for (Digit *digit : digits) {
+    if (digit->stride < places)
+      return {};
+    if (digit->stride > places)
+      gaps.push_back({elements, digit->stride - places});
+    elements *= digit->extent;
+    places = digit->stride * digit->extent;
+  }
+  elements = 1;
+  for (Digit *digit : digits)
+    digit->stride = std::exchange(elements, elements * digit->extent);
+  return gaps;
 }
 
 Expected<Encoding> fitEncoding(ArrayRef<int64_t> shape,

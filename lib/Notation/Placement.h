@@ -63,6 +63,10 @@ struct Digit {
 /// The digits of one dimension's index, lowest first.
 using Digits = llvm::SmallVector<Digit, 2>;
 
+/// Makes the strides of `dimensions` dense, and returns the gaps that this took
+/// out. Digits that overlap are left as they are.
+llvm::SmallVector<Gap> closeGaps(llvm::MutableArrayRef<Digits> dimensions);
+
 /// An encoding that adds up the steps of all digits, and then swizzles the sum.
 llvm::Expected<Encoding> fitEncoding(llvm::ArrayRef<int64_t> shape,
                                      llvm::ArrayRef<Digits> dimensions,

@@ -105,6 +105,12 @@ void Reader::stateElementType(StringRef name) {
     stateElementBits(bits, ("the width of the text's " + name).str());
 }
 
+void Reader::stateGaps(ArrayRef<Gap> stated) {
+  if (!gaps.empty())
+    refuse("padding cannot be nested; list all gaps together");
+  gaps.assign(stated);
+}
+
 Expected<ParsedLayout> Reader::finish(const Encoding &encoding) {
   ArrayRef<int64_t> extents = getShape();
   if (getProblem()) {
@@ -119,6 +125,9 @@ Expected<ParsedLayout> Reader::finish(const Encoding &encoding) {
                 quoted.empty() ? "" : ", at '" + quoted.str() + "'");
   }
   Expected<Layout> layout = Layout::get(extents, encoding);
+  if (layout && !gaps.empty())
+    layout = layout->isIdentity() ? Layout::getIdentity(extents).withGaps(gaps)
+                                  : layout->withGaps(gaps);
   if (!layout)
     return layout.takeError();
   return ParsedLayout{*layout, getElementBits(), notes};

@@ -57,6 +57,9 @@ public:
   /// The same for the name of an MLIR type, such as `f8E4M3FN`.
   void stateElementType(llvm::StringRef name);
 
+  /// Gaps to put in after the encoding.
+  void stateGaps(llvm::ArrayRef<Gap> stated);
+
   /// Applies `encoding` to the tile, or reports the first problem.
   llvm::Expected<ParsedLayout> finish(const Encoding &encoding);
 
@@ -68,6 +71,7 @@ private:
   llvm::StringRef text, rest;
   std::optional<Numbers> shape;
   std::optional<int64_t> elementBits;
+  llvm::SmallVector<Gap> gaps;
   std::vector<std::string> notes;
 };
 

@@ -111,6 +111,14 @@ Fields::Fields(Tokens &tokens, ArrayRef<Key> keys, ArrayRef<Key> afterBraces) {
       tokens.reject("the encoding is missing " + key.name, start);
 }
 
+Fields Fields::inBraces(Tokens &tokens, ArrayRef<Key> keys) {
+  Fields fields;
+  tokens.expect("{");
+  fields.parseEntries(tokens, keys);
+  tokens.expect("}");
+  return fields;
+}
+
 int64_t Fields::get(StringRef key) const {
   Numbers numbers = getList(key);
   return numbers.empty() ? 0 : numbers.front();
@@ -137,6 +145,23 @@ SharedParams parseSharedBody(Tokens &tokens) {
   if (Error error = params.verify())
     tokens.reject(toString(std::move(error)), start);
   return params;
+}
+
+SmallVector<Gap> parseGaps(Tokens &tokens) {
+  const char *start = tokens.getPlace();
+  SmallVector<Gap> gaps;
+  tokens.expect("[");
+  do {
+    Gap &gap = gaps.emplace_back();
+    gap.interval = tokens.takeInteger("an interval, as in 32:+4");
+    tokens.expect(":");
+    tokens.expect("+");
+    gap.padding = tokens.takeInteger("its padding");
+  } while (tokens.accept(","));
+  tokens.expect("]");
+  if (Error error = verifyGaps(gaps))
+    tokens.reject(toString(std::move(error)), start);
+  return gaps;
 }
 
 static XorMap check(Tokens &tokens, const char *start, Expected<XorMap> map) {

@@ -65,6 +65,9 @@ public:
   Fields(Tokens &tokens, llvm::ArrayRef<Key> keys,
          llvm::ArrayRef<Key> afterBraces = {});
 
+  /// Only `{key = value, ...}`.
+  static Fields inBraces(Tokens &tokens, llvm::ArrayRef<Key> keys);
+
   /// A field that is absent is 0, false or empty.
   int64_t get(llvm::StringRef key) const;
   Numbers getList(llvm::StringRef key) const { return values.lookup(key); }
@@ -73,6 +76,7 @@ public:
   }
 
 private:
+  Fields() = default;
   void parseEntries(Tokens &tokens, llvm::ArrayRef<Key> keys);
   Numbers parseTable(Tokens &tokens, llvm::StringRef key);
 
@@ -86,6 +90,9 @@ SharedParams getSharedParams(const Fields &fields);
 
 /// `<B, M, S>`, or `<B, M>` for S = B.
 XorMap parseCuteArguments(Tokens &tokens);
+
+/// `[32:+4, 1024:+8]`.
+llvm::SmallVector<Gap> parseGaps(Tokens &tokens);
 
 /// What follows `#swz.shared`, and what follows `#swz.xor`.
 SharedParams parseSharedBody(Tokens &tokens);

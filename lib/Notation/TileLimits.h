@@ -5,6 +5,7 @@
 
 #include "Support/Failure.h"
 #include "swz/Layout/BankModel.h"
+#include "swz/Layout/Layout.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace mlir::swz {
@@ -36,6 +37,13 @@ inline llvm::Expected<int64_t> checkListable(llvm::ArrayRef<int64_t> shape) {
                 "is not empty",
                 kMaxListed);
   return elements;
+}
+
+/// The same for the shape of `layout`, whose gaps have that limit too.
+inline llvm::Expected<int64_t> checkListable(const Layout &layout) {
+  if (layout.getExtraElements() > kMaxListed)
+    return fail("a tile here has at most {0} unused places", kMaxListed);
+  return checkListable(layout.getShape());
 }
 
 } // namespace mlir::swz

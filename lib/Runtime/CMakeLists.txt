@@ -1,6 +1,7 @@
 swz_add_library(Runtime
   Device.cpp
-  Tuner.cpp
+  LayoutTuner.cpp
+  TransposeTuner.cpp
   Cuda/CudaDevice.cpp
   Cuda/TensorMap.cpp
   Emulator/Checker.cpp

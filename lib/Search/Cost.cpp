@@ -3,6 +3,9 @@
 #include "Search/Cost.h"
 
 #include "Layout/Requests.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -32,6 +35,28 @@ double countIdealWavefronts(const SearchProblem &problem) {
   for (const Pattern &pattern : problem.patterns)
     total += pattern.weight * problem.model.getCost(pattern.request).ideal;
   return total;
+}
+
+SearchProblem samplePatterns(SearchProblem problem, size_t count) {
+  if (problem.patterns.size() <= count)
+    return problem;
+  double total = 0;
+  for (const Pattern &pattern : problem.patterns)
+    total += pattern.weight;
+  // One draw from each share of the weight. The place inside a share varies, or
+  // patterns that repeat with its period would hide the others.
+  double share = total / static_cast<double>(count), end = 0, draws = 0;
+  std::vector<Pattern> drawn;
+  for (const Pattern &pattern : problem.patterns) {
+    end += pattern.weight;
+    double before = draws;
+    while ((draws + std::fmod(draws * numbers::phi, 1)) * share < end)
+      ++draws;
+    if (draws > before)
+      drawn.push_back({pattern.request, (draws - before) * share});
+  }
+  problem.patterns = std::move(drawn);
+  return problem;
 }
 
 } // namespace mlir::swz

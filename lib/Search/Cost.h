@@ -19,6 +19,10 @@ double countWavefronts(const SearchProblem &problem, const Layout &layout,
 /// The wavefronts of all patterns if none had a conflict.
 double countIdealWavefronts(const SearchProblem &problem);
 
+/// `problem` with at most `count` patterns, drawn by their weights, which keep
+/// their sum.
+SearchProblem samplePatterns(SearchProblem problem, size_t count);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_SEARCH_COST_H

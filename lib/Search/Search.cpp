@@ -16,55 +16,59 @@ using namespace llvm;
 
 namespace mlir::swz {
 
-SearchResult searchLayouts(const SearchProblem &problem) {
+void forEachSwizzle(const SearchProblem &problem,
+                    function_ref<bool(const Layout &)> visit) {
   ArrayRef<int64_t> shape = problem.shape;
-  double ideal = countIdealWavefronts(problem);
-  SearchResult best{Layout::getIdentity(shape),
-                    countWavefronts(problem, Layout::getIdentity(shape))};
-
-  // Every candidate, however it was found, is judged by the bank model.
-  // Returns whether there is anything left to gain.
+  bool goesOn = true;
   auto consider = [&](const Encoding &encoding) {
     std::optional<Layout> layout =
         expectedToOptional(Layout::get(shape, encoding));
-    if (layout && layout->isStatic() &&
-        layout->getChunk() >= problem.minChunk) {
-      double wavefronts = countWavefronts(problem, *layout, best.wavefronts);
-      if (wavefronts < best.wavefronts)
-        best = {*layout, wavefronts};
-    }
-    return best.wavefronts > ideal;
-  };
-  auto considerOrder = [&](ArrayRef<int64_t> order) {
-    // Bits above one row of banks cannot change a bank.
-    int64_t span = problem.model.banks * kBankBytes / problem.elementBytes;
-    if (shape.size() >= 2 && best.wavefronts > ideal)
-      forEachSharedParams(shape, order, [&](const SharedParams &params) {
-        return params.vec * params.maxPhase > span || consider(params);
-      });
+    if (layout && layout->isStatic() && !layout->isIdentity() &&
+        layout->getChunk() >= problem.minChunk)
+      goesOn = visit(*layout);
+    return goesOn;
   };
 
+  // Bits above one row of banks cannot change a bank.
+  int64_t span = problem.model.banks * kBankBytes / problem.elementBytes;
   SmallVector<int64_t, 4> order = getRowMajorOrder(shape.size());
-  considerOrder(order);
-  if (shape.size() >= 2) {
+  for (int turn = 0; turn < 2 && shape.size() >= 2 && goesOn; ++turn) {
+    forEachSharedParams(shape, order, [&](const SharedParams &params) {
+      return params.vec * params.maxPhase > span || consider(params);
+    });
     std::swap(order[0], order[1]);
-    considerOrder(order);
   }
-  if (best.wavefronts <= ideal)
-    return best;
 
   int64_t offsetBits = 0;
   for (int64_t size : shape)
     offsetBits += Log2_64_Ceil(std::max<int64_t>(size, 1));
-  int64_t bankBits = Log2_64(std::max<int64_t>(
-      problem.model.banks * kBankBytes / problem.elementBytes, 1));
+  int64_t bankBits = Log2_64(std::max<int64_t>(span, 1));
   for (int64_t base = bankBits - 1; base >= 0; --base)
     for (int64_t bits = 1; base + bits <= bankBits; ++bits)
-      for (int64_t shift = bits; base + shift + bits <= offsetBits; ++shift)
-        if (!consider(cantFail(XorMap::get(CuteSwizzle{bits, base, shift}))))
-          return best;
+      for (int64_t shift = bits; goesOn && base + shift + bits <= offsetBits;
+           ++shift)
+        consider(cantFail(XorMap::get(CuteSwizzle{bits, base, shift})));
+}
 
-  consider(solveXorMap(problem));
+SearchResult searchLayouts(const SearchProblem &problem) {
+  Layout plain = Layout::getIdentity(problem.shape);
+  double ideal = countIdealWavefronts(problem);
+  SearchResult best{plain, countWavefronts(problem, plain)};
+  // Every candidate, however it was found, is judged by the bank model.
+  auto consider = [&](const Layout &layout) {
+    if (layout.getExtraElements() || layout.getChunk() < problem.minChunk)
+      return true;
+    double wavefronts = countWavefronts(problem, layout, best.wavefronts);
+    if (wavefronts < best.wavefronts)
+      best = {layout, wavefronts};
+    return best.wavefronts > ideal;
+  };
+  if (best.wavefronts > ideal)
+    forEachSwizzle(problem, consider);
+  if (best.wavefronts > ideal)
+    if (std::optional<Layout> solved = expectedToOptional(
+            Layout::get(problem.shape, solveXorMap(problem).map)))
+      consider(*solved);
   return best;
 }
 

@@ -14,9 +14,32 @@ inline constexpr int64_t kMaxSearchBytes = 16 << 20;
 /// `minChunk` covers every pattern. Offsets may lie outside the buffer.
 SearchResult searchLayouts(const SearchProblem &problem);
 
-/// The best XOR map that keeps words and chunks whole. It is optimal unless the
-/// problem is so large that the search runs out of its fixed budget of work.
-XorMap solveXorMap(const SearchProblem &problem);
+/// Visits each `#swz.shared` and then each CuTe swizzle that fits the shape,
+/// keeps chunks whole and can change a bank, while `visit` returns true.
+void forEachSwizzle(const SearchProblem &problem,
+                    llvm::function_ref<bool(const Layout &)> visit);
+
+struct XorSolution {
+  XorMap map;
+  /// Whether the search ran out of its fixed budget of work, or left out light
+  /// patterns. Otherwise `map` is optimal.
+  bool isCutShort = false;
+};
+
+/// The best XOR map that keeps words and chunks whole.
+XorSolution solveXorMap(const SearchProblem &problem);
+
+/// The intervals after which padding may help: each dimension's stride, the
+/// distances between lanes that collide, and a row of banks.
+llvm::SmallVector<int64_t> listIntervals(const SearchProblem &problem);
+
+/// The best way to add one gap at `interval` to the row-major layout with
+/// `gaps`, and among equals the shortest; or nothing if none has fewer
+/// wavefronts than `limit`. Chunks stay whole.
+std::optional<SearchResult> findPadding(const SearchProblem &problem,
+                                        llvm::ArrayRef<Gap> gaps,
+                                        int64_t interval, double limit,
+                                        int64_t maxExtraElements = INT64_MAX);
 
 } // namespace mlir::swz
 

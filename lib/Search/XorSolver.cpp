@@ -58,6 +58,7 @@ class Solver {
 public:
   explicit Solver(const SearchProblem &problem);
   XorMap solve();
+  bool isCutShort() const { return hasSkipped; }
 
 private:
   void collectGroups();
@@ -78,6 +79,8 @@ private:
   double bestCost = std::numeric_limits<double>::infinity();
   double idealCost = 0;
   int64_t budget = 0;
+  /// Whether a group, or a branch that could still win, was left out.
+  bool hasSkipped = false;
 };
 
 } // namespace
@@ -124,6 +127,7 @@ void Solver::collectGroups() {
   sort(groups, [](const Group &a, const Group &b) {
     return std::tie(b.weight, a.words) < std::tie(a.weight, b.words);
   });
+  hasSkipped = groups.size() > kMaxGroups;
   groups.resize(std::min(groups.size(), kMaxGroups));
   for (const Group &group : groups) {
     idealCost += group.weight;
@@ -218,9 +222,12 @@ void Solver::search(unsigned rank, bool movesLowBits) {
   }
   sort(ranked);
   for (auto [bound, arithmetic, column] : ranked) {
-    if (bound >= bestCost || bestCost <= idealCost ||
-        (budget < 0 && !bestColumns.empty()))
+    if (bound >= bestCost || bestCost <= idealCost)
       return;
+    if (budget < 0 && !bestColumns.empty()) {
+      hasSkipped = true;
+      return;
+    }
     columns.push_back(column);
     search(rank + (column >> rank), movesLowBits);
     columns.pop_back();
@@ -294,8 +301,10 @@ XorMap Solver::solve() {
   return best;
 }
 
-XorMap solveXorMap(const SearchProblem &problem) {
-  return Solver(problem).solve();
+XorSolution solveXorMap(const SearchProblem &problem) {
+  Solver solver(problem);
+  XorMap map = solver.solve();
+  return {map, solver.isCutShort()};
 }
 
 } // namespace mlir::swz

@@ -16,6 +16,7 @@ swz_add_library(Target
   VectorWork.cpp
   Warpgroups.cpp
   Passes/AlignSharedMemory.cpp
+  Passes/CarryMatrices.cpp
   Passes/CheckArch.cpp
   Passes/CheckConverted.cpp
   Passes/CheckKernels.cpp

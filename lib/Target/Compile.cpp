@@ -21,6 +21,7 @@ FailureOr<CompiledModule> compile(ModuleOp module,
   if (options.autoSwizzle) {
     AutoSwizzlePassOptions choice;
     llvm::append_range(choice.blockSize, options.blockSize);
+    choice.maxPaddingBytes = options.maxPaddingBytes;
     pm.addPass(createAutoSwizzlePass(choice));
   }
   buildPipeline(pm, {options.arch, /*extractsKernels=*/true, options.format,

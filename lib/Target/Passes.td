@@ -206,6 +206,24 @@ def SeparateBlocksPass
   ];
 }
 
+def CarryMatricesPass
+    : Pass<"swz-carry-matrices", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Carry wmma fragments through loops as LLVM structs";
+  let description = [{
+    `convert-nvgpu-to-nvvm` converts the types of every `scf` op, and fails on a
+    `!gpu.mma_matrix`. The casts that this pass leaves cancel later.
+
+    ```text
+    scf.for ... -> !gpu.mma_matrix<16x16xf32, "COp">
+      =>  scf.for ... -> !llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>
+    ```
+  }];
+  let statistics = [
+    Statistic<"numMatrices", "matrices", "Results that changed their type">
+  ];
+  let dependentDialects = CreatedDialects;
+}
+
 def LocalizeTmaPass
     : Pass<"swz-localize-tma", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Make TMA loads name the block's own shared memory";

@@ -48,6 +48,7 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
+  pm.addPass(createCarryMatricesPass());
   pm.addPass(createConvertNVGPUToNVVMPass());
   pm.addPass(createLocalizeTmaPass({arch}));
   pm.addPass(createSCFToControlFlowPass());

@@ -3,11 +3,17 @@ swz_add_library(Transforms
   AutoSwizzle/Apply.cpp
   AutoSwizzle/AutoSwizzle.cpp
   AutoSwizzle/Candidates.cpp
+  AutoSwizzle/Choice.cpp
+  AutoSwizzle/Room.cpp
+  AutoSwizzle/Shortlist.cpp
+  AutoSwizzle/TimeModel.cpp
+  AutoSwizzle/Variants.cpp
   Lower/Addresses.cpp
   Lower/Aliases.cpp
+  Lower/DropEncodings.cpp
   Lower/Lower.cpp
   Lower/RewriteAccess.cpp
   Lower/RewriteHardwareUse.cpp
   MergeAccesses/MergeAccesses.cpp
   ReportConflicts/ReportConflicts.cpp
-  LINK SwzConflicts)
+  LINK SwzAddresses SwzConflicts)

@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringSwitch.h"
 
 #include <map>
+#include <random>
 
 using llvm::Error;
 using llvm::Expected;
@@ -183,6 +184,46 @@ BindingFlags::bind(const KernelInfo &kernel) const {
       binding->outputPath = text;
     shape = binding->shape;
     bindings.push_back(std::move(*binding));
+  }
+  return bindings;
+}
+
+Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel) {
+  // Sums of such numbers are exact in any order, and as indices they stay near.
+  constexpr unsigned kValues = 8, kValueBits = 3;
+  std::vector<Binding> bindings;
+  for (const KernelArgument &argument : kernel.arguments) {
+    std::optional<Dtype> dtype = Dtype::get(argument.type);
+    std::array<uint64_t, kValues> values{};
+    bool isNumber = dtype && dtype->bytes <= int64_t{sizeof(uint64_t)};
+    for (auto [number, value] : llvm::enumerate(values)) {
+      std::optional<Binding> parsed = llvm::expectedToOptional(parseScalar(
+          std::to_string(argument.type == "i1" ? number % 2 : number),
+          argument.type));
+      isNumber &= parsed.has_value();
+      value = parsed ? parsed->bits : 0;
+    }
+    if (!dtype || !isNumber || !argument.isDense ||
+        (argument.kind != Kind::Buffer && argument.kind != Kind::TensorMap) ||
+        llvm::is_contained(argument.shape, -1))
+      return complain("argument {0} of @{1} is a {2}, which swz cannot make up; "
+                      "give all arguments with --in and --scalar",
+                      bindings.size(), kernel.name,
+                      formatArray(argument.shape, argument.type));
+    Binding &binding =
+        bindings.emplace_back(Binding{nullptr, 0, *dtype, argument.shape});
+    if (Error error = allocate(binding))
+      return error;
+    std::mt19937_64 random(bindings.size());
+    uint64_t bits = 0;
+    for (char *place = binding.array->getBufferStart();
+         place != binding.array->getBufferEnd(); place += dtype->bytes) {
+      // A set bit on top shows when the random ones are used up.
+      if (bits < kValues)
+        bits = random() | uint64_t{1} << 63;
+      std::memcpy(place, &values[bits % kValues], dtype->bytes);
+      bits >>= kValueBits;
+    }
   }
   return bindings;
 }

@@ -27,9 +27,17 @@ public:
   /// One binding for each of the kernel's parameters.
   llvm::Expected<std::vector<Binding>> bind(const KernelInfo &kernel) const;
 
+  bool isEmpty() const {
+    return in.empty() && out.empty() && inout.empty() && scalar.empty();
+  }
+
 private:
   cl::list<std::string> &in, &out, &inout, &scalar;
 };
+
+/// Arrays of small whole numbers, the same each time, for a kernel that takes
+/// nothing but arrays of static shapes.
+llvm::Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel);
 
 /// Writes the arrays that have a path, and `others`: all of them, or none.
 llvm::Error writeOutputs(ArrayRef<Binding> bindings,

@@ -7,7 +7,6 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Parser/Parser.h"
 #include "swz/IR/SwzDialect.h"
-#include "swz/Target/Compile.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using llvm::Expected;
@@ -135,6 +134,20 @@ Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,
                        : llvm::formatv("{0} to {1}", fewest, most).str(),
         flag.getValue());
   return sizes;
+}
+
+ChoiceFlags::ChoiceFlags(Command &command)
+    : autoSwizzle(command.add<bool>("auto-swizzle", "",
+                                    "Choose each shared buffer's layout")),
+      maxPaddingBytes(command.add<unsigned>(
+          "max-padding-bytes", "n",
+          "The same, and let each buffer grow by up to n bytes")) {}
+
+void ChoiceFlags::apply(CompileOptions &options) const {
+  options.autoSwizzle = autoSwizzle.getNumOccurrences()
+                            ? autoSwizzle.getValue()
+                            : maxPaddingBytes.getNumOccurrences() > 0;
+  options.maxPaddingBytes = maxPaddingBytes;
 }
 
 BankFlags::BankFlags(Command &command)

@@ -7,6 +7,7 @@
 #include "Output.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "swz/Layout/BankModel.h"
+#include "swz/Target/Compile.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -93,6 +94,17 @@ private:
   cl::opt<unsigned> &banks, &groupSize;
 };
 
+/// The flags that ask for the automatic choice.
+class ChoiceFlags {
+public:
+  explicit ChoiceFlags(Command &command);
+  void apply(CompileOptions &options) const;
+
+private:
+  cl::opt<bool> &autoSwizzle;
+  cl::opt<unsigned> &maxPaddingBytes;
+};
+
 /// `fewest` to `most` positive numbers separated by 'x' or ',', or none at all.
 llvm::Expected<SmallVector<int64_t>>
 parseSizes(const cl::opt<std::string> &flag, size_t fewest, size_t most);
@@ -103,6 +115,7 @@ llvm::Error compileFile(Command &command);
 llvm::Error runFile(Command &command);
 llvm::Error reportConflicts(Command &command);
 llvm::Error showLayout(Command &command);
+llvm::Error tuneFile(Command &command);
 llvm::Error tuneTransposes(Command &command);
 
 } // namespace mlir::swz

@@ -22,8 +22,7 @@ llvm::Error compileFile(Command &command) {
                      "MLIR in the LLVM and NVVM dialects")));
   auto &manifest = command.add<std::string>(
       "manifest", "file", "Also write how to launch the kernels, as JSON");
-  auto &autoSwizzle = command.add<bool>("auto-swizzle", "",
-                                        "Choose each shared buffer's layout");
+  ChoiceFlags choiceFlags(command);
   auto &block = command.add<std::string>(
       "block", "X,Y,Z", "Threads, for --auto-swizzle, if the IR does not say");
   auto &output = command.addOutput();
@@ -35,9 +34,10 @@ llvm::Error compileFile(Command &command) {
   auto module = command.readModule(input);
   if (!module)
     return module.takeError();
-  std::optional<CompiledModule> compiled =
-      compile(**module,
-              {arch, format, autoSwizzle, {threads->begin(), threads->end()}});
+  CompileOptions options{arch, format};
+  choiceFlags.apply(options);
+  options.blockSize.assign(threads->begin(), threads->end());
+  std::optional<CompiledModule> compiled = compile(**module, options);
   if (!compiled)
     return reported();
   std::string json = compiled->manifest.toJson();

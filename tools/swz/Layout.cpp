@@ -99,7 +99,7 @@ Error showLayout(Command &command) {
   if (text.empty())
     return complain(
         "name a layout: a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
-        "layout, Swizzle<B,M,S>, tma:128B, chunk:16 or none");
+        "layout, Swizzle<B,M,S>, strided<[33, 1]>, tma:128B, chunk:16 or none");
   if (text == "-") {
     FileContents contents = readSource(text);
     if (!contents)
@@ -139,7 +139,7 @@ Error showLayout(Command &command) {
       llvm::formatv("{0:$[x]} {1}, {2}", llvm::iterator_range(shape),
                     element ? llvm::formatv("{0}", element).str()
                             : llvm::formatv("{0}-bit", bits).str(),
-                    toString(*layout.getEncoding())),
+                    layout.str()),
       model};
   if (!svg.empty())
     options.format = PictureFormat::Svg;

@@ -1,6 +1,7 @@
 //===- Run.cpp - swz run --------------------------------------------------===//
 
 #include "Bindings.h"
+#include "LaunchFlags.h"
 #include "swz/Notation/Requests.h"
 #include "swz/Runtime/Device.h"
 
@@ -8,8 +9,6 @@ using llvm::Error;
 using llvm::Expected;
 
 namespace mlir::swz {
-
-using Sizes = std::array<int64_t, 3>;
 
 namespace {
 
@@ -27,35 +26,6 @@ static Expected<std::unique_ptr<Device>> openDevice(DeviceChoice choice,
                  << llvm::toString(gpu.takeError()) << '\n';
   }
   return Device::openCpu(std::move(options));
-}
-
-static Error checkKernelName(const Manifest &manifest, StringRef name) {
-  auto names = llvm::map_range(manifest.kernels, [](const KernelInfo &kernel) {
-    return StringRef(kernel.name);
-  });
-  if (manifest.kernels.empty())
-    return complain("the file has no kernel");
-  if (name.empty() ? manifest.kernels.size() == 1
-                   : llvm::is_contained(names, name))
-    return Error::success();
-  return complain("pick one of the file's kernels with --kernel: {0}", names);
-}
-
-/// A size in the IR is compiled into the kernel, so a flag cannot overrule it.
-static Expected<Sizes> readSizeFlag(const cl::opt<std::string> &flag,
-                                    const std::optional<Sizes> &known) {
-  Expected<SmallVector<int64_t>> given = parseSizes(flag, 1, 3);
-  if (!given)
-    return given.takeError();
-  if (given->empty() && !known)
-    return complain("the IR does not give the {0} size; pass --{0}=X,Y,Z",
-                    flag.ArgStr);
-  Sizes sizes{1, 1, 1};
-  llvm::copy(*given, sizes.begin());
-  if (known && !given->empty() && *known != sizes)
-    return complain("--{0}={1} contradicts the IR, which says {2:$[,]}",
-                    flag.ArgStr, flag.getValue(), llvm::iterator_range(*known));
-  return known.value_or(sizes);
 }
 
 /// Copies the arrays to the device, runs the kernel, and copies the outputs
@@ -108,17 +78,8 @@ Error runFile(Command &command) {
                  clEnumValN(DeviceChoice::Cpu, "cpu",
                             "An emulation that checks each access")));
   BindingFlags flags(command);
-  auto &name = command.add<std::string>("kernel", "name",
-                                        "Which kernel, if there are several");
-  auto &grid = command.add<std::string>("grid", "X,Y,Z",
-                                        "Blocks, if the IR does not say");
-  auto &block = command.add<std::string>("block", "X,Y,Z",
-                                         "Threads, if the IR does not say");
-  auto &shared =
-      command.add<unsigned>("dynamic-shared-bytes", "n",
-                            "Dynamic shared memory, if the IR does not say");
-  auto &autoSwizzle = command.add<bool>("auto-swizzle", "",
-                                        "Choose each shared buffer's layout");
+  LaunchFlags launchFlags(command);
+  ChoiceFlags choiceFlags(command);
   auto &shouldTime =
       command.add<bool>("time", "", "Then time the kernel with CUDA events");
   auto &arch = command.add<std::string>(
@@ -151,34 +112,26 @@ Error runFile(Command &command) {
   if (Error error = openDevice(choice, cpu).moveInto(device))
     return error;
 
-  // The automatic choice needs the block size that the flag gives.
-  Expected<SmallVector<int64_t>> threads = parseSizes(block, 1, 3);
-  if (!threads)
-    return threads.takeError();
   CompileOptions options = device->getCompileOptions();
   options.arch = arch.empty() ? options.arch : arch;
-  options.autoSwizzle = autoSwizzle;
-  options.blockSize.assign(threads->begin(), threads->end());
+  choiceFlags.apply(options);
+  // The automatic choice needs the block size that the flag gives.
+  if (Error error = launchFlags.getBlockSize().moveInto(options.blockSize))
+    return error;
   std::optional<CompiledModule> compiled = compile(**module, options);
   if (!compiled)
     return reported();
-  if (Error error = checkKernelName(compiled->manifest, name))
-    return error;
+  Expected<const KernelInfo &> found = launchFlags.findKernel(compiled->manifest);
+  if (!found)
+    return found.takeError();
   std::unique_ptr<Kernel> kernel;
-  if (Error error = device->load(*compiled, name).moveInto(kernel))
+  if (Error error = device->load(*compiled, found->name).moveInto(kernel))
     return printPlaced(std::move(error));
 
   const KernelInfo &info = kernel->getInfo();
   Invocation invocation;
-  if (Error error = readSizeFlag(grid, info.grid).moveInto(invocation.grid))
+  if (Error error = launchFlags.getInvocation(info).moveInto(invocation))
     return error;
-  if (Error error = readSizeFlag(block, info.block).moveInto(invocation.block))
-    return error;
-  if (shared.getNumOccurrences())
-    invocation.dynamicSharedBytes = shared;
-  else if (!info.dynamicSharedBytes)
-    return complain("the IR does not give the size of dynamic shared memory; "
-                    "pass --dynamic-shared-bytes");
   Expected<std::vector<Binding>> bindings = flags.bind(info);
   if (!bindings)
     return bindings.takeError();

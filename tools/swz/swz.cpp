@@ -20,7 +20,7 @@ struct Entry {
 
 } // namespace
 
-static constexpr std::array<Entry, 7> kCommands = {{
+static constexpr std::array<Entry, 8> kCommands = {{
     {"gen transpose", "Print a transpose kernel as MLIR",
      "swz gen transpose --rows=8192 --cols=8192 --type=f32 -o transpose.mlir",
      genTranspose},
@@ -41,6 +41,8 @@ static constexpr std::array<Entry, 7> kCommands = {{
     {"tune transpose",
      "Time candidate transposes on this GPU and print the best flags",
      "swz tune transpose --rows=8191 --cols=8193 --type=f32", tuneTransposes},
+    {"tune", "Time a kernel's best layouts on this GPU and print the winner",
+     "swz tune kernel.mlir --max-padding-bytes=4096 -o tuned.mlir", tuneFile},
 }};
 
 static void printUsage(raw_ostream &os, StringRef prefix) {

@@ -6,14 +6,42 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinAttributeInterfaces.td"
 include "swz/IR/SwzDialect.td"
+include "swz/IR/SwzInterfaces.td"
 
 class Swz_Encoding<string name, string keyword>
     : AttrDef<Swz_Dialect, name, [
-        DeclareAttrInterfaceMethods<MemRefLayoutAttrInterface,
-            ["isIdentity", "verifyLayout", "getStridesAndOffset"]>]> {
+        MemRefLayoutAttrInterface,
+        DeclareAttrInterfaceMethods<Swz_EncodingAttrInterface>]> {
   let mnemonic = keyword;
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
+  code ownDeclarations = "";
+  let extraClassDeclaration = ownDeclarations # [{
+    ::mlir::AffineMap getAffineMap() const;
+    bool isIdentity() const { return false; }
+    ::llvm::LogicalResult
+    verifyLayout(::llvm::ArrayRef<int64_t> shape,
+                 ::llvm::function_ref<::mlir::InFlightDiagnostic()> emitError) const;
+    ::llvm::LogicalResult
+    getStridesAndOffset(::llvm::ArrayRef<int64_t> shape,
+                        ::llvm::SmallVectorImpl<int64_t> &strides,
+                        int64_t &offset) const;
+  }];
+  // What every encoding tells upstream code.
+  let extraClassDefinition = [{
+    ::mlir::AffineMap $cppClass::getAffineMap() const {
+      return getOpaqueMap(*this);
+    }
+    ::llvm::LogicalResult $cppClass::verifyLayout(
+        ::llvm::ArrayRef<int64_t> shape, ErrorEmitter emitError) const {
+      return report(getLayout(shape).takeError(), emitError);
+    }
+    ::llvm::LogicalResult $cppClass::getStridesAndOffset(
+        ::llvm::ArrayRef<int64_t> shape,
+        ::llvm::SmallVectorImpl<int64_t> &strides, int64_t &offset) const {
+      return getLogicalStrides(shape, strides, offset);
+    }
+  }];
 }
 
 def Swz_SharedAttr : Swz_Encoding<"Shared", "shared"> {
@@ -45,7 +73,7 @@ def Swz_SharedAttr : Swz_Encoding<"Shared", "shared"> {
                         "int64_t":$maxPhase,
                         ArrayRefParameter<"int64_t">:$order,
                         "bool":$hasLeadingOffset);
-  let extraClassDeclaration = [{
+  let ownDeclarations = [{
     SharedParams getEncoding() const;
   }];
 }
@@ -57,8 +85,10 @@ def Swz_XorAttr : Swz_Encoding<"Xor", "xor"> {
     offset goes to the XOR of its bits' bases, and bits past the last basis stay
     in place. CuTe's `Swizzle<B, M, S>` on element offsets is a short form.
 
-    The number of elements must be a multiple of the smallest power of two that
-    covers every bit the map changes.
+    Elements move within blocks, whose size is the smallest power of two that
+    covers every bit the map changes. If the last block is incomplete and its
+    elements move past the end, `swz-lower` makes the allocation larger. Only a
+    static shape and blocks of up to 1024 elements can have such a block.
 
     ```mlir
     !flat = memref<512xf32, #swz.xor<Swizzle<4, 0, 5>>>
@@ -66,9 +96,35 @@ def Swz_XorAttr : Swz_Encoding<"Xor", "xor"> {
     ```
   }];
   let parameters = (ins ArrayRefParameter<"int64_t">:$bases);
-  let extraClassDeclaration = [{
+  let ownDeclarations = [{
     XorMap getEncoding() const;
   }];
+}
+
+def Swz_PaddedAttr : Swz_Encoding<"Padded", "padded"> {
+  let summary = "Unused places after every so many elements";
+  let description = [{
+    As in Triton's `padded_shared`, `interval:+padding` leaves `padding` places
+    empty after every `interval` elements, and the gaps of several pairs add up.
+    Here they need not be powers of two. The shape is static and logical, and
+    `swz-lower` makes the allocation larger.
+
+    ```text
+    offset = i + (i / interval) * padding + ...
+    ```
+
+    `i` is the row-major offset, or the place under another encoding if one
+    follows the pairs.
+
+    ```mlir
+    !rows = memref<33x33xi32, #swz.padded<[33:+1]>>
+    !slabs = memref<8x8x16xf32, #swz.padded<[16:+1, 128:+4]>>
+    !columns = memref<32x8xf32, #swz.padded<[32:+1], #swz.shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0, 1]}>>>
+    ```
+  }];
+  let parameters = (ins ArrayRefParameter<"int64_t">:$intervals,
+                        ArrayRefParameter<"int64_t">:$paddings,
+                        OptionalParameter<"EncodingAttrInterface">:$inner);
 }
 
 #endif // SWZ_IR_SWZATTRS_TD

@@ -7,6 +7,7 @@
 #include "mlir/IR/Dialect.h"
 #include "swz/Layout/Layout.h"
 
+#include "swz/IR/SwzAttrInterfaces.h.inc"
 #include "swz/IR/SwzDialect.h.inc"
 
 #define GET_ATTRDEF_CLASSES
@@ -17,6 +18,11 @@ namespace mlir::swz {
 /// The attribute for `encoding`. The dialect must be loaded.
 MemRefLayoutAttrInterface getEncodingAttr(MLIRContext *context,
                                           const Encoding &encoding);
+
+/// The attribute for `layout` with its gaps, or null if it has neither those nor
+/// an encoding.
+MemRefLayoutAttrInterface getLayoutAttr(MLIRContext *context,
+                                        const Layout &layout);
 
 /// What `attr` encodes, if it is a `#swz.shared` or a `#swz.xor`.
 std::optional<Encoding> getEncoding(Attribute attr);

@@ -1,9 +1,23 @@
-//===- SwzInterfaces.td - Memory ops of other dialects -----*- tablegen -*-===//
+//===- SwzInterfaces.td - Encodings and memory ops ---------*- tablegen -*-===//
 
 #ifndef SWZ_IR_SWZINTERFACES_TD
 #define SWZ_IR_SWZINTERFACES_TD
 
 include "mlir/IR/Interfaces.td"
+
+def Swz_EncodingAttrInterface : AttrInterface<"EncodingAttrInterface"> {
+  let cppNamespace = "::mlir::swz";
+  let description = [{
+    A memref layout that `swz-lower` removes. The passes and the report know an
+    encoding only through this interface.
+  }];
+  let methods = [
+    InterfaceMethod<
+      "Where each element of `shape` goes, or why the encoding does not fit.",
+      "::llvm::Expected<::mlir::swz::Layout>", "getLayout",
+      (ins "::llvm::ArrayRef<int64_t>":$shape)>
+  ];
+}
 
 def Swz_AccessOpInterface : OpInterface<"AccessOpInterface"> {
   let cppNamespace = "::mlir::swz";

@@ -24,7 +24,8 @@ def Swz_ViewOp : Swz_Op<"view", [Pure, ViewLikeOpInterface]> {
   let description = [{
     The result has the source's shape, element type and memory space, and an
     encoding. No data moves: the source shows the elements where they are
-    stored, and the result shows them in their logical order.
+    stored, and the result shows them in their logical order. If the encoding
+    leaves gaps, the source has any static shape with room for those too.
 
     Dynamic shared memory needs this op, because `memref.view` cannot give its
     result a layout.

@@ -78,6 +78,22 @@ private:
 
 using Encoding = std::variant<SharedParams, XorMap>;
 
+/// `padding` unused places after every `interval` elements.
+struct Gap {
+  int64_t interval = 1;
+  int64_t padding = 1;
+
+  bool operator==(const Gap &other) const {
+    return interval == other.interval && padding == other.padding;
+  }
+};
+
+/// Checks everything that does not depend on a shape.
+llvm::Error verifyGaps(llvm::ArrayRef<Gap> gaps);
+
+/// `[32:+4, 1024:+8]`, as Triton writes them.
+std::string toString(llvm::ArrayRef<Gap> gaps);
+
 /// The encoding as an attribute: `#swz.shared<...>` or `#swz.xor<...>`.
 std::string toString(const Encoding &encoding);
 

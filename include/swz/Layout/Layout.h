@@ -9,9 +9,10 @@
 //     20 21 22 23 16 17 18 19
 //     30 31 28 29 26 27 24 25
 //
-// Every encoding becomes the same two steps. Elements are first laid out in
+// Every encoding becomes the same three steps. Elements are first laid out in
 // lines, by the order of the dimensions and in panels if there are any. Then
-// the offset is XORed with bits of the row number or of itself.
+// the offset is XORed with bits of the row number or of itself. Last, gaps are
+// put in.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,10 +37,26 @@ public:
   /// Row-major storage with no swizzle.
   static Layout getIdentity(llvm::ArrayRef<int64_t> shape);
 
+  /// This layout, which has no gaps yet, with `padding` put in. The shape must
+  /// be static.
+  llvm::Expected<Layout> withGaps(llvm::ArrayRef<Gap> padding) const;
+
   llvm::ArrayRef<int64_t> getShape() const { return shape; }
 
-  /// The encoding that this layout was made from, if any.
+  /// The encoding that this layout was made from, if any, before its gaps.
   const std::optional<Encoding> &getEncoding() const { return encoding; }
+
+  llvm::ArrayRef<Gap> getGaps() const { return gaps; }
+
+  /// The unused places before the last element, which a buffer needs room for.
+  int64_t getExtraElements() const { return extraElements; }
+
+  /// The distance that a step in each dimension moves, if it is always the same
+  /// and the shape is static.
+  std::optional<llvm::SmallVector<int64_t, 4>> getStrides() const;
+
+  /// The layout as an attribute, or "none".
+  std::string str() const;
 
   /// Whether every element is stored at its logical offset.
   bool isIdentity() const;
@@ -61,10 +78,12 @@ public:
 private:
   template <typename T>
   friend class AddressBuilder;
+  friend class Seams;
 
   explicit Layout(llvm::ArrayRef<int64_t> shape);
   llvm::Error initialize(const SharedParams &params);
   llvm::Error initialize(const XorMap &map);
+  bool hasSameLines(const Layout &other) const;
 
   /// Whether lines are the logical rows, in their logical order.
   bool isRowMajor() const;
@@ -76,8 +95,10 @@ private:
   int64_t panelWidth = 0;
   /// What the row number contributes to the XOR, for `SharedParams`.
   XorTerm rowTerm;
-  /// The whole layout as a map on the logical offset, where there is one.
+  /// The first two steps as a map on the logical offset, where there is one.
   std::optional<XorMap> offsetMap;
+  llvm::SmallVector<Gap, 2> gaps;
+  int64_t extraElements = 0;
 };
 
 } // namespace mlir::swz

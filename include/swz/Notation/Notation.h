@@ -18,7 +18,8 @@ struct ParsedLayout {
 };
 
 /// Reads a swz or Triton attribute, a `!ttg.memdesc`, a layout or swizzle as
-/// CuTe prints it, a TMA mode (`tma:128B`), a chunk XOR (`chunk:16`) or `none`.
+/// CuTe prints it, `strided<[33, 1]>`, a TMA mode (`tma:128B`), a chunk XOR
+/// (`chunk:16`) or `none`.
 ///
 /// What the text says of the tile can be left out, and must agree if it is
 /// given. Elements have 32 bits if neither says; those under 8 bits are packed.
@@ -40,7 +41,7 @@ struct Spelling {
   std::optional<std::string> text;
 };
 
-/// `layout` in every notation. Each spelling has been checked to put every
+/// `layout` in every notation for swizzles, or if it has gaps, for padding. Each spelling has been checked to put every
 /// element in the same place, so the shape must be static, with at most 2^18
 /// elements.
 llvm::Expected<std::vector<Spelling>> spellLayout(const Layout &layout,

@@ -5,6 +5,7 @@
 
 #include "swz/Kernels/Transpose.h"
 #include "swz/Runtime/Device.h"
+#include "swz/Transforms/Variants.h"
 
 namespace mlir::swz {
 
@@ -22,6 +23,30 @@ struct TimedTranspose {
 llvm::Expected<TimedTranspose>
 tuneTranspose(Device &device, const TransposeOptions &problem,
               function_ref<void(const TimedTranspose &)> progress = {});
+
+/// The launch on which variants are compared.
+struct Trial {
+  /// Empty if the module has only one.
+  std::string kernel;
+  /// Its arguments are the numbers; those of arrays are ignored.
+  Invocation invocation;
+  /// For each argument, the bytes that an array starts with, or nothing.
+  std::vector<std::optional<ArrayRef<char>>> arrays;
+};
+
+struct TimedVariant {
+  size_t index = 0;
+  double milliseconds = 0;
+  /// False if its results could not be compared, because those of the first
+  /// variant change from run to run.
+  bool isChecked = true;
+};
+
+/// Times each of `variants` on `device`, and returns the fastest. It is an
+/// error if one writes other bits than the first. `progress` sees each.
+llvm::Expected<TimedVariant>
+tuneLayouts(Device &device, ArrayRef<LayoutVariant> variants, const Trial &trial,
+            function_ref<void(const TimedVariant &)> progress = {});
 
 } // namespace mlir::swz
 

@@ -27,6 +27,8 @@ struct CompileOptions {
   /// Run `swz-merge-accesses`, which also drops accesses that a checker of
   /// races has to see.
   bool mergesAccesses = true;
+  /// For `autoSwizzle`: the bytes by which each shared buffer may grow.
+  unsigned maxPaddingBytes = 0;
 };
 
 struct CompiledModule {

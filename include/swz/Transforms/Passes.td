@@ -71,12 +71,13 @@ def MergeAccessesPass : Swz_Pass<"swz-merge-accesses"> {
 }
 
 def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
-  let summary = "Give each shared buffer the layout with the fewest wavefronts";
+  let summary = "Give each shared buffer its fastest layout";
   let description = [{
-    Traces every kernel's shared-memory accesses, finds the best encoding for
-    each buffer, and adds it to the buffer's type. It never narrows an access
-    and never fails on a valid program: a buffer that it cannot improve safely
-    is left alone.
+    Traces every kernel's shared-memory accesses, weighs the wavefronts, address
+    instructions and bytes of swizzles and paddings for each buffer, and adds the
+    best encoding to the buffer's type. It never narrows an access that was
+    written as a vector, and never fails on a valid program: a buffer that it
+    cannot improve safely is left alone.
 
     ```console
     $ swz-opt --swz-auto-swizzle examples/kernels/transpose.mlir
@@ -84,8 +85,8 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
     ```
   }];
   let statistics = [
-    Statistic<"numSwizzled", "swizzled", "Buffers that got an encoding">,
-    Statistic<"numPadded", "padded", "Buffers that got longer rows">,
+    Statistic<"numSwizzled", "swizzled", "Buffers that got a swizzle">,
+    Statistic<"numPadded", "padded", "Buffers that got padding">,
     Statistic<"numLeft", "left", "Buffers that were left alone">
   ];
   let options = [
@@ -93,8 +94,8 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
            "Emit a remark for each buffer, with what was chosen or why nothing "
            "was">,
     Option<"maxPaddingBytes", "max-padding-bytes", "unsigned", "0",
-           "The bytes by which each buffer may grow, if padding its rows beats "
-           "every swizzle">,
+           "The bytes by which each buffer may grow, for padding or to round an "
+           "odd length up">,
     ListOption<"blockSize", "block-size", "unsigned",
                "Threads in x, y and z, for kernels whose IR does not say">
   ];

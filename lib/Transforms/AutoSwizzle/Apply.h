@@ -1,21 +1,17 @@
-//===- Apply.h - Putting a chosen layout on a buffer ------------*- C++ -*-===//
+//===- Apply.h - Putting chosen layouts on buffers --------------*- C++ -*-===//
 
 #ifndef SWZ_LIB_TRANSFORMS_AUTOSWIZZLE_APPLY_H
 #define SWZ_LIB_TRANSFORMS_AUTOSWIZZLE_APPLY_H
 
-#include "Transforms/AutoSwizzle/Candidates.h"
-#include "mlir/IR/PatternMatch.h"
-#include "swz/Layout/Encoding.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "swz/Layout/Layout.h"
 
 namespace mlir::swz {
 
-/// Puts `encoding` on the type of each root.
-void applyEncoding(RewriterBase &rewriter, const Candidate &candidate,
-                   const Encoding &encoding, const BufferAnalysis &buffers);
-
-/// Adds `elements` to each row, and hides them behind a subview.
-void applyPadding(RewriterBase &rewriter, const Candidate &candidate,
-                  int64_t elements, const BufferAnalysis &buffers);
+/// Gives each of `findCandidates`' buffers its entry of `layouts`, unless that
+/// is null or the identity. Returns the roots that each has afterwards.
+SmallVector<SmallVector<Value>> applyLayouts(ModuleOp module,
+                                             ArrayRef<const Layout *> layouts);
 
 } // namespace mlir::swz
 

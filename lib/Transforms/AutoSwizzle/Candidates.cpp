@@ -2,15 +2,12 @@
 
 #include "Transforms/AutoSwizzle/Candidates.h"
 
-#include "Analysis/CompoundOps.h"
 #include "Analysis/HardwareTile.h"
 #include "Analysis/Legality.h"
+#include "Analysis/MatrixUses.h"
 #include "Analysis/Overlap.h"
 #include "Conflicts/TracedModule.h"
 #include "IR/MemRefs.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "swz/IR/SwzOps.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -22,8 +19,7 @@ static bool isPool(const Buffer &buffer) {
   });
 }
 
-/// The kernel around `value`, or null in a function that any kernel may call.
-static Operation *getKernel(Value value) {
+Operation *getKernel(Value value) {
   for (Operation *op = getOwner(value); op; op = op->getParentOp())
     if (auto function = dyn_cast<gpu::GPUFuncOp>(op);
         isa<gpu::LaunchOp>(op) || (function && function.isKernel()))
@@ -31,7 +27,7 @@ static Operation *getKernel(Value value) {
   return nullptr;
 }
 
-static bool isOwned(Value root, const BufferAnalysis &buffers) {
+bool isOwned(Value root, const BufferAnalysis &buffers) {
   memref::GlobalOp global = buffers.getGlobal(root);
   return isa_and_present<memref::AllocOp, memref::AllocaOp>(
              root.getDefiningOp()) ||
@@ -39,15 +35,19 @@ static bool isOwned(Value root, const BufferAnalysis &buffers) {
          (global && (global.isExternal() || global.isUninitialized()));
 }
 
-/// Adds the views that show the same elements as `view` to `roots`. Returns
-/// false if anything else may touch its bytes.
-static bool collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
+/// Adds the views that show the same elements as `view` to `roots`, and says
+/// what else may touch its bytes.
+static std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
                          SetVector<Value> &roots) {
   auto range = getByteRange(view, buffers);
   Value pool = view.getSource();
   bool isDynamic = isDynamicPool(pool, buffers);
-  if (!range || (!isDynamic && !isOwned(pool, buffers)))
-    return false;
+  if (!llvm::is_contained(buffers.getBuffer(pool).roots, pool))
+    return "it is a view of a slice or a cast of its pool";
+  if (!range)
+    return "its offset in its pool is not a constant";
+  if (!isDynamic && !isOwned(pool, buffers))
+    return "its pool comes from elsewhere";
   for (const Buffer &other : buffers.getBuffers()) {
     if (&other != &buffers.getBuffer(pool) &&
         !(isDynamic && llvm::any_of(other.roots, [&](Value root) {
@@ -67,10 +67,11 @@ static bool collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
         roots.insert_range(buffers.getBuffer(alias).roots);
       else if (!covered || (covered->first < range->second &&
                             range->first < covered->second))
-        return false;
+        return alias ? "it may share its bytes with a live alias of another type or offset"
+ : llvm::formatv("'{0}' uses the bytes of its pool directly", use->getOwner()->getName()).str();
     }
   }
-  return true;
+  return "";
 }
 
 static std::string findObstacle(SetVector<Value> &roots,
@@ -81,22 +82,26 @@ static std::string findObstacle(SetVector<Value> &roots,
     auto view = root.getDefiningOp<memref::ViewOp>();
     if (buffer.isSwizzled)
       return "it already has an encoding";
-    if (isPool(buffer) || isDynamicPool(root, buffers) ||
-        (view && !collectTwins(view, buffers, roots)))
-      return "it may share its bytes with a live alias of another type";
+    if (isPool(buffer))
+      return "it is used directly, and also as a pool for views of other types";
+    if (isDynamicPool(root, buffers))
+      return "it is all of dynamic shared memory; take a memref.view of it";
+    if (std::string problem = describeUnsearchable(root.getType());
+        !problem.empty())
+      return problem;
+    if (std::string alias = view ? collectTwins(view, buffers, roots) : "";
+        !alias.empty())
+      return alias;
     if (!view && !isOwned(root, buffers))
-      return "its contents come from elsewhere";
-    if (!canSearchLayouts(root.getType()))
-      return "it needs a static size of 1 byte to 16 MiB, no layout, and "
-             "elements of 1, 2, 4, 8 or 16 bytes";
+      return buffers.getGlobal(root) ? "it has an initial value"
+                                     : "its contents come from elsewhere";
     if (root.getType() != roots.front().getType())
       return "it is interchangeable with a buffer of another type";
     for (OpOperand *use : buffer.uses) {
       Operation *op = use->getOwner();
-      if (isHardwareUse(*use) ||
-          isa<gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp>(op))
+      if (isHardwareUse(*use))
         return llvm::formatv("'{0}' expects a fixed layout", op->getName());
-      if (llvm::errorToBool(checkUser(*use)))
+      if (!isMatrixUse(*use) && llvm::errorToBool(checkUser(*use)))
         return llvm::formatv("swz-lower would refuse its use by '{0}'",
                              op->getName());
     }
@@ -121,68 +126,6 @@ SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers) {
     candidates.push_back({SmallVector<Value>(roots.getArrayRef()), obstacle});
   }
   return candidates;
-}
-
-bool acceptsAnyLayout(OpOperand &use) {
-  return describeAccess(use) || isCompound(use) || touchesNoElement(use);
-}
-
-/// Whether `use` provably touches no row but those that its indices name.
-/// `vector.load`, a gather and their kin may run on into the next one.
-static bool staysInRows(OpOperand &use, IndexBits &bits) {
-  Operation *op = use.getOwner();
-  if (!acceptsAnyLayout(use))
-    return false;
-  std::optional<Access> access = describeAccess(use);
-  if (!access)
-    return isa<VectorTransferOpInterface>(op) ||
-           !(isVectorMemoryOp(op) ||
-             isa<affine::AffineVectorLoadOp, affine::AffineVectorStoreOp>(op));
-  if (access->mask)
-    return false;
-  int64_t columns = getMemRefType(use.get()).getShape().back();
-  int64_t bytes = getElementBytes(getMemRefType(use.get()).getElementType());
-  llvm::KnownBits column = bits.get(access->indices.getAsOperandRange().back());
-  // The access lies in an aligned run, of which a row is made; or it ends
-  // early.
-  int64_t run = llvm::MinAlign(
-      std::max(getDivisor(column), access->alignment / bytes), columns);
-  return access->elements <= run ||
-         (access->elements <= columns &&
-          column.getMaxValue().ule(columns - access->elements));
-}
-
-static bool canPad(const Candidate &candidate, const BufferAnalysis &buffers) {
-  IndexBits bits(buffers.getFlow());
-  return llvm::all_of(candidate.roots, [&](Value root) {
-    return isOwned(root, buffers) && getMemRefType(root).getRank() >= 2 &&
-           llvm::all_of(root.getUses(),
-                        [&](OpOperand &use) { return staysInRows(use, bits); });
-  });
-}
-
-int64_t getRoomForPadding(const Candidate &candidate,
-                          const BufferAnalysis &buffers) {
-  if (!canPad(candidate, buffers))
-    return 0;
-  auto mayShareKernel = [&](Value other) {
-    return llvm::any_of(candidate.roots, [&](Value root) {
-      Operation *kernel = getKernel(root), *otherKernel = getKernel(other);
-      return !kernel || !otherKernel || kernel == otherKernel;
-    });
-  };
-  int64_t room = kMaxStaticSharedBytes, own = 0;
-  DenseSet<Operation *> globals;
-  for (const Buffer &buffer : buffers.getBuffers())
-    for (Value root : buffer.roots) {
-      memref::GlobalOp global = buffers.getGlobal(root);
-      if (!isShared(root.getType()) || !isOwned(root, buffers) ||
-          !mayShareKernel(root) || (global && !globals.insert(global).second))
-        continue;
-      room -= getStaticBytes(getMemRefType(root));
-      own += llvm::is_contained(candidate.roots, root);
-    }
-  return room / std::max<int64_t>(own, 1);
 }
 
 } // namespace mlir::swz

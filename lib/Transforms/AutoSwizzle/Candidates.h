@@ -17,13 +17,11 @@ struct Candidate {
 /// Every shared buffer except pools, which are represented by their views.
 SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers);
 
-/// Whether the op of `use` is valid whatever the layout of that operand.
-bool acceptsAnyLayout(OpOperand &use);
+/// The kernel around `value`, or null in a function that any kernel may call.
+Operation *getKernel(Value value);
 
-/// The bytes by which `applyPadding` can widen each root before a kernel has
-/// too much static shared memory. It is not positive if rows cannot be padded.
-int64_t getRoomForPadding(const Candidate &candidate,
-                          const BufferAnalysis &buffers);
+/// Whether `root` is an allocation whose type the pass can change.
+bool isOwned(Value root, const BufferAnalysis &buffers);
 
 } // namespace mlir::swz
 

@@ -2,11 +2,10 @@
 
 #include "Transforms/Lower/Addresses.h"
 
-#include "Analysis/IndexParts.h"
-#include "Arithmetic/Affine.h"
 #include "IR/MemRefs.h"
-#include "Layout/AddressBuilder.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::swz {
 
@@ -17,40 +16,113 @@ int64_t AddressEmitter::getCapacity(Value base) {
     auto type = dyn_cast<MemRefType>(root.getType());
     if (!type || ShapedType::isDynamic(getSpan(type)))
       return entry->second = ShapedType::kDynamic;
-    entry->second = std::max(entry->second, getSpan(type));
+    entry->second = std::max(entry->second, getSpan(type) + getExtraElements(type));
   }
   return entry->second;
 }
 
-Int AddressEmitter::emit(AffineExpr expr, const Position &position, Type type) {
-  return foldAffineExpr(
-      expr, /*dims=*/0, [](int64_t number) { return Int(number); },
-      [&](unsigned symbol) { return emit(position.symbols[symbol], type); },
-      [](IntegerOp op, const Int &lhs, const Int &rhs) {
-        assert((op == IntegerOp::Add || op == IntegerOp::Mul) &&
-               "a position is made of sums and products");
-        return op == IntegerOp::Add ? lhs + rhs : lhs * rhs;
-      });
+static Type getType(Builder &b, unsigned width) {
+  return width == 64 ? Type(b.getIndexType()) : b.getIntegerType(width);
 }
 
-Int AddressEmitter::emit(const Symbol &symbol, Type type) {
+/// The op around `block`, if arithmetic can leave it and stay in its thread.
+static Operation *getOpenParent(Block *block) {
+  Operation *parent = block->getParentOp();
+  return isa<scf::ForOp, scf::WhileOp, scf::IfOp, affine::AffineForOp,
+             affine::AffineIfOp>(parent)
+             ? parent
+             : nullptr;
+}
+
+/// Moves `b` out of the loops in which none of `operands` changes.
+static void leaveLoops(OpBuilder &b, ValueRange operands) {
+  for (Operation *parent = getOpenParent(b.getInsertionBlock());
+       parent && llvm::none_of(operands,
+                               [&](Value operand) {
+                                 return parent->isAncestor(getOwner(operand));
+                               });
+       parent = getOpenParent(parent->getBlock()))
+    if (isa<LoopLikeOpInterface>(parent))
+      b.setInsertionPoint(parent);
+}
+
+Value AddressEmitter::emit(const Symbol &symbol) {
   auto [kind, value, dim] = symbol;
-  if (kind == Symbol::Kind::Index) {
-    auto [entry, isNew] =
-        indices.try_emplace({b.getInsertionBlock(), value, type});
-    if (isNew)
-      entry->second = b.wrap(value, type);
-    return entry->second;
-  }
+  if (kind == Symbol::Kind::Index)
+    return value;
   memref::ExtractStridedMetadataOp &op = metadata[value];
   if (!op) {
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointAfterValue(value);
     op = memref::ExtractStridedMetadataOp::create(b, value);
   }
-  return b.wrap(kind == Symbol::Kind::Offset ? Value(op.getOffset())
-                                             : op.getStrides()[dim],
-                type);
+  if (kind == Symbol::Kind::Offset)
+    return op.getOffset();
+  return kind == Symbol::Kind::Size ? op.getSizes()[dim] : op.getStrides()[dim];
+}
+
+Value AddressEmitter::build(const Step &step, Value lhs, Value rhs) {
+  AffineExpr dividend = b.getAffineDimExpr(0);
+  int64_t divisor = step.rhs.getConstant().value_or(1);
+  auto expand = [&](AffineExpr expr) {
+    return affine::expandAffineExpr(b, b.getLoc(), expr, lhs, {});
+  };
+  switch (step.op) {
+  case IntegerOp::Add:
+    return arith::AddIOp::create(b, lhs, rhs);
+  case IntegerOp::Sub:
+    return arith::SubIOp::create(b, lhs, rhs);
+  case IntegerOp::Mul:
+    return arith::MulIOp::create(b, lhs, rhs);
+  case IntegerOp::DivU:
+    return arith::DivUIOp::create(b, lhs, rhs);
+  case IntegerOp::RemU:
+    return arith::RemUIOp::create(b, lhs, rhs);
+  case IntegerOp::And:
+    return arith::AndIOp::create(b, lhs, rhs);
+  case IntegerOp::Xor:
+    return arith::XOrIOp::create(b, lhs, rhs);
+  case IntegerOp::Shl:
+    return arith::ShLIOp::create(b, lhs, rhs);
+  case IntegerOp::ShrU:
+    return arith::ShRUIOp::create(b, lhs, rhs);
+  case IntegerOp::FloorDiv:
+    return expand(dividend.floorDiv(divisor));
+  case IntegerOp::CeilDivS:
+    return expand(dividend.ceilDiv(divisor));
+  case IntegerOp::Mod:
+    return expand(dividend % divisor);
+  default:
+    assert((step.op == IntegerOp::CastS || step.op == IntegerOp::CastU) &&
+           "no formula has another op");
+    return b.get(b.wrap(lhs, getType(b, step.width)), getType(b, step.width));
+  }
+}
+
+Value AddressEmitter::emit(Formula formula, unsigned width) {
+  if (std::optional<int64_t> constant = formula.getConstant())
+    return b.getConstant(*constant, getType(b, width));
+  const Step &step = *formula.getStep();
+  for (Block *block = b.getInsertionBlock(); block;) {
+    if (Value value = built.lookup({&step, block}))
+      return value;
+    block = getOpenParent(block) ? block->getParentOp()->getBlock() : nullptr;
+  }
+
+  // An input goes straight to the width that is wanted.
+  const Step *source =
+      step.op == IntegerOp::CastU ? step.lhs.getStep() : &step;
+  SmallVector<Value, 2> operands = {
+      source->input ? emit(*source->input) : emit(step.lhs, source->width)};
+  if (!step.input && source == &step)
+    operands.push_back(emit(step.rhs, step.width));
+  OpBuilder::InsertionGuard guard(b);
+  // A dynamic extent may be 0 where the access is never reached.
+  if (!llvm::is_contained({IntegerOp::DivU, IntegerOp::RemU}, step.op) ||
+      step.rhs.getConstant())
+    leaveLoops(b, operands);
+  Value value = build(step, operands.front(), operands.back());
+  return built[{&step, b.getInsertionBlock()}] = value;
 }
 
 Int AddressEmitter::getOffset(const Position &position, int64_t step,
@@ -59,50 +131,12 @@ Int AddressEmitter::getOffset(const Position &position, int64_t step,
   int64_t capacity = getCapacity(base);
   bool isSmall = isShared(base.getType()) ||
                  (ShapedType::isStatic(capacity) && llvm::isInt<32>(capacity));
-  Type type = isSmall ? Type(b.getI32Type()) : b.getIndexType();
-  auto getExtent = [&](int64_t dim) {
-    return b.wrap(memref::DimOp::create(b, base, b.getIndex(dim)), type);
-  };
-  AddressBuilder<Int> builder(planner.getLayout(base), getExtent);
-
-  if (Value offset =
-          builder.isLinear() && !step ? getDelinearized(position) : Value()) {
-    // A butterfly's partner, `first ^ span`, then costs one XOR once the loop
-    // over the spans is unrolled.
-    auto partner = offset.getDefiningOp<arith::XOrIOp>();
-    if (!partner || !isKnownWhenUnrolled(partner.getRhs()))
-      return builder.fromOffset(b.wrap(offset, type));
-    Int first = builder.fromOffset(b.wrap(partner.getLhs(), type));
-    return first ^ builder.fromOffset(b.wrap(partner.getRhs(), type));
-  }
-
-  // Rows and columns need no division to recover them from the offset.
-  if (!staysInRow || !position.coordinates || position.coordinates->empty() ||
-      planner.getBuffers().getLayoutSource(base) != base ||
-      planner.getLayout(base).isIdentity())
-    return builder.fromOffset(emit(position.offset + step, position, type));
-  SmallVector<AffineExpr, 4> at = *position.coordinates;
-  at.back() = at.back() + step;
-  SmallVector<Int, 4> coordinates;
-  for (AffineExpr expr : ArrayRef(at).drop_back())
-    coordinates.push_back(emit(expr, position, type));
-
-  // Whole groups of columns pass through the XOR unchanged. Outside it, they
-  // become the immediate offsets of accesses that share a register.
-  int64_t group = builder.getColumnGroup();
-  std::optional<IndexSum> column =
-      group ? splitMultiples(at.back(), position, group) : std::nullopt;
-  if (!column) {
-    coordinates.push_back(emit(at.back(), position, type));
-    return builder.fromCoordinates(coordinates);
-  }
-  auto expand = [&](AffineExpr expr) {
-    return b.wrap(
-        affine::expandAffineExpr(b, b.getLoc(), expr, column->dims, {}), type);
-  };
-  coordinates.push_back(expand(column->rest));
-  Int offset = builder.fromCoordinates(coordinates);
-  return offset + expand(column->multiples);
+  unsigned width = isSmall ? 32 : 64;
+  Formula offset = addresses.getOffset(planner.getLayout(base), position, step,
+                                       staysInRow, width);
+  if (std::optional<int64_t> constant = offset.getConstant())
+    return llvm::SignExtend64(*constant, width);
+  return b.wrap(emit(offset, width));
 }
 
 Value AddressEmitter::getFlatBuffer(Value base, int64_t rank) {

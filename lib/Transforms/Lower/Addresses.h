@@ -1,39 +1,22 @@
 //===- Addresses.h - Physical offsets as IR ---------------------*- C++ -*-===//
-//
-// `AddressBuilder` has the formula; this decides what to feed it. Take
-//
-//     %rows = memref.subview %tile[%top, 0] [8, 64] [1, 1]
-//     memref.load %rows[%r, %c + 32]
-//
-// in a 64x64 tile under vec = 4, perPhase = 1 and maxPhase = 8. The position is
-// (%top + %r, %c + 32) in the tile, and the simplest right address is
-//
-//     row * 64 + ((c + 32) ^ ((row << 2) & 28))
-//
-// But LLVM cannot move a sum out of an XOR, so a neighbouring load of column
-// `%c` would share none of that. The XOR changes only the low five bits, so
-// multiples of 32 can stay outside it:
-//
-//     row * 64 + (c ^ ((row << 2) & 28)) + 32
-//
-// Now both loads use one register, with different immediate offsets. Where a
-// view has flattened the indices, the address comes from the logical offset.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_TRANSFORMS_LOWER_ADDRESSES_H
 #define SWZ_LIB_TRANSFORMS_LOWER_ADDRESSES_H
 
+#include "Addresses/AddressPlanner.h"
 #include "Analysis/HardwareTile.h"
+#include "Analysis/MatrixUses.h"
 #include "Arithmetic/Int.h"
 
 namespace mlir::swz {
 
-/// Builds the arithmetic that finds a position in memory.
+/// Builds the arithmetic that finds a position in memory. Each step is built
+/// once, outside as many loops as its inputs allow. The accesses must be
+/// rewritten in the order of the program.
 class AddressEmitter {
 public:
   AddressEmitter(IntRewriter &b, AccessPlanner &planner)
-      : b(b), planner(planner) {}
+      : b(b), planner(planner), addresses(planner) {}
 
   /// The physical offset of the element `step` past `position`. The arithmetic
   /// is 32-bit unless the buffer may be too large for that.
@@ -47,25 +30,29 @@ public:
   Int getSharedAddress(Value base, const Int &offset);
 
 private:
-  /// The most elements that the buffer behind `base` has, or `kDynamic`.
+  /// The most places that the buffer behind `base` has, or `kDynamic`.
   int64_t getCapacity(Value base);
-  Int emit(AffineExpr expr, const Position &position, Type type);
-  Int emit(const Symbol &symbol, Type type);
+  Value emit(Formula formula, unsigned width);
+  Value emit(const Symbol &symbol);
+  Value build(const Step &step, Value lhs, Value rhs);
 
   IntRewriter &b;
   AccessPlanner &planner;
+  AddressPlanner addresses;
   DenseMap<const Buffer *, int64_t> capacities;
   DenseMap<std::pair<Value, int64_t>, Value> flatBuffers;
   DenseMap<Value, memref::ExtractStridedMetadataOp> metadata;
-  /// The accesses of a block are rewritten in order, so an index is converted
-  /// once in each.
-  DenseMap<std::tuple<Block *, Value, Type>, Int> indices;
+  DenseMap<std::pair<const Step *, Block *>, Value> built;
 };
 
 /// Makes the access through `use` go to its physical place, in one op for each
 /// piece of `plan`.
 void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
                    AddressEmitter &addresses);
+
+/// Points a wmma load or store at its physical start, with its physical pitch.
+void rewriteMatrixUse(OpOperand &use, const MatrixUse &matrix, IntRewriter &b,
+                      AddressEmitter &addresses);
 
 /// Points a TMA copy or a wgmma descriptor at the physical start of its tile,
 /// and replaces it by upstream ops if it is one of swz's.

@@ -15,6 +15,7 @@
 #include "Transforms/Aligner.h"
 #include "Transforms/Lower/Addresses.h"
 #include "Transforms/Lower/Aliases.h"
+#include "Transforms/Lower/DropEncodings.h"
 #include "swz/IR/SwzOps.h"
 #include "swz/Transforms/Passes.h"
 
@@ -36,7 +37,7 @@ struct LowerPass : impl::LowerPassBase<LowerPass> {
 struct Rewrite {
   Operation *op;
   size_t ordinal;
-  std::variant<AccessPlan, HardwareTile> plan;
+  std::variant<AccessPlan, HardwareTile, MatrixUse> plan;
 };
 
 } // namespace
@@ -73,6 +74,9 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
         HardwareTile tile = llvm::cantFail(describeHardwareUse(*use, planner));
         aligner.require(memref, tile.alignment);
         rewrites.push_back({op, ordinal, std::move(tile)});
+      } else if (isMatrixUse(*use)) {
+        aligner.require(memref, kMatrixAlignment);
+        rewrites.push_back({op, ordinal, llvm::cantFail(describeMatrixUse(*use, planner.getLayout(memref), planner))});
       } else if (std::optional<Access> access = describeAccess(*use)) {
         aligner.require(memref, access->alignment);
         if (!isOwn && planner.getLayout(memref).isIdentity())
@@ -99,63 +103,13 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
     OpOperand &use = *getMemRefOperands(op)[ordinal];
     if (const auto *tile = std::get_if<HardwareTile>(&plan))
       rewriteHardwareUse(use, *tile, b, addresses);
+    else if (const auto *matrix = std::get_if<MatrixUse>(&plan))
+      rewriteMatrixUse(use, *matrix, b, addresses);
     else
       rewriteAccess(use, std::get<AccessPlan>(plan), b, addresses);
   }
   eraseUnusedViews(rewriter, buffers);
   aligner.apply(rewriter);
-}
-
-static void reorderInitialValue(RewriterBase &rewriter,
-                                memref::GlobalOp global) {
-  auto dense =
-      dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr());
-  if (!hasEncoding(global.getType()) || !dense || dense.isSplat())
-    return;
-  Layout layout = llvm::cantFail(getLayout(global.getType()));
-  SmallVector<Attribute> physical(dense.size());
-  for (auto [offset, value] : llvm::enumerate(dense.getValues<Attribute>()))
-    physical[layout.apply(static_cast<int64_t>(offset))] = value;
-  rewriter.modifyOpInPlace(global, [&] {
-    global.setInitialValueAttr(
-        DenseElementsAttr::get(dense.getType(), physical));
-  });
-}
-
-/// A reshape of an encoded memref has a strided type, but its verifier wants
-/// one with no layout once the source is plain. Its users keep the strided
-/// type.
-static void dropStrides(RewriterBase &rewriter, Operation *reshape) {
-  if (!hasEncoding(reshape->getOperand(0).getType()))
-    return;
-  Value result = reshape->getResult(0);
-  MemRefType strided = getMemRefType(result);
-  rewriter.modifyOpInPlace(reshape, [&] {
-    result.setType(MemRefType(MemRefType::Builder(strided).setLayout({})));
-  });
-  rewriter.setInsertionPointAfter(reshape);
-  auto cast =
-      memref::CastOp::create(rewriter, reshape->getLoc(), strided, result);
-  rewriter.replaceAllUsesExcept(result, cast, cast);
-}
-
-static void dropEncodings(RewriterBase &rewriter, ModuleOp module) {
-  SmallVector<ViewOp> views;
-  module.walk([&](Operation *op) {
-    if (auto view = dyn_cast<ViewOp>(op))
-      views.push_back(view);
-    if (auto global = dyn_cast<memref::GlobalOp>(op))
-      reorderInitialValue(rewriter, global);
-    if (isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
-      dropStrides(rewriter, op);
-  });
-  for (ViewOp view : views)
-    rewriter.replaceOp(view, view.getSource());
-  AttrTypeReplacer replacer;
-  replacer.addReplacement([](MemRefType type) { return dropEncoding(type); });
-  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
-                                        /*replaceLocs=*/false,
-                                        /*replaceTypes=*/true);
 }
 
 void LowerPass::runOnOperation() {

@@ -122,4 +122,18 @@ void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
   });
 }
 
+void rewriteMatrixUse(OpOperand &use, const MatrixUse &matrix, IntRewriter &b,
+                      AddressEmitter &addresses) {
+  Operation *op = use.getOwner();
+  b.moveTo(op);
+  Value start =
+      b.getIndex(addresses.getOffset(matrix.position, 0, /*staysInRow=*/true));
+  Value flat = addresses.getFlatBuffer(matrix.position.base);
+  b.rewriter.modifyOpInPlace(op, [&] {
+    use.set(flat);
+    getMatrixIndices(use).assign(start);
+    op->setAttr("leadDimension", b.getIndexAttr(matrix.pitch));
+  });
+}
+
 } // namespace mlir::swz

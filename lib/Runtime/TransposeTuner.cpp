@@ -1,4 +1,4 @@
-//===- Tuner.cpp - Timing candidate kernels -------------------------------===//
+//===- TransposeTuner.cpp - Timing candidate transposes -------------------===//
 
 #include "swz/Runtime/Tuner.h"
 

@@ -1,0 +1,227 @@
+//===- AddressPlanner.cpp - Cheap arithmetic for any layout ---------------===//
+
+#include "Addresses/AddressPlanner.h"
+
+#include "Layout/AddressBuilder.h"
+#include "Layout/Seams.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+#include <numeric>
+
+namespace mlir::swz {
+
+namespace {
+
+/// What the parts that left the indices do to the place of the rest.
+struct Moves {
+  BitSum flips, distance;
+};
+
+/// Takes parts out of one index.
+class Splitter {
+public:
+  /// `place` is the layout's formula for this index alone.
+  Splitter(BitSum &index, ArrayRef<int64_t> seams, bool isDivided,
+           int64_t flipped, function_ref<Formula(int64_t)> place, Moves &moves)
+      : index(index), seams(seams), isDivided(isDivided), flipped(flipped),
+        place(place), moves(moves) {}
+
+  /// Atoms in more than `depth` loops change faster than the rest.
+  void run(unsigned depth);
+
+private:
+  std::optional<int64_t> getPlace(int64_t part) const;
+  bool carries(const BitSum &rest, int64_t part) const;
+  bool takeTerms(function_ref<bool(BitTerm)> isChosen);
+  bool takeConstant();
+
+  BitSum &index;
+  ArrayRef<int64_t> seams;
+  /// No bit of a multiple of this is read or changed.
+  int64_t period = seams.empty() ? 1 : 2 * seams.back();
+  bool isDivided;
+  int64_t flipped;
+  function_ref<Formula(int64_t)> place;
+  Moves &moves;
+};
+
+} // namespace
+
+/// Whether adding `part` to `rest` can carry across a seam.
+bool Splitter::carries(const BitSum &rest, int64_t part) const {
+  // The formula divides numbers of 32 bits, without a sign.
+  if (auto range = isDivided ? rest.getRange() : std::pair<int64_t, int64_t>();
+      !range || range->first < 0 || !llvm::isInt<32>(range->second))
+    return true;
+  return llvm::any_of(seams, [&](int64_t seam) {
+    int64_t room = seam - llvm::mod(part, seam);
+    int64_t most = llvm::mod(rest.constant, seam), divisor = seam;
+    for (BitTerm term : room < seam ? ArrayRef(rest.terms) : ArrayRef<BitTerm>())
+      if (int64_t weight = llvm::mod(term.weight, seam)) {
+        most += weight;
+        divisor = std::gcd(divisor, weight);
+      }
+    // Terms that pass the seam can leave any multiple of their divisor.
+    return std::min(most, seam - divisor + most % divisor) >= room;
+  });
+}
+
+std::optional<int64_t> Splitter::getPlace(int64_t part) const {
+  // A larger part is placed differently in 32 bits than it is here.
+  constexpr unsigned kMaxBits = 31;
+  if (part > 0 && llvm::isInt<kMaxBits>(part))
+    return place(part).getConstant();
+  // Whole periods move an element in proportion.
+  if (part % period || !llvm::isInt<kMaxBits>(period) ||
+      llvm::any_of(seams, [&](int64_t seam) { return period % seam; }))
+    return std::nullopt;
+  return (place(period) * (part / period)).getConstant();
+}
+
+bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
+  size_t before = index.terms.size();
+  for (size_t next = before; next--;) {
+    BitTerm term = index.terms[next];
+    std::optional<int64_t> to =
+        isChosen(term) ? getPlace(term.weight) : std::nullopt;
+    if (!to)
+      continue;
+    index.terms.erase(index.terms.begin() + next);
+    if (carries(index, term.weight)) {
+      index.terms.insert(index.terms.begin() + next, term);
+      continue;
+    }
+    moves.flips.terms.push_back({term.atom, term.bit, *to & flipped});
+    moves.distance.terms.push_back({term.atom, term.bit, *to & ~flipped});
+  }
+  return index.terms.size() < before;
+}
+
+/// Tries each digit of the constant, from one seam up to the next.
+bool Splitter::takeConstant() {
+  int64_t before = index.constant, lower = before;
+  auto take = [&](int64_t seam) {
+    uint64_t upper = std::exchange(lower, llvm::mod(lower, seam));
+    auto digit = static_cast<int64_t>(upper - lower);
+    std::optional<int64_t> to = digit ? getPlace(digit) : std::nullopt;
+    if (!to)
+      return;
+    index.constant -= digit;
+    if (carries(index, digit)) {
+      index.constant += digit;
+      return;
+    }
+    moves.flips.constant ^= *to & flipped;
+    computeNumbers(IntegerOp::Add, moves.distance.constant, *to & ~flipped);
+  };
+  if (!llvm::isInt<32>(before))
+    return false;
+  take(period);
+  llvm::for_each(llvm::reverse(seams), take);
+  take(1);
+  return index.constant != before;
+}
+
+void Splitter::run(unsigned depth) {
+  // Taking only some bits of a number that is never a constant costs masks.
+  llvm::SmallPtrSet<const Step *, 4> tangled;
+  for (BitTerm term : index.terms)
+    if (term.weight % period)
+      tangled.insert(term.atom);
+  auto isChosen = [&](BitTerm term) {
+    return term.atom->isUnrolled ||
+           (term.atom->depth > depth && !tangled.contains(term.atom));
+  };
+  // Each part that goes leaves more room for the others.
+  for (bool hasChanged = true; hasChanged;) {
+    hasChanged = takeConstant();
+    hasChanged |= takeTerms(isChosen);
+  }
+}
+
+/// The loops around the atom that changes most slowly.
+static unsigned getLeastDepth(ArrayRef<BitSum> indices) {
+  unsigned depth = ~0U;
+  for (const BitSum &index : indices)
+    for (BitTerm term : index.terms)
+      if (!term.atom->isUnrolled)
+        depth = std::min(depth, term.atom->depth);
+  return depth;
+}
+
+Formula AddressPlanner::getOffset(const Layout &layout,
+                                  const Position &position, int64_t step,
+                                  bool staysInRow, unsigned width) {
+  auto getExtent = [&](int64_t dim) {
+    return Formula(sums.formulas.getInput({Symbol::Kind::Size, position.base,
+                                           static_cast<unsigned>(dim)}))
+        .truncate(width);
+  };
+  AddressBuilder<Formula> builder(layout, getExtent);
+  Seams seams(layout);
+  Moves moves;
+  auto finish = [&](Formula place) {
+    for (Formula field :
+         sums.getFields(moves.flips.terms, width, IntegerOp::Xor))
+      place = place ^ field;
+    place = place ^ moves.flips.constant;
+    return llvm::sum_of(sums.getFields(moves.distance.terms, width), place) +
+           moves.distance.constant;
+  };
+
+  // Coordinates need no division, and show that no column carries into the row.
+  BitSum offset = sums.get(position.offset + step, position);
+  SmallVector<BitSum, 4> indices;
+  size_t fields = 0;
+  if (staysInRow && position.coordinates && !seams.ofCoordinates.empty() &&
+      planner.getBuffers().getLayoutSource(position.base) == position.base)
+    for (auto [dim, expr] : llvm::enumerate(*position.coordinates)) {
+      indices.push_back(sums.get(
+          dim + 1 == position.coordinates->size() ? expr + step : expr,
+          position));
+      fields += sums.getFields(indices.back().terms, width).size();
+    }
+  // But they may be only the pieces of one number.
+  if (!indices.empty() &&
+      !(seams.isLinear && sums.getFields(offset.terms, width).size() < fields)) {
+    unsigned depth = getLeastDepth(indices);
+    SmallVector<Formula, 4> coordinates;
+    for (size_t dim = 0; dim < indices.size(); ++dim) {
+      auto place = [&](int64_t part) {
+        SmallVector<Formula, 4> alone(indices.size());
+        alone[dim] = part;
+        return builder.fromCoordinates(alone);
+      };
+      Splitter(indices[dim], seams.ofCoordinates[dim], /*isDivided=*/false,
+               seams.flipped, place, moves)
+          .run(depth);
+      coordinates.push_back(sums.getFormula(indices[dim], width));
+    }
+    return finish(builder.fromCoordinates(coordinates));
+  }
+
+  auto place = [&](int64_t part) { return builder.fromOffset(part); };
+  auto placeRest = [&] {
+    if (seams.ofOffset)
+      Splitter(offset, *seams.ofOffset, seams.dividesOffset, seams.flipped,
+               place, moves)
+          .run(getLeastDepth(offset));
+    return builder.fromOffset(sums.getFormula(offset, width));
+  };
+  Formula rest = placeRest();
+  // An XOR never carries: this is a butterfly's partner, `first ^ span`.
+  Value whole = seams.isLinear ? sums.getWhole(offset) : Value();
+  auto partner = whole ? whole.getDefiningOp<arith::XOrIOp>() : nullptr;
+  if (!partner || getIntegerWidth(whole.getType()) < width)
+    return finish(rest);
+  Formula span = sums.getFormula(sums.get(partner.getRhs()), width);
+  if (span.getStep() && !span.getStep()->isUnrolled)
+    return finish(rest);
+  Moves outer = std::exchange(moves, {});
+  offset = sums.get(partner.getLhs());
+  rest = finish(placeRest()) ^ builder.fromOffset(span);
+  moves = outer;
+  return finish(rest);
+}
+
+} // namespace mlir::swz

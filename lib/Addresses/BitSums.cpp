@@ -1,0 +1,329 @@
+//===- BitSums.cpp - Indices as weighted bits -----------------------------===//
+
+#include "Addresses/BitSums.h"
+
+#include "Arithmetic/Affine.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::swz {
+
+using Op = IntegerOp;
+
+static int64_t multiply(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) * b);
+}
+
+static int64_t add(int64_t a, int64_t b) {
+  return static_cast<int64_t>(static_cast<uint64_t>(a) + b);
+}
+
+std::optional<std::pair<int64_t, int64_t>> BitSum::getRange() const {
+  int64_t least = constant, greatest = constant;
+  for (BitTerm term : terms)
+    if (int64_t &end = term.weight < 0 ? least : greatest;
+        llvm::AddOverflow(end, term.weight, end))
+      return std::nullopt;
+  return std::pair{least, greatest};
+}
+
+/// `sum` with `function` applied to each weight and to the constant.
+static BitSum transform(BitSum sum, function_ref<int64_t(int64_t)> function) {
+  sum.constant = function(sum.constant);
+  for (BitTerm &term : sum.terms)
+    term.weight = function(term.weight);
+  llvm::erase_if(sum.terms, [](BitTerm term) { return !term.weight; });
+  return sum;
+}
+
+static BitSum scale(const BitSum &sum, int64_t factor) {
+  return transform(sum, [&](int64_t n) { return multiply(n, factor); });
+}
+
+static BitSum add(const BitSum &lhs, const BitSum &rhs) {
+  auto isBefore = [](BitTerm a, BitTerm b) {
+    return std::pair{a.atom->number, a.bit} < std::pair{b.atom->number, b.bit};
+  };
+  SmallVector<BitTerm, 64> all;
+  std::merge(lhs.terms.begin(), lhs.terms.end(), rhs.terms.begin(),
+             rhs.terms.end(), std::back_inserter(all), isBefore);
+  BitSum sum{{}, add(lhs.constant, rhs.constant)};
+  sum.terms.reserve(all.size());
+  for (BitTerm term : all) {
+    if (!sum.terms.empty() && !isBefore(sum.terms.back(), term))
+      term.weight = add(term.weight, sum.terms.pop_back_val().weight);
+    if (term.weight)
+      sum.terms.push_back(term);
+  }
+  return sum;
+}
+
+/// The bits that `sum` can have, if adding it up never carries.
+static std::optional<uint64_t> getDisjointBits(const BitSum &sum) {
+  uint64_t seen = sum.constant;
+  for (BitTerm term : sum.terms)
+    if (std::exchange(seen, seen | term.weight) & term.weight)
+      return std::nullopt;
+  return seen;
+}
+
+static uint64_t getPossibleBits(const BitSum &sum) {
+  if (std::optional<uint64_t> disjoint = getDisjointBits(sum))
+    return *disjoint;
+  uint64_t any = sum.constant;
+  for (BitTerm term : sum.terms)
+    any |= term.weight;
+  auto range = sum.getRange();
+  unsigned top =
+      range && range->first >= 0 ? llvm::bit_width<uint64_t>(range->second) : 64;
+  return llvm::maskTrailingOnes<uint64_t>(top) & (any | -any);
+}
+
+/// Whether `sum` is the very value of a signed number of `width` bits, and with
+/// `isUnsigned` of an unsigned one too.
+static bool isExact(const BitSum &sum, unsigned width, bool isUnsigned) {
+  auto range = sum.getRange();
+  return range && range->first >= (isUnsigned ? 0 : llvm::minIntN(width)) &&
+         range->second <= llvm::maxIntN(width);
+}
+
+/// The remainder of each weight, if they cannot add up to `divisor`.
+static std::optional<BitSum> getRemainder(const BitSum &sum, int64_t divisor) {
+  BitSum rest = transform(sum, [&](int64_t n) { return llvm::mod(n, divisor); });
+  auto range = rest.getRange();
+  return range && range->second < divisor ? std::optional(rest) : std::nullopt;
+}
+
+static std::optional<BitSum> mask(BitSum sum, int64_t bits) {
+  // Nothing carries downwards, so what lies above the mask can go first.
+  uint64_t reach =
+      llvm::maskTrailingOnes<uint64_t>(llvm::bit_width<uint64_t>(bits));
+  sum = transform(sum, [&](int64_t n) { return n & reach; });
+  if (!(getPossibleBits(sum) & ~bits))
+    return sum;
+  if (!getDisjointBits(sum))
+    return std::nullopt;
+  return transform(sum, [&](int64_t n) { return n & bits; });
+}
+
+static std::optional<BitSum> divide(Op op, const BitSum &sum, int64_t divisor,
+                                    unsigned width) {
+  if (divisor <= 0)
+    return std::nullopt;
+  if (llvm::isPowerOf2_64(divisor) && (op == Op::Mod || op == Op::RemU))
+    return mask(sum, divisor - 1);
+  if (llvm::isPowerOf2_64(divisor) && op == Op::DivU && width == 64 &&
+      getDisjointBits(sum))
+    return transform(sum, [&](uint64_t n) { return n / divisor; });
+  std::optional<BitSum> rest = getRemainder(sum, divisor);
+  if (!rest || !isExact(sum, width, op != Op::FloorDiv && op != Op::Mod))
+    return std::nullopt;
+  if (op == Op::Mod || op == Op::RemU || op == Op::RemS)
+    return rest;
+  return transform(
+      sum, [&](int64_t n) { return llvm::divideFloorSigned(n, divisor); });
+}
+
+/// A sum for a number of `width` bits is right modulo 2^width.
+static std::optional<BitSum> combine(Op op, const BitSum &lhs,
+                                     const BitSum &rhs, unsigned width,
+                                     unsigned resultWidth) {
+  if (op == Op::CastS || op == Op::CastU)
+    return resultWidth <= width || isExact(lhs, width, op == Op::CastU)
+               ? std::optional(lhs)
+               : std::nullopt;
+  if (op == Op::Add || op == Op::Sub)
+    return add(lhs, op == Op::Add ? rhs : scale(rhs, -1));
+  if ((op == Op::Or || op == Op::Xor) &&
+      !(getPossibleBits(lhs) & getPossibleBits(rhs)))
+    return add(lhs, rhs);
+  if (!rhs.terms.empty())
+    return lhs.terms.empty() && (op == Op::Mul || op == Op::And)
+               ? combine(op, rhs, lhs, width, resultWidth)
+               : std::nullopt;
+
+  int64_t number = llvm::SignExtend64(rhs.constant, width);
+  int64_t power = number >= 0 && number + 1 < width ? int64_t{1} << number : 0;
+  if (op == Op::Mul || (op == Op::Shl && power))
+    return scale(lhs, op == Op::Mul ? number : power);
+  if (op == Op::And)
+    return mask(lhs, number);
+  if (op == Op::ShrU || op == Op::ShrS)
+    return divide(op == Op::ShrU ? Op::DivU : Op::FloorDiv, lhs, power, width);
+  if (llvm::is_contained(
+          {Op::DivU, Op::DivS, Op::FloorDiv, Op::RemU, Op::RemS, Op::Mod}, op))
+    return divide(op, lhs, number, width);
+  return std::nullopt;
+}
+
+BitSum BitSums::makeAtom(const Step &atom, const llvm::KnownBits &known) {
+  llvm::KnownBits wide = known.sextOrTrunc(64);
+  auto [open, ones] =
+      atomBits
+          .try_emplace(&atom, ~(wide.Zero | wide.One).getZExtValue(),
+                       wide.One.getZExtValue())
+          .first->second;
+  BitSum sum{{}, static_cast<int64_t>(ones)};
+  for (unsigned bit = 0; bit < 64; ++bit)
+    if (open >> bit & 1)
+      sum.terms.push_back(
+          {&atom, bit, static_cast<int64_t>(uint64_t{1} << bit)});
+  return sum;
+}
+
+/// What a sum cannot express becomes an atom that is computed anew, since the
+/// parts of an affine expression have no values of their own.
+BitSum BitSums::combineAffine(Op op, const BitSum &lhs, const BitSum &rhs) {
+  if (std::optional<BitSum> sum = combine(op, lhs, rhs, 64, 64))
+    return *sum;
+  if (isExact(lhs, 64, /*isUnsigned=*/true))
+    op = op == Op::FloorDiv ? Op::DivU : op == Op::Mod ? Op::RemU : op;
+  Formula result =
+      Formula::combine(op, getFormula(lhs, 64), getFormula(rhs, 64));
+  if (std::optional<int64_t> constant = result.getConstant())
+    return {{}, *constant};
+  auto getKnown = [](const BitSum &sum) {
+    llvm::KnownBits known(64);
+    known.Zero = ~getPossibleBits(sum);
+    known.One = sum.terms.empty() ? sum.constant : 0;
+    return known;
+  };
+  return makeAtom(*result.getStep(),
+                  computeBits(op, getKnown(lhs), getKnown(rhs)));
+}
+
+std::optional<BitSum> BitSums::computeCounter(Value value) {
+  std::optional<CountedLoop> loop = CountedLoop::get(value);
+  if (!loop)
+    return std::nullopt;
+  std::optional<int64_t> first = getConstantIntValue(loop->start);
+  BitSum start = first ? BitSum{{}, *first} : get(cast<Value>(loop->start));
+  auto range = start.getRange();
+  if (!range || range->first >= loop->end ||
+      !isExact(start, getIntegerWidth(value.getType()), /*isUnsigned=*/true))
+    return std::nullopt;
+  llvm::KnownBits known(64);
+  known.Zero.setLowBits(llvm::countr_zero<uint64_t>(loop->step));
+  known.Zero.setBitsFrom(llvm::bit_width<uint64_t>(loop->end - 1 - range->first));
+  return add(start,
+             makeAtom(formulas.getProgress(value, getFormula(start, 64)), known));
+}
+
+std::optional<BitSum> BitSums::compute(Value value) {
+  if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
+    return BitSum{{}, constant.sextOrTrunc(64).getSExtValue()};
+  auto result = dyn_cast<OpResult>(value);
+  if (!result)
+    return computeCounter(value);
+  Operation *op = result.getOwner();
+  if (!llvm::all_of(op->getOperandTypes(), [](Type type) {
+        return isNumber(type) && type.isIntOrIndex();
+      }))
+    return std::nullopt;
+  if (std::optional<Op> integer = getIntegerOp(result)) {
+    Value left = op->getOperands().front();
+    BitSum lhs = get(left);
+    return combine(*integer, lhs, get(op->getOperands().back()),
+                   getIntegerWidth(left.getType()),
+                   getIntegerWidth(value.getType()));
+  }
+  std::optional<AffineForm> form = getAffineForm(result);
+  if (!form || form->map.getNumResults() != 1 ||
+      !form->map.getResult(0).isPureAffine() ||
+      hasBadDivisor(form->map.getResult(0)))
+    return std::nullopt;
+  return foldAffineExpr(
+      form->map.getResult(0), form->map.getNumDims(),
+      [](int64_t number) { return BitSum{{}, number}; },
+      [&](unsigned operand) { return get(form->operands[operand]); },
+      [&](Op kind, const BitSum &lhs, const BitSum &rhs) {
+        return combineAffine(kind, lhs, rhs);
+      });
+}
+
+BitSum BitSums::get(Value value) {
+  if (auto found = sums.find(value); found != sums.end())
+    return found->second;
+  // Past these, a value is an atom. They keep the work linear.
+  constexpr int kMaxDepth = 64;
+  constexpr size_t kMaxTerms = 256;
+  ++depth;
+  std::optional<BitSum> sum = depth < kMaxDepth ? compute(value) : std::nullopt;
+  --depth;
+  if (!sum || sum->terms.size() > kMaxTerms)
+    sum = makeAtom(formulas.getInput({Symbol::Kind::Index, value}),
+                   bits.get(value));
+  return sums[value] = *sum;
+}
+
+BitSum BitSums::get(AffineExpr expr, const Position &position) {
+  return foldAffineExpr(
+      expr, /*dims=*/0, [](int64_t number) { return BitSum{{}, number}; },
+      [&](unsigned number) {
+        const Symbol &symbol = position.symbols[number];
+        if (symbol.kind == Symbol::Kind::Index)
+          return get(symbol.value);
+        return makeAtom(
+            formulas.getInput(symbol),
+            bits.get(getAffineSymbolExpr(number, expr.getContext()), position));
+      },
+      [&](Op op, const BitSum &lhs, const BitSum &rhs) {
+        return combineAffine(op, lhs, rhs);
+      });
+}
+
+Value BitSums::getWhole(const BitSum &sum) const {
+  if (sum.terms.empty())
+    return {};
+  const std::optional<Symbol> &input = sum.terms.front().atom->input;
+  auto found = input ? sums.find(input->value) : sums.end();
+  return found != sums.end() && found->second.constant == sum.constant &&
+                 found->second.terms == sum.terms
+             ? found->first
+             : Value();
+}
+
+SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
+                                        Op join) const {
+  auto cut = [&](uint64_t number) {
+    return number & llvm::maskTrailingOnes<uint64_t>(width);
+  };
+  SmallVector<BitTerm, 64> rest(llvm::make_filter_range(
+      terms, [&](BitTerm term) { return cut(term.weight); }));
+  llvm::sort(rest, [](BitTerm a, BitTerm b) {
+    return std::tuple{a.atom->isUnrolled, a.atom->depth, a.atom->number, a.bit} <
+           std::tuple{b.atom->isUnrolled, b.atom->depth, b.atom->number, b.bit};
+  });
+  SmallVector<Formula> fields;
+  while (!rest.empty()) {
+    // A field is the bits of one atom whose weights double with their place.
+    BitTerm first = rest.front();
+    uint64_t weight = first.weight, field = 0;
+    bool isAlone = join == Op::Xor && !llvm::isPowerOf2_64(weight);
+    llvm::erase_if(rest, [&](BitTerm term) {
+      bool belongs = term.atom == first.atom &&
+                     (!isAlone || term.bit == first.bit) &&
+                     !cut((weight << (term.bit - first.bit)) - term.weight);
+      field |= belongs ? uint64_t{1} << term.bit : 0;
+      return belongs;
+    });
+
+    unsigned zeros = std::min<unsigned>(llvm::countr_zero(weight), first.bit);
+    unsigned shift = first.bit - zeros;
+    int64_t factor = first.weight >> zeros;
+    Formula atom = *first.atom;
+    atom = field == cut(field) ? atom.truncate(width) >> shift
+                               : (atom >> shift).truncate(width);
+    auto [open, ones] = atomBits.at(first.atom);
+    if (uint64_t others = ((open & ~field) | ones) >> shift;
+        cut(static_cast<uint64_t>(factor) * (others & -others)))
+      atom = atom & static_cast<int64_t>(field >> shift);
+    fields.push_back(atom * factor);
+  }
+  return fields;
+}
+
+Formula BitSums::getFormula(const BitSum &sum, unsigned width) const {
+  return llvm::sum_of(getFields(sum.terms, width), Formula()) + sum.constant;
+}
+
+} // namespace mlir::swz

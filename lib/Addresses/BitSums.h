@@ -1,0 +1,82 @@
+//===- BitSums.h - Indices as weighted bits ---------------------*- C++ -*-===//
+//
+// To know whether an addition carries, one has to know where each bit of an
+// index can land. So an index is written as a sum over the single bits of its
+// *atoms*, the values that cannot be taken apart. For t < 16, with bits a to d:
+//
+//     t                        a + 2 b +  4 c +  8 d
+//     t * 8 - (t / 4) * 32   8 a + 16 b
+//     2 t - (t & 3) + 4        a + 2 b +  8 c + 16 d + 4
+//     (t / 4) * 4 + t % 4      a + 2 b +  4 c +  8 d
+//
+// Masks, shifts and divisions just drop or scale weights, so it does not matter
+// how an index was spelled, or that a view took it apart and put it together.
+// The counter of `for i = t to 1024 step 256` is t plus an atom of two bits.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_ADDRESSES_BITSUMS_H
+#define SWZ_LIB_ADDRESSES_BITSUMS_H
+
+#include "Addresses/Formulas.h"
+#include "Analysis/IndexBits.h"
+
+namespace mlir::swz {
+
+/// `weight` if `bit` of `atom` is set, and otherwise 0.
+struct BitTerm {
+  const Step *atom;
+  unsigned bit;
+  int64_t weight;
+
+  bool operator==(const BitTerm &other) const {
+    return atom == other.atom && bit == other.bit && weight == other.weight;
+  }
+};
+
+/// A constant plus terms, modulo 2^64. The terms are in the order of their
+/// atoms and bits, and none has the weight 0.
+struct BitSum {
+  SmallVector<BitTerm, 0> terms;
+  int64_t constant = 0;
+
+  /// The least and the greatest value, unless the sum can wrap.
+  std::optional<std::pair<int64_t, int64_t>> getRange() const;
+};
+
+/// It remembers its answers, so no integer may change between questions.
+class BitSums {
+public:
+  explicit BitSums(IndexBits &bits) : bits(bits) {}
+
+  BitSum get(Value value);
+  /// One of `position`'s expressions.
+  BitSum get(AffineExpr expr, const Position &position);
+
+  /// The integer of the program that is the whole of `sum`, or null.
+  Value getWhole(const BitSum &sum) const;
+
+  /// The arithmetic of `width` bits that joins `terms` by `Add` or `Xor`, with
+  /// the most constant first. Each formula moves a field of bits at once.
+  SmallVector<Formula> getFields(ArrayRef<BitTerm> terms, unsigned width,
+                                 IntegerOp join = IntegerOp::Add) const;
+  Formula getFormula(const BitSum &sum, unsigned width) const;
+
+  Formulas formulas;
+
+private:
+  std::optional<BitSum> compute(Value value);
+  std::optional<BitSum> computeCounter(Value value);
+  BitSum combineAffine(IntegerOp op, const BitSum &lhs, const BitSum &rhs);
+  BitSum makeAtom(const Step &atom, const llvm::KnownBits &known);
+
+  IndexBits &bits;
+  int depth = 0;
+  DenseMap<Value, BitSum> sums;
+  /// The bits of each atom that have a term, and those that are always set.
+  DenseMap<const Step *, std::pair<uint64_t, uint64_t>> atomBits;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ADDRESSES_BITSUMS_H

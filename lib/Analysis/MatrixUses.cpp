@@ -1,0 +1,82 @@
+//===- MatrixUses.cpp - wmma loads and stores under a layout --------------===//
+
+#include "Analysis/MatrixUses.h"
+
+#include "IR/MemRefs.h"
+#include "Layout/Seams.h"
+#include "Support/Failure.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::swz {
+
+using Load = gpu::SubgroupMmaLoadMatrixOp;
+using Store = gpu::SubgroupMmaStoreMatrixOp;
+
+bool isMatrixUse(OpOperand &use) {
+  return isa<Load, Store>(use.getOwner()) &&
+         isa<MemRefType>(use.get().getType());
+}
+
+MutableOperandRange getMatrixIndices(OpOperand &use) {
+  auto load = dyn_cast<Load>(use.getOwner());
+  return load ? load.getIndicesMutable()
+              : cast<Store>(use.getOwner()).getIndicesMutable();
+}
+
+llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use, const Layout &layout,
+                                            AccessPlanner &planner) {
+  auto load = dyn_cast<Load>(use.getOwner());
+  auto store = dyn_cast<Store>(use.getOwner());
+  auto matrix = cast<gpu::MMAMatrixType>(load ? load.getType()
+                                              : store.getSrc().getType());
+  int64_t width =
+      matrix.getShape()[(load ? load.getTranspose() : store.getTranspose()) ? 0
+                                                                            : 1];
+  int64_t lead = (load ? load.getLeadDimension() : store.getLeadDimension())
+                     .getSExtValue();
+  MemRefType type = getMemRefType(use.get());
+  if (Seams seams(layout);
+      !layout.isIdentity() &&
+      (layout.getGaps().empty() || seams.flipped || !seams.ofOffset))
+    return fail("cannot follow a swizzle, because the hardware steps from row "
+                "to row by a fixed stride; use #swz.padded, or nvgpu.ldmatrix "
+                "or swz.stmatrix with nvgpu.mma.sync");
+  if (getMatrixIndices(use).size() != type.getRank() || !type.getRank() ||
+      type.getElementType() != matrix.getElementType() ||
+      !llvm::isUInt<31>(lead))
+    return fail("needs a memref of its matrix's elements, with an index for "
+                "each dimension and a leadDimension below 2^31");
+
+  MatrixUse result{
+      locate(use.get(), getMatrixIndices(use).getAsOperandRange()), lead};
+  int64_t bytes = getElementBytes(type.getElementType());
+  int64_t start = std::max(
+      getDivisor(planner.getBits().get(result.position.offset, result.position)),
+      kMaxAccessBytes / bytes);
+  // A matrix that is given by coordinates ends inside its rows.
+  int64_t row = result.position.coordinates &&
+                        getMemRefType(result.position.base).getShape() ==
+                            layout.getShape()
+                    ? layout.getShape().back()
+                    : 0;
+  for (auto [interval, padding] :
+       layout.isIdentity() ? ArrayRef<Gap>() : layout.getGaps()) {
+    if (lead % interval)
+      return fail("steps by {0} elements from row to row, which is not a "
+                  "multiple of the padding's interval, {1}; pad once a row",
+                  lead, interval);
+    if (padding * bytes % kMaxAccessBytes)
+      return fail("needs rows that start at multiples of {0} bytes; pad by a "
+                  "multiple of {1} elements, not by {2}",
+                  kMaxAccessBytes, kMaxAccessBytes / bytes, padding);
+    if (interval != row &&
+        static_cast<int64_t>(llvm::MinAlign(start, interval)) < width)
+      return fail("is not known to start at a multiple of {0} elements, so a "
+                  "gap may lie inside its rows",
+                  width);
+    result.pitch += lead / interval * padding;
+  }
+  return result;
+}
+
+} // namespace mlir::swz
