@@ -53,16 +53,24 @@ bool Splitter::carries(const BitSum &rest, int64_t part) const {
   if (auto range = isDivided ? rest.getRange() : std::pair<int64_t, int64_t>();
       !range || range->first < 0 || !llvm::isInt<32>(range->second))
     return true;
+  if (llvm::all_of(seams, [&](int64_t seam) { return part % seam == 0; }))
+    return false;
+  // The greatest remainder of `rest` at the seam before, which bounds the next.
+  int64_t lower = 1, lowerMost = 0;
   return llvm::any_of(seams, [&](int64_t seam) {
-    int64_t room = seam - llvm::mod(part, seam);
     int64_t most = llvm::mod(rest.constant, seam), divisor = seam;
-    for (BitTerm term : room < seam ? ArrayRef(rest.terms) : ArrayRef<BitTerm>())
+    for (BitTerm term : rest.terms)
       if (int64_t weight = llvm::mod(term.weight, seam)) {
         most += weight;
         divisor = std::gcd(divisor, weight);
       }
     // Terms that pass the seam can leave any multiple of their divisor.
-    return std::min(most, seam - divisor + most % divisor) >= room;
+    most = std::min(most, seam - divisor + most % divisor);
+    if (seam % lower == 0)
+      most = std::min(most, seam - lower + lowerMost);
+    lower = seam;
+    lowerMost = most;
+    return most + llvm::mod(part, seam) >= seam;
   });
 }
 

@@ -170,6 +170,11 @@ BitSum BitSums::makeAtom(const Step &atom, const llvm::KnownBits &known) {
   return sum;
 }
 
+BitSum BitSums::makeAtom(Value value) {
+  return makeAtom(formulas.getInput({Symbol::Kind::Index, value}),
+                  bits.get(value));
+}
+
 /// What a sum cannot express becomes an atom that is computed anew, since the
 /// parts of an affine expression have no values of their own.
 BitSum BitSums::combineAffine(Op op, const BitSum &lhs, const BitSum &rhs) {
@@ -187,8 +192,58 @@ BitSum BitSums::combineAffine(Op op, const BitSum &lhs, const BitSum &rhs) {
     known.One = sum.terms.empty() ? sum.constant : 0;
     return known;
   };
-  return makeAtom(*result.getStep(),
-                  computeBits(op, getKnown(lhs), getKnown(rhs)));
+  BitSum atom =
+      makeAtom(*result.getStep(), computeBits(op, getKnown(lhs), getKnown(rhs)));
+  noteDivision(op, atom, lhs, rhs, 64);
+  return atom;
+}
+
+void BitSums::noteDivision(Op op, const BitSum &atom, const BitSum &lhs,
+                           const BitSum &rhs, unsigned width) {
+  int64_t number = rhs.terms.empty() ? rhs.constant : 0;
+  if (op == Op::ShrU || op == Op::ShrS) {
+    op = op == Op::ShrU ? Op::DivU : Op::FloorDiv;
+    number = number > 0 && number + 1 < width ? int64_t{1} << number : 0;
+  } else if (op == Op::And && llvm::isUInt<62>(number) && llvm::isMask_64(number)) {
+    op = Op::RemU;
+    ++number;
+  }
+  bool isNatural = isExact(lhs, width, /*isUnsigned=*/true);
+  bool isRemainder = op == Op::RemU || op == Op::Mod || op == Op::RemS;
+  bool isUnsigned = op == Op::DivU || op == Op::RemU;
+  bool isSigned = op == Op::DivS || op == Op::RemS;
+  if (atom.terms.empty() || number < 2 || number > llvm::maxIntN(width) ||
+      !(isRemainder || isUnsigned || isSigned || op == Op::FloorDiv) ||
+      !(isNatural || (width == 64 && !isSigned)))
+    return;
+  divisions.try_emplace(atom.terms.front().atom,
+                        Division{atom, lhs, number, isRemainder,
+                                 isUnsigned && !isNatural});
+}
+
+/// Puts `x` for each `x / d * d + x % d`.
+BitSum BitSums::undoDivisions(BitSum sum) const {
+  SmallVector<std::pair<const Division *, int64_t>> present;
+  for (BitTerm term : sum.terms)
+    if (auto found = divisions.find(term.atom);
+        found != divisions.end() &&
+        found->second.atom.terms.front().bit == term.bit)
+      present.emplace_back(&found->second, term.weight >> term.bit);
+  for (auto [remainder, factor] : present)
+    for (const Division *quotient : llvm::make_first_range(present)) {
+      if (!remainder->isRemainder || quotient->isRemainder ||
+          remainder->divisor != quotient->divisor ||
+          remainder->isUnsigned != quotient->isUnsigned ||
+          !(remainder->dividend == quotient->dividend))
+        continue;
+      // This adds 0, and is worth it if both atoms go.
+      BitSum parts =
+          add(scale(quotient->atom, quotient->divisor), remainder->atom);
+      BitSum rest = add(sum, scale(parts, multiply(factor, -1)));
+      if (rest.terms.size() + parts.terms.size() == sum.terms.size())
+        return undoDivisions(add(rest, scale(remainder->dividend, factor)));
+    }
+  return sum;
 }
 
 std::optional<BitSum> BitSums::computeCounter(Value value) {
@@ -222,9 +277,14 @@ std::optional<BitSum> BitSums::compute(Value value) {
   if (std::optional<Op> integer = getIntegerOp(result)) {
     Value left = op->getOperands().front();
     BitSum lhs = get(left);
-    return combine(*integer, lhs, get(op->getOperands().back()),
-                   getIntegerWidth(left.getType()),
-                   getIntegerWidth(value.getType()));
+    BitSum rhs = get(op->getOperands().back());
+    unsigned width = getIntegerWidth(left.getType());
+    if (std::optional<BitSum> sum =
+            combine(*integer, lhs, rhs, width, getIntegerWidth(value.getType())))
+      return sum;
+    BitSum atom = makeAtom(value);
+    noteDivision(*integer, atom, lhs, rhs, width);
+    return atom;
   }
   std::optional<AffineForm> form = getAffineForm(result);
   if (!form || form->map.getNumResults() != 1 ||
@@ -250,13 +310,12 @@ BitSum BitSums::get(Value value) {
   std::optional<BitSum> sum = depth < kMaxDepth ? compute(value) : std::nullopt;
   --depth;
   if (!sum || sum->terms.size() > kMaxTerms)
-    sum = makeAtom(formulas.getInput({Symbol::Kind::Index, value}),
-                   bits.get(value));
+    sum = makeAtom(value);
   return sums[value] = *sum;
 }
 
 BitSum BitSums::get(AffineExpr expr, const Position &position) {
-  return foldAffineExpr(
+  return undoDivisions(foldAffineExpr(
       expr, /*dims=*/0, [](int64_t number) { return BitSum{{}, number}; },
       [&](unsigned number) {
         const Symbol &symbol = position.symbols[number];
@@ -268,7 +327,7 @@ BitSum BitSums::get(AffineExpr expr, const Position &position) {
       },
       [&](Op op, const BitSum &lhs, const BitSum &rhs) {
         return combineAffine(op, lhs, rhs);
-      });
+      }));
 }
 
 Value BitSums::getWhole(const BitSum &sum) const {
@@ -276,8 +335,7 @@ Value BitSums::getWhole(const BitSum &sum) const {
     return {};
   const std::optional<Symbol> &input = sum.terms.front().atom->input;
   auto found = input ? sums.find(input->value) : sums.end();
-  return found != sums.end() && found->second.constant == sum.constant &&
-                 found->second.terms == sum.terms
+  return found != sums.end() && found->second == sum
              ? found->first
              : Value();
 }

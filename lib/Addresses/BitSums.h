@@ -40,6 +40,10 @@ struct BitSum {
   SmallVector<BitTerm, 0> terms;
   int64_t constant = 0;
 
+  bool operator==(const BitSum &other) const {
+    return constant == other.constant && terms == other.terms;
+  }
+
   /// The least and the greatest value, unless the sum can wrap.
   std::optional<std::pair<int64_t, int64_t>> getRange() const;
 };
@@ -69,8 +73,22 @@ private:
   std::optional<BitSum> computeCounter(Value value);
   BitSum combineAffine(IntegerOp op, const BitSum &lhs, const BitSum &rhs);
   BitSum makeAtom(const Step &atom, const llvm::KnownBits &known);
+  BitSum makeAtom(Value value);
+
+  /// An atom that is the quotient or the remainder of `dividend`.
+  struct Division {
+    BitSum atom, dividend;
+    int64_t divisor;
+    bool isRemainder;
+    /// Whether a negative dividend counts as a large one.
+    bool isUnsigned;
+  };
+  void noteDivision(IntegerOp op, const BitSum &atom, const BitSum &lhs,
+                    const BitSum &rhs, unsigned width);
+  BitSum undoDivisions(BitSum sum) const;
 
   IndexBits &bits;
+  DenseMap<const Step *, Division> divisions;
   int depth = 0;
   DenseMap<Value, BitSum> sums;
   /// The bits of each atom that have a term, and those that are always set.

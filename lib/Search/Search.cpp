@@ -50,6 +50,38 @@ void forEachSwizzle(const SearchProblem &problem,
         consider(cantFail(XorMap::get(CuteSwizzle{bits, base, shift})));
 }
 
+SearchResult improveXorMap(const SearchProblem &problem, SearchResult start) {
+  double ideal = countIdealWavefronts(problem);
+  unsigned bits = Log2_64_Ceil(product_of(problem.shape));
+  int64_t span = problem.model.banks * kBankBytes / problem.elementBytes;
+  int64_t lowest = std::max(problem.minChunk, kBankBytes / problem.elementBytes);
+  for (bool hasImproved = true; hasImproved && start.wavefronts > ideal;) {
+    SmallVector<int64_t> bases;
+    for (unsigned bit = 0; bit < bits; ++bit)
+      bases.push_back(start.layout.apply(int64_t{1} << bit));
+    hasImproved = false;
+    for (auto [bit, basis] : enumerate(bases))
+      for (int64_t flip = lowest; flip < std::min(span, int64_t{1} << bit);
+           flip *= 2) {
+        basis ^= flip;
+        std::optional<XorMap> map = expectedToOptional(XorMap::get(bases));
+        basis ^= flip;
+        std::optional<Layout> layout =
+            map ? expectedToOptional(Layout::get(problem.shape, *map))
+                : std::nullopt;
+        if (!layout ||
+            layout->getExtraElements() > start.layout.getExtraElements())
+          continue;
+        if (double count = countWavefronts(problem, *layout, start.wavefronts);
+            count < start.wavefronts) {
+          start = {*layout, count};
+          hasImproved = true;
+        }
+      }
+  }
+  return start;
+}
+
 SearchResult searchLayouts(const SearchProblem &problem) {
   Layout plain = Layout::getIdentity(problem.shape);
   double ideal = countIdealWavefronts(problem);

@@ -29,6 +29,11 @@ struct XorSolution {
 /// The best XOR map that keeps words and chunks whole.
 XorSolution solveXorMap(const SearchProblem &problem);
 
+/// `start` after adding or dropping one flip of a bank's bit at a time, while
+/// that saves wavefronts. It finds maps of a few shifts that are out of the
+/// solver's reach in a large problem.
+SearchResult improveXorMap(const SearchProblem &problem, SearchResult start);
+
 /// The intervals after which padding may help: each dimension's stride, the
 /// distances between lanes that collide, and a row of banks.
 llvm::SmallVector<int64_t> listIntervals(const SearchProblem &problem);

@@ -53,7 +53,7 @@ TEST(Search, MatchesBruteForce) {
     SearchProblem problem = drawProblem(seed);
     double best = findByBruteForce(problem);
     Layout solved =
-        llvm::cantFail(Layout::get(problem.shape, solveXorMap(problem)));
+        llvm::cantFail(Layout::get(problem.shape, solveXorMap(problem).map));
     EXPECT_EQ(countWavefronts(problem, solved), best) << "seed " << seed;
     SearchResult choice = llvm::cantFail(findBestLayout(problem));
     EXPECT_EQ(choice.wavefronts, best) << "seed " << seed;
@@ -72,7 +72,7 @@ TEST(Search, KeepsChunksForEveryElementSize) {
       problem.patterns.push_back({request});
     }
     Layout solved =
-        llvm::cantFail(Layout::get(problem.shape, solveXorMap(problem)));
+        llvm::cantFail(Layout::get(problem.shape, solveXorMap(problem).map));
     EXPECT_GE(solved.getChunk(), problem.minChunk);
     EXPECT_EQ(countWavefronts(problem, solved), 8);
   }
@@ -89,7 +89,7 @@ TEST(Search, PrefersFewShifts) {
           4 * (skipped < 6 ? lane + (lane >> skipped << skipped) : lane * 32);
     problem.patterns.push_back({request});
   }
-  XorMap map = solveXorMap(problem);
+  XorMap map = solveXorMap(problem).map;
   EXPECT_EQ(map.getTerms().size(), 2U);
   EXPECT_EQ(
       countWavefronts(problem, llvm::cantFail(Layout::get(problem.shape, map))),

@@ -147,9 +147,13 @@ WarpValue WarpValues::evaluateMemRef(OpResult result) {
     return root;
   }
   if (isa<ViewOp>(op)) {
-    WarpValue encoded = source;
-    encoded.parts[WarpValue::kRoot] =
-        makeRoot(result, {}, false).parts[WarpValue::kRoot];
+    // An encoding with gaps has a static shape, which is not its source's.
+    WarpValue root = makeRoot(result, {}, false);
+    WarpValue encoded = getExtraElements(result.getType()) ? root : source;
+    encoded.parts[WarpValue::kRoot] = root.parts[WarpValue::kRoot];
+    for (auto part : {WarpValue::kIsShared, WarpValue::kBaseByte})
+      encoded.parts[part] = source.parts[part];
+    encoded.trust = source.trust;
     return encoded;
   }
   std::optional<ViewModel> model = describeView(op);

@@ -2,7 +2,9 @@
 
 #include "Target/Serializer/IndexScaling.h"
 
-#include "llvm/ADT/MapVector.h"
+#include "swz/Layout/BankModel.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -17,65 +19,157 @@ namespace mlir::swz {
 
 namespace {
 
-/// The address of element `stem ^ flips` of a shared array.
-struct Element {
-  GetElementPtrInst *address;
-  uint64_t flips;
+/// Computes the indices of one function in bytes. Shared addresses have 32
+/// bits, so no higher bit matters.
+class Scaler {
+public:
+  explicit Scaler(Function &function)
+      : dominators(function), loops(dominators),
+        entry(function.getEntryBlock().getFirstInsertionPt()) {}
+
+  llvm::Value *scale(llvm::Value *index, unsigned shift, int depth = 0);
+
+private:
+  bool isWorthOpening(BinaryOperator *op, unsigned shift) const;
+  unsigned getLoopDepth(llvm::Value *value) const {
+    auto *instruction = dyn_cast<Instruction>(value);
+    return instruction ? loops.getLoopDepth(instruction->getParent()) : 0;
+  }
+
+  DominatorTree dominators;
+  LoopInfo loops;
+  BasicBlock::iterator entry;
+  DenseMap<std::pair<llvm::Value *, unsigned>, llvm::Value *> scaled;
 };
-/// A 32-bit index, and the logarithm of the size of the elements it counts.
-using Stem = std::pair<Instruction *, unsigned>;
-using Families = MapVector<Stem, SmallVector<Element, 2>>;
 
 } // namespace
 
-static void addToFamily(GetElementPtrInst *address, Families &families) {
-  Instruction *index = nullptr;
-  if (address->getAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED ||
-      !isa<Constant>(address->getPointerOperand()) ||
-      address->getNumIndices() != 1 ||
-      !match(address->getOperand(1), m_ZExt(m_Instruction(index))) ||
-      !index->getType()->isIntegerTy(32))
-    return;
-  uint64_t bytes = address->getDataLayout().getTypeAllocSize(
-      address->getSourceElementType());
-  if (bytes < 2 || !isPowerOf2_64(bytes))
-    return;
-  Instruction *stem = nullptr;
-  uint64_t flips = 0;
-  if (!match(index, m_OneUse(m_Xor(m_Instruction(stem),
-                                   PatternMatch::m_ConstantInt(flips)))))
-    stem = index;
-  families[{stem, Log2_64(bytes)}].push_back({address, flips});
+/// How many ops above an index are looked through.
+static constexpr int kMaxDepth = 8;
+
+/// `value` without the casts that keep its low 32 bits.
+static llvm::Value *dropCasts(llvm::Value *value) {
+  for (llvm::Value *source = nullptr;
+       value->getType()->getIntegerBitWidth() >= 32 &&
+       match(value, m_CombineOr(m_ZExtOrSExt(m_Value(source)),
+                                m_Trunc(m_Value(source)))) &&
+       source->getType()->getIntegerBitWidth() >= 32;)
+    value = source;
+  return value;
+}
+
+/// `value`, if a shift can be applied to its operands instead.
+static BinaryOperator *getJoin(llvm::Value *value) {
+  auto *op = dyn_cast<BinaryOperator>(dropCasts(value));
+  return op && op->getType()->getIntegerBitWidth() >= 32 &&
+                 (op->isBitwiseLogicOp() || op->getOpcode() == Instruction::Add)
+             ? op
+             : nullptr;
+}
+
+static bool hasXor(llvm::Value *value, int depth = 0) {
+  BinaryOperator *op = depth < kMaxDepth / 2 ? getJoin(value) : nullptr;
+  return op && (op->getOpcode() == Instruction::Xor ||
+                any_of(op->operands(), [&](llvm::Value *operand) {
+                  return hasXor(operand, depth + 1);
+                }));
+}
+
+/// Whether a shift of `value` merges with an op that is there anyway.
+static bool absorbsShift(llvm::Value *value, int depth = 0) {
+  value = dropCasts(value);
+  BinaryOperator *op = depth < kMaxDepth / 2 ? getJoin(value) : nullptr;
+  auto number = PatternMatch::m_ConstantInt();
+  return match(value, number) ||
+         match(value, m_CombineOr(m_Shl(m_Value(), number),
+                                  m_Mul(m_Value(), number))) ||
+         match(value, m_And(m_LShr(m_Value(), number), number)) ||
+         (op && all_of(op->operands(), [&](llvm::Value *operand) {
+            return absorbsShift(operand, depth + 1);
+          }));
+}
+
+/// Opening an op moves the shift to where it is shared, free or out of a loop.
+bool Scaler::isWorthOpening(BinaryOperator *op, unsigned shift) const {
+  auto isFree = [&](llvm::Value *operand) {
+    return absorbsShift(operand) ||
+           scaled.contains({dropCasts(operand), shift}) ||
+           getLoopDepth(dropCasts(operand)) < getLoopDepth(op);
+  };
+  return any_of(op->operands(), isFree);
+}
+
+llvm::Value *Scaler::scale(llvm::Value *index, unsigned shift, int depth) {
+  index = dropCasts(index);
+  if (llvm::Value *known = scaled.lookup({index, shift}))
+    return known;
+  auto *instruction = dyn_cast<Instruction>(index);
+  IRBuilder<> b(index->getContext());
+  b.SetInsertPoint(instruction
+                       ? instruction->getInsertionPointAfterDef().value_or(entry)
+                       : entry);
+  auto narrow = [&](llvm::Value *value) {
+    return b.CreateZExtOrTrunc(value, b.getInt32Ty());
+  };
+  llvm::Value *source = nullptr, *result = nullptr;
+  uint64_t down = 0, mask = 0;
+  BinaryOperator *op = depth < kMaxDepth ? getJoin(index) : nullptr;
+  if (match(index, m_And(m_LShr(m_Value(source), PatternMatch::m_ConstantInt(down)),
+                         PatternMatch::m_ConstantInt(mask))) &&
+      down < 32 && isUInt<32>(mask) && isUInt<32>(mask << down)) {
+    source = down < shift ? b.CreateShl(narrow(source), shift - down)
+                          : b.CreateLShr(narrow(source), down - shift);
+    result = b.CreateAnd(source, Lo_32(mask << shift));
+  } else if (op && isWorthOpening(op, shift)) {
+    llvm::Value *lhs = scale(op->getOperand(0), shift, depth + 1);
+    llvm::Value *rhs = scale(op->getOperand(1), shift, depth + 1);
+    // The back end finds an immediate offset more surely in a sum.
+    bool isSum = match(op, m_DisjointOr(m_Value(), PatternMatch::m_ConstantInt()));
+    result = b.CreateBinOp(isSum ? Instruction::Add : op->getOpcode(), lhs, rhs);
+  } else {
+    result = b.CreateShl(narrow(index), shift);
+  }
+  return scaled[{index, shift}] = result;
+}
+
+/// The index of `address`, if it is a swizzled element of a shared array.
+static llvm::Value *getSwizzledIndex(GetElementPtrInst &address) {
+  if (address.getAddressSpace() != NVPTXAS::ADDRESS_SPACE_SHARED ||
+      address.getNumIndices() != 1 || !address.getType()->isPointerTy())
+    return nullptr;
+  // A wider index could be negative, and 32 bits of it would not be.
+  llvm::Value *index = address.getOperand(1);
+  return isa<ZExtInst>(index) ||
+                 (address.hasNoUnsignedWrap() && index->getType()->isIntegerTy(64))
+             ? (hasXor(index) ? index : nullptr)
+             : nullptr;
 }
 
 void shareIndexScaling(Module &module) {
-  Families families;
-  for (Function &function : module)
+  for (Function &function : module) {
+    SmallVector<GetElementPtrInst *> addresses;
     for (Instruction &instruction : instructions(function))
-      if (auto *address = dyn_cast<GetElementPtrInst>(&instruction))
-        addToFamily(address, families);
-
-  IRBuilder<> b(module.getContext());
-  SmallVector<WeakTrackingVH> replaced;
-  for (const auto &[stem, elements] : families) {
-    auto [index, shift] = stem;
-    auto afterIndex = index->getInsertionPointAfterDef();
-    if (!afterIndex || elements.size() < 2 ||
-        none_of(elements, [](Element element) { return element.flips; }))
+      if (auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+          address && getSwizzledIndex(*address))
+        addresses.push_back(address);
+    if (addresses.empty())
       continue;
-    // Shared addresses have 32 bits, so the bits shifted out do not matter.
-    b.SetInsertPoint(*afterIndex);
-    llvm::Value *bytes = b.CreateShl(index, shift);
-    for (auto [address, flips] : elements) {
-      b.SetInsertPoint(address);
-      llvm::Value *offset =
-          flips ? b.CreateXor(bytes, b.getInt32(Lo_32(flips << shift))) : bytes;
+
+    Scaler scaler(function);
+    SmallVector<WeakTrackingVH> replaced;
+    for (GetElementPtrInst *address : addresses) {
+      uint64_t bytes = module.getDataLayout().getTypeAllocSize(
+          address->getSourceElementType());
+      if (bytes < 2 || bytes > kMaxAccessBytes || !isPowerOf2_64(bytes))
+        continue;
+      llvm::Value *offset = scaler.scale(address->getOperand(1), Log2_64(bytes));
+      IRBuilder<> b(address);
       address->replaceAllUsesWith(b.CreatePtrAdd(
           address->getPointerOperand(), b.CreateZExt(offset, b.getInt64Ty())));
       replaced.emplace_back(address);
     }
+    RecursivelyDeleteTriviallyDeadInstructions(replaced);
   }
-  RecursivelyDeleteTriviallyDeadInstructions(replaced);
 }
 
 } // namespace mlir::swz

@@ -25,7 +25,7 @@ static void growView(RewriterBase &b, memref::ViewOp view, int64_t extra,
   setRootType(b, view, type.clone(type.getNumElements() + extra), buffers);
   int64_t end = getByteRange(view, buffers).value_or(std::pair{0, 0}).second;
   for (Value pool : buffers.getBuffer(view.getSource()).roots)
-    if (MemRefType bytes = getMemRefType(pool); bytes.getDimSize(0) < end)
+    if (MemRefType bytes = getMemRefType(pool); !isDynamicPool(pool, buffers) && bytes.hasStaticShape() && bytes.getDimSize(0) < end)
       setRootType(b, pool, bytes.clone(end), buffers);
 }
 

@@ -26,7 +26,7 @@ struct AutoSwizzlePass : impl::AutoSwizzlePassBase<AutoSwizzlePass> {
 static std::string describeOutcome(const Choice &choice) {
   const Option &best = choice.options.front(), &plain = choice.getPlain();
   std::string before = formatCount(plain.wavefronts);
-  StringRef doubt = choice.isExact ? "" : ", estimated";
+  StringRef doubt = best.isExact && plain.isExact ? "" : ", estimated";
   std::string ideal = llvm::formatv(
       "(ideal {0}{1})", formatCount(std::min(choice.ideal, best.wavefronts)), doubt);
   if (&best != &plain)
@@ -79,7 +79,8 @@ static std::string describe(const Choice &choice) {
   std::string remark = describeOutcome(choice);
   if (const std::optional<Option> &denied = choice.denied)
     remark += describeDenied(*denied, choice);
-  if (choice.isCutShort && choice.options.front().wavefronts > choice.ideal)
+  if (const Option &best = choice.options.front();
+      choice.isCutShort && best.layout.getGaps().empty() && best.wavefronts > choice.ideal)
     remark += "; the search stopped early, so a better XOR may exist";
   return remark;
 }
@@ -89,7 +90,7 @@ void AutoSwizzlePass::runOnOperation() {
           report(checkEncodingsFit(getOperation()), getOperation().getLoc())))
     return signalPassFailure();
   std::vector<Choice> choices = chooseLayouts(
-      getOperation(), {maxPaddingBytes, {blockSize.begin(), blockSize.end()}});
+      getOperation(), {maxPaddingBytes, {blockSize.begin(), blockSize.end()}, remarks});
   if (choices.empty())
     return markAllAnalysesPreserved();
   for (const Choice &choice : choices) {

@@ -103,7 +103,6 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
     return before.isExact ? "no kernel reaches an access to it"
                           : "none of its accesses has addresses that can be known";
   choice.ideal = before.ideal;
-  choice.isExact = before.isExact;
   choice.kernel = before.kernel;
   choice.kernel.sharedBytes += choice.room.usedBytes;
   choice.kernel.allocations = choice.room.allocations;
@@ -118,6 +117,7 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
   };
   Option plain = makeOption(Layout::getIdentity(type.getShape()), before.wavefronts);
   plain.isTraced = true;
+  plain.isExact = before.isExact;
   choice.options = {plain};
   if (before.wavefronts <= before.ideal)
     return "";
@@ -163,34 +163,75 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
   return "";
 }
 
-/// Replaces the foreseen counts of the winners by those of a trace. Returns
-/// whether they are still the winners.
-static bool confirm(MutableArrayRef<Choice> choices, ModuleOp module,
-                    const ConflictOptions &options, bool isLast) {
-  if (llvm::all_of(choices, [](const Choice &choice) {
-        return !choice.getBest() || choice.getBest()->isIdentity();
+/// Replaces the foreseen counts of `picks` by those of a trace in which each
+/// buffer has its pick, if it has one.
+static void trace(ArrayRef<Option *> picks, ModuleOp module,
+                  const ConflictOptions &options) {
+  if (llvm::all_of(picks, [](const Option *pick) {
+        return !pick || pick->layout.isIdentity();
       }))
-    return true;
+    return;
   OwningOpRef<ModuleOp> copy = module.clone();
-  SmallVector<SmallVector<Value>> roots = applyLayouts(
-      *copy, llvm::map_to_vector(choices, std::mem_fn(&Choice::getBest)));
+  SmallVector<SmallVector<Value>> roots =
+      applyLayouts(*copy, llvm::map_to_vector(picks, [](const Option *pick) {
+        return pick ? &pick->layout : nullptr;
+      }));
   TracedModule traced(*copy, options);
-  bool stands = true;
-  for (auto [choice, own] : llvm::zip(choices, roots)) {
-    if (choice.options.empty())
+  for (auto [pick, own] : llvm::zip(picks, roots)) {
+    if (!pick)
       continue;
     Tally after(traced, getCopies(traced, own));
-    Option &winner = choice.options.front();
-    winner.wavefronts = after.wavefronts;
-    winner.isTraced = true;
-    choice.isExact = after.isExact;
-    if (isLast)
-      continue;
-    Layout layout = winner.layout;
-    rank(choice);
-    stands &= choice.getBest()->isEquivalentTo(layout);
+    pick->wavefronts = after.wavefronts;
+    pick->isTraced = true;
+    pick->isExact = after.isExact;
   }
-  return stands;
+}
+
+static void confirmWinners(MutableArrayRef<Choice> choices, ModuleOp module,
+                           const ConflictOptions &options) {
+  auto traceWinners = [&] {
+    trace(llvm::map_to_vector(choices,
+                              [](Choice &choice) {
+                                return choice.options.empty()
+                                           ? nullptr
+                                           : &choice.options.front();
+                              }),
+          module, options);
+  };
+  // Each round costs a trace. After these, only traced options can win.
+  constexpr int kOpenRounds = 3;
+  for (int round = 0; round < kOpenRounds; ++round) {
+    traceWinners();
+    bool stands = true;
+    for (Choice &choice : choices)
+      if (!choice.options.empty()) {
+        size_t winner = choice.options.front().number;
+        rank(choice);
+        stands &= choice.options.front().number == winner;
+      }
+    if (stands)
+      return;
+  }
+  for (Choice &choice : choices)
+    if (auto traced =
+            llvm::find_if(choice.options, std::mem_fn(&Option::isTraced));
+        traced != choice.options.end())
+      std::rotate(choice.options.begin(), traced, std::next(traced));
+  traceWinners();
+}
+
+/// Keeps only the denied options that a trace shows to be worth a word.
+static void confirmDenied(MutableArrayRef<Choice> choices, ModuleOp module,
+                          const ConflictOptions &options) {
+  auto filter = [](Choice &choice) -> Option * {
+    constexpr double kWorthwhile = 0.98;
+    if (choice.denied && estimateTime(*choice.denied, choice.kernel) >
+                             kWorthwhile * choice.options.front().time)
+      choice.denied.reset();
+    return choice.denied ? &*choice.denied : nullptr;
+  };
+  trace(llvm::map_to_vector(choices, filter), module, options);
+  llvm::for_each(choices, filter);
 }
 
 std::vector<Choice> chooseLayouts(ModuleOp module, const ChoiceOptions &options) {
@@ -235,21 +276,9 @@ std::vector<Choice> chooseLayouts(ModuleOp module, const ChoiceOptions &options)
                      static_cast<int64_t>(llvm::alignTo(kept, kMaxAccessBytes));
   }
 
-  // Each round costs a trace. After these, only traced options can win.
-  constexpr int kOpenRounds = 3;
-  bool stands = false;
-  for (int round = 0; round < kOpenRounds && !stands; ++round)
-    stands = confirm(choices, module, tracing, /*isLast=*/false);
-  if (!stands) {
-    for (Choice &choice : choices)
-      if (auto traced = llvm::find_if(choice.options, std::mem_fn(&Option::isTraced));
-          traced != choice.options.end())
-        std::rotate(choice.options.begin(), traced, std::next(traced));
-    confirm(choices, module, tracing, /*isLast=*/true);
-  }
-  for (Choice &choice : choices)
-    if (choice.denied && choice.denied->time >= choice.options.front().time)
-      choice.denied.reset();
+  confirmWinners(choices, module, tracing);
+  if (options.findsDenied)
+    confirmDenied(choices, module, tracing);
   return choices;
 }
 

@@ -19,6 +19,8 @@ struct ChoiceOptions {
   /// The bytes by which each allocation may grow.
   int64_t maxPaddingBytes = 0;
   SmallVector<int64_t, 3> blockSize;
+  /// Whether `Choice::denied` is wanted, which takes another trace.
+  bool findsDenied = false;
 };
 
 struct Option : Work {
@@ -28,6 +30,7 @@ struct Option : Work {
   double time = 0;
   /// Whether `wavefronts` comes from a trace of the IR with this layout.
   bool isTraced = false;
+  bool isExact = false;
 };
 
 struct Choice {
@@ -41,7 +44,7 @@ struct Choice {
   /// The op that rules out swizzles, or empty.
   std::string needsPitch;
   double ideal = 0;
-  bool isExact = true, isCutShort = false;
+  bool isCutShort = false;
   Room room;
   Surroundings kernel;
 

@@ -3,6 +3,7 @@
 #include "Transforms/AutoSwizzle/Shortlist.h"
 
 #include "Layout/Hardware.h"
+#include "Layout/Seams.h"
 #include "Search/Cost.h"
 #include "Search/Solvers.h"
 
@@ -78,6 +79,11 @@ void Sifter::addSwizzles(bool isWidest) {
   });
   for (const SearchResult &result : best)
     add(result.layout);
+  auto linear = llvm::find_if(best, [](const SearchResult &result) {
+    return Seams(result.layout).isLinear;
+  });
+  if (linear != best.end() && best.front().wavefronts > ideal)
+    add(improveXorMap(sample, *linear).layout);
   if (fewest <= countIdealWavefronts(problem))
     return;
 
