@@ -109,8 +109,8 @@ bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
 bool Splitter::takeConstant() {
   int64_t before = index.constant, lower = before;
   auto take = [&](int64_t seam) {
-    uint64_t upper = std::exchange(lower, llvm::mod(lower, seam));
-    auto digit = static_cast<int64_t>(upper - lower);
+    int64_t digit = lower - lower % seam;
+    lower -= digit;
     std::optional<int64_t> to = digit ? getPlace(digit) : std::nullopt;
     if (!to)
       return;
@@ -163,7 +163,7 @@ Formula AddressPlanner::getOffset(const Layout &layout,
   auto getExtent = [&](int64_t dim) {
     return Formula(sums.formulas.getInput({Symbol::Kind::Size, position.base,
                                            static_cast<unsigned>(dim)}))
-        .truncate(width);
+        .resize(width);
   };
   AddressBuilder<Formula> builder(layout, getExtent);
   Seams seams(layout);
@@ -180,18 +180,23 @@ Formula AddressPlanner::getOffset(const Layout &layout,
   // Coordinates need no division, and show that no column carries into the row.
   BitSum offset = sums.get(position.offset + step, position);
   SmallVector<BitSum, 4> indices;
-  size_t fields = 0;
+  size_t fields = 0, divisions = 0;
   if (staysInRow && position.coordinates && !seams.ofCoordinates.empty() &&
       planner.getBuffers().getLayoutSource(position.base) == position.base)
     for (auto [dim, expr] : llvm::enumerate(*position.coordinates)) {
       indices.push_back(sums.get(
           dim + 1 == position.coordinates->size() ? expr + step : expr,
           position));
+      divisions += sums.countDivisions(indices.back());
       fields += sums.getFields(indices.back().terms, width).size();
     }
   // But they may be only the pieces of one number.
-  if (!indices.empty() &&
-      !(seams.isLinear && sums.getFields(offset.terms, width).size() < fields)) {
+  bool isOneNumber =
+      seams.ofOffset &&
+      (sums.countDivisions(offset) < divisions
+           ? seams.isLinear || !layout.getGaps().empty()
+           : seams.isLinear && sums.getFields(offset.terms, width).size() < fields);
+  if (!indices.empty() && !isOneNumber) {
     unsigned depth = getLeastDepth(indices);
     SmallVector<Formula, 4> coordinates;
     for (size_t dim = 0; dim < indices.size(); ++dim) {

@@ -175,11 +175,37 @@ BitSum BitSums::makeAtom(Value value) {
                   bits.get(value));
 }
 
+/// A GPU divides 32 bits in a fraction of the instructions that 64 take.
+std::optional<BitSum> BitSums::divideNarrowly(Op op, const BitSum &lhs,
+                                              const BitSum &rhs) {
+  bool isRemainder = llvm::is_contained({Op::RemU, Op::RemS, Op::Mod}, op);
+  auto range = lhs.getRange();
+  if (!(isRemainder || llvm::is_contained({Op::DivU, Op::DivS, Op::FloorDiv}, op)) ||
+      !range || !isExact(lhs, 32, /*isUnsigned=*/true) || !rhs.terms.empty() ||
+      rhs.constant < 2 || !llvm::isInt<32>(rhs.constant))
+    return std::nullopt;
+  Formula dividend = getFormula(lhs, 32);
+  Formula result =
+      (isRemainder ? dividend % rhs.constant : dividend / rhs.constant).resize(64);
+  if (!result.getStep())
+    return std::nullopt;
+  llvm::KnownBits known(64);
+  known.Zero.setBitsFrom(llvm::bit_width<uint64_t>(
+      isRemainder ? rhs.constant - 1 : range->second / rhs.constant));
+  if (isRemainder)
+    known.Zero.setLowBits(llvm::countr_zero(getPossibleBits(lhs) | rhs.constant));
+  BitSum atom = makeAtom(*result.getStep(), known);
+  noteDivision(op, atom, lhs, rhs, 64);
+  return atom;
+}
+
 /// What a sum cannot express becomes an atom that is computed anew, since the
 /// parts of an affine expression have no values of their own.
 BitSum BitSums::combineAffine(Op op, const BitSum &lhs, const BitSum &rhs) {
   if (std::optional<BitSum> sum = combine(op, lhs, rhs, 64, 64))
     return *sum;
+  if (std::optional<BitSum> narrow = divideNarrowly(op, lhs, rhs))
+    return *narrow;
   if (isExact(lhs, 64, /*isUnsigned=*/true))
     op = op == Op::FloorDiv ? Op::DivU : op == Op::Mod ? Op::RemU : op;
   Formula result =
@@ -240,7 +266,7 @@ BitSum BitSums::undoDivisions(BitSum sum) const {
       BitSum parts =
           add(scale(quotient->atom, quotient->divisor), remainder->atom);
       BitSum rest = add(sum, scale(parts, multiply(factor, -1)));
-      if (rest.terms.size() + parts.terms.size() == sum.terms.size())
+      if (countDivisions(rest) + 2 == present.size())
         return undoDivisions(add(rest, scale(remainder->dividend, factor)));
     }
   return sum;
@@ -282,6 +308,10 @@ std::optional<BitSum> BitSums::compute(Value value) {
     if (std::optional<BitSum> sum =
             combine(*integer, lhs, rhs, width, getIntegerWidth(value.getType())))
       return sum;
+    // Where LLVM knows the range too, it narrows the program's own op.
+    if (width == 64 && bits.get(left).countMaxActiveBits() >= 32)
+      if (std::optional<BitSum> narrow = divideNarrowly(*integer, lhs, rhs))
+        return narrow;
     BitSum atom = makeAtom(value);
     noteDivision(*integer, atom, lhs, rhs, width);
     return atom;
@@ -330,6 +360,14 @@ BitSum BitSums::get(AffineExpr expr, const Position &position) {
       }));
 }
 
+size_t BitSums::countDivisions(const BitSum &sum) const {
+  llvm::SmallPtrSet<const Step *, 4> atoms;
+  for (BitTerm term : sum.terms)
+    if (divisions.contains(term.atom))
+      atoms.insert(term.atom);
+  return atoms.size();
+}
+
 Value BitSums::getWhole(const BitSum &sum) const {
   if (sum.terms.empty())
     return {};
@@ -369,8 +407,8 @@ SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
     unsigned shift = first.bit - zeros;
     int64_t factor = first.weight >> zeros;
     Formula atom = *first.atom;
-    atom = field == cut(field) ? atom.truncate(width) >> shift
-                               : (atom >> shift).truncate(width);
+    atom = field == cut(field) ? atom.resize(width) >> shift
+                               : (atom >> shift).resize(width);
     auto [open, ones] = atomBits.at(first.atom);
     if (uint64_t others = ((open & ~field) | ones) >> shift;
         cut(static_cast<uint64_t>(factor) * (others & -others)))

@@ -57,6 +57,9 @@ public:
   /// One of `position`'s expressions.
   BitSum get(AffineExpr expr, const Position &position);
 
+  /// The atoms of `sum` that are quotients or remainders.
+  size_t countDivisions(const BitSum &sum) const;
+
   /// The integer of the program that is the whole of `sum`, or null.
   Value getWhole(const BitSum &sum) const;
 
@@ -74,6 +77,8 @@ private:
   BitSum combineAffine(IntegerOp op, const BitSum &lhs, const BitSum &rhs);
   BitSum makeAtom(const Step &atom, const llvm::KnownBits &known);
   BitSum makeAtom(Value value);
+  std::optional<BitSum> divideNarrowly(IntegerOp op, const BitSum &lhs,
+                                       const BitSum &rhs);
 
   /// An atom that is the quotient or the remainder of `dividend`.
   struct Division {

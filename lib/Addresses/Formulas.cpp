@@ -87,9 +87,11 @@ Step &Formulas::get(IntegerOp op, Formula lhs, Formula rhs, unsigned width) {
   return *step;
 }
 
-Formula Formula::truncate(unsigned width) const {
+Formula Formula::resize(unsigned width) const {
   if (!step || step->width == width)
     return *this;
+  if (step->op == IntegerOp::CastU && width < step->width)
+    return step->lhs;
   return step->owner->get(IntegerOp::CastU, *this, 0, width);
 }
 

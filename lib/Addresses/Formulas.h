@@ -32,8 +32,8 @@ public:
   }
 
   static Formula combine(IntegerOp op, Formula lhs, Formula rhs);
-  /// A formula of 64 bits, cut to `width`.
-  Formula truncate(unsigned width) const;
+  /// The formula, cut or extended with zeros to `width` bits.
+  Formula resize(unsigned width) const;
 
   Formula operator+(Formula f) const { return apply(IntegerOp::Add, f); }
   Formula operator*(Formula f) const { return apply(IntegerOp::Mul, f); }

@@ -253,6 +253,8 @@ KnownBits computeBits(IntegerOp op, const KnownBits &lhs, const KnownBits &rhs,
     return KnownBits::ashr(lhs, rhs);
   case IntegerOp::DivU:
   case IntegerOp::FloorDiv:
+    if (!isPowerOfTwo(rhs) && lhs.isNonNegative() && rhs.isStrictlyPositive())
+      return KnownBits::udiv(lhs, rhs);
     return divide(lhs, rhs, /*roundsDown=*/true);
   case IntegerOp::DivS:
   case IntegerOp::CeilDivU:

@@ -3,10 +3,10 @@
 #include "swz/Transforms/Variants.h"
 
 #include "Analysis/Legality.h"
+#include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "Transforms/AutoSwizzle/Apply.h"
 #include "Transforms/AutoSwizzle/Choice.h"
-#include "swz/IR/SwzDialect.h"
 
 namespace mlir::swz {
 
@@ -69,7 +69,7 @@ static LayoutVariant makeVariant(ModuleOp module, ArrayRef<Choice> choices,
 
 FailureOr<std::vector<LayoutVariant>>
 listLayoutVariants(ModuleOp module, const VariantOptions &options) {
-  module.getContext()->loadDialect<SwzDialect>();
+  loadCreatedDialects(module.getContext());
   if (failed(report(checkEncodingsFit(module), module.getLoc())))
     return failure();
   std::vector<Choice> choices = chooseLayouts(

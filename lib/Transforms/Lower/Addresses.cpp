@@ -95,7 +95,8 @@ Value AddressEmitter::build(const Step &step, Value lhs, Value rhs) {
   default:
     assert((step.op == IntegerOp::CastS || step.op == IntegerOp::CastU) &&
            "no formula has another op");
-    return b.get(b.wrap(lhs, getType(b, step.width)), getType(b, step.width));
+    Type type = getType(b, step.width);
+    return b.get(step.width == 64 && !step.input ? b.wrap(lhs) : b.wrap(lhs, type), type);
   }
 }
 
