@@ -1,60 +1,68 @@
 #!/usr/bin/env python3
-"""Times the example kernels plain, padded, through upstream's pass and auto-swizzled."""
+"""Times the automatic choice against plain buffers, hand-tuned twins and upstream's pass.
 
+It takes the examples, benchmarks/kernels, and any folders of kernels with static arrays that are given.
+"""
+
+import argparse
+import statistics
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-import gpu
 import torch
-from example_kernels import EXAMPLES, Example
+import twins
 from markdown_table import table
-from swz_tools import BIN, ToolError, call, compile_kernel, profile_wavefronts, run
+from swz_tools import BIN, ToolError, call, swz
+
+FORMS = ["plain", "twin", "upstream", "no bytes", "4096 bytes"]
+RATIOS = {"no bytes / best of plain and upstream": ("no bytes", "upstream"), "4096 bytes / best of plain and twin": ("4096 bytes", "twin")}
 
 
-def through_upstream(example: Example) -> str:
-    """A bundle for a host with no MLIR brings the pass's output along."""
-    if (BIN / "swz-opt").exists():
-        return call(BIN / "swz-opt", "--nvgpu-optimize-shared-memory", stdin=example.plain)
-    return (BIN / "upstream" / f"{example.name}.mlir").read_text()
-
-
-def measure(example: Example) -> list[list[object]]:
-    forms = {
-        "plain": [example.plain],
-        "padded": [example.padded],
-        "upstream": [through_upstream(example)],
-        "auto": [example.plain, "--auto-swizzle"],
-    }
-    arrays = example.inputs()
-    # Upstream's pass can send accesses out of bounds, which would end this process.
-    faults: list[list[object]] = []
+def through_upstream(kernel: twins.Kernel) -> str | None:
+    """None if the pass does nothing, or makes the kernel fault. A bundle brings the pass's output along."""
+    bundled = BIN / "upstream" / f"{kernel.name}.mlir"
     try:
-        run(forms["upstream"][0], "cuda", arrays, 1, "--grid={},{}".format(*example.grid))
+        if (BIN / "swz-opt").exists():
+            source = call(BIN / "swz-opt", "--nvgpu-optimize-shared-memory", stdin=kernel.plain)
+        else:
+            source = bundled.read_text() if bundled.exists() else kernel.plain
+        if source.count("arith.xori") == kernel.plain.count("arith.xori"):
+            return None
+        # A fault would end this process, so another tries it first.
+        grid = [f"--grid={','.join(map(str, kernel.grid))}"] if kernel.grid else []
+        swz("tune", "-", "--variants=1", *grid, stdin=source)
     except ToolError as error:
-        if "illegal memory access" not in str(error):
-            raise
-        faults.append([example.name, "upstream", "", "", "", "faults"])
-        del forms["upstream"]
-    inputs = [torch.from_numpy(array).cuda() for array in arrays]
-    launchers, outputs = {}, {}
-    for name, (source, *flags) in forms.items():
-        ptx, kernel = compile_kernel(source, f"--arch={gpu.arch()}", *flags)
-        outputs[name] = torch.full(kernel["arguments"][-1]["shape"], -1, dtype=inputs[0].dtype, device="cuda")
-        launchers[name] = gpu.Launcher(ptx, {**kernel, "grid": [*example.grid, 1]}, *inputs, outputs[name])
-    times = gpu.race(launchers)
+        print(f"upstream's pass breaks {kernel.name}: {str(error).partition('error: ')[2].splitlines()[0]}")
+        return None
+    return source
 
-    def count(form: list[str]) -> int:
-        return profile_wavefronts(form[0], arrays, 1, "--grid=1", *form[1:])[0]
 
+def prepare(kernel: twins.Kernel) -> dict[str, twins.Code]:
+    sources = [kernel.plain, kernel.twin, through_upstream(kernel), kernel.plain, kernel.plain]
+    flags = [[], [], [], ["--auto-swizzle"], ["--max-padding-bytes=4096"]]
+    return {name: twins.assemble(source, *own) for name, source, own in zip(FORMS, sources, flags, strict=True) if source}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path)
+    kernels = twins.list_kernels(parser.parse_args().folders)
+    print(torch.cuda.get_device_name())
     with ThreadPoolExecutor() as threads:
-        wavefronts = dict(zip(forms, threads.map(count, forms.values()), strict=True))
-    same = {name: "same" if torch.equal(output, outputs["plain"]) else "differs" for name, output in outputs.items()}
-    return [
-        [example.name, name, f"{times[name]:.4f}", wavefronts[name], launchers[name].shared_bytes, same[name]]
-        for name in forms
-    ] + faults
+        prepared = list(threads.map(prepare, kernels))
+    rows, columns = [], []
+    for kernel, forms in zip(kernels, prepared, strict=True):
+        measured = twins.race(kernel, forms)
+        times = {name: time for name, time in measured.items() if time}
+        if not {"no bytes", "4096 bytes"} <= times.keys():
+            raise SystemExit(f"the automatic choice changes the results of {kernel.name}")
+        ratios = [min(times["plain"], times.get(peer, times["plain"])) / times[own] for own, peer in RATIOS.values()]
+        cells = [f"{times[name]:.4f}" if name in times else "differs" * (name in measured) for name in FORMS]
+        rows.append([kernel.name, *cells, *(f"{ratio:.3f}" for ratio in ratios)])
+        columns.append(ratios)
+    means = [f"{statistics.geometric_mean(column):.3f}" for column in zip(*columns, strict=True)]
+    print("\n" + table(["Kernel, ms", *FORMS, *RATIOS], [*rows, ["Geometric mean", *[""] * len(FORMS), *means]]))
 
 
 if __name__ == "__main__":
-    print(torch.cuda.get_device_name(), end="\n\n")
-    header = ["Kernel", "Tile", "ms", "Wavefronts a block", "Shared bytes", "Result"]
-    print(table(header, [row for example in EXAMPLES for row in measure(example)]))
+    main()

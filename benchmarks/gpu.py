@@ -57,11 +57,11 @@ def tensor_map(argument: Mapping[str, Any], tensor: torch.Tensor) -> ctypes.Arra
 
 
 class Launcher:
-    """Call it to launch the kernel on the default stream."""
+    """Call it to launch the kernel, which is PTX or a cubin, on the default stream."""
 
-    def __init__(self, ptx: str, kernel: Mapping[str, Any], *tensors: torch.Tensor) -> None:
+    def __init__(self, code: str | bytes, kernel: Mapping[str, Any], *tensors: torch.Tensor) -> None:
         self.kernel, self.function, module = kernel, ctypes.c_void_p(), ctypes.c_void_p()
-        driver("cuModuleLoadData", ctypes.byref(module), ptx.encode())
+        driver("cuModuleLoadData", ctypes.byref(module), code.encode() if isinstance(code, str) else code)
         driver("cuModuleGetFunction", ctypes.byref(self.function), module, kernel["name"].encode())
         driver("cuFuncSetAttribute", self.function, MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel["dynamicSharedBytes"])
         self.values: list[Any] = [

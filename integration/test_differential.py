@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from differential.indices import trace_places
 from differential.neighbours import write_neighbours
 from differential.programs import expect_swizzled, find_mismatches, kernel_module, write_program
 from differential.whole_path import SHARED, block_kernel, check_view_program, run_view_program, view_programs
@@ -10,6 +11,13 @@ from swz_tools import same_bits
 
 def test_lowering_keeps_values_and_placement(swz_opt, seeds):
     assert find_mismatches(seeds) == []
+
+
+def test_any_index_finds_its_place(swz_opt, seeds):
+    traced = trace_places(seeds)
+    assert sum(len(set(offsets)) for _, offsets, _ in traced) > len(seeds)
+    for program, offsets, places in traced:
+        assert places == list(map(program.layout.place, offsets)), program.seed
 
 
 @pytest.mark.parametrize("passes", ["--inline --canonicalize --cse", "--expand-strided-metadata --canonicalize"])
@@ -46,7 +54,8 @@ def test_the_gpu_agrees_with_the_cpu(launch, gpu, seed):
     expected = expect_swizzled(swizzled, run_view_program(kernel_module(plain), "cpu"))
     assert expected and run_view_program(kernel_module(swizzled), gpu) == expected
     source = block_kernel(seed).source
-    assert same_bits(launch(source, gpu, [], 1, "--auto-swizzle")[0], launch(source, "cpu", [])[0])
+    chosen = launch(source, gpu, [], 1, f"--max-padding-bytes={seed % 2 * 4096}")
+    assert same_bits(chosen[0], launch(source, "cpu", [])[0])
 
 
 def test_merging_keeps_values(launch, device, seeds):

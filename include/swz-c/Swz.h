@@ -48,6 +48,16 @@ MLIR_CAPI_EXPORTED MlirAttribute swzXorAttrGetCuteChecked(MlirLocation loc,
 MLIR_CAPI_EXPORTED intptr_t swzXorAttrGetNumBases(MlirAttribute attr);
 MLIR_CAPI_EXPORTED int64_t swzXorAttrGetBasis(MlirAttribute attr, intptr_t pos);
 
+MLIR_CAPI_EXPORTED bool swzAttributeIsAPadded(MlirAttribute attr);
+/// `inner` is the encoding under the gaps, or null.
+MLIR_CAPI_EXPORTED MlirAttribute swzPaddedAttrGetChecked(
+    MlirLocation loc, intptr_t numGaps, const int64_t *intervals,
+    const int64_t *paddings, MlirAttribute inner);
+MLIR_CAPI_EXPORTED intptr_t swzPaddedAttrGetNumGaps(MlirAttribute attr);
+MLIR_CAPI_EXPORTED int64_t swzPaddedAttrGetInterval(MlirAttribute attr, intptr_t pos);
+MLIR_CAPI_EXPORTED int64_t swzPaddedAttrGetPadding(MlirAttribute attr, intptr_t pos);
+MLIR_CAPI_EXPORTED MlirAttribute swzPaddedAttrGetInner(MlirAttribute attr);
+
 //===----------------------------------------------------------------------===//
 // Passes and compilation
 //===----------------------------------------------------------------------===//

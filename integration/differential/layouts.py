@@ -14,6 +14,11 @@ class Layout:
     # Whether no element's place depends on the first extent, so that it may be dynamic under any view.
     ignores_first_extent: bool = False
 
+    @property
+    def places(self) -> int:
+        """What a buffer needs, with its gaps."""
+        return max(map(self.place, range(math.prod(self.shape)))) + 1
+
 
 def dense_strides(shape: Sequence[int]) -> list[int]:
     return [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
@@ -64,8 +69,24 @@ def xor_layout(rng: Random) -> Layout:
             result ^= basis * (offset >> bit & 1)
         return result
 
+    if rng.random() < 0.25:
+        shape[0] += rng.choice([1, 3])
     return Layout(shape if rng.random() < 0.6 else [math.prod(shape)], f"#swz.xor<bases = {bases}>", place)
 
 
+def padded_layout(rng: Random) -> Layout:
+    inner = shared_layout(rng)
+    has_inner = rng.random() < 0.25
+    intervals = sorted({*dense_strides(inner.shape)[:-1], 2 * inner.shape[-1], 4, 6, 16, 32})
+    gaps = [(interval, rng.choice([1, 2, 3, 4, 8])) for interval in rng.sample(intervals, rng.choice([1, 1, 2]))]
+
+    def place(offset: int) -> int:
+        line = inner.place(offset) if has_inner else offset
+        return line + sum(line // interval * padding for interval, padding in gaps)
+
+    pairs = ", ".join(f"{interval}:+{padding}" for interval, padding in gaps)
+    return Layout(inner.shape, f"#swz.padded<[{pairs}]{f', {inner.attribute}' * has_inner}>", place)
+
+
 def random_layout(rng: Random) -> Layout:
-    return xor_layout(rng) if rng.random() < 0.25 else shared_layout(rng)
+    return rng.choice([xor_layout, padded_layout, shared_layout, shared_layout])(rng)

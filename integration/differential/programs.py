@@ -39,8 +39,12 @@ def allocate(w: Writer, layout: Layout, is_static: bool) -> tuple[View, View | N
     is_dynamic = w.rng.random() < 0.3 and layout.ignores_first_extent and kind != "global" and not is_static
     extents, size = (["?", *shape[1:]], w.hidden(shape[0])) if is_dynamic else (shape, "")
     plain, encoded = w.memref(extents), w.memref(extents, layout.attribute if w.swizzled else "")
-    raw = View(w.op(f"memref.alloca({size}) : {plain}"), plain, shape, []) if kind == "view" else None
-    if raw:
+    has_gaps = layout.places > math.prod(shape)
+    raw = View(w.op(f"memref.alloca({size}) : {plain}"), plain, shape, []) if kind == "view" and not has_gaps else None
+    if kind == "view" and has_gaps and w.swizzled:
+        storage = w.memref([layout.places])
+        name = w.op(f"swz.view {w.op(f'memref.alloca() : {storage}')} : {storage} to {encoded}")
+    elif raw:
         name = w.op(f"{'swz.view' if w.swizzled else 'memref.cast'} {raw.name} : {plain} to {encoded}")
     elif kind == "global" and w.element not in AGGREGATES:
         w.symbols.append(f'memref.global "private" @buffer_{w.seed} : {encoded} = uninitialized')

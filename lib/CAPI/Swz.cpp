@@ -95,6 +95,47 @@ int64_t swzXorAttrGetBasis(MlirAttribute attr, intptr_t pos) {
   return cast<XorAttr>(unwrap(attr)).getBases()[pos];
 }
 
+bool swzAttributeIsAPadded(MlirAttribute attr) {
+  return isa<PaddedAttr>(unwrap(attr));
+}
+
+MlirAttribute swzPaddedAttrGetChecked(MlirLocation loc, intptr_t numGaps,
+                                      const int64_t *intervals,
+                                      const int64_t *paddings,
+                                      MlirAttribute inner) {
+  auto encoding = dyn_cast_if_present<EncodingAttrInterface>(unwrap(inner));
+  auto complain = [&] { return emitError(unwrap(loc)); };
+  if (unwrap(inner) && !encoding) {
+    complain() << unwrap(inner) << " is not an encoding";
+    return {nullptr};
+  }
+  MLIRContext *context = unwrap(loc).getContext();
+  context->loadDialect<SwzDialect>();
+  return wrap(PaddedAttr::getChecked(complain, context,
+                                     ArrayRef(intervals, numGaps),
+                                     ArrayRef(paddings, numGaps), encoding));
+}
+
+static PaddedAttr getPadded(MlirAttribute attr) {
+  return cast<PaddedAttr>(unwrap(attr));
+}
+
+intptr_t swzPaddedAttrGetNumGaps(MlirAttribute attr) {
+  return static_cast<intptr_t>(getPadded(attr).getIntervals().size());
+}
+
+int64_t swzPaddedAttrGetInterval(MlirAttribute attr, intptr_t pos) {
+  return getPadded(attr).getIntervals()[pos];
+}
+
+int64_t swzPaddedAttrGetPadding(MlirAttribute attr, intptr_t pos) {
+  return getPadded(attr).getPaddings()[pos];
+}
+
+MlirAttribute swzPaddedAttrGetInner(MlirAttribute attr) {
+  return wrap(getPadded(attr).getInner());
+}
+
 void swzRegisterPasses() { registerPassesAndPipelines(); }
 
 MlirPass swzCreateLowerPass() { return wrap(createLowerPass().release()); }

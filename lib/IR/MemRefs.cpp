@@ -87,6 +87,11 @@ int64_t getExtraElements(Type type) {
   return layout ? layout->getExtraElements() : 0;
 }
 
+MemRefType getFlatType(MemRefType type, int64_t length) {
+  return MemRefType::get(length, type.getElementType(),
+                         MemRefLayoutAttrInterface(), type.getMemorySpace());
+}
+
 MemRefType dropEncoding(MemRefType type) {
   if (!hasEncoding(type))
     return type;

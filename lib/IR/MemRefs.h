@@ -46,6 +46,9 @@ int64_t getStaticBytes(MemRefType type);
 /// if it has none, or one that does not fit.
 int64_t getExtraElements(Type type);
 
+/// `length` of the elements of `type` in a row, in its memory space.
+MemRefType getFlatType(MemRefType type, int64_t length);
+
 /// `type` with the identity layout in place of an encoding.
 MemRefType dropEncoding(MemRefType type);
 

@@ -22,11 +22,11 @@ LogicalResult ViewOp::verify() {
   if (int64_t extra = getExtraElements(result)) {
     int64_t places = result.getNumElements() + extra;
     if (source.hasStaticShape() && countElements(source) >= places &&
-        source.clone(result.getShape()) == dropEncoding(result))
+        getFlatType(source, places) == getFlatType(result, places))
       return success();
     return emitOpError("needs room for the gaps of its encoding: a source such "
                        "as ")
-           << dropEncoding(result).clone(places) << ", but has " << source;
+           << getFlatType(result, places) << ", but has " << source;
   }
   if (source != dropEncoding(result))
     return emitOpError("must keep the shape, element type and memory space of ")

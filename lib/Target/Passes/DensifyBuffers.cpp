@@ -26,9 +26,7 @@ static llvm::Error densify(RewriterBase &rewriter, Value root,
         "them negative");
   if (global && !global.isExternal() && !global.isUninitialized())
     return fail("a global with strides cannot have an initial value");
-  auto dense =
-      MemRefType::get({getSpan(type)}, type.getElementType(),
-                      MemRefLayoutAttrInterface(), type.getMemorySpace());
+  MemRefType dense = getFlatType(type, getSpan(type));
   rewriter.modifyOpInPlace(getOwner(root), [&] { root.setType(dense); });
   if (global)
     rewriter.modifyOpInPlace(global, [&] { global.setType(dense); });

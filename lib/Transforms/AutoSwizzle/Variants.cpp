@@ -24,6 +24,14 @@ static Picks pick(ArrayRef<Choice> choices,
   });
 }
 
+/// The option with the fewest wavefronts, whatever else it costs.
+static const Option *getLeanest(const Choice &choice) {
+  auto leanest = llvm::min_element(
+      choice.options,
+      [](const Option &a, const Option &b) { return a.wavefronts < b.wavefronts; });
+  return choice.options.empty() ? nullptr : &*leanest;
+}
+
 /// Changes of one buffer from `best`. The model is surest among layouts of one
 /// kind, so the first of each kind comes before the second of any.
 static SmallVector<Picks> listNeighbours(ArrayRef<Choice> choices,
@@ -81,6 +89,7 @@ listLayoutVariants(ModuleOp module, const VariantOptions &options) {
       pick(choices,
            [](const Option &o) { return !o.extraBytes && !o.layout.isIdentity(); }),
       pick(choices, [](const Option &o) { return o.extraBytes > 0; })};
+  list.push_back(llvm::map_to_vector(choices, getLeanest));
   list.append(listNeighbours(choices, best));
 
   std::vector<LayoutVariant> variants;

@@ -13,7 +13,7 @@ namespace mlir::swz {
 /// The plain type that has a place for each element and each gap of `type`.
 static MemRefType getStorage(MemRefType type) {
   int64_t extra = getExtraElements(type);
-  return extra ? dropEncoding(type).clone(type.getNumElements() + extra)
+  return extra ? getFlatType(type, type.getNumElements() + extra)
                : dropEncoding(type);
 }
 

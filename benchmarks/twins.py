@@ -1,0 +1,73 @@
+"""Kernels with their hand-tuned twins, and a fair race between forms of one kernel on the GPU."""
+
+import json
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gpu
+import torch
+from example_kernels import EXAMPLES
+from swz_tools import ROOT, swz
+
+TWIN_SUFFIXES = ("_padded", "_hand")
+TYPES = {**gpu.TORCH_TYPES, "i16": torch.int16, "i32": torch.int32, "i64": torch.int64}
+
+Code = tuple[bytes, dict[str, Any]]
+
+
+@dataclass
+class Kernel:
+    name: str
+    plain: str
+    twin: str | None
+    # For a kernel whose IR leaves it open.
+    grid: Sequence[int] | None = None
+
+
+def list_kernels(folders: Sequence[Path]) -> list[Kernel]:
+    """The examples, benchmarks/kernels and `folders`, where NAME_padded.mlir or NAME_hand.mlir is NAME's twin."""
+    kernels = [Kernel(example.name, example.plain, example.padded, [*example.grid, 1]) for example in EXAMPLES]
+    for folder in [ROOT / "benchmarks/kernels", *folders]:
+        for path in sorted(folder.glob("*.mlir")):
+            twins = [path.with_stem(path.stem + suffix) for suffix in TWIN_SUFFIXES]
+            if not path.stem.endswith(TWIN_SUFFIXES):
+                twin = next((each.read_text() for each in twins if each.exists()), None)
+                kernels.append(Kernel(path.stem, path.read_text(), twin))
+    return kernels
+
+
+def assemble(source: str, *flags: str) -> Code:
+    with tempfile.TemporaryDirectory() as folder:
+        cubin, manifest = Path(folder, "k.cubin"), Path(folder, "k.json")
+        outputs = ["--emit=cubin", "-o", str(cubin), f"--manifest={manifest}"]
+        swz("compile", "-", f"--arch={gpu.arch()}", *outputs, *flags, stdin=source)
+        return cubin.read_bytes(), json.loads(manifest.read_text())["kernels"][0]
+
+
+def make_array(argument: Mapping[str, Any]) -> torch.Tensor:
+    """Small integers, whose sums are exact in any order; but bytes take every value."""
+    low, high = (-128, 128) if argument["type"] == "i8" else (-8, 9)
+    return torch.randint(low, high, argument["shape"], dtype=torch.int8, device="cuda").to(TYPES[argument["type"]])
+
+
+def race(kernel: Kernel, forms: Mapping[str, Code]) -> dict[str, float | None]:
+    """The milliseconds of each form, or None if it writes other bits than the first."""
+    torch.manual_seed(0)
+    arguments = next(iter(forms.values()))[1]["arguments"]
+    starts = [make_array(argument) for argument in arguments]
+    arrays = [start.clone() for start in starts]
+    launchers, expected = {}, None
+    for name, (cubin, launch) in forms.items():
+        for array, start in zip(arrays, starts, strict=True):
+            array.copy_(start)
+        launcher = gpu.Launcher(cubin, {**launch, "grid": launch["grid"] or kernel.grid}, *arrays)
+        launcher()
+        results = [array.view(torch.uint8) for array in arrays]
+        expected = expected or [result.clone() for result in results]
+        if all(map(torch.equal, results, expected)):
+            launchers[name] = launcher
+    times = gpu.race(launchers, rounds=11)
+    return {name: times.get(name) for name in forms}
