@@ -15,7 +15,10 @@ from markdown_table import table
 from swz_tools import BIN, ToolError, call, swz
 
 FORMS = ["plain", "twin", "upstream", "no bytes", "4096 bytes"]
-RATIOS = {"no bytes / best of plain and upstream": ("no bytes", "upstream"), "4096 bytes / best of plain and twin": ("4096 bytes", "twin")}
+RATIOS = {
+    "no bytes / best of plain and upstream": ("no bytes", "upstream"),
+    "4096 bytes / best of plain and twin": ("4096 bytes", "twin"),
+}
 
 
 def through_upstream(kernel: twins.Kernel) -> str | None:
@@ -40,7 +43,9 @@ def through_upstream(kernel: twins.Kernel) -> str | None:
 def prepare(kernel: twins.Kernel) -> dict[str, twins.Code]:
     sources = [kernel.plain, kernel.twin, through_upstream(kernel), kernel.plain, kernel.plain]
     flags = [[], [], [], ["--auto-swizzle"], ["--max-padding-bytes=4096"]]
-    return {name: twins.assemble(source, *own) for name, source, own in zip(FORMS, sources, flags, strict=True) if source}
+    return {
+        name: twins.assemble(source, *own) for name, source, own in zip(FORMS, sources, flags, strict=True) if source
+    }
 
 
 def main() -> None:

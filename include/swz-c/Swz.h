@@ -54,8 +54,10 @@ MLIR_CAPI_EXPORTED MlirAttribute swzPaddedAttrGetChecked(
     MlirLocation loc, intptr_t numGaps, const int64_t *intervals,
     const int64_t *paddings, MlirAttribute inner);
 MLIR_CAPI_EXPORTED intptr_t swzPaddedAttrGetNumGaps(MlirAttribute attr);
-MLIR_CAPI_EXPORTED int64_t swzPaddedAttrGetInterval(MlirAttribute attr, intptr_t pos);
-MLIR_CAPI_EXPORTED int64_t swzPaddedAttrGetPadding(MlirAttribute attr, intptr_t pos);
+MLIR_CAPI_EXPORTED int64_t swzPaddedAttrGetInterval(MlirAttribute attr,
+                                                    intptr_t pos);
+MLIR_CAPI_EXPORTED int64_t swzPaddedAttrGetPadding(MlirAttribute attr,
+                                                   intptr_t pos);
 MLIR_CAPI_EXPORTED MlirAttribute swzPaddedAttrGetInner(MlirAttribute attr);
 
 //===----------------------------------------------------------------------===//

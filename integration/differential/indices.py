@@ -29,7 +29,9 @@ def write_expression(w: Writer, leaves: Sequence[str], depth: int) -> str:
         return w.op(f"affine.apply affine_map<(d) -> ({rng.choice(forms)})>({left})")
     if kind == "narrow":
         width = rng.choice(["i8", "i32"])
-        operands = f"{w.op(f'arith.index_cast {left} : index to {width}')}, {w.op(f'arith.constant {number} : {width}')}"
+        operands = (
+            f"{w.op(f'arith.index_cast {left} : index to {width}')}, {w.op(f'arith.constant {number} : {width}')}"
+        )
         result = w.op(f"arith.{rng.choice(['addi', 'subi', 'muli', 'divui', 'remsi', 'andi'])} {operands} : {width}")
         return w.op(f"arith.index_cast{rng.choice(['', 'ui'])} {result} : {width} to index")
     name = rng.choice(

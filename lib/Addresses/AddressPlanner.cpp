@@ -184,9 +184,9 @@ Formula AddressPlanner::getOffset(const Layout &layout,
   if (staysInRow && position.coordinates && !seams.ofCoordinates.empty() &&
       planner.getBuffers().getLayoutSource(position.base) == position.base)
     for (auto [dim, expr] : llvm::enumerate(*position.coordinates)) {
-      indices.push_back(sums.get(
-          dim + 1 == position.coordinates->size() ? expr + step : expr,
-          position));
+      indices.push_back(
+          sums.get(dim + 1 == position.coordinates->size() ? expr + step : expr,
+                   position));
       divisions += sums.countDivisions(indices.back());
       fields += sums.getFields(indices.back().terms, width).size();
     }
@@ -195,7 +195,8 @@ Formula AddressPlanner::getOffset(const Layout &layout,
       seams.ofOffset &&
       (sums.countDivisions(offset) < divisions
            ? seams.isLinear || !layout.getGaps().empty()
-           : seams.isLinear && sums.getFields(offset.terms, width).size() < fields);
+           : seams.isLinear &&
+                 sums.getFields(offset.terms, width).size() < fields);
   if (!indices.empty() && !isOneNumber) {
     unsigned depth = getLeastDepth(indices);
     SmallVector<Formula, 4> coordinates;

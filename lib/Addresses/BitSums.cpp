@@ -73,8 +73,9 @@ static uint64_t getPossibleBits(const BitSum &sum) {
   for (BitTerm term : sum.terms)
     any |= term.weight;
   auto range = sum.getRange();
-  unsigned top =
-      range && range->first >= 0 ? llvm::bit_width<uint64_t>(range->second) : 64;
+  unsigned top = range && range->first >= 0
+                     ? llvm::bit_width<uint64_t>(range->second)
+                     : 64;
   return llvm::maskTrailingOnes<uint64_t>(top) & (any | -any);
 }
 
@@ -88,7 +89,8 @@ static bool isExact(const BitSum &sum, unsigned width, bool isUnsigned) {
 
 /// The remainder of each weight, if they cannot add up to `divisor`.
 static std::optional<BitSum> getRemainder(const BitSum &sum, int64_t divisor) {
-  BitSum rest = transform(sum, [&](int64_t n) { return llvm::mod(n, divisor); });
+  BitSum rest =
+      transform(sum, [&](int64_t n) { return llvm::mod(n, divisor); });
   auto range = rest.getRange();
   return range && range->second < divisor ? std::optional(rest) : std::nullopt;
 }
@@ -180,20 +182,23 @@ std::optional<BitSum> BitSums::divideNarrowly(Op op, const BitSum &lhs,
                                               const BitSum &rhs) {
   bool isRemainder = llvm::is_contained({Op::RemU, Op::RemS, Op::Mod}, op);
   auto range = lhs.getRange();
-  if (!(isRemainder || llvm::is_contained({Op::DivU, Op::DivS, Op::FloorDiv}, op)) ||
+  if (!(isRemainder ||
+        llvm::is_contained({Op::DivU, Op::DivS, Op::FloorDiv}, op)) ||
       !range || !isExact(lhs, 32, /*isUnsigned=*/true) || !rhs.terms.empty() ||
       rhs.constant < 2 || !llvm::isInt<32>(rhs.constant))
     return std::nullopt;
   Formula dividend = getFormula(lhs, 32);
   Formula result =
-      (isRemainder ? dividend % rhs.constant : dividend / rhs.constant).resize(64);
+      (isRemainder ? dividend % rhs.constant : dividend / rhs.constant)
+          .resize(64);
   if (!result.getStep())
     return std::nullopt;
   llvm::KnownBits known(64);
   known.Zero.setBitsFrom(llvm::bit_width<uint64_t>(
       isRemainder ? rhs.constant - 1 : range->second / rhs.constant));
   if (isRemainder)
-    known.Zero.setLowBits(llvm::countr_zero(getPossibleBits(lhs) | rhs.constant));
+    known.Zero.setLowBits(
+        llvm::countr_zero(getPossibleBits(lhs) | rhs.constant));
   BitSum atom = makeAtom(*result.getStep(), known);
   noteDivision(op, atom, lhs, rhs, 64);
   return atom;
@@ -218,8 +223,8 @@ BitSum BitSums::combineAffine(Op op, const BitSum &lhs, const BitSum &rhs) {
     known.One = sum.terms.empty() ? sum.constant : 0;
     return known;
   };
-  BitSum atom =
-      makeAtom(*result.getStep(), computeBits(op, getKnown(lhs), getKnown(rhs)));
+  BitSum atom = makeAtom(*result.getStep(),
+                         computeBits(op, getKnown(lhs), getKnown(rhs)));
   noteDivision(op, atom, lhs, rhs, 64);
   return atom;
 }
@@ -230,7 +235,8 @@ void BitSums::noteDivision(Op op, const BitSum &atom, const BitSum &lhs,
   if (op == Op::ShrU || op == Op::ShrS) {
     op = op == Op::ShrU ? Op::DivU : Op::FloorDiv;
     number = number > 0 && number + 1 < width ? int64_t{1} << number : 0;
-  } else if (op == Op::And && llvm::isUInt<62>(number) && llvm::isMask_64(number)) {
+  } else if (op == Op::And && llvm::isUInt<62>(number) &&
+             llvm::isMask_64(number)) {
     op = Op::RemU;
     ++number;
   }
@@ -242,9 +248,9 @@ void BitSums::noteDivision(Op op, const BitSum &atom, const BitSum &lhs,
       !(isRemainder || isUnsigned || isSigned || op == Op::FloorDiv) ||
       !(isNatural || (width == 64 && !isSigned)))
     return;
-  divisions.try_emplace(atom.terms.front().atom,
-                        Division{atom, lhs, number, isRemainder,
-                                 isUnsigned && !isNatural});
+  divisions.try_emplace(
+      atom.terms.front().atom,
+      Division{atom, lhs, number, isRemainder, isUnsigned && !isNatural});
 }
 
 /// Puts `x` for each `x / d * d + x % d`.
@@ -284,9 +290,10 @@ std::optional<BitSum> BitSums::computeCounter(Value value) {
     return std::nullopt;
   llvm::KnownBits known(64);
   known.Zero.setLowBits(llvm::countr_zero<uint64_t>(loop->step));
-  known.Zero.setBitsFrom(llvm::bit_width<uint64_t>(loop->end - 1 - range->first));
-  return add(start,
-             makeAtom(formulas.getProgress(value, getFormula(start, 64)), known));
+  known.Zero.setBitsFrom(
+      llvm::bit_width<uint64_t>(loop->end - 1 - range->first));
+  return add(start, makeAtom(formulas.getProgress(value, getFormula(start, 64)),
+                             known));
 }
 
 std::optional<BitSum> BitSums::compute(Value value) {
@@ -305,8 +312,8 @@ std::optional<BitSum> BitSums::compute(Value value) {
     BitSum lhs = get(left);
     BitSum rhs = get(op->getOperands().back());
     unsigned width = getIntegerWidth(left.getType());
-    if (std::optional<BitSum> sum =
-            combine(*integer, lhs, rhs, width, getIntegerWidth(value.getType())))
+    if (std::optional<BitSum> sum = combine(*integer, lhs, rhs, width,
+                                            getIntegerWidth(value.getType())))
       return sum;
     // Where LLVM knows the range too, it narrows the program's own op.
     if (width == 64 && bits.get(left).countMaxActiveBits() >= 32)
@@ -373,9 +380,7 @@ Value BitSums::getWhole(const BitSum &sum) const {
     return {};
   const std::optional<Symbol> &input = sum.terms.front().atom->input;
   auto found = input ? sums.find(input->value) : sums.end();
-  return found != sums.end() && found->second == sum
-             ? found->first
-             : Value();
+  return found != sums.end() && found->second == sum ? found->first : Value();
 }
 
 SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
@@ -386,7 +391,8 @@ SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
   SmallVector<BitTerm, 64> rest(llvm::make_filter_range(
       terms, [&](BitTerm term) { return cut(term.weight); }));
   llvm::sort(rest, [](BitTerm a, BitTerm b) {
-    return std::tuple{a.atom->isUnrolled, a.atom->depth, a.atom->number, a.bit} <
+    return std::tuple{a.atom->isUnrolled, a.atom->depth, a.atom->number,
+                      a.bit} <
            std::tuple{b.atom->isUnrolled, b.atom->depth, b.atom->number, b.bit};
   });
   SmallVector<Formula> fields;

@@ -54,11 +54,11 @@ static unsigned countLoops(Value value) {
 const Step &Formulas::getInput(const Symbol &symbol) {
   const Step *&step = inputs[{symbol.value, symbol.kind, symbol.dim}];
   if (!step)
-    step = &steps.emplace_back(
-        Step{this, static_cast<unsigned>(steps.size()), symbol,
-             IntegerOp::CastS, 0, 0, 64, countLoops(symbol.value),
-             symbol.kind == Symbol::Kind::Index &&
-                 isKnownWhenUnrolled(symbol.value)});
+    step = &steps.emplace_back(Step{this, static_cast<unsigned>(steps.size()),
+                                    symbol, IntegerOp::CastS, 0, 0, 64,
+                                    countLoops(symbol.value),
+                                    symbol.kind == Symbol::Kind::Index &&
+                                        isKnownWhenUnrolled(symbol.value)});
   return *step;
 }
 

@@ -1,8 +1,9 @@
 //===- Formulas.h - Address arithmetic before it is IR ----------*- C++ -*-===//
 //
-// Addresses are first built as a graph in which equal computations are one step.
-// `swz-lower` turns each step into an op, outside as many loops as it can, and
-// `swz-auto-swizzle` counts the steps of layouts that it may never apply.
+// Addresses are first built as a graph in which equal computations are one
+// step. `swz-lower` turns each step into an op, outside as many loops as it
+// can, and `swz-auto-swizzle` counts the steps of layouts that it may never
+// apply.
 //
 //===----------------------------------------------------------------------===//
 

@@ -162,11 +162,12 @@ void Checker::checkValue(Value value) {
   if (auto kernel = dyn_cast<gpu::GPUFuncOp>(owner);
       kernel && kernel.isKernel() && value.getParentBlock()->isEntryBlock() &&
       !isAttribution(value) && getExtraElements(value.getType()))
-    return refuse(owner,
-                  fail("takes {0}, whose gaps a caller would not allocate; take "
-                       "the whole storage as a plain memref, and use swz.view",
-                       value.getType()),
-                  value);
+    return refuse(
+        owner,
+        fail("takes {0}, whose gaps a caller would not allocate; take "
+             "the whole storage as a plain memref, and use swz.view",
+             value.getType()),
+        value);
   SmallVector<OpOperand *, 2> sources = buffers.getSources(value);
   if (sources.empty())
     return refuse(owner, checkRoot(value), value);

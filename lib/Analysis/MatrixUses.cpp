@@ -23,15 +23,17 @@ MutableOperandRange getMatrixIndices(OpOperand &use) {
               : cast<Store>(use.getOwner()).getIndicesMutable();
 }
 
-llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use, const Layout &layout,
+llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use,
+                                            const Layout &layout,
                                             AccessPlanner &planner) {
   auto load = dyn_cast<Load>(use.getOwner());
   auto store = dyn_cast<Store>(use.getOwner());
   auto matrix = cast<gpu::MMAMatrixType>(load ? load.getType()
                                               : store.getSrc().getType());
   int64_t width =
-      matrix.getShape()[(load ? load.getTranspose() : store.getTranspose()) ? 0
-                                                                            : 1];
+      matrix
+          .getShape()[(load ? load.getTranspose() : store.getTranspose()) ? 0
+                                                                          : 1];
   int64_t lead = (load ? load.getLeadDimension() : store.getLeadDimension())
                      .getSExtValue();
   MemRefType type = getMemRefType(use.get());
@@ -47,12 +49,12 @@ llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use, const Layout &layout
     return fail("needs a memref of its matrix's elements, with an index for "
                 "each dimension and a leadDimension below 2^31");
 
-  MatrixUse result{
-      locate(use.get(), getMatrixIndices(use).getAsOperandRange()), lead};
+  MatrixUse result{locate(use.get(), getMatrixIndices(use).getAsOperandRange()),
+                   lead};
   int64_t bytes = getElementBytes(type.getElementType());
-  int64_t start = std::max(
-      getDivisor(planner.getBits().get(result.position.offset, result.position)),
-      kMaxAccessBytes / bytes);
+  int64_t start = std::max(getDivisor(planner.getBits().get(
+                               result.position.offset, result.position)),
+                           kMaxAccessBytes / bytes);
   // A matrix that is given by coordinates ends inside its rows.
   int64_t row = result.position.coordinates &&
                         getMemRefType(result.position.base).getShape() ==

@@ -24,8 +24,8 @@ MutableOperandRange getMatrixIndices(OpOperand &use);
 
 /// The hardware steps from row to row by one pitch. Finds it, or says why
 /// `layout` has none.
-llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use, const Layout &layout,
-                                            AccessPlanner &planner);
+llvm::Expected<MatrixUse>
+describeMatrixUse(OpOperand &use, const Layout &layout, AccessPlanner &planner);
 
 } // namespace mlir::swz
 

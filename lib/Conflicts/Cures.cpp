@@ -9,7 +9,6 @@
 #include "Search/Cost.h"
 #include "Search/Solvers.h"
 
-
 namespace mlir::swz {
 
 /// A cure is a hint whose count is checked afterwards, so the search for one
@@ -152,8 +151,7 @@ void CureFinder::addCures(AccessReport &access,
   const Choice &choice = choose(root);
   if (const std::optional<Layout> &layout = choice.layout) {
     const std::optional<Encoding> &encoding = layout->getEncoding();
-    Cure cure{layout->str(),
-              count(requests, choice, /*isPadded=*/false)};
+    Cure cure{layout->str(), count(requests, choice, /*isPadded=*/false)};
     const auto *map = encoding ? std::get_if<XorMap>(&*encoding) : nullptr;
     if (std::optional<CuteSwizzle> cute = map ? map->getAsCute() : std::nullopt)
       cure.cute = llvm::formatv("Swizzle<{0},{1},{2}>", cute->bits, cute->base,

@@ -33,8 +33,9 @@ static SmallVector<std::string> describeCures(const AccessReport &access) {
           cure->encoding == "none" ? "no encoding" : cure->encoding);
     if (padding && (!cure || padding->wavefronts < cure->wavefronts))
       add(padding->wavefronts,
-          llvm::formatv("#swz.padded<[{0}:+{1}]>, which pads rows of {0} to {2}", padding->row, padding->extra,
-                        padding->row + padding->extra));
+          llvm::formatv(
+              "#swz.padded<[{0}:+{1}]>, which pads rows of {0} to {2}",
+              padding->row, padding->extra, padding->row + padding->extra));
     return cures;
   }
   std::string subject = llvm::formatv("{0}-byte element i of {1} at",

@@ -151,8 +151,8 @@ private:
                          .Case("]", &AsmParser::parseOptionalRSquare)
                          .Case(",", &AsmParser::parseOptionalComma)
                          .Case("=", &AsmParser::parseOptionalEqual)
-.Case(":", &AsmParser::parseOptionalColon)
-.Case("+", &AsmParser::parseOptionalPlus)
+                         .Case(":", &AsmParser::parseOptionalColon)
+                         .Case("+", &AsmParser::parseOptionalPlus)
                          .Default(nullptr);
     return succeeded(parseMark ? (parser.*parseMark)()
                                : parser.parseOptionalKeyword(token));

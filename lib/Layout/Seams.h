@@ -5,9 +5,10 @@
 //
 //     P(x + y)  =  (P(x) ^ (P(y) & F)) + (P(y) & ~F)
 //
-// as long as adding y to x carries across none of the layout's *seams*: that is,
-// x % s + y % s < s for each seam s. So if y is a constant, its access costs at
-// most one XOR more than that of x, and the rest is an immediate offset.
+// as long as adding y to x carries across none of the layout's *seams*: that
+// is, x % s + y % s < s for each seam s. So if y is a constant, its access
+// costs at most one XOR more than that of x, and the rest is an immediate
+// offset.
 //
 // The seams are at each bit that the XOR reads, on both sides of each that it
 // changes, and at each interval of padding. `offset ^ ((offset >> 4) & 12)`

@@ -40,10 +40,12 @@ static Fields checkOneBlock(Reader &reader, Fields fields) {
 
 static Fields parseFields(Reader &reader, ArrayRef<Fields::Key> own,
                           ArrayRef<Fields::Key> afterBraces = {}) {
-  return checkOneBlock(reader, Fields(reader, addClusterKeys(own), afterBraces));
+  return checkOneBlock(reader,
+                       Fields(reader, addClusterKeys(own), afterBraces));
 }
 
-/// The text gives the last `extents`, and the caller may put stages before them.
+/// The text gives the last `extents`, and the caller may put stages before
+/// them.
 static void stateLastExtents(Reader &reader, ArrayRef<int64_t> extents) {
   Numbers shape;
   if (reader.hasShape() && reader.getShape().size() > extents.size())
@@ -186,15 +188,17 @@ static Encoding fitLinear(Reader &reader, const Fields &fields) {
   }));
 }
 
-/// `<[32:+4] {order = ..., shape = ...}>`, or with the bases of `shared_linear`.
+/// `<[32:+4] {order = ..., shape = ...}>`, or with the bases of
+/// `shared_linear`.
 static Encoding parsePaddedShared(Reader &reader) {
   reader.expect("<");
   reader.stateGaps(parseGaps(reader));
   Fields fields = checkOneBlock(
-      reader, Fields::inBraces(reader, addClusterKeys({{"order", Kind::List},
-                                                       {"shape", Kind::List},
-                                                       {"offset", Kind::Table},
-                                                       {"block", Kind::Table}})));
+      reader,
+      Fields::inBraces(reader, addClusterKeys({{"order", Kind::List},
+                                               {"shape", Kind::List},
+                                               {"offset", Kind::Table},
+                                               {"block", Kind::Table}})));
   reader.expect(">");
   if (fields.getList("order").empty() == fields.getList("offset").empty())
     reader.refuse("padded_shared needs either an order or an offset");
@@ -202,7 +206,8 @@ static Encoding parsePaddedShared(Reader &reader) {
     return fitLinear(reader, fields);
   if (!fields.getList("shape").empty())
     stateLastExtents(reader, fields.getList("shape"));
-  return addStages({1, 1, 1, fields.getList("order")}, reader.getShape().size());
+  return addStages({1, 1, 1, fields.getList("order")},
+                   reader.getShape().size());
 }
 
 static Encoding parsePadded(Reader &reader, const Aliases &aliases) {
@@ -214,7 +219,8 @@ static Encoding parsePadded(Reader &reader, const Aliases &aliases) {
   return inner;
 }
 
-Encoding parseAttributeBody(Reader &reader, StringRef name, const Aliases &aliases) {
+Encoding parseAttributeBody(Reader &reader, StringRef name,
+                            const Aliases &aliases) {
   if (name == "swz.padded")
     return parsePadded(reader, aliases);
   if (name == "ttg.padded_shared")
@@ -231,9 +237,10 @@ Encoding parseAttributeBody(Reader &reader, StringRef name, const Aliases &alias
   if (name == "ttg.nvmma_shared")
     return parseNvmma(reader);
   if (name == "ttg.shared_linear")
-    return fitLinear(reader, parseFields(
-      reader, {{"offset", Kind::Table, true}, {"block", Kind::Table}},
-      {{"alignment", Kind::Integer}}));
+    return fitLinear(reader, parseFields(reader,
+                                         {{"offset", Kind::Table, true},
+                                          {"block", Kind::Table}},
+                                         {{"alignment", Kind::Integer}}));
   reader.refuse("#" + name + " has no equivalent in swz");
   return {};
 }

@@ -22,8 +22,9 @@ Encoding parseAttribute(Reader &reader, const Aliases &aliases) {
   };
   StringRef name = parseName();
   if (std::optional<StringRef> value = aliases.lookup(("#" + name).str()))
-    return reader.readPart(
-        *value, [&] { return parseAttributeBody(reader, parseName(), aliases); });
+    return reader.readPart(*value, [&] {
+      return parseAttributeBody(reader, parseName(), aliases);
+    });
   if (!name.contains('.'))
     reader.refuse("#" + name + " is not defined; paste its line, '#" + name +
                   " = ...', too");

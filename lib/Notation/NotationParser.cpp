@@ -84,8 +84,9 @@ static Encoding parseAny(Reader &reader, const Aliases &aliases) {
   if (reader.accept("chunk:"))
     return parseChunk(reader);
   if (!reader.accept("none"))
-    reader.refuse("expected a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
-                  "layout, Swizzle<B,M,S>, strided<[33, 1]>, tma:128B, chunk:16 or none");
+    reader.refuse(
+        "expected a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
+        "layout, Swizzle<B,M,S>, strided<[33, 1]>, tma:128B, chunk:16 or none");
   return getMode(reader, 0);
 }
 

@@ -12,7 +12,8 @@ bool isAtCute(const Reader &reader);
 Encoding parseCute(Reader &reader);
 
 /// The body of the swz or Triton attribute `#name`.
-Encoding parseAttributeBody(Reader &reader, llvm::StringRef name, const Aliases &aliases);
+Encoding parseAttributeBody(Reader &reader, llvm::StringRef name,
+                            const Aliases &aliases);
 
 /// An attribute, or the name of one in `aliases`.
 Encoding parseAttribute(Reader &reader, const Aliases &aliases);

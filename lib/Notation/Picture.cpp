@@ -71,7 +71,8 @@ static std::array<Grid, 2> buildGrids(const Picture &picture) {
   int64_t places = picture.elements + picture.layout.getExtraElements();
   Grid memory{"Elements: the row-major number of what each place in memory "
               "holds",
-              std::vector<Cell>(places), std::min(width, std::max(places, columns))};
+              std::vector<Cell>(places),
+              std::min(width, std::max(places, columns))};
   Grid banks{"Banks: the bank of each element, at its logical position",
              std::vector<Cell>(picture.elements), columns};
 
@@ -146,14 +147,17 @@ void Picture::printSvg(raw_ostream &os) const {
   int64_t columns = grids[0].columns;
   int64_t cellWidth = 7 * std::max(grids[0].getDigits(), 2U) + 6;
   auto getHeight = [&](const Grid &grid) {
-    return divideCeilSigned(static_cast<int64_t>(grid.cells.size()), grid.columns) * kCellHeight;
+    return divideCeilSigned(static_cast<int64_t>(grid.cells.size()),
+                            grid.columns) *
+           kCellHeight;
   };
   std::string footer = access ? describeAccess(*this) : "";
   auto longest = static_cast<int64_t>(
       std::max({title.size(), footer.size(), grids[0].caption.size()}));
   int64_t width =
       2 * kMargin + std::max(columns * cellWidth, longest * kCharWidth);
-  int64_t height = 2 * kMargin + getHeight(grids[0]) + getHeight(grids[1]) + (access ? 5 : 4) * kLine;
+  int64_t height = 2 * kMargin + getHeight(grids[0]) + getHeight(grids[1]) +
+                   (access ? 5 : 4) * kLine;
 
   os << formatv("<svg xmlns='http://www.w3.org/2000/svg' width='{0}' "
                 "height='{1}' viewBox='0 0 {0} {1}' font-family='monospace'>\n"
@@ -167,14 +171,19 @@ void Picture::printSvg(raw_ostream &os) const {
     top += 8;
     os << "<g font-size='11' text-anchor='middle'>\n";
     for (auto [index, cell] : enumerate(grid.cells)) {
-      int64_t x = kMargin + static_cast<int64_t>(index) % grid.columns * cellWidth;
-      int64_t y = top + static_cast<int64_t>(index) / grid.columns * kCellHeight;
+      int64_t x =
+          kMargin + static_cast<int64_t>(index) % grid.columns * cellWidth;
+      int64_t y =
+          top + static_cast<int64_t>(index) / grid.columns * kCellHeight;
       os << formatv(
           "<rect x='{0}' y='{1}' width='{2}' height='{3}' "
           "fill='hsl({4},70%,{5}%)'/>"
           "<text x='{6}' y='{7}'{8}>{9}</text>\n",
           x, y, cellWidth - 1, kCellHeight - 1, cell.bank * 360 / model.banks,
-          cell.accessed ? 28 : cell.label ? 82 : 100, x + cellWidth / 2, y + 13,
+          cell.accessed ? 28
+          : cell.label  ? 82
+                        : 100,
+          x + cellWidth / 2, y + 13,
           cell.accessed ? " fill='white' font-weight='bold'" : "", cell.str());
     }
     os << "</g>\n";

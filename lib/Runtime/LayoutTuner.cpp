@@ -79,7 +79,8 @@ Expected<SmallVector<uint64_t>> Bench::run(Kernel &kernel) {
 static constexpr double kMargin = 0.998;
 
 Expected<TimedVariant>
-tuneLayouts(Device &device, ArrayRef<LayoutVariant> variants, const Trial &trial,
+tuneLayouts(Device &device, ArrayRef<LayoutVariant> variants,
+            const Trial &trial,
             function_ref<void(const TimedVariant &)> progress) {
   if (variants.empty() ||
       trial.arrays.size() != trial.invocation.arguments.size())
@@ -107,10 +108,11 @@ tuneLayouts(Device &device, ArrayRef<LayoutVariant> variants, const Trial &trial
     TimedVariant timed{index, 0, index ? best.isChecked : results == expected};
     if (timed.isChecked && results != expected)
       return fail("the results change with the layouts {0}; the kernel has a "
-                  "race, reads what it has not written, or adds floats in no "
-                  "fixed order, and 'swz run --device=cpu' finds races",
+                  "race, an index out of bounds, a read of what it has not "
+                  "written, or adds floats in no fixed order",
                   llvm::join(variant.layouts, ", "));
-    if (Error error = kernel->time(bench.invocation).moveInto(timed.milliseconds))
+    if (Error error =
+            kernel->time(bench.invocation).moveInto(timed.milliseconds))
       return error;
     if (progress)
       progress(timed);

@@ -14,8 +14,8 @@ namespace mlir::swz {
 SmallVector<int64_t> listIntervals(const SearchProblem &problem) {
   SmallSetVector<int64_t, 16> intervals;
   int64_t stride = 1;
-  for (int64_t size : reverse(ArrayRef(problem.shape).drop_front(
-           problem.shape.empty() ? 0 : 1)))
+  for (int64_t size : reverse(
+           ArrayRef(problem.shape).drop_front(problem.shape.empty() ? 0 : 1)))
     intervals.insert(stride *= size);
 
   constexpr size_t kMaxGuesses = 6;
@@ -50,7 +50,8 @@ std::optional<SearchResult> findPadding(const SearchProblem &problem,
   SmallVector<Gap> all(gaps);
   all.push_back({interval, step});
   std::optional<SearchResult> best;
-  for (; all.back().padding < end && limit > ideal; all.back().padding += step) {
+  for (; all.back().padding < end && limit > ideal;
+       all.back().padding += step) {
     std::optional<Layout> layout = expectedToOptional(plain.withGaps(all));
     if (!layout || layout->getExtraElements() > maxExtraElements ||
         layout->getChunk() < problem.minChunk)

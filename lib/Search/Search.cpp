@@ -54,7 +54,8 @@ SearchResult improveXorMap(const SearchProblem &problem, SearchResult start) {
   double ideal = countIdealWavefronts(problem);
   unsigned bits = Log2_64_Ceil(product_of(problem.shape));
   int64_t span = problem.model.banks * kBankBytes / problem.elementBytes;
-  int64_t lowest = std::max(problem.minChunk, kBankBytes / problem.elementBytes);
+  int64_t lowest =
+      std::max(problem.minChunk, kBankBytes / problem.elementBytes);
   for (bool hasImproved = true; hasImproved && start.wavefronts > ideal;) {
     SmallVector<int64_t> bases;
     for (unsigned bit = 0; bit < bits; ++bit)

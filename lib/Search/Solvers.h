@@ -21,13 +21,18 @@ void forEachSwizzle(const SearchProblem &problem,
 
 struct XorSolution {
   XorMap map;
-  /// Whether the search ran out of its fixed budget of work, or left out light
+  /// Whether the search ran out of its budget of work, or left out light
   /// patterns. Otherwise `map` is optimal.
   bool isCutShort = false;
 };
 
+/// The words that each of the solver's three searches may look at, which takes
+/// some tens of milliseconds.
+inline constexpr int64_t kSolverWork = 4'000'000;
+
 /// The best XOR map that keeps words and chunks whole.
-XorSolution solveXorMap(const SearchProblem &problem);
+XorSolution solveXorMap(const SearchProblem &problem,
+                        int64_t work = kSolverWork);
 
 /// `start` after adding or dropping one flip of a bank's bit at a time, while
 /// that saves wavefronts. It finds maps of a few shifts that are out of the

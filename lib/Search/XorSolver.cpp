@@ -57,7 +57,7 @@ struct Group {
 class Solver {
 public:
   explicit Solver(const SearchProblem &problem);
-  XorMap solve();
+  XorMap solve(int64_t work);
   bool isCutShort() const { return hasSkipped; }
 
 private:
@@ -279,18 +279,16 @@ XorMap Solver::buildMap() const {
   return cantFail(XorMap::get(bases));
 }
 
-XorMap Solver::solve() {
+XorMap Solver::solve(int64_t work) {
   if (chunkBits >= bankBits)
     return {};
-  // In words looked at: some tens of milliseconds for each of the searches.
-  constexpr int64_t kBudget = 4'000'000;
   // Leaving the bank bits in place is nearly always enough, and is cheaper.
   for (bool movesLowBits : {false, true}) {
-    budget = kBudget;
+    budget = work;
     search(0, movesLowBits);
   }
   XorMap best = buildMap();
-  budget = kBudget;
+  budget = work;
   for (unsigned shift = 1; shift < wordBits; ++shift)
     if (best.getTerms().size() > 1 && matchBest({shift}))
       return buildMap();
@@ -301,9 +299,9 @@ XorMap Solver::solve() {
   return best;
 }
 
-XorSolution solveXorMap(const SearchProblem &problem) {
+XorSolution solveXorMap(const SearchProblem &problem, int64_t work) {
   Solver solver(problem);
-  XorMap map = solver.solve();
+  XorMap map = solver.solve(work);
   return {map, solver.isCutShort()};
 }
 

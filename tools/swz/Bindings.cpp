@@ -206,10 +206,11 @@ Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel) {
     if (!dtype || !isNumber || !argument.isDense ||
         (argument.kind != Kind::Buffer && argument.kind != Kind::TensorMap) ||
         llvm::is_contained(argument.shape, -1))
-      return complain("argument {0} of @{1} is a {2}, which swz cannot make up; "
-                      "give all arguments with --in and --scalar",
-                      bindings.size(), kernel.name,
-                      formatArray(argument.shape, argument.type));
+      return complain(
+          "argument {0} of @{1} is a {2}, which swz cannot make up; "
+          "give all arguments with --in and --scalar",
+          bindings.size(), kernel.name,
+          formatArray(argument.shape, argument.type));
     Binding &binding =
         bindings.emplace_back(Binding{nullptr, 0, *dtype, argument.shape});
     if (Error error = allocate(binding))

@@ -34,10 +34,11 @@ LaunchFlags::findKernel(const Manifest &manifest) const {
   for (const KernelInfo &kernel : manifest.kernels)
     if (name.empty() ? manifest.kernels.size() == 1 : kernel.name == name)
       return kernel;
-  return complain("pick one of the file's kernels with --kernel: {0}",
-                  llvm::map_range(manifest.kernels, [](const KernelInfo &kernel) {
-                    return StringRef(kernel.name);
-                  }));
+  return complain(
+      "pick one of the file's kernels with --kernel: {0}",
+      llvm::map_range(manifest.kernels, [](const KernelInfo &kernel) {
+        return StringRef(kernel.name);
+      }));
 }
 
 /// A size in the IR is compiled into the kernel, so a flag cannot overrule it.
@@ -57,11 +58,13 @@ static Expected<Sizes> readSizeFlag(const cl::opt<std::string> &flag,
   return known.value_or(sizes);
 }
 
-Expected<Invocation> LaunchFlags::getInvocation(const KernelInfo &kernel) const {
+Expected<Invocation>
+LaunchFlags::getInvocation(const KernelInfo &kernel) const {
   Invocation invocation;
   if (Error error = readSizeFlag(grid, kernel.grid).moveInto(invocation.grid))
     return error;
-  if (Error error = readSizeFlag(block, kernel.block).moveInto(invocation.block))
+  if (Error error =
+          readSizeFlag(block, kernel.block).moveInto(invocation.block))
     return error;
   if (shared.getNumOccurrences())
     invocation.dynamicSharedBytes = shared;

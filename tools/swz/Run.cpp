@@ -121,7 +121,8 @@ Error runFile(Command &command) {
   std::optional<CompiledModule> compiled = compile(**module, options);
   if (!compiled)
     return reported();
-  Expected<const KernelInfo &> found = launchFlags.findKernel(compiled->manifest);
+  Expected<const KernelInfo &> found =
+      launchFlags.findKernel(compiled->manifest);
   if (!found)
     return found.takeError();
   std::unique_ptr<Kernel> kernel;

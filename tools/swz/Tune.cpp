@@ -2,8 +2,8 @@
 
 #include "Bindings.h"
 #include "LaunchFlags.h"
-#include "llvm/ADT/StringExtras.h"
 #include "swz/Runtime/Tuner.h"
+#include "llvm/ADT/StringExtras.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -13,9 +13,10 @@ namespace mlir::swz {
 static std::string describe(const LayoutVariant &variant) {
   if (variant.layouts.empty())
     return "no buffer has a choice of layouts";
-  return llvm::formatv("{0:F0} wavefronts, {1:F0} instructions, {2} blocks: {3}",
-                       variant.wavefronts, variant.instructions, variant.blocks,
-                       llvm::join(variant.layouts, "; "));
+  return llvm::formatv(
+      "{0:F0} wavefronts, {1:F0} instructions, {2} blocks: {3}",
+      variant.wavefronts, variant.instructions, variant.blocks,
+      llvm::join(variant.layouts, "; "));
 }
 
 static std::string print(const LayoutVariant &variant) {
@@ -36,7 +37,8 @@ static Expected<TimedVariant> timeVariants(ArrayRef<LayoutVariant> variants,
       compile(*variants.front().module, device->getCompileOptions());
   if (!compiled)
     return reported();
-  Expected<const KernelInfo &> info = launchFlags.findKernel(compiled->manifest);
+  Expected<const KernelInfo &> info =
+      launchFlags.findKernel(compiled->manifest);
   if (!info)
     return info.takeError();
   Trial trial{info->name};
@@ -53,12 +55,13 @@ static Expected<TimedVariant> timeVariants(ArrayRef<LayoutVariant> variants,
       trial.arrays.back() = binding.array->getBuffer();
   }
 
-  llvm::errs() << llvm::formatv("{0} on {1}{2}\n", info->name, device->getName(),
+  llvm::errs() << llvm::formatv("{0} on {1}{2}\n", info->name,
+                                device->getName(),
                                 flags.isEmpty() ? ", with random arrays" : "");
   return tuneLayouts(*device, variants, trial, [&](const TimedVariant &timed) {
-    llvm::errs() << llvm::formatv("[{0}/{1}] {2,8:F4} ms, {3}\n", timed.index + 1,
-                                  variants.size(), timed.milliseconds,
-                                  describe(variants[timed.index]));
+    llvm::errs() << llvm::formatv(
+        "[{0}/{1}] {2,8:F4} ms, {3}\n", timed.index + 1, variants.size(),
+        timed.milliseconds, describe(variants[timed.index]));
   });
 }
 
@@ -70,7 +73,8 @@ Error tuneFile(Command &command) {
   auto &maxPaddingBytes = command.add<unsigned>(
       "max-padding-bytes", "n", "The bytes by which each buffer may grow");
   auto &count = command.add<unsigned>(
-      "variants", "n", "How many to time, the unchanged one included (default: 8)",
+      "variants", "n",
+      "How many to time, the unchanged one included (default: 8)",
       cl::init(VariantOptions().count));
   auto &lists = command.add<bool>(
       "list", "", "Print every variant, and time none; this needs no GPU");
@@ -90,10 +94,13 @@ Error tuneFile(Command &command) {
   if (!variants)
     return reported();
   if (lists) {
-    std::string all = llvm::join(
-        llvm::map_to_vector(*variants, [](const LayoutVariant &variant) {
-          return "// " + describe(variant) + '\n' + print(variant);
-        }), "// -----\n");
+    std::string all =
+        llvm::join(llvm::map_to_vector(*variants,
+                                       [](const LayoutVariant &variant) {
+                                         return "// " + describe(variant) +
+                                                '\n' + print(variant);
+                                       }),
+                   "// -----\n");
     return writeFiles({{output, {all}}});
   }
 

@@ -19,8 +19,8 @@ namespace mlir::swz {
 MemRefLayoutAttrInterface getEncodingAttr(MLIRContext *context,
                                           const Encoding &encoding);
 
-/// The attribute for `layout` with its gaps, or null if it has neither those nor
-/// an encoding.
+/// The attribute for `layout` with its gaps, or null if it has neither those
+/// nor an encoding.
 MemRefLayoutAttrInterface getLayoutAttr(MLIRContext *context,
                                         const Layout &layout);
 

@@ -41,9 +41,9 @@ struct Spelling {
   std::optional<std::string> text;
 };
 
-/// `layout` in every notation for swizzles, or if it has gaps, for padding. Each spelling has been checked to put every
-/// element in the same place, so the shape must be static, with at most 2^18
-/// elements.
+/// `layout` in every notation for swizzles, or if it has gaps, for padding.
+/// Each spelling has been checked to put every element in the same place, so
+/// the shape must be static, with at most 2^18 elements.
 llvm::Expected<std::vector<Spelling>> spellLayout(const Layout &layout,
                                                   int64_t elementBits);
 

@@ -45,7 +45,8 @@ struct TimedVariant {
 /// Times each of `variants` on `device`, and returns the fastest. It is an
 /// error if one writes other bits than the first. `progress` sees each.
 llvm::Expected<TimedVariant>
-tuneLayouts(Device &device, ArrayRef<LayoutVariant> variants, const Trial &trial,
+tuneLayouts(Device &device, ArrayRef<LayoutVariant> variants,
+            const Trial &trial,
             function_ref<void(const TimedVariant &)> progress = {});
 
 } // namespace mlir::swz

@@ -105,17 +105,18 @@ llvm::Value *Scaler::scale(llvm::Value *index, unsigned shift, int depth) {
     return known;
   auto *instruction = dyn_cast<Instruction>(index);
   IRBuilder<> b(index->getContext());
-  b.SetInsertPoint(instruction
-                       ? instruction->getInsertionPointAfterDef().value_or(entry)
-                       : entry);
+  b.SetInsertPoint(
+      instruction ? instruction->getInsertionPointAfterDef().value_or(entry)
+                  : entry);
   auto narrow = [&](llvm::Value *value) {
     return b.CreateZExtOrTrunc(value, b.getInt32Ty());
   };
   llvm::Value *source = nullptr, *result = nullptr;
   uint64_t down = 0, mask = 0;
   BinaryOperator *op = depth < kMaxDepth ? getJoin(index) : nullptr;
-  if (match(index, m_And(m_LShr(m_Value(source), PatternMatch::m_ConstantInt(down)),
-                         PatternMatch::m_ConstantInt(mask))) &&
+  if (match(index,
+            m_And(m_LShr(m_Value(source), PatternMatch::m_ConstantInt(down)),
+                  PatternMatch::m_ConstantInt(mask))) &&
       down < 32 && isUInt<32>(mask) && isUInt<32>(mask << down)) {
     source = down < shift ? b.CreateShl(narrow(source), shift - down)
                           : b.CreateLShr(narrow(source), down - shift);
@@ -124,8 +125,10 @@ llvm::Value *Scaler::scale(llvm::Value *index, unsigned shift, int depth) {
     llvm::Value *lhs = scale(op->getOperand(0), shift, depth + 1);
     llvm::Value *rhs = scale(op->getOperand(1), shift, depth + 1);
     // The back end finds an immediate offset more surely in a sum.
-    bool isSum = match(op, m_DisjointOr(m_Value(), PatternMatch::m_ConstantInt()));
-    result = b.CreateBinOp(isSum ? Instruction::Add : op->getOpcode(), lhs, rhs);
+    bool isSum =
+        match(op, m_DisjointOr(m_Value(), PatternMatch::m_ConstantInt()));
+    result =
+        b.CreateBinOp(isSum ? Instruction::Add : op->getOpcode(), lhs, rhs);
   } else {
     result = b.CreateShl(narrow(index), shift);
   }
@@ -139,8 +142,8 @@ static llvm::Value *getSwizzledIndex(GetElementPtrInst &address) {
     return nullptr;
   // A wider index could be negative, and 32 bits of it would not be.
   llvm::Value *index = address.getOperand(1);
-  return isa<ZExtInst>(index) ||
-                 (address.hasNoUnsignedWrap() && index->getType()->isIntegerTy(64))
+  return isa<ZExtInst>(index) || (address.hasNoUnsignedWrap() &&
+                                  index->getType()->isIntegerTy(64))
              ? (hasXor(index) ? index : nullptr)
              : nullptr;
 }
@@ -162,7 +165,8 @@ void shareIndexScaling(Module &module) {
           address->getSourceElementType());
       if (bytes < 2 || bytes > kMaxAccessBytes || !isPowerOf2_64(bytes))
         continue;
-      llvm::Value *offset = scaler.scale(address->getOperand(1), Log2_64(bytes));
+      llvm::Value *offset =
+          scaler.scale(address->getOperand(1), Log2_64(bytes));
       IRBuilder<> b(address);
       address->replaceAllUsesWith(b.CreatePtrAdd(
           address->getPointerOperand(), b.CreateZExt(offset, b.getInt64Ty())));

@@ -22,10 +22,13 @@ static void setRootType(RewriterBase &b, Value root, MemRefType type,
 static void growView(RewriterBase &b, memref::ViewOp view, int64_t extra,
                      const BufferAnalysis &buffers) {
   MemRefType type = view.getType();
-  setRootType(b, view, getFlatType(type, type.getNumElements() + extra), buffers);
+  setRootType(b, view, getFlatType(type, type.getNumElements() + extra),
+              buffers);
   int64_t end = getByteRange(view, buffers).value_or(std::pair{0, 0}).second;
   for (Value pool : buffers.getBuffer(view.getSource()).roots)
-    if (MemRefType bytes = getMemRefType(pool); !isDynamicPool(pool, buffers) && bytes.hasStaticShape() && bytes.getDimSize(0) < end)
+    if (MemRefType bytes = getMemRefType(pool); !isDynamicPool(pool, buffers) &&
+                                                bytes.hasStaticShape() &&
+                                                bytes.getDimSize(0) < end)
       setRootType(b, pool, getFlatType(bytes, end), buffers);
 }
 

@@ -28,32 +28,38 @@ static std::string describeOutcome(const Choice &choice) {
   std::string before = formatCount(plain.wavefronts);
   StringRef doubt = best.isExact && plain.isExact ? "" : ", estimated";
   std::string ideal = llvm::formatv(
-      "(ideal {0}{1})", formatCount(std::min(choice.ideal, best.wavefronts)), doubt);
+      "(ideal {0}{1})", formatCount(std::min(choice.ideal, best.wavefronts)),
+      doubt);
   if (&best != &plain)
     return llvm::formatv(
         "chose {0}: {1} wavefronts before, {2} after {3}{4}", best.layout.str(),
         before, formatCount(best.wavefronts), ideal,
-        best.extraBytes ? llvm::formatv(", for {0} more bytes", best.extraBytes).str()
-                        : "");
+        best.extraBytes
+            ? llvm::formatv(", for {0} more bytes", best.extraBytes).str()
+            : "");
   if (plain.wavefronts <= choice.ideal)
     return llvm::formatv("left alone: it has no conflicts ({0} wavefronts{1})",
                          before, doubt);
-  const auto *next = llvm::find_if(ArrayRef(choice.options), [&](const Option &option) {
-    return option.wavefronts < plain.wavefronts;
-  });
+  const auto *next =
+      llvm::find_if(ArrayRef(choice.options), [&](const Option &option) {
+        return option.wavefronts < plain.wavefronts;
+      });
   if (next != ArrayRef(choice.options).end())
     return llvm::formatv(
-        "left alone: {0} would turn its {1} wavefronts into {2} {3}, which does "
+        "left alone: {0} would turn its {1} wavefronts into {2} {3}, which "
+        "does "
         "not pay for {4}",
         next->layout.str(), before, formatCount(next->wavefronts), ideal,
-        countBlocks(choice.kernel, next->extraBytes) < countBlocks(choice.kernel, 0)
+        countBlocks(choice.kernel, next->extraBytes) <
+                countBlocks(choice.kernel, 0)
             ? "fewer blocks on a multiprocessor"
             : formatCount(std::round(next->instructions - plain.instructions)) +
                   " more instructions");
   if (!choice.needsPitch.empty())
-    return llvm::formatv("left alone: '{0}' cannot follow a swizzle, so it keeps "
-                         "its {1} wavefronts {2}",
-                         choice.needsPitch, before, ideal);
+    return llvm::formatv(
+        "left alone: '{0}' cannot follow a swizzle, so it keeps "
+        "its {1} wavefronts {2}",
+        choice.needsPitch, before, ideal);
   return llvm::formatv("left alone: no {0} beats its {1} wavefronts {2}",
                        choice.denied ? "swizzle" : "layout", before, ideal);
 }
@@ -65,7 +71,9 @@ static std::string describeDenied(const Option &denied, const Choice &choice) {
       formatCount(denied.wavefronts),
       denied.wavefronts < best.wavefronts ? "" : " and fewer instructions");
   if (denied.extraBytes <= choice.room.getFreeBytes())
-    return gain + llvm::formatv(", with max-padding-bytes={0}", denied.extraBytes).str();
+    return gain +
+           llvm::formatv(", with max-padding-bytes={0}", denied.extraBytes)
+               .str();
   return gain + llvm::formatv(", but {0} has no room for {1} more bytes",
                               choice.room.allocations ? "static shared memory"
                                                       : "its pool",
@@ -80,7 +88,8 @@ static std::string describe(const Choice &choice) {
   if (const std::optional<Option> &denied = choice.denied)
     remark += describeDenied(*denied, choice);
   if (const Option &best = choice.options.front();
-      choice.isCutShort && best.layout.getGaps().empty() && best.wavefronts > choice.ideal)
+      choice.isCutShort && best.layout.getGaps().empty() &&
+      best.wavefronts > choice.ideal)
     remark += "; the search stopped early, so a better XOR may exist";
   return remark;
 }
@@ -90,7 +99,8 @@ void AutoSwizzlePass::runOnOperation() {
           report(checkEncodingsFit(getOperation()), getOperation().getLoc())))
     return signalPassFailure();
   std::vector<Choice> choices = chooseLayouts(
-      getOperation(), {maxPaddingBytes, {blockSize.begin(), blockSize.end()}, remarks});
+      getOperation(),
+      {maxPaddingBytes, {blockSize.begin(), blockSize.end()}, remarks});
   if (choices.empty())
     return markAllAnalysesPreserved();
   for (const Choice &choice : choices) {

@@ -37,8 +37,9 @@ bool isOwned(Value root, const BufferAnalysis &buffers) {
 
 /// Adds the views that show the same elements as `view` to `roots`, and says
 /// what else may touch its bytes.
-static std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
-                         SetVector<Value> &roots) {
+static std::string collectTwins(memref::ViewOp view,
+                                const BufferAnalysis &buffers,
+                                SetVector<Value> &roots) {
   auto range = getByteRange(view, buffers);
   Value pool = view.getSource();
   bool isDynamic = isDynamicPool(pool, buffers);
@@ -67,8 +68,12 @@ static std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffe
         roots.insert_range(buffers.getBuffer(alias).roots);
       else if (!covered || (covered->first < range->second &&
                             range->first < covered->second))
-        return alias ? "it may share its bytes with a live alias of another type or offset"
- : llvm::formatv("'{0}' uses the bytes of its pool directly", use->getOwner()->getName()).str();
+        return alias
+                   ? "it may share its bytes with a live alias of another type "
+                     "or offset"
+                   : llvm::formatv("'{0}' uses the bytes of its pool directly",
+                                   use->getOwner()->getName())
+                         .str();
     }
   }
   return "";

@@ -36,7 +36,8 @@ Tally::Tally(TracedModule &traced, ArrayRef<Value> roots) {
       for (const TracedRequest &request : access.requests) {
         bool isOwn =
             llvm::is_contained(roots, dyn_cast_if_present<Value>(request.root));
-        (isOwn ? wavefronts : others) += request.weight * request.cost.wavefronts;
+        (isOwn ? wavefronts : others) +=
+            request.weight * request.cost.wavefronts;
         ideal += isOwn ? request.weight * request.cost.ideal : 0;
       }
       auto *use = dyn_cast<OpOperand *>(site);
@@ -49,7 +50,8 @@ Tally::Tally(TracedModule &traced, ArrayRef<Value> roots) {
     if (wavefronts <= before)
       continue;
     kernel.otherWavefronts += others;
-    kernel.threads = llvm::product_of(each.launch.block.value_or(Dim3{1, 1, 1}));
+    kernel.threads =
+        llvm::product_of(each.launch.block.value_or(Dim3{1, 1, 1}));
     kernel.sharedBytes = each.launch.dynamicSharedBytes.value_or(0);
   }
 }
@@ -86,7 +88,8 @@ static void rank(Choice &choice) {
   for (Option &option : choice.options)
     option.time = estimateTime(option, choice.kernel);
   llvm::sort(choice.options, [](const Option &a, const Option &b) {
-    return std::tie(a.time, a.extraBytes, a.number) < std::tie(b.time, b.extraBytes, b.number);
+    return std::tie(a.time, a.extraBytes, a.number) <
+           std::tie(b.time, b.extraBytes, b.number);
   });
 }
 
@@ -100,8 +103,9 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
       return kernel.problem;
   Tally before(traced, roots);
   if (before.wavefronts <= 0)
-    return before.isExact ? "no kernel reaches an access to it"
-                          : "none of its accesses has addresses that can be known";
+    return before.isExact
+               ? "no kernel reaches an access to it"
+               : "none of its accesses has addresses that can be known";
   choice.ideal = before.ideal;
   choice.kernel = before.kernel;
   choice.kernel.sharedBytes += choice.room.usedBytes;
@@ -113,9 +117,11 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
   auto makeOption = [&](const Layout &layout, double wavefronts) {
     return Option{
         {wavefronts, counter.count(layout), layout.getExtraElements() * bytes},
-        layout, choice.options.size()};
+        layout,
+        choice.options.size()};
   };
-  Option plain = makeOption(Layout::getIdentity(type.getShape()), before.wavefronts);
+  Option plain =
+      makeOption(Layout::getIdentity(type.getShape()), before.wavefronts);
   plain.isTraced = true;
   plain.isExact = before.isExact;
   choice.options = {plain};
@@ -224,9 +230,13 @@ static void confirmWinners(MutableArrayRef<Choice> choices, ModuleOp module,
 static void confirmDenied(MutableArrayRef<Choice> choices, ModuleOp module,
                           const ConflictOptions &options) {
   auto filter = [](Choice &choice) -> Option * {
+    if (!choice.denied)
+      return nullptr;
     constexpr double kWorthwhile = 0.98;
-    if (choice.denied && estimateTime(*choice.denied, choice.kernel) >
-                             kWorthwhile * choice.options.front().time)
+    const Option &best = choice.options.front();
+    if (estimateTime(*choice.denied, choice.kernel) > kWorthwhile * best.time ||
+        (best.wavefronts <= choice.ideal &&
+         choice.denied->extraBytes > choice.room.getFreeBytes()))
       choice.denied.reset();
     return choice.denied ? &*choice.denied : nullptr;
   };
@@ -234,7 +244,8 @@ static void confirmDenied(MutableArrayRef<Choice> choices, ModuleOp module,
   llvm::for_each(choices, filter);
 }
 
-std::vector<Choice> chooseLayouts(ModuleOp module, const ChoiceOptions &options) {
+std::vector<Choice> chooseLayouts(ModuleOp module,
+                                  const ChoiceOptions &options) {
   BufferAnalysis buffers(module);
   SmallVector<Candidate> candidates = findCandidates(buffers);
   if (candidates.empty())
@@ -265,8 +276,8 @@ std::vector<Choice> chooseLayouts(ModuleOp module, const ChoiceOptions &options)
     // A later round or a tuner may take another option, so none of those may
     // need more room than is kept here.
     int64_t kept = choice.options.front().extraBytes;
-    int64_t share = choice.room.getFreeBytes() /
-                    static_cast<int64_t>(candidates.size());
+    int64_t share =
+        choice.room.getFreeBytes() / static_cast<int64_t>(candidates.size());
     llvm::erase_if(choice.options, [&](const Option &option) {
       return option.extraBytes > std::max(kept, share);
     });

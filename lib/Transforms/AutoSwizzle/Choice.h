@@ -56,7 +56,8 @@ struct Choice {
 };
 
 /// One choice for each of `findCandidates`' buffers. `module` is not changed.
-std::vector<Choice> chooseLayouts(ModuleOp module, const ChoiceOptions &options);
+std::vector<Choice> chooseLayouts(ModuleOp module,
+                                  const ChoiceOptions &options);
 
 } // namespace mlir::swz
 

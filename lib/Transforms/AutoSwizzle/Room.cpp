@@ -44,8 +44,8 @@ static int64_t countBytes(Value root, const BufferAnalysis &buffers) {
   Operation *op = buffers.getGlobal(root);
   if (auto aligned = dyn_cast_if_present<AlignmentAttrOpInterface>(
           op ? op : root.getDefiningOp()))
-    alignment = std::max<int64_t>(
-        alignment, aligned.getMaybeAlign().valueOrOne().value());
+    alignment = std::max<int64_t>(alignment,
+                                  aligned.getMaybeAlign().valueOrOne().value());
   if (llvm::any_of(buffers.getBuffer(root).uses,
                    [](OpOperand *use) { return isHardwareUse(*use); }))
     alignment = std::max(alignment, kMatrixRows * kBankRowBytes);
@@ -77,15 +77,14 @@ Room findRoom(const Candidate &candidate, const BufferAnalysis &buffers) {
           !mayShareKernel(root) || (global && !globals.insert(global).second))
         continue;
       room.usedBytes += countBytes(root, buffers);
-      room.allocations += llvm::any_of(buffer.roots, [&](Value other) {
-        return growing.contains(other);
-      });
+      room.allocations += llvm::any_of(
+          buffer.roots, [&](Value other) { return growing.contains(other); });
     }
   auto top = getOwner(candidate.roots.front())->getParentOfType<ModuleOp>();
   top.walk([&](nvgpu::MBarrierCreateOp create) {
     if (mayShareKernel(create))
-      room.usedBytes += kMaxAccessBytes *
-                        create.getBarriers().getType().getNumBarriers();
+      room.usedBytes +=
+          kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
   });
   if (growing.contains(Value()))
     room.allocations = 0;

@@ -16,6 +16,9 @@ static constexpr size_t kSamplePatterns = 96;
 /// Swizzles with equal wavefronts differ in their arithmetic, so several pass.
 static constexpr size_t kSwizzles = 8;
 
+/// The solver runs for each width of chunk, of each buffer.
+static constexpr int64_t kWork = kSolverWork / 4;
+
 namespace {
 
 /// Searches the layouts that keep `problem.minChunk` elements together.
@@ -79,11 +82,16 @@ void Sifter::addSwizzles(bool isWidest) {
   });
   for (const SearchResult &result : best)
     add(result.layout);
-  auto linear = llvm::find_if(best, [](const SearchResult &result) {
-    return Seams(result.layout).isLinear;
-  });
-  if (linear != best.end() && best.front().wavefronts > ideal)
-    add(improveXorMap(sample, *linear).layout);
+  double limit = best.empty() ? ideal : best.front().wavefronts;
+  for (const SearchResult &start : best) {
+    if (limit <= ideal || !Seams(start.layout).isLinear)
+      continue;
+    if (SearchResult improved = improveXorMap(sample, start);
+        improved.wavefronts < limit) {
+      add(improved.layout);
+      limit = improved.wavefronts;
+    }
+  }
   if (fewest <= countIdealWavefronts(problem))
     return;
 
@@ -92,7 +100,7 @@ void Sifter::addSwizzles(bool isWidest) {
   SearchProblem rounded = problem;
   rounded.shape = {static_cast<int64_t>(llvm::alignTo(
       llvm::product_of(problem.shape), kBankRowBytes / problem.elementBytes))};
-  XorSolution solved = solveXorMap(rounded);
+  XorSolution solved = solveXorMap(rounded, kWork);
   if (auto layout =
           llvm::expectedToOptional(Layout::get(problem.shape, solved.map)))
     add(*layout);

@@ -14,9 +14,10 @@ static constexpr double kInstructionCost = 0.2, kOccupancyPower = 0.25;
 int64_t countBlocks(const Surroundings &kernel, int64_t extraBytes) {
   // Those of Hopper. Each block also takes what the driver keeps.
   constexpr int64_t kMaxBlocks = 32, kMaxWarps = 64, kGranule = 128;
-  auto bytes = static_cast<int64_t>(llvm::alignTo(
-      kFirstSharedAddress + kernel.sharedBytes + extraBytes * kernel.allocations,
-      kGranule));
+  auto bytes = static_cast<int64_t>(
+      llvm::alignTo(kFirstSharedAddress + kernel.sharedBytes +
+                        extraBytes * kernel.allocations,
+                    kGranule));
   return std::clamp<int64_t>(
       std::min(kMaxWarps / llvm::divideCeilSigned(kernel.threads, kWarpLanes),
                (kFirstSharedAddress + kMaxSharedBytes) / bytes),
@@ -43,10 +44,9 @@ static SmallVector<double, 4> countRuns(Operation *op, double times,
         counter ? CountedLoop::get(*counter) : std::nullopt;
     int64_t trips =
         loop ? llvm::divideCeilSigned(
-                   loop->end -
-                       std::clamp<int64_t>(
-                           getConstantIntValue(loop->start).value_or(0), 0,
-                           loop->end),
+                   loop->end - std::clamp<int64_t>(
+                                   getConstantIntValue(loop->start).value_or(0),
+                                   0, loop->end),
                    loop->step)
              : 0;
     double outer = trips ? runs.back() / static_cast<double>(trips) : 0;
@@ -72,10 +72,9 @@ InstructionCounter::InstructionCounter(TracedModule &traced,
           static_cast<double>(traced.getModels().get(*use).instructions.size());
       int64_t threads =
           llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1}));
-      uses.push_back(
-          {use, countRuns(use->getOwner(), requests / each,
-                          static_cast<double>(
-                              llvm::divideCeil(threads, kWarpLanes)))});
+      uses.push_back({use, countRuns(use->getOwner(), requests / each,
+                                     static_cast<double>(llvm::divideCeil(
+                                         threads, kWarpLanes)))});
     }
 }
 
@@ -84,15 +83,21 @@ static bool isFree(Formula formula) {
 }
 
 static double getCost(const Step &step) {
+  using Op = IntegerOp;
   // A division by a constant is a product and a shift or two.
   constexpr double kDivision = 3;
-  if (step.op == IntegerOp::CastS || step.op == IntegerOp::CastU)
-    return 0;
-  return llvm::is_contained({IntegerOp::DivU, IntegerOp::RemU,
-                             IntegerOp::FloorDiv, IntegerOp::Mod},
-                            step.op)
-             ? kDivision
-             : 1;
+  if (llvm::is_contained({Op::DivU, Op::RemU, Op::FloorDiv, Op::Mod}, step.op))
+    return kDivision;
+  // One instruction masks and XORs, and one scales and adds.
+  auto has = [&](Op op) {
+    return llvm::any_of(std::array{step.lhs, step.rhs}, [&](Formula operand) {
+      return !isFree(operand) && operand.getStep()->op == op;
+    });
+  };
+  bool isFused = step.op == Op::Xor   ? has(Op::And)
+                 : step.op == Op::Add ? has(Op::Shl) || has(Op::Mul)
+                                      : false;
+  return isFused || step.op == Op::CastS || step.op == Op::CastU ? 0 : 1;
 }
 
 double InstructionCounter::count(const Layout &layout) {

@@ -26,9 +26,10 @@ static Picks pick(ArrayRef<Choice> choices,
 
 /// The option with the fewest wavefronts, whatever else it costs.
 static const Option *getLeanest(const Choice &choice) {
-  auto leanest = llvm::min_element(
-      choice.options,
-      [](const Option &a, const Option &b) { return a.wavefronts < b.wavefronts; });
+  auto leanest =
+      llvm::min_element(choice.options, [](const Option &a, const Option &b) {
+        return a.wavefronts < b.wavefronts;
+      });
   return choice.options.empty() ? nullptr : &*leanest;
 }
 
@@ -64,7 +65,8 @@ static LayoutVariant makeVariant(ModuleOp module, ArrayRef<Choice> choices,
       continue;
     if (!kernel) {
       kernel = choice.kernel;
-      variant.wavefronts = kernel->otherWavefronts + choice.getPlain().wavefronts;
+      variant.wavefronts =
+          kernel->otherWavefronts + choice.getPlain().wavefronts;
     }
     variant.layouts.push_back(option->layout.str());
     variant.wavefronts += option->wavefronts - choice.getPlain().wavefronts;
@@ -85,9 +87,12 @@ listLayoutVariants(ModuleOp module, const VariantOptions &options) {
                {options.blockSize.begin(), options.blockSize.end()}});
   Picks best = pick(choices, [](const Option &) { return true; });
   SmallVector<Picks> list = {
-      pick(choices, [](const Option &o) { return o.layout.isIdentity(); }), best,
+      pick(choices, [](const Option &o) { return o.layout.isIdentity(); }),
+      best,
       pick(choices,
-           [](const Option &o) { return !o.extraBytes && !o.layout.isIdentity(); }),
+           [](const Option &o) {
+             return !o.extraBytes && !o.layout.isIdentity();
+           }),
       pick(choices, [](const Option &o) { return o.extraBytes > 0; })};
   list.push_back(llvm::map_to_vector(choices, getLeanest));
   list.append(listNeighbours(choices, best));

@@ -16,7 +16,8 @@ int64_t AddressEmitter::getCapacity(Value base) {
     auto type = dyn_cast<MemRefType>(root.getType());
     if (!type || ShapedType::isDynamic(getSpan(type)))
       return entry->second = ShapedType::kDynamic;
-    entry->second = std::max(entry->second, getSpan(type) + getExtraElements(type));
+    entry->second =
+        std::max(entry->second, getSpan(type) + getExtraElements(type));
   }
   return entry->second;
 }
@@ -96,7 +97,9 @@ Value AddressEmitter::build(const Step &step, Value lhs, Value rhs) {
     assert((step.op == IntegerOp::CastS || step.op == IntegerOp::CastU) &&
            "no formula has another op");
     Type type = getType(b, step.width);
-    return b.get(step.width == 64 && !step.input ? b.wrap(lhs) : b.wrap(lhs, type), type);
+    return b.get(step.width == 64 && !step.input ? b.wrap(lhs)
+                                                 : b.wrap(lhs, type),
+                 type);
   }
 }
 
@@ -111,8 +114,7 @@ Value AddressEmitter::emit(Formula formula, unsigned width) {
   }
 
   // An input goes straight to the width that is wanted.
-  const Step *source =
-      step.op == IntegerOp::CastU ? step.lhs.getStep() : &step;
+  const Step *source = step.op == IntegerOp::CastU ? step.lhs.getStep() : &step;
   SmallVector<Value, 2> operands = {
       source->input ? emit(*source->input) : emit(step.lhs, source->width)};
   if (!step.input && source == &step)

@@ -28,9 +28,9 @@ static void lowerGlobal(RewriterBase &rewriter, memref::GlobalOp global) {
   if (!dense || dense.empty())
     return;
   // Gaps repeat the first element, so that a splat stays one.
-  SmallVector<Attribute> physical(
-      dense.isSplat() ? 1 : storage.getNumElements(),
-      dense.getValues<Attribute>()[0]);
+  SmallVector<Attribute> physical(dense.isSplat() ? 1
+                                                  : storage.getNumElements(),
+                                  dense.getValues<Attribute>()[0]);
   if (!dense.isSplat())
     for (auto [offset, value] : llvm::enumerate(dense.getValues<Attribute>()))
       physical[layout.apply(static_cast<int64_t>(offset))] = value;
@@ -43,10 +43,9 @@ static void lowerGlobal(RewriterBase &rewriter, memref::GlobalOp global) {
 /// Views keep their logical offsets and strides, so they need a source of the
 /// logical shape.
 static Value viewAs(RewriterBase &rewriter, Value storage, MemRefType type) {
-  return memref::ReinterpretCastOp::create(rewriter, storage.getLoc(),
-                                           dropEncoding(type), storage, 0,
-                                           type.getShape(),
-                                           computeStrides(type.getShape()));
+  return memref::ReinterpretCastOp::create(
+      rewriter, storage.getLoc(), dropEncoding(type), storage, 0,
+      type.getShape(), computeStrides(type.getShape()));
 }
 
 static void grow(RewriterBase &rewriter, Value root) {

@@ -76,7 +76,9 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
         rewrites.push_back({op, ordinal, std::move(tile)});
       } else if (isMatrixUse(*use)) {
         aligner.require(memref, kMatrixAlignment);
-        rewrites.push_back({op, ordinal, llvm::cantFail(describeMatrixUse(*use, planner.getLayout(memref), planner))});
+        rewrites.push_back({op, ordinal,
+                            llvm::cantFail(describeMatrixUse(
+                                *use, planner.getLayout(memref), planner))});
       } else if (std::optional<Access> access = describeAccess(*use)) {
         aligner.require(memref, access->alignment);
         if (!isOwn && planner.getLayout(memref).isIdentity())
