@@ -1,10 +1,12 @@
 """The report on a kernel equals the report on the PTX that swz makes of it, which checks every step between."""
 
 import json
+import re
+import subprocess
 
 import pytest
 from example_kernels import EXAMPLES
-from swz_tools import BIN, ROOT, call, compile_kernel, count_conflicts, generate, swz
+from swz_tools import BIN, ROOT, compile_kernel, count_conflicts, generate, swz
 
 TRANSPOSES = [
     dict(rows=rows, cols=cols, type=element)
@@ -13,6 +15,8 @@ TRANSPOSES = [
 ]
 TRANSPOSES += [dict(rows=256, cols=256, variant=variant) for variant in ("conflicted", "padded", "swizzled", "tma")]
 MATMULS = [dict(m=256, n=256, k=256, variant=variant) for variant in ("plain", "padded", "swizzled", "wgmma")]
+
+KERNELS = [path for path in sorted(ROOT.glob("*/kernels/*.mlir")) if not path.stem.endswith("_padded")]
 
 
 def name(flags):
@@ -31,11 +35,20 @@ def compare(source):
         assert compiled[field] == pytest.approx(written[field], rel=0.01 if may_drop else 0), field
 
 
-@pytest.mark.parametrize("form", ["plain", "padded", "chosen"])
+@pytest.mark.parametrize("form", ["plain", "padded"])
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
-def test_examples(swz_opt, example, form):
-    chosen = form == "chosen"
-    compare(call(BIN / "swz-opt", "--swz-auto-swizzle", stdin=example.plain) if chosen else getattr(example, form))
+def test_examples(example, form):
+    compare(getattr(example, form))
+
+
+@pytest.mark.parametrize("padding", [0, 4096])
+@pytest.mark.parametrize("path", KERNELS, ids=lambda path: path.stem)
+def test_the_remarks_add_up_to_the_compiled_code(swz_opt, libdevice, path, padding):
+    command = [BIN / "swz-opt", f"--swz-auto-swizzle=max-padding-bytes={padding}", path]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    figures = re.findall(r"remark: .*?(?:([\d.]+) after|conflicts \(([\d.]+)|keeps its ([\d.]+))", done.stderr)
+    assert sum(float("".join(each)) for each in figures) == count_conflicts(done.stdout)["wavefronts"]
+    compare(done.stdout)
 
 
 def test_the_tutorial():

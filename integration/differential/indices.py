@@ -52,6 +52,8 @@ def write_load(w: Writer, layout: Layout, tile: str, leaves: Sequence[str]) -> N
     form = w.rng.choice(["coordinates", "coordinates", "delinearized", "divided", "flat"])
     bounds = shape if form == "coordinates" else [math.prod(shape)]
     indices = [write_expression(w, leaves, w.rng.randrange(4)) for _ in bounds]
+    if w.rng.random() < 0.2:
+        indices = [w.rng.choice([*leaves, indices[0]])] * len(bounds)
     inside = w.op("arith.constant true")
     for index, bound in zip(indices, bounds, strict=True):
         inside = w.op(f"arith.andi {inside}, {w.op(f'arith.cmpi ult, {index}, {w.constant(bound)} : index')} : i1")

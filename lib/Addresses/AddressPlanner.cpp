@@ -86,6 +86,14 @@ std::optional<int64_t> Splitter::getPlace(int64_t part) const {
   return (place(period) * (part / period)).getConstant();
 }
 
+/// On a diagonal, one bit comes out of several indices.
+static void join(BitSum &sum, BitTerm term, IntegerOp op) {
+  for (BitTerm &known : sum.terms)
+    if (known.atom == term.atom && known.bit == term.bit)
+      return computeNumbers(op, known.weight, term.weight);
+  sum.terms.push_back(term);
+}
+
 bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
   size_t before = index.terms.size();
   for (size_t next = before; next--;) {
@@ -99,8 +107,8 @@ bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
       index.terms.insert(index.terms.begin() + next, term);
       continue;
     }
-    moves.flips.terms.push_back({term.atom, term.bit, *to & flipped});
-    moves.distance.terms.push_back({term.atom, term.bit, *to & ~flipped});
+    join(moves.flips, {term.atom, term.bit, *to & flipped}, IntegerOp::Xor);
+    join(moves.distance, {term.atom, term.bit, *to & ~flipped}, IntegerOp::Add);
   }
   return index.terms.size() < before;
 }
@@ -157,6 +165,30 @@ static unsigned getLeastDepth(ArrayRef<BitSum> indices) {
   return depth;
 }
 
+/// Coordinates need no division, and show that no column carries into the row.
+/// But they may be only the pieces of one number.
+bool AddressPlanner::usesCoordinates(const Layout &layout,
+                                     const Position &position,
+                                     bool staysInRow) {
+  Seams seams(layout);
+  if (!staysInRow || !position.coordinates || seams.ofCoordinates.empty() ||
+      planner.getBuffers().getLayoutSource(position.base) != position.base)
+    return false;
+  if (!seams.ofOffset || !(seams.isLinear || !layout.getGaps().empty()))
+    return true;
+  constexpr unsigned kWidth = 32;
+  size_t fields = 0, divisions = 0;
+  for (AffineExpr expr : *position.coordinates) {
+    BitSum index = sums.get(expr, position);
+    divisions += sums.countDivisions(index);
+    fields += sums.getFields(index.terms, kWidth).size();
+  }
+  BitSum offset = sums.get(position.offset, position);
+  return sums.countDivisions(offset) >= divisions &&
+         (!seams.isLinear ||
+          sums.getFields(offset.terms, kWidth).size() >= fields);
+}
+
 Formula AddressPlanner::getOffset(const Layout &layout,
                                   const Position &position, int64_t step,
                                   bool staysInRow, unsigned width) {
@@ -177,27 +209,11 @@ Formula AddressPlanner::getOffset(const Layout &layout,
            moves.distance.constant;
   };
 
-  // Coordinates need no division, and show that no column carries into the row.
-  BitSum offset = sums.get(position.offset + step, position);
-  SmallVector<BitSum, 4> indices;
-  size_t fields = 0, divisions = 0;
-  if (staysInRow && position.coordinates && !seams.ofCoordinates.empty() &&
-      planner.getBuffers().getLayoutSource(position.base) == position.base)
-    for (auto [dim, expr] : llvm::enumerate(*position.coordinates)) {
-      indices.push_back(
-          sums.get(dim + 1 == position.coordinates->size() ? expr + step : expr,
-                   position));
-      divisions += sums.countDivisions(indices.back());
-      fields += sums.getFields(indices.back().terms, width).size();
-    }
-  // But they may be only the pieces of one number.
-  bool isOneNumber =
-      seams.ofOffset &&
-      (sums.countDivisions(offset) < divisions
-           ? seams.isLinear || !layout.getGaps().empty()
-           : seams.isLinear &&
-                 sums.getFields(offset.terms, width).size() < fields);
-  if (!indices.empty() && !isOneNumber) {
+  if (position.coordinates && usesCoordinates(layout, position, staysInRow)) {
+    SmallVector<AffineExpr, 4> at = *position.coordinates;
+    at.back() = at.back() + step;
+    auto indices = llvm::map_to_vector<4>(
+        at, [&](AffineExpr expr) { return sums.get(expr, position); });
     unsigned depth = getLeastDepth(indices);
     SmallVector<Formula, 4> coordinates;
     for (size_t dim = 0; dim < indices.size(); ++dim) {
@@ -214,6 +230,7 @@ Formula AddressPlanner::getOffset(const Layout &layout,
     return finish(builder.fromCoordinates(coordinates));
   }
 
+  BitSum offset = sums.get(position.offset + step, position);
   auto place = [&](int64_t part) { return builder.fromOffset(part); };
   auto placeRest = [&] {
     if (seams.ofOffset)

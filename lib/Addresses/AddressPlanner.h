@@ -40,6 +40,10 @@ public:
   Formula getOffset(const Layout &layout, const Position &position,
                     int64_t step, bool staysInRow, unsigned width);
 
+  /// Whether that starts from the coordinates, and not from the logical offset.
+  bool usesCoordinates(const Layout &layout, const Position &position,
+                       bool staysInRow);
+
 private:
   AccessPlanner &planner;
   BitSums sums;

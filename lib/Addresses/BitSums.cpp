@@ -288,6 +288,9 @@ std::optional<BitSum> BitSums::computeCounter(Value value) {
   if (!range || range->first >= loop->end ||
       !isExact(start, getIntegerWidth(value.getType()), /*isUnsigned=*/true))
     return std::nullopt;
+  // No compiler unrolls a loop whose length varies by more than its last trip.
+  if (range->second - range->first >= loop->step)
+    return std::nullopt;
   llvm::KnownBits known(64);
   known.Zero.setLowBits(llvm::countr_zero<uint64_t>(loop->step));
   known.Zero.setBitsFrom(
@@ -405,6 +408,7 @@ SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
       bool belongs = term.atom == first.atom &&
                      (!isAlone || term.bit == first.bit) &&
                      !cut((weight << (term.bit - first.bit)) - term.weight);
+      assert(!(belongs && field >> term.bit & 1) && "a bit has one term");
       field |= belongs ? uint64_t{1} << term.bit : 0;
       return belongs;
     });

@@ -11,17 +11,35 @@ using namespace llvm;
 
 namespace mlir::swz {
 
-double countWavefronts(const SearchProblem &problem,
-                       function_ref<int64_t(int64_t)> place, double limit) {
+/// Each pattern's first wavefront is counted ahead, so that a bad layout
+/// reaches `limit` early.
+static double addUp(const SearchProblem &problem,
+                    function_ref<double(const WarpRequest &)> count,
+                    double limit) {
+  auto getLeast = [](const Pattern &pattern) {
+    return pattern.request.mask ? 1 : 0;
+  };
   double total = 0;
+  for (const Pattern &pattern : problem.patterns)
+    total += pattern.weight * getLeast(pattern);
   for (const Pattern &pattern : problem.patterns) {
-    WarpRequest placed =
-        placeRequest(pattern.request, problem.elementBytes, place);
-    total += pattern.weight * problem.model.getCost(placed).wavefronts;
     if (total >= limit)
       break;
+    total += pattern.weight * (count(pattern.request) - getLeast(pattern));
   }
   return total;
+}
+
+double countWavefronts(const SearchProblem &problem,
+                       function_ref<int64_t(int64_t)> place, double limit) {
+  return addUp(
+      problem,
+      [&](const WarpRequest &request) {
+        return problem.model
+            .getCost(placeRequest(request, problem.elementBytes, place))
+            .wavefronts;
+      },
+      limit);
 }
 
 double countWavefronts(const SearchProblem &problem, const Layout &layout,
@@ -31,10 +49,12 @@ double countWavefronts(const SearchProblem &problem, const Layout &layout,
 }
 
 double countIdealWavefronts(const SearchProblem &problem) {
-  double total = 0;
-  for (const Pattern &pattern : problem.patterns)
-    total += pattern.weight * problem.model.getCost(pattern.request).ideal;
-  return total;
+  return addUp(
+      problem,
+      [&](const WarpRequest &request) {
+        return problem.model.getCost(request).ideal;
+      },
+      std::numeric_limits<double>::infinity());
 }
 
 SearchProblem samplePatterns(SearchProblem problem, size_t count) {

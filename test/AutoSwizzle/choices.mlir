@@ -95,7 +95,21 @@ gpu.module @three_patterns {
   gpu.func @kernel(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{chose #swz.xor<bases = [1, 2, 4, 8, 16, 36, 72, 144, 257, 514]>: 41 wavefronts before, 3 after}}
+    // expected-remark @+1 {{chose #swz.xor<bases = [1, 2, 4, 8, 16, 36, 72, 144, 257, 514]>: 4100 wavefronts before, 300 after}}
+    %t = memref.alloc() : !tile
+    affine.for %i = 0 to 100 {
+      affine.store %v, %t[0, %x] : !tile
+      affine.store %v, %t[%x, 0] : !tile
+      affine.store %v, %t[%x floordiv 4, %x mod 4] : !tile
+      gpu.barrier
+    }
+    gpu.return
+  }
+
+  // Once through, the last two wavefronts are not worth that map's instructions.
+  gpu.func @once(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %x = gpu.thread_id x
+    // expected-remark @+1 {{chose #swz.shared<{vec = 2, perPhase = 1, maxPhase = 16, order = [1, 0]}>: 41 wavefronts before, 5 after}}
     %t = memref.alloc() : !tile
     affine.store %v, %t[0, %x] : !tile
     affine.store %v, %t[%x, 0] : !tile
@@ -112,7 +126,7 @@ gpu.module @width_48 {
   gpu.func @kernel(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{chose #swz.shared<{vec = 1, perPhase = 2, maxPhase = 16, order = [1, 0]}>}}
+    // expected-remark @+1 {{17 wavefronts before, 2 after}}
     %t = memref.alloc() : !tile
     affine.store %v, %t[0, %x] : !tile
     affine.store %v, %t[%x, 0] : !tile
@@ -145,7 +159,7 @@ gpu.module @keeps_merges {
   gpu.func @kernel(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{chose #swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>: 33 wavefronts before, 5 after (ideal 5, counting neighbouring accesses as merged)}}
+    // expected-remark @+1 {{chose #swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>: 33 wavefronts before, 5 after (ideal 5}}
     %t = memref.alloc() : !tile
     affine.store %v, %t[0, %x] : !tile
     affine.for %i = 0 to 4 {
@@ -215,7 +229,7 @@ gpu.module @fixed {
   gpu.func @kernel(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{left alone: 'gpu.subgroup_mma_load_matrix' expects a fixed layout}}
+    // expected-remark @+1 {{left alone: 'gpu.subgroup_mma_load_matrix' cannot follow a swizzle}}
     %t = memref.alloc() : !tile
     affine.store %v, %t[%x, 0] : !tile
     %m = gpu.subgroup_mma_load_matrix %t[%c0, %c0] {leadDimension = 32 : index} : !tile -> !gpu.mma_matrix<16x16xf32, "COp">
@@ -314,10 +328,10 @@ func.func @launch(%v: f32) {
 gpu.module @sizes {
   gpu.func @kernel(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %x = gpu.thread_id x
-    // expected-remark @+1 {{left alone: it needs a static size of 1 byte to 16 MiB}}
+    // expected-remark @+1 {{left alone: it is empty}}
     %empty = memref.alloc() : memref<0x32xf32, 3>
     affine.store %v, %empty[%x, 0] : memref<0x32xf32, 3>
-    // expected-remark @+1 {{left alone: it needs a static size of 1 byte to 16 MiB}}
+    // expected-remark @+1 {{left alone: it is larger than 16 MiB}}
     %vast = memref.alloc() : memref<4294967296x4294967296xf32, 3>
     affine.store %v, %vast[0, %x * 32] : memref<4294967296x4294967296xf32, 3>
     gpu.return

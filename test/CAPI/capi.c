@@ -49,6 +49,16 @@ static void testAttributes(MlirContext context) {
   EXPECT(swzXorAttrGetNumBases(map) == 4 && swzXorAttrGetBasis(map, 3) == 10);
   EXPECT(mlirAttributeEqual(map, swzXorAttrGetCuteChecked(loc, 2, 0, 2)));
   EXPECT(mlirAttributeIsNull(swzXorAttrGetCuteChecked(loc, 2, 0, 1)));
+
+  int64_t intervals[] = {32, 32}, paddings[] = {4, 1};
+  MlirAttribute padded =
+      swzPaddedAttrGetChecked(loc, 1, intervals, paddings, map);
+  EXPECT(swzAttributeIsAPadded(padded) && swzPaddedAttrGetNumGaps(padded) == 1);
+  EXPECT(swzPaddedAttrGetInterval(padded, 0) == 32 &&
+         swzPaddedAttrGetPadding(padded, 0) == 4);
+  EXPECT(mlirAttributeEqual(swzPaddedAttrGetInner(padded), map));
+  EXPECT(mlirAttributeIsNull(swzPaddedAttrGetChecked(
+      loc, 2, intervals, paddings, (MlirAttribute){NULL})));
 }
 
 static void testCompilation(MlirContext context) {

@@ -101,7 +101,40 @@
 // -----
 
 // expected-error @+1 {{within blocks of 8, but the static extents make 12 elements}}
-!t = memref<12xf32, #swz.xor<Swizzle<3, 0, 3>>>
+!t = memref<?x12xf32, #swz.xor<Swizzle<3, 0, 3>>>
+
+// -----
+
+// expected-error @+1 {{padding needs a static shape}}
+!t = memref<?x32xf32, #swz.padded<[32:+1]>>
+
+// -----
+
+// expected-error @+1 {{must each be from 1 to 2^30, but are 0:+1}}
+!t = memref<32xf32, #swz.padded<[0:+1]>>
+
+// -----
+
+// expected-error @+1 {{the interval 8 is given twice}}
+!t = memref<32xf32, #swz.padded<[8:+1, 8:+2]>>
+
+// -----
+
+// expected-error @+1 {{padding cannot be nested}}
+!t = memref<32xf32, #swz.padded<[8:+1], #swz.padded<[4:+1]>>>
+
+// -----
+
+// expected-error @+1 {{fewer than 2^48 places}}
+!t = memref<1073741824xf32, #swz.padded<[1:+1073741824]>>
+
+// -----
+
+func.func @f(%m: memref<4x8xf32>) {
+  // expected-error @+1 {{needs room for the gaps of its encoding: a source such as 'memref<35xf32>'}}
+  %t = swz.view %m : memref<4x8xf32> to memref<4x8xf32, #swz.padded<[8:+1]>>
+  return
+}
 
 // -----
 

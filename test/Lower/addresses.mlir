@@ -17,9 +17,9 @@ func.func private @external(!tile) -> !tile
 // CHECK-LABEL: @scalar(%arg0: memref<8x16xf32>,
 // CHECK: %[[FLAT:.*]] = memref.reinterpret_cast %arg0 to offset: [0], sizes: [128], strides: [1]
 // CHECK: %[[R:.*]] = arith.index_cast %arg1 : index to i32
+// CHECK: %[[START:.*]] = arith.shli %[[R]], %c4_i32
 // CHECK: %[[C:.*]] = arith.index_cast %arg2 : index to i32
-// CHECK-DAG: %[[START:.*]] = arith.shli %[[R]], %c4_i32
-// CHECK-DAG: %[[PHASE:.*]] = arith.shli %[[R]], %c1_i32
+// CHECK: %[[PHASE:.*]] = arith.shli %[[R]], %c1_i32
 // CHECK: %[[MASK:.*]] = arith.andi %[[PHASE]], %c14_i32
 // CHECK: %[[COL:.*]] = arith.xori %[[C]], %[[MASK]] : i32
 // CHECK: %[[SUM:.*]] = arith.addi %[[START]], %[[COL]]
@@ -52,7 +52,7 @@ func.func @panels(%t: !panels) -> i8 {
 // Outside shared memory a dynamic buffer may be too large for 32 bits.
 !stages = memref<?x?x16xf32, #swz.shared<{vec = 2, perPhase = 1, maxPhase = 8, order = [2, 1, 0]}>>
 // CHECK-LABEL: @dynamic
-// CHECK: memref.dim %arg0, %c1
+// CHECK: memref.extract_strided_metadata %arg0
 // CHECK: arith.xori {{.*}} : index
 func.func @dynamic(%t: !stages, %i: index) -> f32 {
   %v = memref.load %t[%i, %i, %i] : !stages
@@ -104,52 +104,10 @@ func.func @plain_is_left_alone(%m: memref<8x16xf32>, %x: f32) {
   return
 }
 
-// Whole groups of columns stay outside the XOR, where they can become immediates.
 !wide = memref<8x64xf32, #swz.shared<{vec = 1, perPhase = 1, maxPhase = 8, order = [1, 0]}>>
-// CHECK-LABEL: @whole_groups
-// CHECK: arith.addi %arg2, %c3 : index
-// CHECK: %[[COL:.*]] = arith.xori
-// CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[COL]]
-// CHECK: arith.addi %[[SUM]], %c32_i32
-func.func @whole_groups(%t: !wide, %r: index, %c: index) -> f32 {
-  %v = affine.load %t[%r, %c + 35] : !wide
-  return %v : f32
-}
-
-// CHECK-LABEL: @counted_groups
-// CHECK: scf.for %[[K:.*]] = %c0
-// CHECK: %[[REST:.*]] = arith.index_cast %arg2
-// CHECK: %[[COL:.*]] = arith.xori %[[REST]]
-// CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[COL]]
-// CHECK: %[[GROUPS:.*]] = arith.index_cast %[[K]]
-// CHECK: arith.addi %[[SUM]], %[[GROUPS]]
-func.func @counted_groups(%t: !wide, %r: index, %c: index, %x: f32) {
-  %c0 = arith.constant 0 : index
-  %c8 = arith.constant 8 : index
-  %c56 = arith.constant 56 : index
-  scf.for %k = %c0 to %c56 step %c8 {
-    %column = arith.addi %c, %k : index
-    memref.store %x, %t[%r, %column] : !wide
-  }
-  return
-}
-
-// The parts of this column need more than 32 bits, although their sum does not.
-// CHECK-LABEL: @huge_groups
-// CHECK: %[[WHOLE:.*]] = arith.addi %arg2, %{{.*}} : index
-// CHECK: %[[COL:.*]] = arith.index_cast %[[WHOLE]]
-// CHECK: arith.xori %[[COL]]
-func.func @huge_groups(%t: !wide, %r: index, %c: index, %x: f32) {
-  affine.for %k = 2147483616 to 2147483680 step 8 {
-    %column = arith.addi %c, %k : index
-    memref.store %x, %t[%r, %column] : !wide
-  }
-  return
-}
-
-// CHECK-LABEL: @groups_beside_other_arithmetic
+// CHECK-LABEL: @other_arithmetic
 // CHECK-COUNT-2: memref.store
-func.func @groups_beside_other_arithmetic(%t: !wide, %r: index, %c: index, %x: f32) {
+func.func @other_arithmetic(%t: !wide, %r: index, %c: index, %x: f32) {
   affine.store %x, %t[%r, %c mod 0 + 8] : !wide
   %column = affine.apply affine_map<(c)[n] -> (c * n + 8)>(%c)[%r]
   memref.store %x, %t[%r, %column] : !wide

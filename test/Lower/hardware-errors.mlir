@@ -38,7 +38,7 @@ func.func @f(%i: index) {
 func.func @f(%i: index) {
   // expected-note @+1 {{the swizzled buffer comes from here}}
   %t = memref.alloca() : !tile
-  // expected-error @+1 {{cannot follow a swizzle, because the hardware steps from row to row by a fixed stride; use nvgpu.ldmatrix}}
+  // expected-error @+1 {{cannot follow a swizzle, because the hardware steps from row to row by a fixed stride; use #swz.padded, or nvgpu.ldmatrix}}
   %m = gpu.subgroup_mma_load_matrix %t[%i, %i] {leadDimension = 64 : index} : !tile -> !gpu.mma_matrix<16x16xf16, "AOp">
   return
 }

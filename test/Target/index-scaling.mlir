@@ -1,14 +1,14 @@
 // RUN: swz compile %s --emit=llvm | FileCheck %s
 
-// Elements whose indices differ by a constant XOR share one shift to bytes.
+// A swizzled index is computed in bytes, so its partner costs one XOR and no shift.
 // CHECK-LABEL: @partners
-// CHECK: %[[BYTES:.*]] = shl i32 %{{.*}}, 3
-// CHECK: %[[FIRST:.*]] = zext i32 %[[BYTES]] to i64
-// CHECK: getelementptr i8, ptr addrspace(3) @{{.*}}, i64 %[[FIRST]]
+// CHECK: %[[BYTES:.*]] = xor i32
+// CHECK-NEXT: %[[FIRST:.*]] = zext i32 %[[BYTES]] to i64
+// CHECK-NEXT: getelementptr i8, ptr addrspace(3) @{{.*}}, i64 %[[FIRST]]
 // CHECK: %[[FLIPPED:.*]] = xor i32 %[[BYTES]], 264
-// CHECK: %[[SECOND:.*]] = zext i32 %[[FLIPPED]] to i64
-// CHECK: getelementptr i8, ptr addrspace(3) @{{.*}}, i64 %[[SECOND]]
-// CHECK-LABEL: @alone
+// CHECK-NEXT: %[[SECOND:.*]] = zext i32 %[[FLIPPED]] to i64
+// CHECK-NEXT: getelementptr i8, ptr addrspace(3) @{{.*}}, i64 %[[SECOND]]
+// CHECK-LABEL: @plain
 // CHECK: getelementptr inbounds nuw double, ptr addrspace(3)
 !tile = memref<1024xf64, #swz.xor<Swizzle<4, 0, 5>>, 3>
 gpu.module @kernels {
@@ -21,9 +21,11 @@ gpu.module @kernels {
     memref.store %value, %tile[%second] : !tile
     gpu.return
   }
-  gpu.func @alone(%at: index, %value: f64) kernel {
-    %tile = memref.get_global @tile : !tile
-    memref.store %value, %tile[%at] : !tile
+  gpu.func @plain(%at: index, %value: f64) workgroup(%own: memref<1024xf64, 3>) kernel {
+    memref.store %value, %own[%at] : memref<1024xf64, 3>
+    gpu.barrier
+    %first = affine.load %own[0] : memref<1024xf64, 3>
+    gpu.printf "%f", %first : f64
     gpu.return
   }
 }

@@ -28,6 +28,17 @@ static void fuzzAttribute(StringRef text) {
     abort();
 }
 
+/// A layout's own spelling must read back as the same layout.
+static void fuzzSpellings(const Layout &layout) {
+  auto spellings = llvm::expectedToOptional(spellLayout(layout, 16));
+  // Only huge gaps are too much to list.
+  if (!spellings && !layout.getExtraElements())
+    abort();
+  if (!llvm::cantFail(parseLayout(layout.str(), layout.getShape(), 16))
+           .isEquivalentTo(layout))
+    abort();
+}
+
 static void fuzzPtx(StringRef text) {
   if (!isPtx(text))
     return;
@@ -49,7 +60,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   for (const SmallVector<int64_t> &shape :
        {SmallVector<int64_t>{64}, {8, 32}, {2, 3, 24}})
     if (auto layout = llvm::expectedToOptional(parseLayout(text, shape, 16)))
-      llvm::cantFail(spellLayout(*layout, 16));
+      fuzzSpellings(*layout);
   llvm::consumeError(Manifest::fromJson(text).takeError());
   if (auto request = llvm::expectedToOptional(parseRequest(text)))
     BankModel().getCost(*request);

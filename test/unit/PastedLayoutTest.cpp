@@ -110,7 +110,7 @@ TEST(Cute, Strides) {
 TEST(Cute, Refusals) {
   for (const auto &[text, cause] :
        std::vector<std::pair<std::string, StringRef>>{
-           {"(32,32):(33,1)", "padding"},
+           {"Sw<3,0,3> o (32,32):(33,1)", "padding"},
            {"(4,4):(0,1)", "broadcast"},
            {"(?,4):\n(4,1)", "must be static"},
            {"(4,4):(1@0,1@1)", "coordinates"},
@@ -158,7 +158,8 @@ TEST(Triton, Types) {
            {"#shared = " + nvmma(64, false, 8), "defined twice"},
            {"#a = #a #a", "#a has no equivalent"},
            {nvmma(64, false, 8, ", fp4Padded = true"), "padding"},
-           {"#ttg.padded_shared<[32:+4] {order = [1, 0]}>", "padding"}})
+           {"#ttg.padded_shared<[32:+4] {shape = [8, 8]}>",
+            "an order or an offset"}})
     EXPECT_TRUE(has(read(lines + text), cause));
 }
 

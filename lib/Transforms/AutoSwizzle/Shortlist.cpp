@@ -82,6 +82,9 @@ void Sifter::addSwizzles(bool isWidest) {
   });
   for (const SearchResult &result : best)
     add(result.layout);
+  if (fewest <= countIdealWavefronts(problem))
+    return;
+
   double limit = best.empty() ? ideal : best.front().wavefronts;
   for (const SearchResult &start : best) {
     if (limit <= ideal || !Seams(start.layout).isLinear)
@@ -92,8 +95,6 @@ void Sifter::addSwizzles(bool isWidest) {
       limit = improved.wavefronts;
     }
   }
-  if (fewest <= countIdealWavefronts(problem))
-    return;
 
   // The solver moves no bit that would take an element out of the shape, so it
   // is shown whole rows of banks. What it finds may still fit.

@@ -9,7 +9,7 @@
 namespace mlir::swz {
 
 /// The model's a and b.
-static constexpr double kInstructionCost = 0.2, kOccupancyPower = 0.25;
+static constexpr double kInstructionCost = 0.15, kOccupancyPower = 0.25;
 
 int64_t countBlocks(const Surroundings &kernel, int64_t extraBytes) {
   // Those of Hopper. Each block also takes what the driver keeps.

@@ -2,6 +2,7 @@
 
 #include "Transforms/Lower/Addresses.h"
 
+#include "Arithmetic/Affine.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
@@ -140,6 +141,41 @@ Int AddressEmitter::getOffset(const Position &position, int64_t step,
   if (std::optional<int64_t> constant = offset.getConstant())
     return llvm::SignExtend64(*constant, width);
   return b.wrap(emit(offset, width));
+}
+
+/// Padded rows are only longer strides. Saying so gives the very code of a
+/// buffer that was padded by hand, down to the registers that `ptxas` finds.
+std::pair<Value, SmallVector<Value>>
+AddressEmitter::getStart(const Position &position, bool staysInRow) {
+  Value base = position.base;
+  const Layout &layout = planner.getLayout(base);
+  auto strides = layout.getGaps().empty() ? std::nullopt : layout.getStrides();
+  if (!strides || strides->empty() || strides->back() != 1 ||
+      !position.coordinates ||
+      !addresses.usesCoordinates(layout, position, staysInRow)) {
+    Value index = b.getIndex(getOffset(position, 0, staysInRow));
+    return {getFlatBuffer(base), {index}};
+  }
+
+  Value &strided = stridedBuffers[base];
+  if (!strided) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfterValue(base);
+    MemRefType type =
+        MemRefType::Builder(getMemRefType(base))
+            .setLayout(StridedLayoutAttr::get(b.getContext(), 0, *strides));
+    strided = memref::ReinterpretCastOp::create(b, base.getLoc(), type, base, 0,
+                                                type.getShape(), *strides);
+  }
+  auto getIndex = [&](AffineExpr coordinate) {
+    return b.getIndex(foldAffineExpr(
+        coordinate, /*dims=*/0, [](int64_t number) { return Int(number); },
+        [&](unsigned symbol) { return b.wrap(emit(position.symbols[symbol])); },
+        [](IntegerOp op, const Int &lhs, const Int &rhs) {
+          return op == IntegerOp::Add ? lhs + rhs : lhs * rhs;
+        }));
+  };
+  return {strided, llvm::map_to_vector<6>(*position.coordinates, getIndex)};
 }
 
 Value AddressEmitter::getFlatBuffer(Value base, int64_t rank) {

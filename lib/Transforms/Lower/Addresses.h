@@ -22,6 +22,10 @@ public:
   /// is 32-bit unless the buffer may be too large for that.
   Int getOffset(const Position &position, int64_t step, bool staysInRow);
 
+  /// A plain memref and the indices in it at which an access starts.
+  std::pair<Value, SmallVector<Value>> getStart(const Position &position,
+                                                bool staysInRow);
+
   /// The whole buffer behind `base`, unswizzled, with one dimension that is
   /// indexed by physical offsets and `rank - 1` unit dimensions before it.
   Value getFlatBuffer(Value base, int64_t rank = 1);
@@ -41,6 +45,7 @@ private:
   AddressPlanner addresses;
   DenseMap<const Buffer *, int64_t> capacities;
   DenseMap<std::pair<Value, int64_t>, Value> flatBuffers;
+  DenseMap<Value, Value> stridedBuffers;
   DenseMap<Value, memref::ExtractStridedMetadataOp> metadata;
   DenseMap<std::pair<const Step *, Block *>, Value> built;
 };

@@ -94,27 +94,36 @@ void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
     return splitAccess(op, *access, plan, b, addresses);
 
   Value base = plan.position.base;
-  Int offset = addresses.getOffset(plan.position, 0, plan.staysInRow);
+  auto getOffset = [&] {
+    return addresses.getOffset(plan.position, 0, plan.staysInRow);
+  };
   if (auto store = dyn_cast<StMatrixOp>(op))
-    return rewriteStMatrix(store, addresses.getSharedAddress(base, offset), b);
+    return rewriteStMatrix(store, addresses.getSharedAddress(base, getOffset()),
+                           b);
 
   // Other dialects' ops keep their rank, which their verifiers may insist on.
   bool isForeign = isa<AccessOpInterface>(op);
-  SmallVector<Int> indices(isForeign ? access->indices.size() : 1, 0);
-  if (indices.empty())
+  Value plain;
+  SmallVector<Value> physical;
+  if (!isForeign) {
+    std::tie(plain, physical) =
+        addresses.getStart(plan.position, plan.staysInRow);
+  } else if (SmallVector<Int> indices(access->indices.size(), 0);
+             !indices.empty()) {
+    indices.back() = getOffset();
+    plain = addresses.getFlatBuffer(base, static_cast<int64_t>(indices.size()));
+    physical = b.getIndices(indices);
+  } else {
     return;
-  indices.back() = offset;
-  Value flat =
-      addresses.getFlatBuffer(base, static_cast<int64_t>(indices.size()));
-  SmallVector<Value> physical = b.getIndices(indices);
+  }
   b.rewriter.modifyOpInPlace(op, [&] {
-    use.set(flat);
+    use.set(plain);
     access->indices.assign(physical);
     auto aligned = dyn_cast<AlignmentAttrOpInterface>(op);
     if (isForeign || !aligned ||
         !(access->isSplittable || aligned.getMaybeAlign()))
       return;
-    if (llvm::MaybeAlign stated = getStated(plan.pieces.front(), flat))
+    if (llvm::MaybeAlign stated = getStated(plan.pieces.front(), plain))
       op->setAttr("alignment",
                   b.getI64IntegerAttr(static_cast<int64_t>(stated->value())));
     else
@@ -126,12 +135,10 @@ void rewriteMatrixUse(OpOperand &use, const MatrixUse &matrix, IntRewriter &b,
                       AddressEmitter &addresses) {
   Operation *op = use.getOwner();
   b.moveTo(op);
-  Value start =
-      b.getIndex(addresses.getOffset(matrix.position, 0, /*staysInRow=*/true));
-  Value flat = addresses.getFlatBuffer(matrix.position.base);
+  auto start = addresses.getStart(matrix.position, /*staysInRow=*/true);
   b.rewriter.modifyOpInPlace(op, [&] {
-    use.set(flat);
-    getMatrixIndices(use).assign(start);
+    use.set(start.first);
+    getMatrixIndices(use).assign(start.second);
     op->setAttr("leadDimension", b.getIndexAttr(matrix.pitch));
   });
 }

@@ -1,0 +1,80 @@
+// RUN: swz-opt %s --swz-lower --split-input-file --verify-diagnostics | FileCheck %s --implicit-check-not=swz.
+
+// CHECK: memref.global @table : memref<5xi32> = dense<[1, 2, 1, 3, 4]>
+memref.global @table : memref<2x2xi32, #swz.padded<[2:+1]>> = dense<[[1, 2], [3, 4]]>
+
+// Padded rows become strides, in an allocation that has room for them.
+!rows = memref<33x33xi32, #swz.padded<[33:+1]>>
+// CHECK-LABEL: @rows
+// CHECK: %[[ALL:.*]] = memref.alloc() : memref<1121xi32>
+// CHECK: %[[ROWS:.*]] = memref.reinterpret_cast {{.*}} to memref<33x33xi32, strided<[34, 1]>>
+// CHECK: memref.store %arg2, %[[ROWS]][%arg0, %arg1]
+// CHECK: memref.dealloc %[[ALL]]
+func.func @rows(%r: index, %c: index, %x: i32) {
+  %t = memref.alloc() : !rows
+  memref.store %x, %t[%r, %c] : !rows
+  memref.dealloc %t : !rows
+  return
+}
+
+// Element 100 has three gaps of 2 and one of 5 before it.
+!line = memref<128xf32, #swz.padded<[32:+2, 96:+5]>>
+// CHECK-LABEL: @line
+// CHECK: memref.load %{{.*}}[%c111] : memref<139xf32>
+func.func @line(%bytes: memref<200xf32>) -> f32 {
+  %t = swz.view %bytes : memref<200xf32> to !line
+  %v = affine.load %t[100] : !line
+  return %v : f32
+}
+
+// The last of 513 elements stays in place. Of 545, it moves one past the end.
+// CHECK-LABEL: @odd_lengths
+// CHECK: memref.alloca() : memref<513xf32>
+// CHECK: memref.alloca() : memref<546xf32>
+func.func @odd_lengths() {
+  %tail = memref.alloca() : memref<513xf32, #swz.xor<Swizzle<4, 0, 5>>>
+  %rounded = memref.alloca() : memref<545xf32, #swz.xor<Swizzle<4, 0, 5>>>
+  return
+}
+
+!halves = memref<32x64xf16, #swz.padded<[64:+8]>, 3>
+!a = !gpu.mma_matrix<16x16xf16, "AOp">
+// CHECK-LABEL: @wmma
+// CHECK: memref.alloc() {alignment = 32 : i64} : memref<2296xf16, 3>
+// CHECK: gpu.subgroup_mma_load_matrix {{.*}} {leadDimension = 72 : index}
+func.func @wmma(%r: index, %c: index) -> !a {
+  %t = memref.alloc() : !halves
+  %a = gpu.subgroup_mma_load_matrix %t[%r, %c] {leadDimension = 64 : index} : !halves -> !a
+  return %a : !a
+}
+
+// -----
+
+!a = !gpu.mma_matrix<16x16xf16, "AOp">
+!short = memref<32x64xf16, #swz.padded<[64:+4]>, 3>
+!rare = memref<32x64xf16, #swz.padded<[128:+8]>, 3>
+!flat = memref<2048xf16, #swz.padded<[64:+8]>, 3>
+// expected-note @+1 {{comes from here}}
+func.func @wmma_cannot_follow(%short: !short,
+    // expected-note @+1 {{comes from here}}
+    %rare: !rare,
+    // expected-note @+1 {{comes from here}}
+    %flat: !flat, %i: index) {
+  // expected-error @+1 {{pad by a multiple of 8 elements, not by 4}}
+  %a = gpu.subgroup_mma_load_matrix %short[%i, %i] {leadDimension = 64 : index} : !short -> !a
+  // expected-error @+1 {{not a multiple of the padding's interval, 128}}
+  %b = gpu.subgroup_mma_load_matrix %rare[%i, %i] {leadDimension = 64 : index} : !rare -> !a
+  // expected-error @+1 {{a gap may lie inside its rows}}
+  %c = gpu.subgroup_mma_load_matrix %flat[%i] {leadDimension = 64 : index} : !flat -> !a
+  return
+}
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @+2 {{whose gaps a caller would not allocate}}
+  // expected-note @+1 {{comes from here}}
+  gpu.func @argument(%t: memref<4x8xf32, #swz.padded<[8:+1]>>) kernel {
+    gpu.return
+  }
+}
