@@ -3,6 +3,7 @@
 #include "Addresses/BitSums.h"
 
 #include "Arithmetic/Affine.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::swz {

@@ -159,6 +159,8 @@ KnownBits IndexBits::computeResult(OpResult result) {
   Operation *op = result.getOwner();
   if (std::optional<IntegerOp> integer = getIntegerOp(result)) {
     KnownBits lhs = get(op->getOperands().front());
+    if (integer == IntegerOp::Add && llvm::all_equal(op->getOperands()))
+      return KnownBits::mul(lhs, getConstant(2).trunc(lhs.getBitWidth()));
     return computeBits(*integer, lhs, get(op->getOperands().back()),
                        getWidth(result));
   }

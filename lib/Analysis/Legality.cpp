@@ -226,7 +226,13 @@ Error Checker::checkUse(OpOperand &use) {
     return Error::success();
 
   int64_t bytes = getElementBytes(getMemRefType(use.get()).getElementType());
-  int64_t chunk = planner.getLayout(base).getChunk();
+  const Layout &layout = planner.getLayout(base);
+  int64_t chunk = layout.getChunk();
+  if (chunk < access->elements && !layout.getEncoding())
+    return fail("moves {0} bytes at a time and cannot be split, but the layout "
+                "keeps only {1} bytes together; make each interval and padding "
+                "a multiple of {2}",
+                access->elements * bytes, chunk * bytes, access->elements);
   if (chunk < access->elements)
     return fail(
         "moves {0} bytes at a time and cannot be split, but the layout "

@@ -52,29 +52,30 @@ llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use,
   MatrixUse result{locate(use.get(), getMatrixIndices(use).getAsOperandRange()),
                    lead};
   int64_t bytes = getElementBytes(type.getElementType());
-  int64_t start = std::max(getDivisor(planner.getBits().get(
-                               result.position.offset, result.position)),
-                           kMaxAccessBytes / bytes);
-  // A matrix that is given by coordinates ends inside its rows.
-  int64_t row = result.position.coordinates &&
-                        getMemRefType(result.position.base).getShape() ==
-                            layout.getShape()
-                    ? layout.getShape().back()
-                    : 0;
+  IndexBits &bits = planner.getBits();
+  const Position &position = result.position;
+  int64_t start = getDivisor(bits.get(position.offset, position));
+  bool endsInRow =
+      position.coordinates && layout.getShape().back() >= width &&
+      getMemRefType(position.base).getShape() == layout.getShape() &&
+      bits.get(position.coordinates->back(), position)
+          .getMaxValue()
+          .ule(layout.getShape().back() - width);
   for (auto [interval, padding] :
        layout.isIdentity() ? ArrayRef<Gap>() : layout.getGaps()) {
-    if (lead % interval)
-      return fail("steps by {0} elements from row to row, which is not a "
-                  "multiple of the padding's interval, {1}; pad once a row",
-                  lead, interval);
+    if (lead % interval || interval < width)
+      return fail("steps by {0} elements between rows of {1}, so it cannot "
+                  "follow a gap after every {2}; pad only after every {0}",
+                  lead, width, interval);
     if (padding * bytes % kMaxAccessBytes)
       return fail("needs rows that start at multiples of {0} bytes; pad by a "
                   "multiple of {1} elements, not by {2}",
                   kMaxAccessBytes, kMaxAccessBytes / bytes, padding);
-    if (interval != row &&
+    if (!(endsInRow && interval == layout.getShape().back()) &&
         static_cast<int64_t>(llvm::MinAlign(start, interval)) < width)
       return fail("is not known to start at a multiple of {0} elements, so a "
-                  "gap may lie inside its rows",
+                  "gap may lie inside its rows; write its column as a product "
+                  "with {0}",
                   width);
     result.pitch += lead / interval * padding;
   }

@@ -3,6 +3,7 @@
 #include "Analysis/Overlap.h"
 
 #include "Analysis/AccessPlanner.h"
+#include "Analysis/Launch.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
@@ -20,6 +21,27 @@ getByteRange(memref::ViewOp view, const BufferAnalysis &buffers) {
                           view.getSource()))
     return std::nullopt;
   return std::pair{*start, *start + getStaticBytes(type)};
+}
+
+std::optional<int64_t> measurePool(Operation *kernel,
+                                   const BufferAnalysis &buffers) {
+  SmallVector<OpOperand *> uses;
+  for (Operation *function : getReachableSymbols(
+           kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel))))
+    function->walk([&](Operation *op) {
+      if (op->getNumResults() == 1 && isDynamicPool(op->getResult(0), buffers))
+        llvm::append_range(uses, buffers.getBuffer(op->getResult(0)).uses);
+    });
+  int64_t end = 0;
+  for (OpOperand *use : uses) {
+    auto view = dyn_cast<memref::ViewOp>(use->getOwner());
+    auto start = view ? getConstantIntValue(view.getByteShift()) : std::nullopt;
+    if (!start || *start < 0 || *start > kHugeSize ||
+        !view.getType().hasStaticShape())
+      return std::nullopt;
+    end = std::max(end, *start + getStaticBytes(view.getType()));
+  }
+  return end;
 }
 
 /// Whether `root` has bytes of its own.

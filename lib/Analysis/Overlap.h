@@ -11,6 +11,11 @@ namespace mlir::swz {
 std::optional<std::pair<int64_t, int64_t>>
 getByteRange(memref::ViewOp view, const BufferAnalysis &buffers);
 
+/// How large the constant views of the dynamic pool show it to be, in `kernel`
+/// and the functions that it calls. Empty if it has other uses.
+std::optional<int64_t> measurePool(Operation *kernel,
+                                   const BufferAnalysis &buffers);
+
 /// Whether the memref or pointer `other` can reach bytes of the memref `shared`
 /// while that is in shared memory.
 bool mayOverlap(Value shared, Value other, const BufferAnalysis &buffers);

@@ -3,12 +3,20 @@
 #include "Conflicts/SiteModels.h"
 
 #include "Arithmetic/IntegerOps.h"
+#include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::swz {
+
+/// How far the value of a load is followed.
+static constexpr int kMaxUses = 128;
 
 /// Whether `load`'s value is used only under branches that follow it at once.
 static bool maySink(Operation *load) {
@@ -29,41 +37,94 @@ static bool maySink(Operation *load) {
   return true;
 }
 
-/// A bit for each element of `value` that is needed whole, as far as its uses
-/// show within a few ops.
-static uint64_t getNeeded(Value value, int depth = 0) {
-  constexpr int kMaxDepth = 3;
+/// Where the elements that `op` takes from `whole` or puts in it start, if they
+/// are one run.
+static std::optional<int64_t> getPlace(Operation *op, VectorType whole) {
+  auto fromPosition = [&](auto access) -> std::optional<int64_t> {
+    ArrayRef<int64_t> position = access.getStaticPosition();
+    if (access.hasDynamicPosition() || llvm::is_contained(position, -1))
+      return std::nullopt;
+    return linearize(
+        position,
+        ArrayRef(computeStrides(whole.getShape())).take_front(position.size()));
+  };
+  return TypeSwitch<Operation *, std::optional<int64_t>>(op)
+      .Case<vector::ExtractOp, vector::InsertOp>(fromPosition)
+      .Case<vector::ExtractStridedSliceOp, vector::InsertStridedSliceOp>(
+          [&](auto slice) -> std::optional<int64_t> {
+            if (whole.getRank() != 1 || slice.getOffsets().empty())
+              return std::nullopt;
+            return cast<IntegerAttr>(slice.getOffsets()[0]).getInt();
+          })
+      .Default(std::nullopt);
+}
+
+static bool isWide(Value value) {
+  Type element = getElementTypeOrSelf(value);
+  return element.isIndex() || element.isInteger(64);
+}
+
+static unsigned countParts(Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
-  bool isWide = getElementTypeOrSelf(value).isIndex() ||
-                getElementTypeOrSelf(value).isInteger(64);
-  if (depth > kMaxDepth ||
-      (vector ? vector.getRank() != 1 || vector.getNumElements() > 64
-              : !isWide))
-    return ~uint64_t{0};
-  uint64_t needed = 0;
-  for (Operation *user : value.getUsers()) {
-    auto extract = dyn_cast<vector::ExtractOp>(user);
-    auto slice = dyn_cast<vector::ExtractStridedSliceOp>(user);
-    if (extract && !extract.hasDynamicPosition() &&
-        extract.getStaticPosition().size() == 1) {
-      needed |= (getNeeded(extract, depth + 1) & 1)
-                << (extract.getStaticPosition()[0] & 63);
-    } else if (slice) {
-      needed |=
-          (getNeeded(slice, depth + 1) &
-           llvm::maskTrailingOnes<uint64_t>(slice.getType().getNumElements()))
-          << cast<IntegerAttr>(slice.getOffsets()[0]).getInt();
-    } else if (isWide &&
+  return vector ? std::min(countElements(vector), kMaxVectorElements) : 1;
+}
+
+/// The value that takes over the elements of `use`, each in its place, or null.
+static Value getHeir(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))
+    return user->getParentOp()->getResult(use.getOperandNumber());
+  if (auto load = dyn_cast<vector::MaskedLoadOp>(user))
+    return &use == &load.getPassThruMutable() ? load.getResult() : Value();
+  if (user->getNumResults() != 1)
+    return {};
+  Value result = user->getResult(0);
+  return isa<vector::ShapeCastOp>(user) ||
+                 ((countParts(result) > 1 || isWide(result)) &&
+                  user->hasTrait<OpTrait::Elementwise>() &&
+                  result.getType() == use.get().getType())
+             ? result
+             : Value();
+}
+
+/// A bit for each element of `value` that is needed whole, as far as its uses
+/// show within `budget` ops.
+static APInt getNeeded(Value value, int &budget) {
+  unsigned count = countParts(value);
+  APInt needed(count, 0);
+  for (OpOperand &use : value.getUses()) {
+    Operation *user = use.getOwner();
+    if (--budget < 0 || count == kMaxVectorElements)
+      return APInt::getAllOnes(count);
+    if (Value heir = getHeir(use)) {
+      needed |= getNeeded(heir, budget);
+      continue;
+    }
+    if (user->getNumResults() != 1)
+      return APInt::getAllOnes(count);
+    Value result = user->getResult(0);
+    bool inserts = isa<vector::InsertOp, vector::InsertStridedSliceOp>(user);
+    auto whole =
+        dyn_cast<VectorType>(inserts ? result.getType() : value.getType());
+    std::optional<int64_t> place =
+        whole && countElements(whole) < kMaxVectorElements
+            ? getPlace(user, whole)
+            : std::nullopt;
+    if (place && !inserts) {
+      needed |= getNeeded(result, budget).zext(count) << *place;
+    } else if (place && use.getOperandNumber() == 0) {
+      needed |= getNeeded(result, budget).extractBits(count, *place);
+    } else if (place) {
+      needed |= getNeeded(result, budget) &
+                ~APInt::getBitsSet(count, *place,
+                                   *place + countParts(user->getOperand(0)));
+    } else if (isWide(value) &&
                isa<arith::TruncIOp, LLVM::TruncOp, arith::IndexCastOp,
                    arith::IndexCastUIOp>(user) &&
-               getIntegerWidth(user->getResult(0).getType()) < 64) {
+               getIntegerWidth(result.getType()) < 64) {
       continue;
-    } else if (user->hasTrait<OpTrait::Elementwise>() &&
-               user->getNumResults() == 1 &&
-               user->getResult(0).getType() == value.getType()) {
-      needed |= getNeeded(user->getResult(0), depth + 1);
-    } else if (!isa<memref::LoadOp>(user)) {
-      return ~uint64_t{0};
+    } else if (!isWide(value) || !isa<memref::LoadOp>(user)) {
+      return APInt::getAllOnes(count);
     }
   }
   return needed;
@@ -84,16 +145,17 @@ bool isNeverRead(const Buffer &buffer) {
 
 Doubt foreseeLlvm(OpOperand &use, const SiteModel &model) {
   Operation *op = use.getOwner();
-  if (op->getNumResults() != 1)
+  if (op->getNumResults() != 1 ||
+      (!model.isPlain && !isa<vector::MaskedLoadOp, vector::GatherOp>(op)))
     return {};
   Value value = op->getResult(0);
-  auto vector = dyn_cast<VectorType>(value.getType());
-  uint64_t all = llvm::maskTrailingOnes<uint64_t>(
-      std::min<int64_t>(vector ? vector.getNumElements() : 1, 64));
+  int budget = kMaxUses;
   if (value.use_empty() ||
-      (model.kind == AccessKind::Load && (getNeeded(value) & all) != all))
+      (model.kind == AccessKind::Load && !getNeeded(value, budget).isAllOnes()))
     return doubts::kUnused;
-  return maySink(op) ? Doubt{Certainty::Sampled, kSinkingReason} : Doubt();
+  return model.isPlain && maySink(op)
+             ? Doubt{Certainty::Sampled, kSinkingReason}
+             : Doubt();
 }
 
 } // namespace mlir::swz

@@ -212,8 +212,7 @@ SiteModel &SiteModels::get(OpOperand &use) {
   if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName);
       guess && backEnd == BackEnd::Ptxas)
     model->doubt = {Certainty::Sampled, guess.data()};
-  if (backEnd != BackEnd::Ptxas && model->isPlain &&
-      model->doubt.certainty == Certainty::Exact)
+  if (backEnd != BackEnd::Ptxas && model->doubt.certainty == Certainty::Exact)
     model->doubt = foreseeLlvm(use, *model);
   if (model->kind == AccessKind::Store &&
       isa<MemRefType>(use.get().getType()) && !model->instructions.empty()) {

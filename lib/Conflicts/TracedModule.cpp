@@ -29,6 +29,23 @@ TracedModule::TracedModule(OwningOpRef<ModuleOp> lifted,
   trace(options, BackEnd::Ptxas);
 }
 
+/// If a choice among buffers always goes one way, LLVM may see that, and drop
+/// the stores to the others.
+static void doubtUnreadRoots(KernelTrace &trace,
+                             const BufferAnalysis &buffers) {
+  DenseSet<Root> read;
+  for (const AccessTrace &access : llvm::make_second_range(trace.accesses))
+    for (const TracedRequest &request : access.requests)
+      if (request.logical.kind != AccessKind::Store)
+        read.insert(request.root);
+  for (AccessTrace &access : llvm::make_second_range(trace.accesses))
+    for (const TracedRequest &request : access.requests)
+      if (auto root = dyn_cast_if_present<Value>(request.root);
+          root && !read.contains(root) && !buffers.getGlobal(root) &&
+          buffers.getBuffer(root).roots.size() > 1)
+        access.add(doubts::kUnused);
+}
+
 void TracedModule::trace(const ConflictOptions &options, BackEnd backEnd) {
   planner.emplace(*copy);
   models.emplace(*planner, backEnd);
@@ -63,6 +80,7 @@ void TracedModule::trace(const ConflictOptions &options, BackEnd backEnd) {
       kernel.trace = std::move(*trace);
     else
       kernel.problem = llvm::toString(trace.takeError());
+    doubtUnreadRoots(kernel.trace, planner->getBuffers());
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "IR/Diagnostics.h"
 
+#include "mlir/IR/BuiltinAttributes.h"
+
 namespace mlir::swz {
 
 char LocatedError::ID;

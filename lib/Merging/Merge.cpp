@@ -6,6 +6,7 @@
 #include "Expansion/Expand.h"
 #include "IR/MemRefs.h"
 #include "Merging/Places.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 namespace mlir::swz {
 

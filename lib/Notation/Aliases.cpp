@@ -56,7 +56,7 @@ void Aliases::chooseSubject(Reader &reader) {
   SmallVector<StringRef> types, encodings;
   for (auto [name, value] : values) {
     StringRef kind = getSymbol(value);
-    if (kind.starts_with("!"))
+    if (kind.starts_with("!") || value.starts_with("memref<"))
       types.push_back(name);
     else if (kind.starts_with("#swz.") ||
              (kind.contains("shared") && !kind.ends_with("shared_memory")))

@@ -56,11 +56,18 @@ static void parseElementType(Reader &reader, StringRef name) {
     reader.expect(">");
     reader.stateElementBits(kPointerBits, "the width of a pointer");
   } else if (name == "i1") {
-    reader.refuse("a memdesc of i1 does not say whether its bits are packed; "
+    reader.refuse("a tile of i1 does not say whether its bits are packed; "
                   "write i8 for a byte each");
   } else {
     reader.stateElementType(name);
   }
+}
+
+Numbers parseShapedType(Reader &reader) {
+  StringRef word = reader.takeName();
+  Numbers extents = consumeExtents(reader, word);
+  parseElementType(reader, word);
+  return extents;
 }
 
 /// Passes over an attribute, and returns its text.
@@ -89,9 +96,7 @@ Encoding parseMemDesc(Reader &reader, const Aliases &aliases) {
                   " is not a type that swz reads, such as "
                   "!ttg.memdesc or !cute.composed_layout");
   reader.expect("<");
-  StringRef word = reader.takeName();
-  Numbers view = consumeExtents(reader, word);
-  parseElementType(reader, word);
+  Numbers view = parseShapedType(reader);
   reader.expect(",");
 
   // The encoding needs the shape, which is known only at the end.
@@ -101,7 +106,7 @@ Encoding parseMemDesc(Reader &reader, const Aliases &aliases) {
     if (reader.isAt("#")) {
       parseMemorySpace(reader, aliases);
     } else if (!reader.accept("mutable")) {
-      word = reader.takeName();
+      StringRef word = reader.takeName();
       allocation = consumeExtents(reader, word);
       if (!word.empty() || allocation.size() < view.size())
         reader.refuse("the allocation needs an extent for each of the view's");

@@ -65,6 +65,28 @@ static Encoding parseStrided(Reader &reader) {
   return reader.check(fitEncoding(shape, dimensions, XorMap()));
 }
 
+/// The rest of a memref type. Its memory space makes no difference.
+static Encoding parseMemRef(Reader &reader, const Aliases &aliases) {
+  reader.expect("<");
+  Numbers shape = parseShapedType(reader);
+  if (reader.getProblem())
+    return {};
+  reader.stateShape(shape);
+  std::optional<Encoding> encoding;
+  while (reader.accept(",")) {
+    if (reader.accept("#gpu.address_space"))
+      reader.skipBrackets();
+    else if (!encoding && reader.accept("strided"))
+      encoding = parseStrided(reader);
+    else if (!encoding && reader.isAt("#"))
+      encoding = parseAttribute(reader, aliases);
+    else
+      reader.takeInteger("an encoding, strides or a memory space");
+  }
+  reader.expect(">");
+  return encoding ? *encoding : getMode(reader, 0);
+}
+
 static Encoding parseAny(Reader &reader, const Aliases &aliases) {
   if (reader.isAt("#"))
     return parseAttribute(reader, aliases);
@@ -77,6 +99,8 @@ static Encoding parseAny(Reader &reader, const Aliases &aliases) {
   }
   if (reader.accept("strided"))
     return parseStrided(reader);
+  if (reader.accept("memref"))
+    return parseMemRef(reader, aliases);
   if (isAtCute(reader))
     return parseCute(reader);
   if (reader.isAt("!"))
@@ -85,7 +109,7 @@ static Encoding parseAny(Reader &reader, const Aliases &aliases) {
     return parseChunk(reader);
   if (!reader.accept("none"))
     reader.refuse(
-        "expected a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
+        "expected a #swz or Triton attribute, a memref, a !ttg.memdesc, a CuTe "
         "layout, Swizzle<B,M,S>, strided<[33, 1]>, tma:128B, chunk:16 or none");
   return getMode(reader, 0);
 }

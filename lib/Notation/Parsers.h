@@ -21,6 +21,9 @@ Encoding parseAttribute(Reader &reader, const Aliases &aliases);
 /// `!ttg.memdesc<...>`, or an older name for it.
 Encoding parseMemDesc(Reader &reader, const Aliases &aliases);
 
+/// A word such as `128x64xf16`, whose extents it returns.
+Numbers parseShapedType(Reader &reader);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_NOTATION_PARSERS_H

@@ -9,14 +9,12 @@
 namespace mlir::swz {
 
 llvm::ArrayRef<Arch> Arch::getAll() {
-  constexpr int64_t kKiB = 1024, kTuringBytes = 64 * kKiB,
-                    kAmpereBytes = 163 * kKiB, kDesktopBytes = 99 * kKiB;
   static constexpr std::array<Arch, 22> kArchs = {{
-      {"sm_75", 75, 78, kTuringBytes},
-      {"sm_80", 80, 78, kAmpereBytes},
-      {"sm_86", 86, 78, kDesktopBytes},
-      {"sm_87", 87, 78, kAmpereBytes},
-      {"sm_89", 89, 78, kDesktopBytes},
+      {"sm_75", 75, 78, kTuringSharedBytes},
+      {"sm_80", 80, 78, kAmpereSharedBytes},
+      {"sm_86", 86, 78, kDesktopSharedBytes},
+      {"sm_87", 87, 78, kAmpereSharedBytes},
+      {"sm_89", 89, 78, kDesktopSharedBytes},
       {"sm_90", 90, 80, kMaxSharedBytes},
       {"sm_90a", 90, 80, kMaxSharedBytes},
       {"sm_100", 100, 87, kMaxSharedBytes},
@@ -28,12 +26,12 @@ llvm::ArrayRef<Arch> Arch::getAll() {
       {"sm_110", 110, 90, kMaxSharedBytes},
       {"sm_110a", 110, 90, kMaxSharedBytes},
       {"sm_110f", 110, 90, kMaxSharedBytes},
-      {"sm_120", 120, 87, kDesktopBytes},
-      {"sm_120a", 120, 87, kDesktopBytes},
-      {"sm_120f", 120, 88, kDesktopBytes},
-      {"sm_121", 121, 88, kDesktopBytes},
-      {"sm_121a", 121, 88, kDesktopBytes},
-      {"sm_121f", 121, 88, kDesktopBytes},
+      {"sm_120", 120, 87, kDesktopSharedBytes},
+      {"sm_120a", 120, 87, kDesktopSharedBytes},
+      {"sm_120f", 120, 88, kDesktopSharedBytes},
+      {"sm_121", 121, 88, kDesktopSharedBytes},
+      {"sm_121a", 121, 88, kDesktopSharedBytes},
+      {"sm_121f", 121, 88, kDesktopSharedBytes},
   }};
   return kArchs;
 }

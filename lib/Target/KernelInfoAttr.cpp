@@ -3,6 +3,7 @@
 #include "Target/KernelInfoAttr.h"
 
 #include "IR/Diagnostics.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::swz {
 

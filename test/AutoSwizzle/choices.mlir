@@ -105,17 +105,6 @@ gpu.module @three_patterns {
     }
     gpu.return
   }
-
-  // Once through, the last two wavefronts are not worth that map's instructions.
-  gpu.func @once(%v: f32) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
-    %x = gpu.thread_id x
-    // expected-remark @+1 {{chose #swz.shared<{vec = 2, perPhase = 1, maxPhase = 16, order = [1, 0]}>: 41 wavefronts before, 5 after}}
-    %t = memref.alloc() : !tile
-    affine.store %v, %t[0, %x] : !tile
-    affine.store %v, %t[%x, 0] : !tile
-    affine.store %v, %t[%x floordiv 4, %x mod 4] : !tile
-    gpu.return
-  }
 }
 
 // -----

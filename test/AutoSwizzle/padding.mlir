@@ -26,6 +26,19 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // Its dynamic shared memory fills an sm_86.
+  // CHECK: remark: chose #swz.shared{{.*}} shared memory has no room for 120 more bytes
+  gpu.func @dynamic(%v: f32) kernel attributes {known_block_size = array<i32: 31, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %x = gpu.thread_id x
+    %pool = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    %rest = memref.view %pool[%c0][] : memref<?xi8, #gpu.address_space<workgroup>> to memref<97280xi8, #gpu.address_space<workgroup>>
+    %t = memref.alloc() : !tile
+    affine.store %v, %t[0, %x] : !tile
+    affine.store %v, %t[%x, 31 - %x] : !tile
+    gpu.return
+  }
+
   // A pool with one view grows with it.
   // CHECK: remark: chose #swz.padded<[33:+1]>
   gpu.func @pooled(%v: f32) kernel attributes {known_block_size = array<i32: 31, 1, 1>} {

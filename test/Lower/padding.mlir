@@ -44,7 +44,8 @@ func.func @odd_lengths() {
 // CHECK: gpu.subgroup_mma_load_matrix {{.*}} {leadDimension = 72 : index}
 func.func @wmma(%r: index, %c: index) -> !a {
   %t = memref.alloc() : !halves
-  %a = gpu.subgroup_mma_load_matrix %t[%r, %c] {leadDimension = 64 : index} : !halves -> !a
+  %column = affine.apply affine_map<(c) -> (c * 16)>(%c)
+  %a = gpu.subgroup_mma_load_matrix %t[%r, %column] {leadDimension = 64 : index} : !halves -> !a
   return %a : !a
 }
 
@@ -62,10 +63,32 @@ func.func @wmma_cannot_follow(%short: !short,
     %flat: !flat, %i: index) {
   // expected-error @+1 {{pad by a multiple of 8 elements, not by 4}}
   %a = gpu.subgroup_mma_load_matrix %short[%i, %i] {leadDimension = 64 : index} : !short -> !a
-  // expected-error @+1 {{not a multiple of the padding's interval, 128}}
+  // expected-error @+1 {{cannot follow a gap after every 128; pad only after every 64}}
   %b = gpu.subgroup_mma_load_matrix %rare[%i, %i] {leadDimension = 64 : index} : !rare -> !a
   // expected-error @+1 {{a gap may lie inside its rows}}
   %c = gpu.subgroup_mma_load_matrix %flat[%i] {leadDimension = 64 : index} : !flat -> !a
+  return
+}
+
+// -----
+
+!tile = memref<32x64xf16, #swz.padded<[64:+8]>, 3>
+// expected-note @+1 {{comes from here}}
+func.func @wmma_past_the_row(%t: !tile) {
+  %c56 = arith.constant 56 : index
+  %c0 = arith.constant 0 : index
+  // expected-error @+1 {{a gap may lie inside its rows}}
+  %a = gpu.subgroup_mma_load_matrix %t[%c0, %c56] {leadDimension = 64 : index} : !tile -> !gpu.mma_matrix<16x16xf16, "AOp">
+  return
+}
+
+// -----
+
+!tile = memref<32x64xf16, #swz.padded<[64:+4]>, 3>
+// expected-note @+1 {{comes from here}}
+func.func @ldmatrix(%t: !tile, %r: index, %c: index) {
+  // expected-error @+1 {{keeps only 8 bytes together; make each interval and padding a multiple of 8}}
+  %m = nvgpu.ldmatrix %t[%r, %c] {numTiles = 4 : i32, transpose = false} : !tile -> vector<4x2xf16>
   return
 }
 

@@ -98,7 +98,8 @@ Error showLayout(Command &command) {
   std::string text = input;
   if (text.empty())
     return complain(
-        "name a layout: a #swz or Triton attribute, a !ttg.memdesc, a CuTe "
+        "name a layout: a #swz or Triton attribute, a memref, a !ttg.memdesc, "
+        "a CuTe "
         "layout, Swizzle<B,M,S>, strided<[33, 1]>, tma:128B, chunk:16 or none");
   if (text == "-") {
     FileContents contents = readSource(text);

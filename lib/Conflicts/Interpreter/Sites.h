@@ -10,6 +10,7 @@
 #define SWZ_LIB_CONFLICTS_INTERPRETER_SITES_H
 
 #include "Analysis/Buffers.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "llvm/ADT/PointerUnion.h"
 
 #include <map>

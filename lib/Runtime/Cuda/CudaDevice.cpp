@@ -3,6 +3,7 @@
 #include "Runtime/Cuda/TensorMap.h"
 #include "Target/Arch.h"
 #include "swz/Runtime/Device.h"
+#include "llvm/ADT/StringExtras.h"
 
 using llvm::Error;
 using llvm::Expected;

@@ -7,6 +7,7 @@
 #include "Runtime/Emulator/Instrument.h"
 #include "Target/SharedBytes.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Dominance.h"
 #include "llvm/Support/DynamicLibrary.h"
 

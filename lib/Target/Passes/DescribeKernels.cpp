@@ -2,6 +2,7 @@
 
 #include "Analysis/HardwareTile.h"
 #include "Analysis/Launch.h"
+#include "Analysis/Overlap.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Target/Convention.h"
@@ -81,29 +82,6 @@ static KernelArgument describeTensorMap(BlockArgument value,
                                  nvgpu::WarpgroupGenerateDescriptorOp>(user);
   }
   return argument;
-}
-
-/// How large the constant views of the dynamic pool show it to be, in `kernel`
-/// and the functions that it calls. Empty if it has other uses.
-static std::optional<int64_t> measurePool(gpu::GPUFuncOp kernel,
-                                          const BufferAnalysis &buffers) {
-  SmallVector<OpOperand *> uses;
-  for (Operation *function :
-       getReachableSymbols(kernel, SymbolTable(kernel->getParentOp())))
-    function->walk([&](Operation *op) {
-      if (op->getNumResults() == 1 && isDynamicPool(op->getResult(0), buffers))
-        llvm::append_range(uses, buffers.getBuffer(op->getResult(0)).uses);
-    });
-  int64_t end = 0;
-  for (OpOperand *use : uses) {
-    auto view = dyn_cast<memref::ViewOp>(use->getOwner());
-    auto start = view ? getConstantIntValue(view.getByteShift()) : std::nullopt;
-    if (!start || *start < 0 || *start > kHugeSize ||
-        !view.getType().hasStaticShape())
-      return std::nullopt;
-    end = std::max(end, *start + getStaticBytes(view.getType()));
-  }
-  return end;
 }
 
 static bool isPtxName(StringRef name) {

@@ -38,8 +38,9 @@ static std::string describeOutcome(const Choice &choice) {
             ? llvm::formatv(", for {0} more bytes", best.extraBytes).str()
             : "");
   if (plain.wavefronts <= choice.ideal)
-    return llvm::formatv("left alone: it has no conflicts ({0} wavefronts{1})",
-                         before, doubt);
+    return llvm::formatv(
+        "left alone: it has no {0}conflicts ({1} wavefronts{2})",
+        choice.uncounted.empty() ? "" : "known ", before, doubt);
   const auto *next =
       llvm::find_if(ArrayRef(choice.options), [&](const Option &option) {
         return option.wavefronts < plain.wavefronts;
@@ -56,10 +57,11 @@ static std::string describeOutcome(const Choice &choice) {
             : formatCount(std::round(next->instructions - plain.instructions)) +
                   " more instructions");
   if (!choice.needsPitch.empty())
-    return llvm::formatv(
-        "left alone: '{0}' cannot follow a swizzle, so it keeps "
-        "its {1} wavefronts {2}",
-        choice.needsPitch, before, ideal);
+    return llvm::formatv("left alone: '{0}' cannot follow a swizzle{1}, so it "
+                         "keeps its {2} wavefronts {3}",
+                         choice.needsPitch,
+                         choice.denied ? "" : " or a padding that would help",
+                         before, ideal);
   return llvm::formatv("left alone: no {0} beats its {1} wavefronts {2}",
                        choice.denied ? "swizzle" : "layout", before, ideal);
 }
@@ -74,17 +76,22 @@ static std::string describeDenied(const Option &denied, const Choice &choice) {
     return gain +
            llvm::formatv(", with max-padding-bytes={0}", denied.extraBytes)
                .str();
-  return gain + llvm::formatv(", but {0} has no room for {1} more bytes",
-                              choice.room.allocations ? "static shared memory"
-                                                      : "its pool",
-                              denied.extraBytes)
-                    .str();
+  if (!choice.room.dynamicBytes)
+    return gain +
+           ", but the size of the kernel's dynamic shared memory is not known";
+  return gain +
+         llvm::formatv(", but {0} has no room for {1} more bytes",
+                       choice.room.allocations ? "shared memory" : "its pool",
+                       denied.extraBytes)
+             .str();
 }
 
 static std::string describe(const Choice &choice) {
   if (choice.options.empty())
     return "left alone: " + choice.obstacle;
   std::string remark = describeOutcome(choice);
+  if (!choice.uncounted.empty())
+    remark += "; not every access could be counted: " + choice.uncounted;
   if (const std::optional<Option> &denied = choice.denied)
     remark += describeDenied(*denied, choice);
   if (const Option &best = choice.options.front();

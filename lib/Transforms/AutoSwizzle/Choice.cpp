@@ -20,10 +20,12 @@ namespace {
 /// What a trace says of one buffer.
 struct Tally {
   double wavefronts = 0, ideal = 0;
-  bool isExact = true;
+  /// The first of the worst doubts about its accesses.
+  Doubt doubt;
   Surroundings kernel;
 
   Tally(TracedModule &traced, ArrayRef<Value> roots);
+  bool isExact() const { return doubt.certainty == Certainty::Exact; }
 };
 
 } // namespace
@@ -41,18 +43,17 @@ Tally::Tally(TracedModule &traced, ArrayRef<Value> roots) {
         ideal += isOwn ? request.weight * request.cost.ideal : 0;
       }
       auto *use = dyn_cast<OpOperand *>(site);
-      if (use && isa<MemRefType>(use->get().getType()) &&
+      if (use && isa<BaseMemRefType>(use->get().getType()) &&
           llvm::is_contained(roots, buffers.getRoot(use->get())))
-        isExact &= std::max(access.doubt.certainty,
-                            traced.getModels().get(*use).doubt.certainty) ==
-                   Certainty::Exact;
+        for (const Doubt &own :
+             {access.doubt, traced.getModels().get(*use).doubt})
+          doubt = own.certainty > doubt.certainty ? own : doubt;
     }
     if (wavefronts <= before)
       continue;
     kernel.otherWavefronts += others;
     kernel.threads =
         llvm::product_of(each.launch.block.value_or(Dim3{1, 1, 1}));
-    kernel.sharedBytes = each.launch.dynamicSharedBytes.value_or(0);
   }
 }
 
@@ -76,9 +77,10 @@ static std::string findNarrowed(ArrayRef<OpOperand *> uses, int64_t chunk,
     if (pieces > (access->isSplittable
                       ? llvm::divideCeilSigned(access->elements, chunk)
                       : 1))
-      return llvm::formatv("a swizzle would split '{0}', which is not known to "
-                           "start at a multiple of its width",
-                           original->getName());
+      return llvm::formatv(
+          "a swizzle would split '{0}', which is not known to "
+          "start at a multiple of its width; if it does, state its alignment",
+          original->getName());
   }
   return "";
 }
@@ -102,13 +104,16 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
         }))
       return kernel.problem;
   Tally before(traced, roots);
+  if (before.doubt.certainty == Certainty::Unknown)
+    choice.uncounted = before.doubt.describe();
   if (before.wavefronts <= 0)
-    return before.isExact
+    return choice.uncounted.empty()
                ? "no kernel reaches an access to it"
-               : "none of its accesses has addresses that can be known";
+               : "none of its accesses can be counted: " + choice.uncounted;
   choice.ideal = before.ideal;
   choice.kernel = before.kernel;
-  choice.kernel.sharedBytes += choice.room.usedBytes;
+  choice.kernel.sharedBytes =
+      choice.room.usedBytes + choice.room.dynamicBytes.value_or(0);
   choice.kernel.allocations = choice.room.allocations;
 
   MemRefType type = getMemRefType(roots.front());
@@ -123,7 +128,7 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
   Option plain =
       makeOption(Layout::getIdentity(type.getShape()), before.wavefronts);
   plain.isTraced = true;
-  plain.isExact = before.isExact;
+  plain.isExact = before.isExact();
   choice.options = {plain};
   if (before.wavefronts <= before.ideal)
     return "";
@@ -189,7 +194,7 @@ static void trace(ArrayRef<Option *> picks, ModuleOp module,
     Tally after(traced, getCopies(traced, own));
     pick->wavefronts = after.wavefronts;
     pick->isTraced = true;
-    pick->isExact = after.isExact;
+    pick->isExact = after.isExact();
   }
 }
 
@@ -254,6 +259,7 @@ std::vector<Choice> chooseLayouts(ModuleOp module,
   llvm::append_range(tracing.blockSize, options.blockSize);
   TracedModule traced(module, tracing);
 
+  SmallVector<Launch> launches = findLaunches(module);
   std::vector<Choice> choices;
   // The bytes that earlier buffers of each kernel may take.
   DenseMap<Operation *, int64_t> grown;
@@ -265,7 +271,7 @@ std::vector<Choice> chooseLayouts(ModuleOp module,
     Operation *kernel = candidate.roots.size() > 1
                             ? nullptr
                             : getKernel(candidate.roots.front());
-    choice.room = findRoom(candidate, buffers);
+    choice.room = findRoom(candidate, launches, buffers);
     for (auto [other, bytes] : grown)
       choice.room.usedBytes += !kernel || !other || other == kernel ? bytes : 0;
     choice.obstacle = listOptions(

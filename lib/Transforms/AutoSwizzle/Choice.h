@@ -43,6 +43,8 @@ struct Choice {
   std::optional<Option> denied;
   /// The op that rules out swizzles, or empty.
   std::string needsPitch;
+  /// Why some of its accesses are missing from the counts, or empty.
+  std::string uncounted;
   double ideal = 0;
   bool isCutShort = false;
   Room room;

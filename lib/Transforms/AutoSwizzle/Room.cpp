@@ -4,16 +4,16 @@
 
 #include "Analysis/HardwareTile.h"
 #include "Analysis/MatrixUses.h"
+#include "Analysis/Overlap.h"
 #include "IR/MemRefs.h"
 #include "swz/IR/SwzOps.h"
 
 namespace mlir::swz {
 
 int64_t Room::getFreeBytes() const {
-  if (!allocations || usedBytes >= kMaxStaticSharedBytes)
+  if (!allocations || usedBytes >= limit)
     return 0;
-  return llvm::alignDown((kMaxStaticSharedBytes - usedBytes) / allocations,
-                         kMaxAccessBytes);
+  return llvm::alignDown((limit - usedBytes) / allocations, kMaxAccessBytes);
 }
 
 /// The allocation that has to grow for `root`, or null. A pool can if nothing
@@ -56,7 +56,21 @@ static int64_t countBytes(Value root, const BufferAnalysis &buffers) {
          alignment - kMaxAccessBytes;
 }
 
-Room findRoom(const Candidate &candidate, const BufferAnalysis &buffers) {
+/// The static bytes that fit beside `dynamicBytes` on every GPU that the kernel
+/// fits now, and with no new request to the driver.
+static int64_t getLimit(int64_t dynamicBytes, int64_t staticBytes) {
+  for (int64_t total :
+       {kMaxStaticSharedBytes, kTuringSharedBytes, kDesktopSharedBytes,
+        kAmpereSharedBytes, kMaxSharedBytes})
+    if (dynamicBytes + staticBytes <= total)
+      return std::min<int64_t>(
+          llvm::alignDown(total - dynamicBytes, kMatrixRows * kBankRowBytes),
+          kMaxStaticSharedBytes);
+  return 0;
+}
+
+Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
+              const BufferAnalysis &buffers) {
   DenseSet<Value> growing;
   DenseSet<Operation *> kernels;
   for (Value root : candidate.roots) {
@@ -70,6 +84,7 @@ Room findRoom(const Candidate &candidate, const BufferAnalysis &buffers) {
 
   Room room;
   DenseSet<Operation *> globals;
+  int64_t least = 0;
   for (const Buffer &buffer : buffers.getBuffers())
     for (Value root : buffer.roots) {
       memref::GlobalOp global = buffers.getGlobal(root);
@@ -77,6 +92,7 @@ Room findRoom(const Candidate &candidate, const BufferAnalysis &buffers) {
           !mayShareKernel(root) || (global && !globals.insert(global).second))
         continue;
       room.usedBytes += countBytes(root, buffers);
+      least += getStaticBytes(getMemRefType(root));
       room.allocations += llvm::any_of(
           buffer.roots, [&](Value other) { return growing.contains(other); });
     }
@@ -86,6 +102,18 @@ Room findRoom(const Candidate &candidate, const BufferAnalysis &buffers) {
       room.usedBytes +=
           kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
   });
+  for (const Launch &launch : launches) {
+    if (!kernels.contains(launch.kernel) && !kernels.contains(nullptr))
+      continue;
+    std::optional<int64_t> bytes = launch.dynamicSharedBytes
+                                       ? launch.dynamicSharedBytes
+                                       : measurePool(launch.kernel, buffers);
+    room.dynamicBytes = bytes && room.dynamicBytes
+                            ? std::max(bytes, room.dynamicBytes)
+                            : std::nullopt;
+    if (bytes != 0)
+      room.limit = std::min(room.limit, bytes ? getLimit(*bytes, least) : 0);
+  }
   if (growing.contains(Value()))
     room.allocations = 0;
   return room;

@@ -3,6 +3,8 @@
 #ifndef SWZ_LIB_TRANSFORMS_AUTOSWIZZLE_ROOM_H
 #define SWZ_LIB_TRANSFORMS_AUTOSWIZZLE_ROOM_H
 
+#include "Analysis/Launch.h"
+#include "Layout/Hardware.h"
 #include "Transforms/AutoSwizzle/Candidates.h"
 
 namespace mlir::swz {
@@ -14,11 +16,17 @@ struct Room {
   /// cannot.
   int64_t allocations = 0;
 
-  /// The bytes by which each of those can grow.
+  /// The most dynamic shared memory of those kernels, if it is known.
+  std::optional<int64_t> dynamicBytes = 0;
+  /// The static bytes that they can have.
+  int64_t limit = kMaxStaticSharedBytes;
+
+  /// The bytes by which each allocation can grow.
   int64_t getFreeBytes() const;
 };
 
-Room findRoom(const Candidate &candidate, const BufferAnalysis &buffers);
+Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
+              const BufferAnalysis &buffers);
 
 } // namespace mlir::swz
 

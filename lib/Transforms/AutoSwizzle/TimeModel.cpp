@@ -3,6 +3,7 @@
 #include "Transforms/AutoSwizzle/TimeModel.h"
 
 #include "Analysis/MatrixUses.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 #include <cmath>
 
