@@ -43,7 +43,7 @@ def instructions() -> list[str]:
     found += [f"vote.sync.{mode}.pred %s, %p, -1" for mode in ("any", "all", "uni")]
     found += [f"lop3.b32 %r, %a, %b, %c, {table}" for table in (0x1A, 0xE8)]
     found += [f"mov.u32 %r, %lanemask_{relation}" for relation in ("eq", "lt", "le", "gt", "ge")]
-    return found + [
+    found += [
         "prmt.b32 %r, %a, %b, %c",
         "mov.b64 %R, {%a, %b}",
         "mov.b64 {%r, _}, %A",
@@ -55,6 +55,7 @@ def instructions() -> list[str]:
         "activemask.b32 %r",
         "@!%p add.s32 %r, %a, -7",
     ]
+    return found
 
 
 def write_kernel(finish: Callable[[int], str]) -> str:

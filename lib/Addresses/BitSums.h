@@ -18,35 +18,10 @@
 #ifndef SWZ_LIB_ADDRESSES_BITSUMS_H
 #define SWZ_LIB_ADDRESSES_BITSUMS_H
 
-#include "Addresses/Formulas.h"
+#include "Addresses/BitAlgebra.h"
 #include "Analysis/IndexBits.h"
 
 namespace mlir::swz {
-
-/// `weight` if `bit` of `atom` is set, and otherwise 0.
-struct BitTerm {
-  const Step *atom;
-  unsigned bit;
-  int64_t weight;
-
-  bool operator==(const BitTerm &other) const {
-    return atom == other.atom && bit == other.bit && weight == other.weight;
-  }
-};
-
-/// A constant plus terms, modulo 2^64. The terms are in the order of their
-/// atoms and bits, and none has the weight 0.
-struct BitSum {
-  SmallVector<BitTerm, 0> terms;
-  int64_t constant = 0;
-
-  bool operator==(const BitSum &other) const {
-    return constant == other.constant && terms == other.terms;
-  }
-
-  /// The least and the greatest value, unless the sum can wrap.
-  std::optional<std::pair<int64_t, int64_t>> getRange() const;
-};
 
 /// It remembers its answers, so no integer may change between questions.
 class BitSums {

@@ -1,5 +1,6 @@
 swz_add_library(Addresses
   AddressPlanner.cpp
+  BitAlgebra.cpp
   BitSums.cpp
   Formulas.cpp
   LINK SwzAnalysis)

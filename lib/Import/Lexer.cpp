@@ -49,8 +49,9 @@ void Lexer::advance() {
     kind = Kind::String;
     while (length < rest.size() && rest[length] != '"' && rest[length] != '\n')
       length += rest[length] == '\\' ? 2 : 1;
-    if (length >= rest.size() || rest[length++] != '"')
+    if (length >= rest.size() || rest[length] != '"')
       return reject("this string does not end");
+    ++length;
   } else if (!rest.empty() && isInWord(rest.front())) {
     kind = llvm::isDigit(rest.front()) ? Kind::Number : Kind::Word;
     // A modifier can have parts, as in `shared::cta`, and a float an exponent.

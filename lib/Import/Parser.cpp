@@ -50,7 +50,10 @@ void Parser::parseFile() {
   // LLVM writes the folder and the name apart.
   while (getKind() == Kind::String) {
     StringRef text = take().drop_front().drop_back();
-    path = path.empty() || text.starts_with("/") ? "" : path + "/";
+    if (text.starts_with("/"))
+      path.clear();
+    else if (!path.empty())
+      path += '/';
     while (!text.empty()) {
       unsigned byte = static_cast<unsigned char>(text.front());
       constexpr size_t kOctalDigits = 3;

@@ -122,7 +122,8 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
       own = child->trips * measure(*child, inner).value_or(kMaxOps);
       inner.push_back(*child);
     }
-    if ((size += own) > kMaxOps)
+    size += own;
+    if (size > kMaxOps)
       return std::nullopt;
   }
   return size;
