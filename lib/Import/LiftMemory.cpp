@@ -95,6 +95,7 @@ Operation *Lifter::liftLoad(Value pointer, bool isSite) {
 /// `wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {...}, [address], pitch`.
 Operation *Lifter::liftFragment(Value pointer) {
   const Opcode &opcode = getOpcode();
+  static constexpr std::array<StringRef, 3> kLetters = {"m", "n", "k"};
   std::array<unsigned, 3> shape{};
   std::optional<NVVM::MMAFrag> fragment;
   for (StringRef modifier : opcode.modifiers) {
@@ -102,8 +103,7 @@ Operation *Lifter::liftFragment(Value pointer) {
       fragment = NVVM::symbolizeMMAFrag(modifier == "d" ? "c" : modifier);
     std::array<unsigned, 3> sizes{};
     bool isShape = true;
-    for (auto [letter, size] :
-         llvm::zip(ArrayRef<StringRef>{"m", "n", "k"}, sizes))
+    for (auto [letter, size] : llvm::zip(kLetters, sizes))
       isShape = isShape && modifier.consume_front(letter) &&
                 !modifier.consumeInteger(10, size);
     shape = isShape ? sizes : shape;

@@ -32,6 +32,9 @@ private:
   void degrade(const BlockOrder::Loop &loop, const Doubt &doubt);
   bool startTrip(const BlockOrder::Step &step, uint32_t mask);
   void leaveLoops(unsigned step);
+  bool mustHurry() const {
+    return machine.budget <= machine.floor || machine.recorder.isFull();
+  }
   void runStep(const BlockOrder::Step &step, const Merge &entry);
 
   Interpreter &machine;
@@ -112,12 +115,13 @@ bool Interpreter::BlockRun::startTrip(const BlockOrder::Step &step,
       waiting[order.getStep(exit)].add(Values(exit->getNumArguments()), mask);
     return false;
   };
-  if (!step.isRepeat) {
-    if (loop.isIdle)
-      return leave();
+  if (!step.isRepeat && loop.isIdle)
+    return leave();
+  // A jump back to an earlier step ends a loop even if lanes wait in it.
+  if (!step.isRepeat || loops.empty() || loops.back().loop != &loop)
     loops.push_back({&loop, mask});
+  if (!step.isRepeat)
     return true;
-  }
   ActiveLoop &active = loops.back();
   if (mask != active.mask)
     degrade(loop, doubts::kUnevenLoop);
@@ -125,7 +129,7 @@ bool Interpreter::BlockRun::startTrip(const BlockOrder::Step &step,
   bool isOnData = !active.hadDecidedExit && active.trust > Trust::Sampled;
   if (++active.trips >= kUnknownTrips && isOnData)
     return false;
-  if (machine.budget > machine.floor)
+  if (!mustHurry())
     return true;
   machine.wasHurried = true;
   degrade(loop, doubts::kCutLoop);
@@ -207,7 +211,8 @@ Interpreter::Values Interpreter::BlockRun::run(uint32_t mask) {
     leaveLoops(next.key());
     if (next.key() < last) {
       machine.degrade(first->getParentOp(), doubts::kUnevenLoop);
-      if (++jumpsBack > machine.maxTrips) {
+      if (++jumpsBack > machine.maxTrips || mustHurry()) {
+        machine.wasHurried |= mustHurry();
         machine.degrade(first->getParentOp(), doubts::kCutLoop);
         control = Trust::Unknown;
         continue;

@@ -24,7 +24,13 @@ public:
   void passBarrier() { neighbours.passBarrier(); }
   void endWarp();
 
+  /// Whether it holds so many requests, at half a KiB each, that loops must
+  /// end.
+  bool isFull() const { return places.size() >= kMaxRequests; }
+
 private:
+  static constexpr size_t kMaxRequests = 500'000;
+
   /// Where the lanes of an access start.
   struct Target {
     Root root;
