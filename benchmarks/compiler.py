@@ -12,13 +12,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "harness"))
 
 from example_kernels import EXAMPLES
 from markdown_table import table
-from swz_tools import BIN, call, generate, swz
+from swz_tools import BIN, ROOT, call, generate, swz
 
 BY_HAND = """
 extern "C" __global__ void __launch_bounds__(256) transpose(const float *__restrict__ in, float *__restrict__ out) {
@@ -121,34 +122,29 @@ def count_by_hand() -> int:
         return count_instructions(folder / "hand.cubin")
 
 
-def main() -> None:
-    jobs = {
-        f"swz-lower, {count:,} accesses": (many_accesses(count), "swz-opt", "--swz-lower")
-        for count in (10_000, 100_000)
-    }
+def list_jobs() -> Iterator[tuple[str, ...]]:
+    """Names, inputs and commands. A child's peak memory starts at this process's, so large inputs are made late."""
     for element, side in [("f32", 8192), ("f32", 32768), ("f64", 8192), ("f16", 16384), ("i8", 16384), ("i8", 16383)]:
-        jobs[f"swz compile, {element} {side}x{side}"] = (
-            generate("transpose", rows=side, cols=side, type=element),
-            "swz",
-            "compile",
-        )
+        source = generate("transpose", rows=side, cols=side, type=element)
+        yield f"swz compile, {element} {side}x{side}", source, "swz", "compile"
     for example in EXAMPLES:
-        jobs[f"swz-auto-swizzle, {example.name}"] = (example.plain, "swz-opt", "--swz-auto-swizzle")
-    jobs["swz conflicts, 4096 matmul"] = (generate("matmul", m=4096, n=4096, k=4096), "swz", "conflicts")
-    jobs["swz conflicts, the PTX of that"] = (
-        swz("compile", "-", stdin=generate("matmul", m=4096, n=4096, k=4096)),
-        "swz",
-        "conflicts",
-    )
-    for kind, write in [("many kernels", many_kernels), ("one kernel", one_long_kernel)]:
-        for size in (2, 20):
-            jobs[f"swz conflicts, {size} MB of PTX, {kind}"] = (write(size), "swz", "conflicts")
-    print(
-        table(
-            ["Job", "Seconds", "MB"],
-            [[name, *"{:.2f} {:.0f}".format(*measure(*job)).split()] for name, job in jobs.items()],
-        )
-    )
+        yield f"swz-auto-swizzle, {example.name}", example.plain, "swz-opt", "--swz-auto-swizzle"
+    for path in sorted(ROOT.glob("benchmarks/kernels/*_padded.mlir")):
+        plain = path.with_stem(path.stem.removesuffix("_padded"))
+        yield f"swz-auto-swizzle, {plain.stem}", plain.read_text(), "swz-opt", "--swz-auto-swizzle"
+    matmul = generate("matmul", m=4096, n=4096, k=4096)
+    yield "swz conflicts, 4096 matmul", matmul, "swz", "conflicts"
+    yield "swz conflicts, the PTX of that", swz("compile", "-", stdin=matmul), "swz", "conflicts"
+    for count in (10_000, 100_000):
+        yield f"swz-lower, {count:,} accesses", many_accesses(count), "swz-opt", "--swz-lower"
+    for size in (2, 20):
+        for kind, write in [("many kernels", many_kernels), ("one kernel", one_long_kernel)]:
+            yield f"swz conflicts, {size} MB of PTX, {kind}", write(size), "swz", "conflicts"
+
+
+def main() -> None:
+    rows = [[name, *"{:.2f} {:.0f}".format(*measure(*job)).split()] for name, *job in list_jobs()]
+    print(table(["Job", "Seconds", "MB"], rows))
 
     if not (shutil.which("nvcc") and shutil.which("nvdisasm")):
         print("\nSkipped the SASS comparison: it needs nvcc and nvdisasm.")

@@ -60,10 +60,24 @@ SearchResult improveXorMap(const SearchProblem &problem, SearchResult start) {
     SmallVector<int64_t> bases;
     for (unsigned bit = 0; bit < bits; ++bit)
       bases.push_back(start.layout.apply(int64_t{1} << bit));
+    // A flip is judged from this table, since building its layout takes long.
+    std::vector<int64_t> places = {0};
+    for (int64_t basis : bases)
+      for (size_t offset = 0, end = places.size(); offset < end; ++offset)
+        places.push_back(places[offset] ^ basis);
     hasImproved = false;
     for (auto [bit, basis] : enumerate(bases))
       for (int64_t flip = lowest; flip < std::min(span, int64_t{1} << bit);
            flip *= 2) {
+        double count = countWavefronts(
+            problem,
+            [&, bit = bit](int64_t offset) {
+              return places[offset & (places.size() - 1)] ^
+                     (offset >> bit & 1 ? flip : 0);
+            },
+            start.wavefronts);
+        if (count >= start.wavefronts)
+          continue;
         basis ^= flip;
         std::optional<XorMap> map = expectedToOptional(XorMap::get(bases));
         basis ^= flip;
@@ -73,11 +87,8 @@ SearchResult improveXorMap(const SearchProblem &problem, SearchResult start) {
         if (!layout ||
             layout->getExtraElements() > start.layout.getExtraElements())
           continue;
-        if (double count = countWavefronts(problem, *layout, start.wavefronts);
-            count < start.wavefronts) {
-          start = {*layout, count};
-          hasImproved = true;
-        }
+        start = {*layout, count};
+        hasImproved = true;
       }
   }
   return start;
