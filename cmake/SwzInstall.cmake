@@ -5,7 +5,7 @@ set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Swz")
 foreach(tool swz swz-opt swz-lsp-server)
   add_executable(Swz::${tool} ALIAS ${tool})
 endforeach()
-install(TARGETS ${SWZ_LIBRARIES} swz swz-opt swz-lsp-server
+install(TARGETS ${SWZ_LIBRARIES} SwzCudaRuntime swz swz-opt swz-lsp-server
         EXPORT SwzTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(TARGETS SwzPlugin LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${PROJECT_BINARY_DIR}/include/"

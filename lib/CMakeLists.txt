@@ -1,3 +1,4 @@
 foreach(layer IN LISTS SWZ_LAYERS)
   add_subdirectory(${layer})
 endforeach()
+add_subdirectory(CudaRuntime)

@@ -20,6 +20,7 @@ add_library(SwzCommands OBJECT
   swz/Npy.cpp
   swz/Nvcc.cpp
   swz/Run.cpp
+  swz/Strides.cpp
   swz/Tune.cpp
   swz/TuneTranspose.cpp
   swz/swz.cpp)

@@ -86,6 +86,14 @@ bool isAttribution(Value root) {
   return isa<gpu::LaunchOp>(owner);
 }
 
+bool hasFixedAlignment(Value root, const BufferAnalysis &buffers) {
+  auto launch = dyn_cast<gpu::LaunchOp>(getOwner(root));
+  return !buffers.ownsSymbols() &&
+         (root.getDefiningOp<memref::GetGlobalOp>() ||
+          (launch &&
+           llvm::is_contained(launch.getWorkgroupAttributions(), root)));
+}
+
 BaseAlignment AccessPlanner::getBaseAlignment(Value memref) {
   const Buffer &buffer = buffers.getBuffer(memref);
   auto [entry, isNew] =
@@ -108,7 +116,7 @@ BaseAlignment AccessPlanner::getBaseAlignment(Value memref) {
                                gpu::DynamicSharedMemoryOp>(op) ||
                isAttribution(root) ||
                (global && (!global.isExternal() || isShared(root.getType())))) {
-      own.guaranteed = kAnyAlignment;
+      own.guaranteed = hasFixedAlignment(root, buffers) ? 1 : kAnyAlignment;
     }
     result = {std::min(result.guaranteed, own.guaranteed),
               std::min(result.assumed, own.assumed)};

@@ -86,6 +86,10 @@ private:
 /// Whether `root` is a workgroup or private attribution.
 bool isAttribution(Value root);
 
+/// Whether aligning `root` would take a change outside the function that is
+/// analysed: it is a global, or an attribution that would have to become one.
+bool hasFixedAlignment(Value root, const BufferAnalysis &buffers);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_ANALYSIS_ACCESSPLANNER_H

@@ -51,7 +51,7 @@ static SmallVector<Value> collectMemRefs(Operation *top) {
   return memrefs;
 }
 
-BufferAnalysis::BufferAnalysis(Operation *top) : flow(top) {
+BufferAnalysis::BufferAnalysis(Operation *top) : top(top), flow(top) {
   SmallVector<Value> memrefs = collectMemRefs(top);
   DenseMap<Value, unsigned> numbers;
   for (auto [number, value] : llvm::enumerate(memrefs))

@@ -29,6 +29,12 @@ class BufferAnalysis {
 public:
   explicit BufferAnalysis(Operation *top);
 
+  Operation *getTop() const { return top; }
+
+  /// Whether the top is a module. Otherwise globals and other functions lie
+  /// outside it: they cannot be changed, and the functions cannot be read.
+  bool ownsSymbols() const { return top->hasTrait<OpTrait::SymbolTable>(); }
+
   const std::deque<Buffer> &getBuffers() const { return buffers; }
   const Buffer &getBuffer(Value memref) const {
     return *info.at(memref).buffer;
@@ -56,6 +62,7 @@ private:
     Value root, layoutSource;
   };
 
+  Operation *top;
   FlowGraph flow;
   std::deque<Buffer> buffers;
   DenseMap<Value, Info> info;

@@ -13,6 +13,7 @@ swz_add_library(Analysis
   MatrixUses.cpp
   Overlap.cpp
   Position.cpp
+  SelfContained.cpp
   SharedArrays.cpp
   Views.cpp
   LINK SwzArithmetic)

@@ -11,7 +11,8 @@ namespace mlir::swz {
 
 FlowGraph::FlowGraph(Operation *top) {
   top->walk([&](Operation *op) { addLocalEdges(op); });
-  addCallEdges(top);
+  if (top->hasTrait<OpTrait::SymbolTable>())
+    addCallEdges(top);
 }
 
 ArrayRef<OpOperand *> FlowGraph::getSources(Value value) const {

@@ -71,9 +71,10 @@ public:
         !packsLikeMemory(slice.getElementType()) || bytes > 8)
       return fail("needs a static slice of integers or floats, but has {0}",
                   slice);
-    for (auto step : {&TileChecker::findMode, &TileChecker::checkMap,
-                      &TileChecker::checkStrides, &TileChecker::checkStart,
-                      &TileChecker::checkWarpgroupUsers})
+    for (auto step :
+         {&TileChecker::findAxes, &TileChecker::findMode,
+          &TileChecker::checkMap, &TileChecker::checkStrides,
+          &TileChecker::checkStart, &TileChecker::checkWarpgroupUsers})
       if (Error error = (this->*step)())
         return error;
     return tile;
@@ -83,14 +84,70 @@ private:
   bool isDescriptor() const {
     return isa<WgmmaDescriptorOp, nvgpu::WarpgroupGenerateDescriptorOp>(op);
   }
-  int64_t getColumns() const { return root.getShape().back(); }
-  int64_t getRows() const { return root.getShape().drop_back().back(); }
+  // Rows and columns are those of the tile as it is stored.
+  int64_t getColumns() const { return root.getDimSize(order[0]); }
+  int64_t getRows() const { return root.getDimSize(order[1]); }
+  int64_t getSliceColumns() const {
+    return slice.getDimSize(isColumnMajor ? 0 : slice.getRank() - 1);
+  }
   bool hasPanels() const { return tile.panelStride != 0; }
+  bool hasStages() const {
+    return llvm::any_of(
+        ArrayRef(order).drop_front(std::min<size_t>(order.size(), 2)),
+        [&](int64_t dim) { return root.getDimSize(dim) != 1; });
+  }
+
+  Error findAxes() {
+    const std::optional<Encoding> &encoding =
+        planner.getLayout(tile.position.base).getEncoding();
+    const auto *shared =
+        encoding ? std::get_if<SharedParams>(&*encoding) : nullptr;
+    auto descriptor = dyn_cast<WgmmaDescriptorOp>(op);
+    order = getRowMajorOrder(root.getRank());
+    isColumnMajor = descriptor && shared && order.size() > 1 &&
+                    shared->order[0] == order[1] &&
+                    shared->order[1] == order[0];
+    // A dimension of one element is no part of the pattern.
+    auto *rows = std::find_if(order.begin() + 1, order.end(), [&](int64_t dim) {
+      return root.getDimSize(dim) != 1;
+    });
+    if (isColumnMajor)
+      std::swap(order[0], order[1]);
+    else if (rows != order.end())
+      std::rotate(order.begin() + 1, rows, rows + 1);
+    if (!descriptor)
+      return Error::success();
+    if (descriptor.isOperand(slice.getDimSize(isColumnMajor),
+                             getSliceColumns()))
+      return Error::success();
+    return fail(
+        "needs a slice whose {0} of the {1}-major tile {2}, but has {3}",
+        descriptor.getTransposed()
+            ? isColumnMajor ? "K is 16 columns" : "K is 16 rows"
+        : isColumnMajor ? "K is 32 bytes of a column"
+                        : "K is 32 bytes of a row",
+        isColumnMajor ? "column" : "row", root, slice);
+  }
+
+  SharedParams getModeEncoding(int64_t modeBytes) const {
+    SharedParams params = getHardwareSwizzle(modeBytes, bytes, root.getRank());
+    params.order = order;
+    return params;
+  }
+
+  /// The pattern runs on through all outer dimensions, as if they were one.
+  bool matchesFlat(const Layout &layout, int64_t modeBytes) {
+    if (isColumnMajor || getColumns() != modeBytes / bytes)
+      return false;
+    tile.panelWidth = getColumns();
+    return layout.isEquivalentTo(llvm::cantFail(Layout::get(
+        {kMatrixRows, getColumns()}, getHardwareSwizzle(modeBytes, bytes))));
+  }
 
   Error findMode() {
     const Layout &layout = planner.getLayout(tile.position.base);
     tile.alignment = isDescriptor() ? kMaxAccessBytes : kTmaAlignment;
-    tile.panelWidth = slice.getShape().back();
+    tile.panelWidth = getSliceColumns();
     if (layout.isIdentity()) {
       if (!isDescriptor() || tile.panelWidth * bytes == kMaxAccessBytes)
         return Error::success();
@@ -110,33 +167,32 @@ private:
       return true;
     };
     for (int64_t mode : {128, 64, 32})
-      if (matches(getHardwareSwizzle(mode, bytes, root.getRank()))) {
+      if (bool hasRows = matches(getModeEncoding(mode));
+          hasRows || (isFlat = matchesFlat(layout, mode))) {
         tile.modeBytes = mode;
         tile.alignment = kMatrixRows * mode;
-        return checkRows();
+        return hasRows ? checkRows() : Error::success();
       }
     for (int64_t width = kMaxAccessBytes; width <= kMaxBoxSide * bytes;
          width *= 2)
       if ((!isDescriptor() || width == kMaxAccessBytes) &&
-          matches(
-              {width / bytes, 1, 1, getRowMajorOrder(root.getRank()), true}))
+          matches({width / bytes, 1, 1, order, true}))
         return checkRows();
     // No encoding would help these stages, so none is suggested.
-    if (root.getRank() > 2)
+    if (hasStages())
       if (Error error = checkRows())
         return error;
     int64_t wanted = map ? getModeBytes(map) : 128;
     return fail("needs a tile in the hardware's {0} mode, {1}, but the tile is "
                 "{2}",
                 map ? nameMode(wanted) : "none, 32B, 64B or 128B",
-                wanted ? "such as " + toString(getHardwareSwizzle(
-                                          wanted, bytes, root.getRank()))
+                wanted ? "such as " + toString(getModeEncoding(wanted))
                        : "with maxPhase = 1",
                 root);
   }
 
   Error checkRows() {
-    if ((hasPanels() || root.getRank() > 2) && getRows() % kMatrixRows)
+    if ((hasPanels() || hasStages()) && getRows() % kMatrixRows)
       return fail("needs panels and stages of a multiple of {0} rows, but the "
                   "tile {1} has {2}",
                   kMatrixRows, root, getRows());
@@ -170,9 +226,17 @@ private:
   /// The slice must be consecutive rows of the tile.
   Error checkStrides() {
     SmallVector<int64_t> strides = slice.getStridesAndOffset().first;
+    // Strides are logical, so a column may be part of a longer one.
+    if (isColumnMajor)
+      return strides[0] == getRows()
+                 ? Error::success()
+                 : fail("needs consecutive columns of one stage of the tile "
+                        "{0}, but the slice is {1}",
+                        root, slice);
     int64_t expected = 1;
     for (int64_t dim = slice.getRank() - 1; dim >= 0; --dim) {
-      bool isOuter = dim < slice.getRank() - 2;
+      bool isOuter = llvm::product_of(slice.getShape().drop_back().drop_front(
+                         std::min(dim + 1, slice.getRank() - 1))) > 1;
       if (slice.getDimSize(dim) > 1 &&
           (strides[dim] != expected || (isOuter && hasPanels())))
         return fail("needs consecutive rows of one stage of the tile {0}, but "
@@ -212,18 +276,26 @@ private:
                              : tile.panelWidth;
     int64_t rowStep = kMatrixRows;
     int64_t rowDivisor = 1, columnDivisor = 1;
-    if (position.coordinates && position.base.getType() == root) {
+    if (!isFlat && position.coordinates && position.base.getType() == root) {
       ArrayRef<AffineExpr> at = *position.coordinates;
-      rowDivisor = getDivisor(bits.get(at.drop_back().back(), position));
-      columnDivisor = getDivisor(bits.get(at.back(), position));
-    } else if (llvm::isPowerOf2_64(getColumns())) {
+      rowDivisor = getDivisor(bits.get(at[order[1]], position));
+      columnDivisor = getDivisor(bits.get(at[order[0]], position));
+    } else if (isColumnMajor && llvm::isPowerOf2_64(getRows())) {
+      rowDivisor = getDivisor(offset);
+      offset >>= llvm::Log2_64(getRows());
+      columnDivisor = llvm::MinAlign(getDivisor(offset), getColumns());
+      rowStep =
+          std::max<int64_t>(rowStep, llvm::PowerOf2Ceil(slice.getDimSize(1)));
+      columnStep =
+          std::max<int64_t>(columnStep, llvm::PowerOf2Ceil(getSliceColumns()));
+    } else if (!isColumnMajor && llvm::isPowerOf2_64(getColumns())) {
       columnDivisor = getDivisor(offset);
       offset >>= llvm::Log2_64(getColumns());
       rowDivisor = getDivisor(offset);
       // Only its alignment shows that such a slice stays inside one stage.
       int64_t width = slice.getShape().back();
       columnStep = std::max<int64_t>(columnStep, llvm::PowerOf2Ceil(width));
-      if (hasPanels() && root.getRank() > 2) {
+      if (hasPanels() && hasStages()) {
         rowStep = std::max<int64_t>(
             rowStep, llvm::PowerOf2Ceil(slice.getNumElements() / width));
         rowDivisor = llvm::MinAlign(rowDivisor, getRows());
@@ -232,7 +304,8 @@ private:
     if (rowDivisor < rowStep || columnDivisor < columnStep)
       return fail("cannot prove that the slice {0} starts at a multiple of {1} "
                   "rows and {2} columns of the tile {3}",
-                  slice, rowStep, columnStep, root);
+                  slice, isColumnMajor ? columnStep : rowStep,
+                  isColumnMajor ? rowStep : columnStep, root);
     return Error::success();
   }
 
@@ -258,6 +331,9 @@ private:
   AccessPlanner &planner;
   MemRefType slice, root;
   nvgpu::TensorMapDescriptorType map;
+  /// The dimensions of `root`, fastest first.
+  SmallVector<int64_t, 4> order;
+  bool isColumnMajor = false, isFlat = false;
   HardwareTile tile;
   int64_t bytes;
 };

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Layout/BankModel.h"
@@ -166,6 +167,9 @@ KnownBits IndexBits::computeResult(OpResult result) {
   }
   if (std::optional<AffineForm> form = getAffineForm(result))
     return computeMap(form->map, form->operands);
+  if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op);
+      metadata && result == metadata.getOffset())
+    return get(metadata.getSource());
   KnownBits bits(getWidth(result));
   if (std::optional<int64_t> count = getIdCount(op))
     bits.Zero.setBitsFrom(llvm::Log2_64_Ceil(*count));

@@ -267,6 +267,12 @@ Error checkLowerable(Operation *top, AccessPlanner &planner) {
   for (const Buffer &buffer : planner.getBuffers().getBuffers())
     checker.check(buffer);
   Error errors = checker.takeErrors();
+  top->walk([&](AllocTensorOp tensor) {
+    errors = llvm::joinErrors(
+        std::move(errors),
+        failAt(tensor.getLoc(),
+               "this tensor has no buffer yet; run one-shot-bufferize first"));
+  });
   top->walk([&](memref::GlobalOp global) {
     if (hasEncoding(global.getType()) && global.getInitialValue() &&
         !isa<UnitAttr, DenseElementsAttr>(*global.getInitialValue()))

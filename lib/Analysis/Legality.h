@@ -19,6 +19,10 @@ llvm::Error checkEncodingsFit(Operation *top);
 /// correctly.
 llvm::Error checkLowerable(Operation *top, AccessPlanner &planner);
 
+/// An error for each encoding under the analysed op that code outside that op
+/// could see, and would go on seeing after `swz-lower`.
+llvm::Error checkSelfContained(const BufferAnalysis &buffers);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_ANALYSIS_LEGALITY_H

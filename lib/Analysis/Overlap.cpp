@@ -23,8 +23,16 @@ getByteRange(memref::ViewOp view, const BufferAnalysis &buffers) {
   return std::pair{*start, *start + getStaticBytes(type)};
 }
 
+bool callsUnseenCode(Operation *kernel, const BufferAnalysis &buffers) {
+  return !buffers.ownsSymbols() &&
+         kernel->walk([](CallOpInterface) { return WalkResult::interrupt(); })
+             .wasInterrupted();
+}
+
 std::optional<int64_t> measurePool(Operation *kernel,
                                    const BufferAnalysis &buffers) {
+  if (callsUnseenCode(kernel, buffers))
+    return std::nullopt;
   SmallVector<OpOperand *> uses;
   for (Operation *function : getReachableSymbols(
            kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel))))

@@ -11,6 +11,9 @@ namespace mlir::swz {
 std::optional<std::pair<int64_t, int64_t>>
 getByteRange(memref::ViewOp view, const BufferAnalysis &buffers);
 
+/// Whether `kernel` calls a function that lies outside what is analysed.
+bool callsUnseenCode(Operation *kernel, const BufferAnalysis &buffers);
+
 /// How large the constant views of the dynamic pool show it to be, in `kernel`
 /// and the functions that it calls. Empty if it has other uses.
 std::optional<int64_t> measurePool(Operation *kernel,

@@ -8,22 +8,25 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace mlir::swz {
+
+/// The metadata of any view is right too, so a long chain can be cut short.
+static constexpr int kMaxViews = 32;
+
 namespace {
 
 /// Walks up a chain of views. The logical offset is always `flat` plus that of
 /// `value[indices]`, or just `flat` once `isAbsolute` is set.
 class Locator {
 public:
-  Locator(Value memref, ValueRange accessIndices)
-      : context(memref.getContext()), value(memref), flat(constant(0)) {
+  Locator(Value memref, ValueRange accessIndices, int &detoursLeft)
+      : context(memref.getContext()), value(memref), flat(constant(0)),
+        detoursLeft(detoursLeft) {
     for (Value index : accessIndices)
       indices.push_back(get(index));
     indices.resize(getMemRefType(memref).getRank(), constant(0));
   }
 
   Position run() {
-    // The metadata of any view is right too, so a long chain can be cut short.
-    constexpr int kMaxViews = 32;
     for (int step = 0; step < kMaxViews; ++step) {
       Operation *view = value.getDefiningOp();
       std::optional<ViewModel> model = describeView(view);
@@ -59,6 +62,21 @@ private:
     if (std::optional<int64_t> number = getConstantIntValue(index))
       return constant(*number);
     return get({Symbol::Kind::Index, cast<Value>(index)});
+  }
+
+  /// The same, but sees through the offset of another view, which is what
+  /// `flatten-memref` gives its casts.
+  AffineExpr getAbsolute(OpFoldResult offset) {
+    auto result = dyn_cast<Value>(offset);
+    auto metadata =
+        result ? result.getDefiningOp<memref::ExtractStridedMetadataOp>()
+               : nullptr;
+    if (!metadata || result != metadata.getOffset() || detoursLeft-- <= 0)
+      return get(offset);
+    Position other = Locator(metadata.getSource(), {}, detoursLeft).run();
+    size_t first = position.symbols.size();
+    llvm::append_range(position.symbols, other.symbols);
+    return other.offset.shiftSymbols(other.symbols.size(), first);
   }
 
   std::pair<SmallVector<int64_t>, int64_t> getStaticMetadata() const {
@@ -100,7 +118,7 @@ private:
     for (auto [sum, start] : llvm::zip(source, model.starts))
       sum = get(start);
     if (model.absoluteOffset) {
-      flat = flat + get(model.absoluteOffset);
+      flat = flat + getAbsolute(model.absoluteOffset);
       isAbsolute = true;
     }
     for (auto [index, axis] : llvm::zip_equal(indices, model.axes)) {
@@ -119,12 +137,14 @@ private:
   AffineExpr flat;
   bool isFlattened = false, isAbsolute = false;
   Position position;
+  int &detoursLeft;
 };
 
 } // namespace
 
 Position locate(Value memref, ValueRange indices) {
-  return Locator(memref, indices).run();
+  int detoursLeft = kMaxViews;
+  return Locator(memref, indices, detoursLeft).run();
 }
 
 } // namespace mlir::swz

@@ -7,6 +7,7 @@ swz_add_library(Conflicts
   Report.cpp
   ReportJson.cpp
   ReportText.cpp
+  ScratchCopy.cpp
   SiteModels.cpp
   TracedModule.cpp
   Interpreter/BlockOrder.cpp

@@ -208,10 +208,9 @@ static llvm::Error checkOptions(const ConflictOptions &options) {
   return options.model.verify();
 }
 
-/// Checks that `options` name a kernel of `module`, and its parameters.
-static llvm::Error checkChoice(ModuleOp module,
-                               const ConflictOptions &options) {
-  SmallVector<Launch> all = findAllLaunches(module), chosen;
+/// Checks that `options` name a kernel under `top`, and its parameters.
+static llvm::Error checkChoice(Operation *top, const ConflictOptions &options) {
+  SmallVector<Launch> all = findAllLaunches(top), chosen;
   llvm::copy_if(all, std::back_inserter(chosen), [&](const Launch &launch) {
     return options.kernel.empty() || launch.name == options.kernel;
   });
@@ -239,13 +238,18 @@ static llvm::Error checkChoice(ModuleOp module,
 
 FailureOr<ConflictReport> analyzeConflicts(ModuleOp module,
                                            const ConflictOptions &options) {
-  loadCreatedDialects(module.getContext());
-  AccessPlanner planner(module);
-  if (failed(report(checkOptions(options), module.getLoc())) ||
-      failed(report(checkChoice(module, options), module.getLoc())) ||
-      failed(report(checkLowerable(module, planner), module.getLoc())))
+  return countConflicts(module, options);
+}
+
+FailureOr<ConflictReport> countConflicts(Operation *top,
+                                         const ConflictOptions &options) {
+  loadCreatedDialects(top->getContext());
+  AccessPlanner planner(top);
+  if (failed(report(checkOptions(options), top->getLoc())) ||
+      failed(report(checkChoice(top, options), top->getLoc())) ||
+      failed(report(checkLowerable(top, planner), top->getLoc())))
     return failure();
-  TracedModule traced(module, options);
+  TracedModule traced(top, options);
   Reporter reporter(traced, options.model);
   ConflictReport result;
   for (const TracedKernel &kernel : traced.getKernels()) {

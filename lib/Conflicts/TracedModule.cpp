@@ -11,15 +11,16 @@
 
 namespace mlir::swz {
 
-TracedModule::TracedModule(ModuleOp original, const ConflictOptions &options)
-    : copy(cast<ModuleOp>(original->clone(mapping))), model(options.model) {
+TracedModule::TracedModule(Operation *original, const ConflictOptions &options)
+    : copy(original), model(options.model) {
   // New ops inherit a location, so one can carry the way back.
-  original.walk([&](Operation *op) {
-    if (op != original)
-      mapping.lookup(op)->setLoc(OpaqueLoc::get<Operation *>(op, op->getLoc()));
+  original->walk([&](Operation *op) {
+    if (op != original || !isa<ModuleOp>(op))
+      copy.mapping.lookup(op)->setLoc(
+          OpaqueLoc::get<Operation *>(op, op->getLoc()));
   });
-  IRRewriter rewriter(original.getContext());
-  merges = mergeAccesses(rewriter, *copy, Buffers::All);
+  IRRewriter rewriter(original->getContext());
+  merges = mergeAccesses(rewriter, copy.top, Buffers::All);
   trace(options, BackEnd::LlvmAndPtxas);
 }
 
@@ -47,14 +48,14 @@ static void doubtUnreadRoots(KernelTrace &trace,
 }
 
 void TracedModule::trace(const ConflictOptions &options, BackEnd backEnd) {
-  planner.emplace(*copy);
+  planner.emplace(copy.top);
   models.emplace(*planner, backEnd);
   for (auto [use, bytes] : merges.merged)
     models->get(*use).ownBytes = bytes;
-  copy->walk(
+  copy.top->walk(
       [&](FunctionOpInterface function) { mergeLikePtxas(function, *models); });
 
-  for (Launch &launch : findAllLaunches(*copy)) {
+  for (Launch &launch : findAllLaunches(copy.top)) {
     if (!options.kernel.empty() && launch.name != options.kernel)
       continue;
     TracedKernel &kernel = kernels.emplace_back(TracedKernel{launch});

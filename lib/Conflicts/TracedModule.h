@@ -4,9 +4,8 @@
 #define SWZ_LIB_CONFLICTS_TRACEDMODULE_H
 
 #include "Conflicts/Interpreter/KernelTrace.h"
+#include "Conflicts/ScratchCopy.h"
 #include "Merging/Merge.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/IR/IRMapping.h"
 #include "swz/Search/Search.h"
 
 namespace mlir::swz {
@@ -18,11 +17,12 @@ struct TracedKernel {
   std::string problem;
 };
 
-/// Traces a copy of a module in which compound ops are expanded and neighbours
-/// merged, as `swz compile` does it. Ops and values here belong to the copy.
+/// Traces a copy of a module or a function in which compound ops are expanded
+/// and neighbours merged, as `swz compile` does it. Ops and values here belong
+/// to the copy.
 class TracedModule {
 public:
-  TracedModule(ModuleOp original, const ConflictOptions &options);
+  TracedModule(Operation *original, const ConflictOptions &options);
 
   /// For a module that was lifted from PTX, and needs none of that.
   TracedModule(OwningOpRef<ModuleOp> lifted, const ConflictOptions &options);
@@ -31,7 +31,7 @@ public:
   AccessPlanner &getPlanner() { return *planner; }
   SiteModels &getModels() { return *models; }
   const MergeResult &getMerges() const { return merges; }
-  Value getCopy(Value original) const { return mapping.lookup(original); }
+  Value getCopy(Value original) const { return copy.mapping.lookup(original); }
 
   /// The op in the original module that one at `loc` in the copy stems from.
   static Operation *getOriginal(Location loc);
@@ -48,14 +48,17 @@ public:
 private:
   void trace(const ConflictOptions &options, BackEnd backEnd);
 
-  IRMapping mapping;
-  OwningOpRef<ModuleOp> copy;
+  ScratchCopy copy;
   MergeResult merges;
   std::optional<AccessPlanner> planner;
   std::optional<SiteModels> models;
   std::vector<TracedKernel> kernels;
   BankModel model;
 };
+
+/// `analyzeConflicts`, on a module or a function.
+FailureOr<ConflictReport> countConflicts(Operation *top,
+                                         const ConflictOptions &options);
 
 /// Why a buffer of this type cannot take every encoding that fits its shape, or
 /// empty.

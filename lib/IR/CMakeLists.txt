@@ -1,4 +1,6 @@
 swz_add_library(IR
+  BufferizationHook.cpp
+  ConversionHook.cpp
   Diagnostics.cpp
   MemRefs.cpp
   SwzAttrs.cpp

@@ -2,6 +2,7 @@
 
 #include "swz/IR/SwzDialect.h"
 
+#include "IR/UpstreamHooks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -48,6 +49,8 @@ void SwzDialect::initialize() {
 #include "swz/IR/SwzOps.cpp.inc"
       >();
   addInterfaces<EncodingAliases, InlineEverything>();
+  addConversionHook(*this);
+  addBufferizationHook(*this);
 }
 
 LogicalResult SwzDialect::verifyRegionArgAttribute(Operation *op, unsigned,

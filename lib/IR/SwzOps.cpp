@@ -34,6 +34,20 @@ LogicalResult ViewOp::verify() {
   return success();
 }
 
+LogicalResult AllocTensorOp::verify() {
+  MemRefType buffer = getBuffer();
+  if (!hasEncoding(buffer))
+    return emitOpError("needs a buffer type with an encoding");
+  if (buffer.getShape() != getType().getShape() ||
+      buffer.getElementType() != getType().getElementType())
+    return emitOpError("needs a buffer with the shape and element type of ")
+           << getType();
+  if (getSizes().size() != buffer.getNumDynamicDims())
+    return emitOpError("needs an operand for each of its ")
+           << buffer.getNumDynamicDims() << " dynamic extents";
+  return success();
+}
+
 static LogicalResult verifyTile(Operation *op, MemRefType tile) {
   if (!isShared(tile))
     return op->emitOpError("needs a tile in workgroup memory");
@@ -80,6 +94,12 @@ LogicalResult TmaLoadOp::verify() { return verifyTmaCopy(*this); }
 
 LogicalResult TmaStoreOp::verify() { return verifyTmaCopy(*this); }
 
+bool WgmmaDescriptorOp::isOperand(int64_t lines, int64_t length) {
+  int64_t bytes = getElementBytes(getTile().getType().getElementType());
+  return getTransposed() ? bytes == 2 && lines == 16 && length % 8 == 0
+                         : length * bytes == 32 && lines % 8 == 0;
+}
+
 LogicalResult WgmmaDescriptorOp::verify() {
   MemRefType tile = getTile().getType();
   if (failed(verifyTile(*this, tile)))
@@ -88,8 +108,8 @@ LogicalResult WgmmaDescriptorOp::verify() {
   if (!tile.hasStaticShape() || bytes < 1 || bytes > 4)
     return emitOpError("needs a static slice of 1-, 2- or 4-byte elements");
   int64_t rows = tile.getDimSize(0), columns = tile.getDimSize(1);
-  if (getTransposed() ? bytes != 2 || rows != 16 || columns % 8
-                      : columns * bytes != 32 || rows % 8)
+  // Only swz-lower sees whether the tile is column-major.
+  if (!isOperand(rows, columns) && !isOperand(columns, rows))
     return emitOpError("needs a slice of 8n rows by 32 bytes or, if "
                        "transposed, of 16 rows by 8n 16-bit elements, but has ")
            << tile;

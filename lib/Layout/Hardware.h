@@ -39,6 +39,10 @@ inline constexpr int64_t kBankRowBytes = 128;
 /// repeats.
 inline constexpr int64_t kMatrixRows = 8;
 
+/// Where dynamic shared memory starts: at a multiple of the longest period of
+/// any hardware swizzle.
+inline constexpr int64_t kPoolAlignment = kMatrixRows * kBankRowBytes;
+
 /// What TMA needs of a tile's address, and the longest side of its box.
 inline constexpr int64_t kTmaAlignment = 128, kMaxBoxSide = 256;
 

@@ -10,9 +10,12 @@ swz_add_library(Runtime
   Emulator/Hooks.cpp
   Emulator/HostBuffer.cpp
   Emulator/Instrument.cpp
+  Emulator/Libdevice.cpp
   Emulator/Machine.cpp
   Emulator/Memory.cpp
+  Emulator/Numbers.cpp
   Emulator/RaceDetector.cpp
   Emulator/RequestLog.cpp
   Emulator/Retarget.cpp
+  Emulator/SystemCalls.cpp
   LINK SwzKernels MLIRExecutionEngine ${CMAKE_DL_LIBS})

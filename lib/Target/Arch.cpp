@@ -49,7 +49,8 @@ llvm::Error Arch::checkSharedBytes(llvm::StringRef kernel, int64_t staticBytes,
                                    int64_t dynamicBytes) const {
   if (staticBytes > kMaxStaticSharedBytes)
     return fail("@{0} has {1} bytes of static shared memory, but the limit is "
-                "{2}; use gpu.dynamic_shared_memory for more",
+                "{2}; move its buffers into the kernel and run "
+                "swz-pack-shared-memory, or use gpu.dynamic_shared_memory",
                 kernel, staticBytes, kMaxStaticSharedBytes);
   if (dynamicBytes < 0)
     return fail("@{0} cannot have {1} bytes of dynamic shared memory", kernel,

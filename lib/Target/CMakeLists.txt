@@ -31,9 +31,13 @@ swz_add_library(Target
   Passes/NumberAddressSpaces.cpp
   Passes/PadSharedArrays.cpp
   Passes/PinTensorMaps.cpp
+  Passes/RelaxMath.cpp
   Passes/RewriteUnconverted.cpp
   Passes/SeparateBlocks.cpp
   Passes/Serialize.cpp
+  Rewrites/Math.cpp
+  Rewrites/SmallFloats.cpp
+  Rewrites/Subgroups.cpp
   Serializer/IndexScaling.cpp
   Serializer/MaskedLoads.cpp
   Serializer/Serializer.cpp

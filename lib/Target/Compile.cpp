@@ -19,13 +19,16 @@ FailureOr<CompiledModule> compile(ModuleOp module,
     return failure();
   PassManager pm(context, ModuleOp::getOperationName());
   if (options.autoSwizzle) {
+    // This only brings the host's allocations into their kernels.
+    pm.addPass(createPackSharedMemoryPass({/*keepBytes=*/UINT_MAX}));
     AutoSwizzlePassOptions choice;
     llvm::append_range(choice.blockSize, options.blockSize);
     choice.maxPaddingBytes = options.maxPaddingBytes;
     pm.addPass(createAutoSwizzlePass(choice));
   }
-  buildPipeline(pm, {options.arch, /*extractsKernels=*/true, options.format,
-                     options.keepsLocations, options.mergesAccesses});
+  buildPipeline(pm,
+                {options.arch, /*extractsKernels=*/true, options.format,
+                 options.keepsLocations, options.mergesAccesses, options.math});
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(pm.run(*copy)))
     return failure();

@@ -24,8 +24,13 @@ llvm::Error checkArguments(gpu::GPUFuncOp kernel) {
   for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
     Location loc = kernel.getArgument(index).getLoc();
     auto memref = dyn_cast<MemRefType>(type);
-    if (isa<UnrankedMemRefType>(type) || isShared(type) ||
-        (memref && !memref.isStrided()))
+    if (isShared(type))
+      return failAt(loc,
+                    "a kernel cannot take '{0}': shared memory lasts for one "
+                    "launch, and the host cannot reach it; allocate it in the "
+                    "kernel",
+                    type);
+    if (isa<UnrankedMemRefType>(type) || (memref && !memref.isStrided()))
       return failAt(loc,
                     "a kernel cannot take '{0}'; pass a ranked, strided memref "
                     "in global memory",

@@ -23,6 +23,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Target/LLVM/NVVM/Target.h"
 #include "swz/Target/Compile.h"
+#include "swz/Transforms/Passes.h"
 
 void mlir::swz::registerDialects(DialectRegistry &registry) {
   registry.insert<SwzDialect, affine::AffineDialect, arith::ArithDialect,
@@ -43,4 +44,5 @@ void mlir::swz::registerDialects(DialectRegistry &registry) {
   registerConvertNVVMToLLVMInterface(registry);
   NVVM::registerNVVMTargetInterfaceExternalModels(registry);
   registerNvvmTranslations(registry);
+  registerTransformOps(registry);
 }

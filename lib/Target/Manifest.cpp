@@ -37,6 +37,10 @@ static void writeArgument(json::OStream &json, const KernelArgument &argument) {
     json.attribute("alignment", argument.alignment);
     json.attribute("written", argument.isWritten);
   }
+  if (!argument.strides.empty() || argument.offset != 0) {
+    json.attribute("strides", json::Array(argument.strides));
+    json.attribute("offset", argument.offset);
+  }
   if (isMap) {
     json.attribute("box", toArray(argument.box));
     json.attribute("swizzleBytes", argument.swizzleBytes);
@@ -93,6 +97,8 @@ static bool fromJSON(const json::Value &value, KernelArgument &argument,
       !object.mapOptional("dense", argument.isDense) ||
       !object.mapOptional("alignment", argument.alignment) ||
       !object.mapOptional("written", argument.isWritten) ||
+      !object.mapOptional("strides", argument.strides) ||
+      !object.mapOptional("offset", argument.offset) ||
       !readSizes(object, "box", argument.box) ||
       !object.mapOptional("swizzleBytes", argument.swizzleBytes) ||
       !object.mapOptional("l2PromotionBytes", argument.l2PromotionBytes) ||

@@ -30,6 +30,7 @@ struct Route {
   /// Whether each op must stay at its own place in the source.
   bool keepsLocations = false;
   bool mergesAccesses = true;
+  MathMode math = MathMode::Exact;
 };
 void buildPipeline(OpPassManager &pm, const Route &route);
 

@@ -173,12 +173,33 @@ def NumberAddressSpacesPass
   ];
 }
 
+def RelaxMathPass
+    : Pass<"swz-relax-math", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Let products and sums fuse, and f32 functions approximate";
+  let description = [{
+    The pipelines run it for `fma` and for `fast-math`. It never lets LLVM reorder
+    sums, or assume that there is no NaN or infinity.
+
+    ```text
+    arith.mulf %a, %b : f32  =>  arith.mulf %a, %b fastmath<contract> : f32
+    ```
+  }];
+  let options = [
+    Option<"approximate", "approximate", "bool", "false",
+           "Also give each op on f32 the flag afn">
+  ];
+  let statistics = [
+    Statistic<"numRelaxed", "relaxed", "Ops that got flags">
+  ];
+}
+
 def RewriteUnconvertedPass
     : Pass<"swz-rewrite-unconverted", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Rewrite ops that upstream cannot take to NVVM";
   let description = [{
-    Covers reductions, subgroup queries, narrow shuffles, atomic products, atomics on
-    floats with a body, some `math` ops, and `nvgpu.mma.sync` on bf16. It also folds what it can.
+    Covers reductions, subgroup queries, broadcasts, shuffles of any type and width, atomic
+    products, atomics on floats with a body, some `math` ops, floats of 8 bits, narrow
+    integers in `gpu.printf`, and `nvgpu.mma.sync` on bf16. It also folds what it can.
 
     ```text
     gpu.subgroup_size  =>  arith.constant 32
@@ -187,6 +208,7 @@ def RewriteUnconvertedPass
   let statistics = [
     Statistic<"numReplaced", "replaced", "Ops replaced or folded">
   ];
+  let options = [ArchOption];
   let dependentDialects = CreatedDialects;
 }
 

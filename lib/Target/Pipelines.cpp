@@ -1,15 +1,21 @@
 //===- Pipelines.cpp - The passes from swizzled IR to NVVM ----------------===//
 
+#include "Layout/Hardware.h"
 #include "Target/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
+#include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -26,6 +32,19 @@ struct PipelineOptions : PassPipelineOptions<PipelineOptions> {
   Option<std::string> arch{*this, "arch",
                            llvm::cl::desc("The GPU, sm_75 or later"),
                            llvm::cl::init("sm_90")};
+  Option<bool> fma{*this, "fma",
+                   llvm::cl::desc("Let a product and a sum round only once")};
+  Option<bool> fastMath{
+      *this, "fast-math",
+      llvm::cl::desc("The same, and use the GPU's approximations for f32")};
+
+  Route getRoute(std::optional<OutputFormat> format) const {
+    Route route{arch, /*extractsKernels=*/false, format};
+    route.math = fastMath ? MathMode::Fast
+                 : fma    ? MathMode::Fused
+                          : MathMode::Exact;
+    return route;
+  }
 };
 
 } // namespace
@@ -43,7 +62,9 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
   pm.addPass(createDensifyBuffersPass());
   pm.addPass(createMakeSharedArraysPass());
   pm.addPass(createNumberAddressSpacesPass());
-  pm.addPass(createRewriteUnconvertedPass());
+  if (route.math != MathMode::Exact)
+    pm.addPass(createRelaxMathPass({route.math == MathMode::Fast}));
+  pm.addPass(createRewriteUnconvertedPass({arch}));
 
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
@@ -66,6 +87,7 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
 }
 
 void buildPipeline(OpPassManager &pm, const Route &route) {
+  pm.addPass(createPackSharedMemoryPass({kMaxStaticSharedBytes}));
   if (route.mergesAccesses)
     pm.addPass(createMergeAccessesPass());
   pm.addPass(createLowerPass({/*remarks=*/false, /*merge=*/false}));
@@ -92,6 +114,29 @@ void buildToPtxPipeline(OpPassManager &pm, StringRef arch) {
   buildPipeline(pm, {arch.str(), /*extractsKernels=*/false, OutputFormat::Ptx});
 }
 
+/// The kernels are binaries by now, so these passes see only the host.
+static void addHostPasses(OpPassManager &pm) {
+  // Upstream converts only the ops that are on a stream.
+  pm.addNestedPass<func::FuncOp>(createGpuAsyncRegionPass());
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createConvertVectorToSCFPass());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createConvertNVGPUToNVVMPass());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertVectorToLLVMPass());
+  pm.addPass(createGpuToLLVMConversionPass());
+  pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options) {
+  Route route{options.arch, /*extractsKernels=*/false, OutputFormat::Ptx};
+  route.math = options.math;
+  buildPipeline(pm, route);
+  addHostPasses(pm);
+}
+
 void registerPassesAndPipelines() {
   if (PassPipelineInfo::lookup("swz-to-ptx"))
     return;
@@ -100,12 +145,18 @@ void registerPassesAndPipelines() {
   PassPipelineRegistration<PipelineOptions>(
       "swz-to-nvvm", "Lower swizzles, and convert each gpu.module to NVVM",
       [](OpPassManager &pm, const PipelineOptions &options) {
-        buildToNvvmPipeline(pm, options.arch);
+        buildPipeline(pm, options.getRoute(std::nullopt));
       });
   PassPipelineRegistration<PipelineOptions>(
       "swz-to-ptx", "Lower swizzles, and compile each gpu.module to PTX",
       [](OpPassManager &pm, const PipelineOptions &options) {
-        buildToPtxPipeline(pm, options.arch);
+        buildPipeline(pm, options.getRoute(OutputFormat::Ptx));
+      });
+  PassPipelineRegistration<PipelineOptions>(
+      "swz-to-llvm", "Compile the kernels, and convert the host code to LLVM",
+      [](OpPassManager &pm, const PipelineOptions &options) {
+        buildPipeline(pm, options.getRoute(OutputFormat::Ptx));
+        addHostPasses(pm);
       });
 }
 

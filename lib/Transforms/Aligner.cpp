@@ -82,6 +82,8 @@ void Aligner::apply(RewriterBase &rewriter) {
         rewriter.modifyOpInPlace(op, [&] { op.setAlignment(bytes); });
     };
     for (Value root : buffer->roots) {
+      if (hasFixedAlignment(root, buffers))
+        continue;
       raise(root.getDefiningOp<memref::AllocOp>());
       raise(root.getDefiningOp<memref::AllocaOp>());
       raise(buffers.getGlobal(root));

@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
         MlirOptMain(argc, argv, inputPath, outputPath, registry));
 
   config.setPassPipelineSetupFn([original = config](PassManager &pm) {
-    pm.addInstrumentation(swz::createAliasGuard());
+    pm.addInstrumentation(swz::createEncodingGuard());
     return original.setupPassPipeline(pm);
   });
 

@@ -38,6 +38,8 @@ static std::string formatArray(ArrayRef<int64_t> shape, StringRef type) {
 static Expected<Binding> parseScalar(StringRef text, StringRef type) {
   Binding binding;
   const auto *format = llvm::StringSwitch<const llvm::fltSemantics *>(type)
+                           .Case("f8E4M3FN", &APFloat::Float8E4M3FN())
+                           .Case("f8E5M2", &APFloat::Float8E5M2())
                            .Case("f16", &APFloat::IEEEhalf())
                            .Case("bf16", &APFloat::BFloat())
                            .Case("f32", &APFloat::IEEEsingle())
@@ -45,6 +47,7 @@ static Expected<Binding> parseScalar(StringRef text, StringRef type) {
                            .Default(nullptr);
   unsigned width = 64;
   int64_t integer = 0;
+  uint64_t natural = 0;
   if (format) {
     APFloat value(*format);
     if (!llvm::errorToBool(
@@ -54,19 +57,26 @@ static Expected<Binding> parseScalar(StringRef text, StringRef type) {
       return binding;
     }
   } else if ((type == "index" ||
-              (type.starts_with("i") &&
-               !type.drop_front().getAsInteger(10, width))) &&
-             width <= 64 && !text.getAsInteger(10, integer) &&
-             (llvm::isIntN(width, integer) || llvm::isUIntN(width, integer))) {
+              !type.split('i').second.getAsInteger(10, width)) &&
+             width <= 64) {
+    bool fitsSigned = !type.starts_with("u") &&
+                      !text.getAsInteger(10, integer) &&
+                      llvm::isIntN(width, integer);
     binding.bits = integer;
-    return binding;
+    if (fitsSigned)
+      return binding;
+    if (!type.starts_with("s") && !text.getAsInteger(10, natural) &&
+        llvm::isUIntN(width, natural)) {
+      binding.bits = natural;
+      return binding;
+    }
   }
   return complain("'{0}' is not a value of type {1}", text, type);
 }
 
-static Error allocate(Binding &binding) {
+static Error allocate(Binding &binding, ArrayRef<int64_t> shape) {
   uint64_t bytes = binding.dtype.bytes;
-  for (int64_t size : binding.shape)
+  for (int64_t size : shape)
     bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
   binding.array = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(bytes);
   return binding.array ? Error::success()
@@ -97,7 +107,7 @@ static Expected<Binding> readArray(StringRef path,
     array->copyTo(reinterpret_cast<char *>(&binding.bits));
     return binding;
   }
-  if (Error error = allocate(binding))
+  if (Error error = allocate(binding, binding.shape))
     return error;
   array->copyTo(binding.array->getBufferStart());
   return binding;
@@ -109,11 +119,9 @@ static Expected<Binding> bindOne(StringRef flag, StringRef text,
   if (argument.kind == Kind::TensorMapPointer)
     return complain(
         "a tensor map needs a swz.tensor attribute that names its array");
-  if (!dtype || !argument.isDense ||
-      (argument.kind == Kind::Scalar && dtype->kind == 'c'))
-    return complain("swz run cannot pass {0}{1}",
-                    formatArray(argument.shape, argument.type),
-                    argument.isDense ? "" : " with strides or an offset");
+  if (!dtype || (argument.kind == Kind::Scalar && dtype->kind == 'c'))
+    return complain("swz run cannot pass {0}",
+                    formatArray(argument.shape, argument.type));
   if (argument.kind == Kind::Scalar) {
     if (flag == "scalar" || flag == "in")
       return flag == "in" ? readArray(text, argument)
@@ -134,10 +142,31 @@ static Expected<Binding> bindOne(StringRef flag, StringRef text,
     return complain(
         "its shape is dynamic; use --inout with a file of the right shape");
   Binding binding{nullptr, 0, *dtype, argument.shape};
-  if (Error error = allocate(binding))
+  if (Error error = allocate(binding, binding.shape))
     return error;
   llvm::fill(binding.array->getBuffer(), kPoisonByte);
   return binding;
+}
+
+/// Moves the elements of `binding` to where the type of `argument` has them.
+static Error spread(Binding &binding, const KernelArgument &argument) {
+  if (argument.isDense)
+    return Error::success();
+  if (Error error =
+          Strides::choose(argument, binding.shape).moveInto(binding.strides))
+    return error;
+  std::unique_ptr<llvm::MemoryBuffer> dense = std::move(binding.array);
+  if (Error error = allocate(binding, binding.strides.span))
+    return error;
+  llvm::fill(binding.array->getBuffer(), kPoisonByte);
+  binding.isStrided = true;
+  binding.strides.scatter(dense->getBuffer(), binding.array->getBufferStart(),
+                          binding.dtype.bytes);
+  if (binding.strides.gather(binding.array->getBufferStart(),
+                             binding.dtype.bytes) != dense->getBuffer())
+    return complain("its strides ({0}) put different elements in one place",
+                    llvm::iterator_range(binding.strides.steps));
+  return Error::success();
 }
 
 Expected<std::vector<Binding>>
@@ -160,21 +189,27 @@ BindingFlags::bind(const KernelInfo &kernel) const {
         kernel.name, count, given.size());
 
   std::vector<Binding> bindings;
-  std::vector<int64_t> shape;
+  size_t array = 0;
   // An output has the dtype of an earlier input of its type: unsigned, say.
   llvm::StringMap<Dtype> dtypes;
   auto next = given.begin();
   for (const KernelArgument &argument : kernel.arguments) {
     if (isImplied(argument)) {
-      bindings.emplace_back().bits = shape[argument.dim];
+      const Binding &owner = bindings[array];
+      int64_t number = argument.kind == Kind::Size ? owner.shape[argument.dim]
+                       : argument.kind == Kind::Stride
+                           ? owner.strides.steps[argument.dim]
+                           : owner.strides.offset;
+      bindings.emplace_back().bits = number;
       continue;
     }
     auto number = std::distance(given.begin(), next);
     auto [flag, text] = (next++)->second;
     Expected<Binding> binding = bindOne(flag, text, argument);
-    if (!binding)
+    if (Error error =
+            binding ? spread(*binding, argument) : binding.takeError())
       return complain("argument {0}: {1}", number,
-                      llvm::toString(binding.takeError()));
+                      llvm::toString(std::move(error)));
     if (flag == "in" && binding->array)
       dtypes.try_emplace(argument.type, binding->dtype);
     if (flag == "out")
@@ -182,7 +217,7 @@ BindingFlags::bind(const KernelInfo &kernel) const {
           dtypes.try_emplace(argument.type, binding->dtype).first->second;
     if (flag.ends_with("out"))
       binding->outputPath = text;
-    shape = binding->shape;
+    array = bindings.size();
     bindings.push_back(std::move(*binding));
   }
   return bindings;
@@ -213,7 +248,7 @@ Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel) {
           formatArray(argument.shape, argument.type));
     Binding &binding =
         bindings.emplace_back(Binding{nullptr, 0, *dtype, argument.shape});
-    if (Error error = allocate(binding))
+    if (Error error = allocate(binding, binding.shape))
       return error;
     std::mt19937_64 random(bindings.size());
     uint64_t bits = 0;
@@ -230,14 +265,16 @@ Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel) {
 }
 
 Error writeOutputs(ArrayRef<Binding> bindings, ArrayRef<OutputFile> others) {
-  std::vector<std::string> headers(bindings.size());
+  std::vector<std::string> headers(bindings.size()), gathered(bindings.size());
   SmallVector<OutputFile> files(others);
-  for (auto [binding, header] : llvm::zip(bindings, headers)) {
+  for (auto [binding, header, dense] : llvm::zip(bindings, headers, gathered)) {
     if (binding.outputPath.empty())
       continue;
     header = getNpyHeader(binding.dtype, binding.shape);
-    files.push_back({binding.outputPath,
-                     {header, binding.array->getMemBufferRef().getBuffer()}});
+    StringRef data = binding.array->getMemBufferRef().getBuffer();
+    if (binding.isStrided)
+      data = dense = binding.strides.gather(data.data(), binding.dtype.bytes);
+    files.push_back({binding.outputPath, {header, data}});
   }
   return writeFiles(files);
 }

@@ -5,6 +5,7 @@
 
 #include "Command.h"
 #include "Npy.h"
+#include "Strides.h"
 #include "swz/Target/Manifest.h"
 
 namespace mlir::swz {
@@ -17,6 +18,9 @@ struct Binding {
   std::vector<int64_t> shape;
   /// Where the array goes after the launch, or empty.
   std::string outputPath;
+  /// Whether `array` has its elements at `strides`, and not in a row.
+  bool isStrided = false;
+  Strides strides;
 };
 
 /// `--in`, `--out`, `--inout` and `--scalar`, which bind in the order given.

@@ -5,6 +5,8 @@
 #include "CrashGuard.h"
 #include "Nvcc.h"
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
 #include "swz/IR/SwzDialect.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -29,7 +31,46 @@ ArrayRef<const char *> Command::takeForeignFlags() {
   return all.drop_front(own.size() + 1);
 }
 
+/// `llvm::cl` would suggest the nearest flag however far it is, and send the
+/// user to a help that lists only commands.
+llvm::Error Command::checkFlags() {
+  auto &known = cl::getRegisteredOptions(subcommand);
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    StringRef word = arguments[index];
+    if (word == "--")
+      break;
+    if (!word.starts_with("-") || word == "-")
+      continue;
+    StringRef spelled = word.split('=').first, given = spelled.ltrim('-');
+    cl::Option *option = known.lookup(given);
+    if (!option)
+      option = cl::getRegisteredOptions().lookup(given);
+    if (option) {
+      index += !word.contains('=') &&
+               option->getValueExpectedFlag() == cl::ValueRequired;
+      continue;
+    }
+    // One slip in three letters, or the start of a name.
+    std::pair<size_t, StringRef> best{(given.size() + 2) / 3 + 1, ""};
+    for (const auto &[flag, own] : known)
+      if (own->getOptionHiddenFlag() == cl::NotHidden && flag.size() > 1 &&
+          given.size() > 1)
+        best = std::min(best, {flag.starts_with(given)
+                                   ? 1
+                                   : given.edit_distance_insensitive(flag),
+                               flag});
+    return complain(
+        "unknown flag '{0}'; {1}'swz {2} --help' lists the flags", spelled,
+        best.second.empty() ? ""
+                            : ("did you mean '--" + best.second + "'? ").str(),
+        name);
+  }
+  return llvm::Error::success();
+}
+
 void Command::parse() {
+  if (llvm::Error error = checkFlags())
+    std::exit(finish(std::move(error)));
   // llvm::cl has one level of subcommands, so "gen" joins the program's name.
   std::string program =
       ("swz " + name.drop_back(subcommand.getName().size())).str();
@@ -57,6 +98,9 @@ MLIRContext *Command::getContext(MLIRContext::Threading threading) {
   if (context)
     return context.get();
   DialectRegistry registry;
+  // What stands beside the kernels can be in any of upstream's dialects.
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
   registerDialects(registry);
   context = std::make_unique<MLIRContext>(registry, threading);
   context->printOpOnDiagnostic(false);
@@ -136,18 +180,26 @@ Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,
   return sizes;
 }
 
-ChoiceFlags::ChoiceFlags(Command &command)
+CompileFlags::CompileFlags(Command &command)
     : autoSwizzle(command.add<bool>("auto-swizzle", "",
                                     "Choose each shared buffer's layout")),
       maxPaddingBytes(command.add<unsigned>(
           "max-padding-bytes", "n",
-          "The same, and let each buffer grow by up to n bytes")) {}
+          "The same, and let each buffer grow by up to n bytes")),
+      fma(command.add<bool>("fma", "",
+                            "Let a product and a sum round only once")),
+      fastMath(command.add<bool>(
+          "fast-math", "",
+          "As --fma, and use the GPU's approximations for f32")) {}
 
-void ChoiceFlags::apply(CompileOptions &options) const {
+void CompileFlags::apply(CompileOptions &options) const {
   options.autoSwizzle = autoSwizzle.getNumOccurrences()
                             ? autoSwizzle.getValue()
                             : maxPaddingBytes.getNumOccurrences() > 0;
   options.maxPaddingBytes = maxPaddingBytes;
+  options.math = fastMath ? MathMode::Fast
+                 : fma    ? MathMode::Fused
+                          : MathMode::Exact;
 }
 
 BankFlags::BankFlags(Command &command)

@@ -67,6 +67,8 @@ public:
   llvm::Expected<Type> parseElementType(StringRef text);
 
 private:
+  llvm::Error checkFlags();
+
   template <typename Option, typename... Modifiers>
   Option &keep(const Modifiers &...modifiers) {
     auto option = std::make_shared<Option>(modifiers..., cl::sub(subcommand));
@@ -94,15 +96,16 @@ private:
   cl::opt<unsigned> &banks, &groupSize;
 };
 
-/// The flags that ask for the automatic choice.
-class ChoiceFlags {
+/// The flags that say how to compile: the automatic choice, and the math mode.
+class CompileFlags {
 public:
-  explicit ChoiceFlags(Command &command);
+  explicit CompileFlags(Command &command);
   void apply(CompileOptions &options) const;
 
 private:
   cl::opt<bool> &autoSwizzle;
   cl::opt<unsigned> &maxPaddingBytes;
+  cl::opt<bool> &fma, &fastMath;
 };
 
 /// `fewest` to `most` positive numbers separated by 'x' or ',', or none at all.

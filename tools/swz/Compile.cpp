@@ -22,7 +22,7 @@ llvm::Error compileFile(Command &command) {
                      "MLIR in the LLVM and NVVM dialects")));
   auto &manifest = command.add<std::string>(
       "manifest", "file", "Also write how to launch the kernels, as JSON");
-  ChoiceFlags choiceFlags(command);
+  CompileFlags compileFlags(command);
   auto &block = command.add<std::string>(
       "block", "X,Y,Z", "Threads, for --auto-swizzle, if the IR does not say");
   auto &output = command.addOutput();
@@ -35,7 +35,7 @@ llvm::Error compileFile(Command &command) {
   if (!module)
     return module.takeError();
   CompileOptions options{arch, format};
-  choiceFlags.apply(options);
+  compileFlags.apply(options);
   options.blockSize.assign(threads->begin(), threads->end());
   std::optional<CompiledModule> compiled = compile(**module, options);
   if (!compiled)

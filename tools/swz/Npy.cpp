@@ -15,6 +15,12 @@ namespace mlir::swz {
 static constexpr StringLiteral kMagic = "\x93NUMPY";
 
 std::optional<Dtype> Dtype::get(StringRef type) {
+  if (type.starts_with("si"))
+    return get(type.drop_front());
+  if (type.starts_with("ui")) {
+    std::optional<Dtype> dtype = get(type.drop_front());
+    return dtype && dtype->kind == 'i' ? Dtype{'u', dtype->bytes} : dtype;
+  }
   return StringSwitch<std::optional<Dtype>>(type)
       .Case("i1", Dtype{'b', 1})
       .Case("i8", Dtype{'i', 1})
@@ -35,8 +41,12 @@ bool Dtype::holds(StringRef type) const {
   std::optional<Dtype> wanted = get(type);
   if (!wanted || wanted->bytes != bytes)
     return false;
-  // MLIR's integers have no sign. Extension types are saved as raw bytes.
-  return kind == wanted->kind || (wanted->kind == 'i' && kind == 'u') ||
+  if (kind == wanted->kind || type.starts_with("si") || type.starts_with("ui"))
+    return kind == wanted->kind;
+  // Plain integers have no sign. ml_dtypes saves its types as raw bytes, but
+  // e5m2 as a float.
+  return (wanted->kind == 'i' && kind == 'u') ||
+         (type == "f8E5M2" && kind == 'f') ||
          (wanted->kind == 'u' && (kind == 'i' || kind == 'V'));
 }
 

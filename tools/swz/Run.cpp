@@ -79,7 +79,7 @@ Error runFile(Command &command) {
                             "An emulation that checks each access")));
   BindingFlags flags(command);
   LaunchFlags launchFlags(command);
-  ChoiceFlags choiceFlags(command);
+  CompileFlags compileFlags(command);
   auto &shouldTime =
       command.add<bool>("time", "", "Then time the kernel with CUDA events");
   auto &arch = command.add<std::string>(
@@ -114,7 +114,7 @@ Error runFile(Command &command) {
 
   CompileOptions options = device->getCompileOptions();
   options.arch = arch.empty() ? options.arch : arch;
-  choiceFlags.apply(options);
+  compileFlags.apply(options);
   // The automatic choice needs the block size that the flag gives.
   if (Error error = launchFlags.getBlockSize().moveInto(options.blockSize))
     return error;

@@ -18,6 +18,7 @@ class Swz_NvgpuType<string name, string summary>
            "::mlir::nvgpu::" # name>;
 def Swz_TensorMap : Swz_NvgpuType<"TensorMapDescriptorType", "tensor map">;
 def Swz_MBarriers : Swz_NvgpuType<"MBarrierGroupType", "mbarrier group">;
+def Swz_MemRefTypeAttr : TypeAttrBase<"::mlir::MemRefType", "memref type">;
 
 def Swz_ViewOp : Swz_Op<"view", [Pure, ViewLikeOpInterface]> {
   let summary = "Reads the bytes of a plain buffer through an encoding";
@@ -45,6 +46,27 @@ def Swz_ViewOp : Swz_Op<"view", [Pure, ViewLikeOpInterface]> {
   let extraClassDeclaration = [{
     ::mlir::Value getViewSource() { return getSource(); }
   }];
+}
+
+def Swz_AllocTensorOp : Swz_Op<"alloc_tensor"> {
+  let summary = "Makes a tensor whose buffer will have an encoding";
+  let description = [{
+    Like `bufferization.alloc_tensor`, but it names the whole type of the buffer:
+    one-shot bufferization makes a `memref.alloc` of `buffer`, with one operand
+    for each dynamic extent. The elements are undefined until they are written.
+
+    ```mlir
+    !tile = memref<64x64xf16, #swz.xor<Swizzle<3, 3, 3>>, #gpu.address_space<workgroup>>
+    func.func @stage(%source: tensor<64x64xf16>) -> tensor<64x64xf16> {
+      %empty = swz.alloc_tensor() in !tile : tensor<64x64xf16>
+      %tile = linalg.copy ins(%source : tensor<64x64xf16>) outs(%empty : tensor<64x64xf16>) -> tensor<64x64xf16>
+      return %tile : tensor<64x64xf16>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$sizes, Swz_MemRefTypeAttr:$buffer);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "`(` $sizes `)` `in` $buffer attr-dict `:` type($result)";
 }
 
 def Swz_StMatrixOp : Swz_Op<"stmatrix"> {
@@ -123,7 +145,8 @@ def Swz_WgmmaDescriptorOp : Swz_Op<"wgmma_descriptor", [NoMemoryEffect]> {
     Makes the 64-bit matrix descriptor that `nvvm.wgmma.mma_async` takes. Its
     mode and strides come from the tile's encoding. `tile` is the slice that one
     instruction reads: its rows are 32 bytes of K, or with `transposed` it has
-    16 rows of K and its columns are M or N.
+    16 rows of K and its columns are M or N. In a tile whose `order` starts with
+    its rows' dimension, which is column-major, rows and columns trade places.
 
     ```mlir
     !tile = memref<64x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>, 3>
@@ -140,6 +163,10 @@ def Swz_WgmmaDescriptorOp : Swz_Op<"wgmma_descriptor", [NoMemoryEffect]> {
                        UnitAttr:$transposed);
   let results = (outs I64:$descriptor);
   let assemblyFormat = "$tile attr-dict `:` type($tile)";
+  let extraClassDeclaration = [{
+    /// Whether one instruction can read `lines` stored runs of `length` elements.
+    bool isOperand(int64_t lines, int64_t length);
+  }];
 }
 
 #endif // SWZ_IR_SWZOPS_TD

@@ -14,6 +14,17 @@ namespace mlir::swz {
 
 enum class OutputFormat { Ptx, Cubin, LlvmIr, Nvvm };
 
+/// How far floating-point results may stray from those of the ops as written.
+enum class MathMode {
+  /// Only as far as each op's own `fastmath` flags allow.
+  Exact,
+  /// A product and a sum may also become one multiply-add, rounded once.
+  Fused,
+  /// Divisions, roots, exponentials, logarithms, powers and trigonometric
+  /// functions of `f32` may also use the GPU's approximations.
+  Fast
+};
+
 struct CompileOptions {
   /// sm_75 or later.
   std::string arch = "sm_90";
@@ -29,6 +40,7 @@ struct CompileOptions {
   bool mergesAccesses = true;
   /// For `autoSwizzle`: the bytes by which each shared buffer may grow.
   unsigned maxPaddingBytes = 0;
+  MathMode math = MathMode::Exact;
 };
 
 struct CompiledModule {
@@ -52,6 +64,11 @@ void buildToNvvmPipeline(OpPassManager &pm, StringRef arch = "sm_90");
 /// Adds `swz-to-ptx`, which goes on to a `gpu.binary` for each of them, with
 /// the PTX that `compile` would give for that `gpu.module` alone.
 void buildToPtxPipeline(OpPassManager &pm, StringRef arch = "sm_90");
+
+/// Adds `swz-to-llvm`, which goes on to convert the host code. The result is a
+/// whole program for `translateModuleToLLVMIR`, which calls `Swz::CudaRuntime`.
+/// Of `options`, the architecture and the math mode count.
+void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options = {});
 
 /// Makes the passes and the pipelines available by name, as in `swz-opt`.
 void registerPassesAndPipelines();

@@ -50,6 +50,10 @@ struct KernelArgument {
   int64_t swizzleBytes = 0;
   int64_t l2PromotionBytes = 0;
   bool fillsWithNan = false;
+  /// For buffers that are not dense: the type's strides and offset in elements,
+  /// empty where dynamic.
+  std::vector<std::optional<int64_t>> strides;
+  std::optional<int64_t> offset = 0;
 };
 
 struct KernelInfo {

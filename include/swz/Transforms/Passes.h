@@ -13,9 +13,13 @@ namespace mlir::swz {
 #define GEN_PASS_REGISTRATION
 #include "swz/Transforms/Passes.h.inc"
 
-/// Add this to a pass manager that may run `gpu-eliminate-barriers` before
-/// `swz-lower`. It keeps that pass from overlooking a `swz.view`.
-std::unique_ptr<PassInstrumentation> createAliasGuard();
+/// Add this to a pass manager that runs upstream's passes on encodings. It
+/// keeps bufferization from dropping one, `gpu-eliminate-barriers` from
+/// overlooking a `swz.view`, and fails a conversion that would ignore one.
+std::unique_ptr<PassInstrumentation> createEncodingGuard();
+
+/// Adds the `transform.swz` ops to the transform dialect.
+void registerTransformOps(DialectRegistry &registry);
 
 } // namespace mlir::swz
 

@@ -5,7 +5,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-class Swz_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
+class Swz_Pass<string name> : Pass<name> {
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
@@ -24,7 +24,8 @@ def LowerPass : Swz_Pass<"swz-lower"> {
     Every use is checked before any is changed. If one cannot be rewritten, the
     pass reports it, fails, and leaves the IR as it was.
 
-    Run it before any conversion to LLVM or NVVM, which would ignore encodings.
+    Run it before any conversion to LLVM or NVVM. On a `gpu.module` or a function,
+    it refuses an encoding that code outside could see.
 
     ```console
     $ swz gen transpose --rows=32 --cols=32 --variant=swizzled | swz-opt --swz-lower
@@ -98,6 +99,51 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
            "odd length up">,
     ListOption<"blockSize", "block-size", "unsigned",
                "Threads in x, y and z, for kernels whose IR does not say">
+  ];
+}
+
+def PackSharedMemoryPass : Swz_Pass<"swz-pack-shared-memory"> {
+  let summary = "Pack each kernel's shared buffers into dynamic shared memory";
+  let description = [{
+    Moves a shared allocation on the host into the only launch that uses it. Then
+    each allocation, attribution and private global of a kernel becomes a view of
+    `gpu.dynamic_shared_memory`, aligned as its encoding and its users need, and the
+    kernel's launches ask for that many bytes. Buffers share bytes where barriers
+    part their lifetimes.
+
+    The pipelines run it with `keep-bytes=49152`, which is the limit of static arrays.
+
+    ```console
+    $ swz-opt --swz-pack-shared-memory examples/kernels/sgemm.mlir
+    ... gpu.dynamic_shared_memory ... memref.view ...
+    ```
+  }];
+  let statistics = [
+    Statistic<"numSunk", "sunk", "Allocations that moved into a launch">,
+    Statistic<"numPacked", "packed", "Buffers that became views">,
+    Statistic<"numSaved", "saved", "Bytes that were saved by sharing">
+  ];
+  let options = [
+    Option<"keepBytes", "keep-bytes", "unsigned", "0",
+           "Leave a kernel's arrays static if they have at most this many bytes">
+  ];
+}
+
+def EncodeTensorsPass : Swz_Pass<"swz-encode-tensors"> {
+  let summary = "Make the encodings in tensor types survive bufferization";
+  let description = [{
+    Bufferization ignores the encoding in a tensor's type. This pass turns each
+    `bufferization.alloc_tensor` and `tensor.empty` that has one into a
+    `swz.alloc_tensor`, and refuses such a tensor if it comes from no allocation.
+    `swz-opt` and the plugin do that unasked, before bufferization or a transform script.
+
+    ```text
+    tensor.empty() : tensor<8x32xf32, #swizzle>
+      =>  swz.alloc_tensor() in memref<8x32xf32, #swizzle> : tensor<8x32xf32, #swizzle>
+    ```
+  }];
+  let statistics = [
+    Statistic<"numEncoded", "encoded", "Allocations that were replaced">
   ];
 }
 

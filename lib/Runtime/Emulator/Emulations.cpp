@@ -4,29 +4,14 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Runtime/Emulator/Emulations.h"
+
 #include "Layout/Hardware.h"
-#include "Runtime/Emulator/Machine.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cstring>
 
 namespace mlir::swz {
-
-static Emulation inWarp(Collective collective, decltype(Collective::act) act) {
-  collective.act = std::move(act);
-  return [=](Machine &machine, Slots slots) {
-    machine.joinCollective(collective, collective.hasMask ? slots[0] : ~0U);
-  };
-}
-
-/// Calls `action(lane, slots)` for each lane that takes part.
-template <typename Action>
-static void forEachLane(const Warp &warp, Action action) {
-  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
-    if (warp[lane])
-      action(lane, warp[lane]->slots);
-}
 
 static Emulation emulateShuffle(NVVM::ShflKind kind) {
   return inWarp({/*hasMask=*/true}, [kind](const Warp &warp, Checker &) {
@@ -62,6 +47,16 @@ static Emulation emulateVote(NVVM::VoteSyncKind kind) {
                  : kind == NVVM::VoteSyncKind::any  ? ballot != 0
                                                     : all || !ballot;
     });
+  });
+}
+
+static Emulation emulateActiveMask() {
+  Collective collective;
+  collective.waitsForNobody = true;
+  return inWarp(collective, [](const Warp &warp, Checker &) {
+    uint32_t present = 0;
+    forEachLane(warp, [&](unsigned lane, Slots) { present |= 1U << lane; });
+    forEachLane(warp, [&](unsigned, Slots slots) { *slots = present; });
   });
 }
 
@@ -105,37 +100,6 @@ static Emulation emulateMatrix(const AccessSite &site, unsigned matrices,
                   moveMatrices(warp, matrices, transposes, site.writes());
                   checker.finishStores();
                 });
-}
-
-/// m16n8k16 with f32 accumulators: A is in slots 0-3, B in 4-5, C in 6-9.
-static Emulation emulateMma(NVVM::MmaOp op) {
-  bool isHalf = op.getMultiplicandAPtxType() == NVVM::MMATypes::f16;
-  if ((!isHalf && op.getMultiplicandAPtxType() != NVVM::MMATypes::bf16) ||
-      op.getShape().getK() != 16 || op.getOperandC().size() != 4)
-    return {};
-  const llvm::fltSemantics *format =
-      isHalf ? &APFloat::IEEEhalf() : &APFloat::BFloat();
-  return inWarp({}, [format](const Warp &warp, Checker &) {
-    std::array<std::array<float, 16>, 16> a{}, b{};
-    forEachLane(warp, [&](unsigned lane, Slots slots) {
-      for (unsigned reg = 0; reg < 6; ++reg)
-        for (unsigned half = 0; half < 2; ++half) {
-          APInt bits(16, slots[reg] >> 16 * half & 0xFFFF);
-          unsigned k = lane % 4 * 2 + half;
-          (reg < 4 ? a[lane / 4 + reg % 2 * 8][k + reg / 2 * 8]
-                   : b[lane / 4][k + reg % 2 * 8]) =
-              APFloat(*format, bits).convertToFloat();
-        }
-    });
-    forEachLane(warp, [&](unsigned lane, Slots slots) {
-      for (unsigned reg = 0; reg < 4; ++reg) {
-        auto sum = llvm::bit_cast<float>(static_cast<uint32_t>(slots[6 + reg]));
-        for (unsigned k = 0; k < 16; ++k)
-          sum += a[lane / 4 + reg / 2 * 8][k] * b[lane % 4 * 2 + reg % 2][k];
-        slots[10 + reg] = llvm::bit_cast<uint32_t>(sum);
-      }
-    });
-  });
 }
 
 static Emulation emulateAsyncCopy(NVVM::CpAsyncOp op, unsigned loopDepth) {
@@ -221,7 +185,12 @@ Emulation getEmulation(Operation *op, unsigned loopDepth) {
                                    store.getLayout() == MMALayout::col)
                    : Emulation();
       })
-      .Case<MmaOp>(emulateMma)
+      .Case([](LLVM::CallIntrinsicOp call) {
+        return call.getIntrin() == "llvm.nvvm.activemask" ? emulateActiveMask()
+                                                          : Emulation();
+      })
+      .Case<MmaOp, ConvertF32x2ToF8x2Op, ConvertF8x2ToF16x2Op>(
+          [](auto arithmetic) { return emulate(arithmetic); })
       .Case([&](CpAsyncOp copy) { return emulateAsyncCopy(copy, loopDepth); })
       .Case([](CpAsyncCommitGroupOp) {
         return [](Machine &machine, Slots) {

@@ -10,6 +10,7 @@ static constexpr int64_t kSlots = 32;
 static void runHook(const Hooks::Hook *hook, const Hooks *hooks, Slots slots) {
   Machine &machine = *hooks->machine;
   machine.getThread().loc = hook->loc;
+  machine.getThread().hook = hook->number;
   machine.getThread().slots = slots;
   hook->emulation(machine, slots);
   machine.stopAfterFault();
@@ -51,7 +52,7 @@ SmallVector<Value> HookBuilder::call(Emulation emulation, ValueRange operands,
   };
   for (Value operand : operands)
     LLVM::StoreOp::create(*this, operand, takeSlot());
-  hooks.all.push_back({std::move(emulation), getLoc()});
+  hooks.all.push_back({std::move(emulation), getLoc(), hooks.all.size()});
   LLVM::CallOp::create(
       *this,
       LLVM::LLVMFunctionType::get(getType<LLVM::LLVMVoidType>(),

@@ -15,6 +15,7 @@ struct Hooks {
   struct Hook {
     Emulation emulation;
     Location loc;
+    size_t number;
   };
   std::deque<Hook> all;
   Machine *machine = nullptr;

@@ -66,7 +66,8 @@ int64_t Machine::getLaunchValue(LaunchQuery query) const {
 bool Machine::releaseWarps() {
   bool released = false;
   for (Thread &leader : threads) {
-    if (leader.state != State::InCollective)
+    if (leader.state != State::InCollective ||
+        leader.collective->waitsForNobody)
       continue;
     Warp warp{};
     SmallVector<uint16_t, kWarpLanes> members;
@@ -95,6 +96,36 @@ bool Machine::releaseWarps() {
     order();
     for (uint16_t member : members)
       threads[member].state = State::Ready;
+    released = true;
+  }
+  return released;
+}
+
+/// Lanes inside a branch go before those that wait after it, so that these are
+/// joined by the others. Ops are hooked in the order of the program.
+bool Machine::releaseEarliest() {
+  bool released = false;
+  for (size_t first = 0; first < threads.size(); first += kWarpLanes) {
+    auto lanes =
+        MutableArrayRef(threads).drop_front(first).take_front(kWarpLanes);
+    auto getPlace = [](const Thread &thread) {
+      return thread.state == State::InCollective &&
+                     thread.collective->waitsForNobody
+                 ? thread.hook
+                 : SIZE_MAX;
+    };
+    size_t earliest = *llvm::min_element(llvm::map_to_vector(lanes, getPlace));
+    if (earliest == SIZE_MAX)
+      continue;
+    Warp warp{};
+    const Collective *collective = nullptr;
+    for (auto [lane, thread] : llvm::enumerate(lanes))
+      if (getPlace(thread) == earliest) {
+        warp[lane] = &thread;
+        collective = thread.collective;
+        thread.state = State::Ready;
+      }
+    collective->act(warp, checker);
     released = true;
   }
   return released;
@@ -139,7 +170,8 @@ void Machine::runBlock() {
         current = &thread;
         swapcontext(&scheduler, &thread.context);
       }
-  } while (!checker.hasFault() && (releaseWarps() || releaseBarriers()));
+  } while (!checker.hasFault() &&
+           (releaseWarps() || releaseEarliest() || releaseBarriers()));
   for (const Thread &thread : threads)
     if (thread.state != State::Done && !checker.hasFault())
       checker.fault(thread, thread.loc,

@@ -41,6 +41,7 @@ private:
   llvm::Error createThreads();
   void runBlock();
   bool releaseWarps();
+  bool releaseEarliest();
   bool releaseBarriers();
 
   const Invocation &invocation;

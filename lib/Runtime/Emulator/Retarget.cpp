@@ -5,13 +5,11 @@
 #include "IR/Diagnostics.h"
 #include "Layout/Hardware.h"
 #include "Runtime/Emulator/Instrument.h"
+#include "Runtime/Emulator/Library.h"
 #include "Target/SharedBytes.h"
 #include "mlir/Analysis/CFGLoopInfo.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Dominance.h"
-#include "llvm/Support/DynamicLibrary.h"
-
-#include <cmath>
 
 using llvm::Error;
 
@@ -89,48 +87,6 @@ void Retargeter::rewriteAddress(HookBuilder &b, LLVM::AddressOfOp address,
                    {}, address.getType()));
 }
 
-static void emulateMalloc(Machine &machine, Slots slots) {
-  // The default size of a GPU's whole heap.
-  constexpr uint64_t kMaxBytes = 8 << 20;
-  if (slots[0] > kMaxBytes)
-    return machine.fault("allocates more than the 8 MiB of a GPU's heap");
-  auto bytes = std::make_shared<std::vector<char>>(slots[0] + 1, kPoisonByte);
-  slots[1] = llvm::bit_cast<uint64_t>(bytes->data());
-  machine.getChecker().getOwnMemory().add({{bytes->data(), slots[0]},
-                                           "a buffer on the heap",
-                                           machine.getThread().loc,
-                                           /*isConstant=*/false,
-                                           /*history=*/nullptr,
-                                           bytes});
-}
-
-static void emulateFree(Machine &machine, Slots slots) {
-  AllocationMap &memory = machine.getChecker().getOwnMemory();
-  auto *start = llvm::bit_cast<char *>(*slots);
-  Allocation *buffer = memory.find(start);
-  if (start &&
-      (!buffer || buffer->history || !buffer->owner || !memory.erase(start)))
-    machine.fault("frees memory that is not allocated on the heap");
-}
-
-/// The functions of libdevice that the C library may lack.
-static void *findMissingMath(StringRef name) {
-  auto toAddress = [](auto *function) {
-    return reinterpret_cast<void *>(function);
-  };
-  return llvm::StringSwitch<void *>(name)
-      .Case("__nv_rsqrtf", toAddress(+[](float x) {
-              return static_cast<float>(1 / std::sqrt(double{x}));
-            }))
-      .Case("__nv_rsqrt", toAddress(+[](double x) { return 1 / std::sqrt(x); }))
-      .Case("__nv_powif", toAddress(+[](float x, int n) {
-              return static_cast<float>(std::pow(x, n));
-            }))
-      .Case("__nv_powi",
-            toAddress(+[](double x, int n) { return std::pow(x, n); }))
-      .Default(nullptr);
-}
-
 Error Retargeter::rewriteCall(HookBuilder &b, LLVM::CallOp call) {
   StringRef name = call.getCallee().value_or("");
   auto callee = symbols.lookup<LLVM::LLVMFuncOp>(name);
@@ -147,20 +103,12 @@ Error Retargeter::rewriteCall(HookBuilder &b, LLVM::CallOp call) {
     });
     return Error::success();
   }
-  if ((name == "malloc" || name == "free") && call.getNumOperands() == 1) {
-    rewriter.replaceOp(call,
-                       b.call(name == "free" ? emulateFree : emulateMalloc,
-                              call.getOperands(), call.getResultTypes()));
+  if (Emulation emulation = getSystemCall(name, call.getNumOperands())) {
+    rewriter.replaceOp(call, b.call(std::move(emulation), call.getOperands(),
+                                    call.getResultTypes()));
     return Error::success();
   }
-  // libdevice's functions have the names of the C library's behind a prefix.
-  auto library = llvm::sys::DynamicLibrary::getPermanentLibrary("libm.so.6");
-  StringRef plain = name;
-  void *address = plain.consume_front("__nv_") && library.isValid()
-                      ? library.getAddressOfSymbol(plain.str().c_str())
-                      : nullptr;
-  if (!address)
-    address = findMissingMath(name);
+  void *address = findLibdeviceFunction(name);
   if (!address)
     return failAt(call.getLoc(), "the CPU device cannot call '{0}'; use a GPU",
                   name);

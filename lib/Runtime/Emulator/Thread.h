@@ -28,6 +28,8 @@ struct Collective {
   /// racecheck, that holds for `bar.warp.sync` and the matrix loads and stores,
   /// and not for an exchange of registers.
   bool ordersMemory = false;
+  /// Whether it is for whichever lanes come, once no other can run.
+  bool waitsForNobody = false;
   std::function<void(const Warp &, Checker &)> act;
 };
 
@@ -46,8 +48,10 @@ struct Thread {
   PrivateMemory privateMemory;
   Progress progress;
 
-  /// The op that it runs or waits at, and that op's slots.
+  /// The op that it runs or waits at, the number of that op's hook, and its
+  /// slots.
   LocationAttr loc;
+  size_t hook = 0;
   Slots slots = nullptr;
   /// At a barrier: its id, and the threads to wait for, or 0 for all.
   uint32_t barrier = 0, count = 0;

@@ -23,6 +23,15 @@ static KernelArgument describeArray(Kind kind, MemRefType type) {
   for (int64_t size : type.getShape())
     argument.shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
   argument.isDense = type.canonicalizeStridedLayout().getLayout().isIdentity();
+  if (!argument.isDense && type.isStrided()) {
+    auto ifStatic = [](int64_t number) {
+      return ShapedType::isStatic(number) ? std::optional(number)
+                                          : std::nullopt;
+    };
+    auto [strides, offset] = type.getStridesAndOffset();
+    llvm::append_range(argument.strides, llvm::map_range(strides, ifStatic));
+    argument.offset = ifStatic(offset);
+  }
   argument.alignment = std::max<int64_t>(
       llvm::MinAlign(getElementBytes(type.getElementType()), kMaxAccessBytes),
       1);

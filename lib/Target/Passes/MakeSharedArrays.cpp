@@ -13,9 +13,6 @@ namespace mlir::swz {
 #define GEN_PASS_DEF_MAKESHAREDARRAYSPASS
 #include "Target/Passes.h.inc"
 
-/// The longest period of any hardware swizzle.
-static constexpr int64_t kPoolAlignment = kMatrixRows * kBankRowBytes;
-
 /// Shared arrays belong to their module, and hold nothing at the start.
 static llvm::Error defineGlobals(RewriterBase &rewriter,
                                  gpu::GPUModuleOp module) {

@@ -1,15 +1,12 @@
 //===- RewriteUnconverted.cpp - The swz-rewrite-unconverted pass ----------===//
 
-#include "Arithmetic/IntegerOps.h"
+#include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Target/Passes.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "Target/Rewrites/Rewrites.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {
 
@@ -68,24 +65,6 @@ static LogicalResult lowerGenericAtomic(memref::GenericAtomicRMWOp op,
   return success();
 }
 
-static LogicalResult lowerNumSubgroups(gpu::NumSubgroupsOp op,
-                                       PatternRewriter &rewriter) {
-  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Value threads = gpu::BlockDimOp::create(b, gpu::Dimension::x);
-  for (gpu::Dimension dim : {gpu::Dimension::y, gpu::Dimension::z})
-    threads =
-        arith::MulIOp::create(b, threads, gpu::BlockDimOp::create(b, dim));
-  rewriter.replaceOpWithNewOp<arith::CeilDivUIOp>(
-      op, threads, arith::ConstantIndexOp::create(b, kWarpLanes));
-  return success();
-}
-
-static LogicalResult lowerSubgroupSize(gpu::SubgroupSizeOp op,
-                                       PatternRewriter &rewriter) {
-  rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(op, kWarpLanes);
-  return success();
-}
-
 /// convert-nvgpu-to-nvvm has no case for bf16 operands.
 static LogicalResult lowerBFloatMma(nvgpu::MmaSyncOp op,
                                     PatternRewriter &rewriter) {
@@ -122,124 +101,34 @@ static LogicalResult lowerBFloatMma(nvgpu::MmaSyncOp op,
   return success();
 }
 
-/// For `math` ops that LLVM has, but the conversion to libdevice lacks.
-template <typename From, typename To, bool... Flags>
-static LogicalResult lowerToIntrinsic(From op, PatternRewriter &rewriter) {
-  if (!LLVM::isCompatibleType(op.getType()))
-    return failure();
-  rewriter.replaceOpWithNewOp<To>(op, op.getType(), op.getOperand(), Flags...);
-  return success();
-}
-
-/// Upstream's expansion of this op confuses the two bounds.
-static LogicalResult lowerClamp(math::ClampFOp op, PatternRewriter &rewriter) {
-  Value capped = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
-                                           op.getMax(), op.getFastmath());
-  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin(),
-                                                 op.getFastmath());
-  return success();
-}
-
-/// Upstream would rename a `func.func` declaration for its C interface, and
-/// libdevice would then not define it.
-static LogicalResult lowerLibdeviceDeclaration(func::FuncOp op,
-                                               PatternRewriter &rewriter) {
-  Operation *module = op->getParentOp();
-  auto uses = op.getSymbolUses(module);
-  if (!op.isExternal() || !op.getName().starts_with("__nv_") ||
-      op.getNumResults() != 1 || !uses ||
-      !llvm::all_of(
-          llvm::concat<const Type>(op.getArgumentTypes(), op.getResultTypes()),
-          LLVM::isCompatibleType) ||
-      !llvm::all_of(*uses, [](const auto &use) {
-        return isa<func::CallOp>(use.getUser());
-      }))
-    return failure();
-  auto declaration = rewriter.replaceOpWithNewOp<LLVM::LLVMFuncOp>(
-      op, op.getName(),
-      LLVM::LLVMFunctionType::get(op.getResultTypes()[0],
-                                  op.getArgumentTypes()));
-  for (const SymbolTable::SymbolUse &use : *uses) {
-    rewriter.setInsertionPoint(use.getUser());
-    rewriter.replaceOpWithNewOp<LLVM::CallOp>(use.getUser(), declaration,
-                                              use.getUser()->getOperands());
-  }
-  return success();
-}
-
-/// Upstream would hand libdevice's 32-bit parameter a narrow exponent as it is.
-static LogicalResult widenExponent(math::FPowIOp op,
-                                   PatternRewriter &rewriter) {
-  Type type = op.getRhs().getType(), wide = rewriter.getI32Type();
-  if (getIntegerWidth(type) >= getIntegerWidth(wide))
-    return failure();
-  if (auto vector = dyn_cast<VectorType>(type))
-    wide = vector.clone(wide);
-  Value exponent =
-      arith::ExtSIOp::create(rewriter, op.getLoc(), wide, op.getRhs());
-  rewriter.modifyOpInPlace(op, [&] { op.getRhsMutable().set(exponent); });
-  return success();
-}
-
-/// Upstream's reduction ends with a read of its buffer, which would race with
-/// the next time that it runs.
-static LogicalResult endWithBarrier(gpu::AllReduceOp op,
-                                    PatternRewriter &rewriter) {
-  auto kernel = dyn_cast<gpu::GPUFuncOp>(op->getParentOp());
-  if ((kernel && kernel.isKernel() && op->getBlock()->isEntryBlock()) ||
-      isa_and_present<gpu::BarrierOp>(op->getNextNode()))
-    return failure();
-  rewriter.setInsertionPointAfter(op);
-  gpu::BarrierOp::create(rewriter, op.getLoc());
-  return success();
-}
-
-/// Upstream bounds a shuffle up from below by its width, so that in a width of
-/// under 32 the first lanes keep their own values.
-static LogicalResult lowerShuffleUp(gpu::ShuffleOp op,
-                                    PatternRewriter &rewriter) {
-  if (op.getMode() != gpu::ShuffleMode::UP ||
-      getConstantIntValue(op.getWidth()) == kWarpLanes)
-    return failure();
+/// `printf` takes no integer of under 32 bits, and upstream widens only floats.
+static LogicalResult widenPrinted(gpu::PrintfOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Value lane = arith::IndexCastOp::create(
-      b, b.getI32Type(), gpu::LaneIdOp::create(b, /*upperBound=*/nullptr));
-  Value isValid =
-      arith::CmpIOp::create(b, arith::CmpIPredicate::uge, lane, op.getOffset());
-  Value source = arith::SelectOp::create(
-      b, isValid, arith::SubIOp::create(b, lane, op.getOffset()), lane);
-  auto moved = gpu::ShuffleOp::create(b, op.getValue(), source, op.getWidth(),
-                                      gpu::ShuffleMode::IDX);
-  rewriter.replaceOp(op, {moved.getShuffleResult(), isValid});
+  Type word = b.getI32Type();
+  SmallVector<Value> values(op.getArgs());
+  for (Value &value : values)
+    if (Type type = value.getType(); type.isSignlessInteger(1))
+      value = arith::ExtUIOp::create(b, word, value);
+    else if (type.isSignlessInteger() && type.getIntOrFloatBitWidth() < 32)
+      value = arith::ExtSIOp::create(b, word, value);
+    else if (isSmallFloat(type))
+      value = arith::ExtFOp::create(b, b.getF32Type(), value);
+  if (llvm::equal(values, op.getArgs()))
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] { op.getArgsMutable().assign(values); });
   return success();
 }
 
-static void populatePatterns(RewritePatternSet &patterns) {
+static void populatePatterns(RewritePatternSet &patterns, const Arch &arch) {
+  populateMathRewrites(patterns);
+  populateSmallFloatRewrites(patterns, arch);
+  populateSubgroupRewrites(patterns);
+  patterns.add(widenPrinted);
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerParallel);
   vector::populateVectorScanLoweringPatterns(patterns);
-  populateGpuSubgroupIdPatterns(patterns);
-  populateGpuBreakDownSubgroupReducePatterns(patterns);
-  populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpLanes);
-  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
-                                                           kWarpLanes);
-  patterns.add(lowerClamp);
-  patterns.add(lowerShuffleUp);
-  patterns.add(widenExponent);
-  patterns.add(endWithBarrier);
-  patterns.add(lowerLibdeviceDeclaration);
-  patterns.add(lowerToIntrinsic<math::TruncOp, LLVM::FTruncOp>);
-  patterns.add(lowerToIntrinsic<math::CtPopOp, LLVM::CtPopOp>);
-  patterns.add(
-      lowerToIntrinsic<math::CountLeadingZerosOp, LLVM::CountLeadingZerosOp,
-                       /*isZeroPoison=*/false>);
-  patterns.add(
-      lowerToIntrinsic<math::CountTrailingZerosOp, LLVM::CountTrailingZerosOp,
-                       /*isZeroPoison=*/false>);
   patterns.add(lowerAtomicProduct);
   patterns.add(lowerGenericAtomic);
-  patterns.add(lowerNumSubgroups);
-  patterns.add(lowerSubgroupSize);
   patterns.add(lowerBFloatMma);
 }
 
@@ -257,8 +146,11 @@ struct RewriteUnconvertedPass
       using Listener::notifyOperationReplaced;
       unsigned count = 0;
     } counter;
+    llvm::Expected<Arch> gpu = Arch::get(arch);
+    if (failed(report(gpu.takeError(), getOperation().getLoc())))
+      return signalPassFailure();
     RewritePatternSet patterns(&getContext());
-    populatePatterns(patterns);
+    populatePatterns(patterns, *gpu);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns),
                                 GreedyRewriteConfig().setListener(&counter));
     numReplaced += counter.count;

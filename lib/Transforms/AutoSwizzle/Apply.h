@@ -10,7 +10,7 @@ namespace mlir::swz {
 
 /// Gives each of `findCandidates`' buffers its entry of `layouts`, unless that
 /// is null or the identity. Returns the roots that each has afterwards.
-SmallVector<SmallVector<Value>> applyLayouts(ModuleOp module,
+SmallVector<SmallVector<Value>> applyLayouts(Operation *top,
                                              ArrayRef<const Layout *> layouts);
 
 } // namespace mlir::swz

@@ -103,7 +103,7 @@ static std::string describe(const Choice &choice) {
 
 void AutoSwizzlePass::runOnOperation() {
   if (failed(
-          report(checkEncodingsFit(getOperation()), getOperation().getLoc())))
+          report(checkEncodingsFit(getOperation()), getOperation()->getLoc())))
     return signalPassFailure();
   std::vector<Choice> choices = chooseLayouts(
       getOperation(),

@@ -32,14 +32,12 @@ bool isOwned(Value root, const BufferAnalysis &buffers) {
   return isa_and_present<memref::AllocOp, memref::AllocaOp>(
              root.getDefiningOp()) ||
          isAttribution(root) ||
-         (global && (global.isExternal() || global.isUninitialized()));
+         (global && buffers.ownsSymbols() &&
+          (global.isExternal() || global.isUninitialized()));
 }
 
-/// Adds the views that show the same elements as `view` to `roots`, and says
-/// what else may touch its bytes.
-static std::string collectTwins(memref::ViewOp view,
-                                const BufferAnalysis &buffers,
-                                SetVector<Value> &roots) {
+std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
+                         SetVector<Value> &roots) {
   auto range = getByteRange(view, buffers);
   Value pool = view.getSource();
   bool isDynamic = isDynamicPool(pool, buffers);
@@ -49,6 +47,10 @@ static std::string collectTwins(memref::ViewOp view,
     return "its offset in its pool is not a constant";
   if (!isDynamic && !isOwned(pool, buffers))
     return "its pool comes from elsewhere";
+  if (Operation *kernel = getKernel(view);
+      isDynamic &&
+      (kernel ? callsUnseenCode(kernel, buffers) : !buffers.ownsSymbols()))
+    return "other functions may view its bytes; run the pass on the module";
   for (const Buffer &other : buffers.getBuffers()) {
     if (&other != &buffers.getBuffer(pool) &&
         !(isDynamic && llvm::any_of(other.roots, [&](Value root) {
@@ -98,8 +100,10 @@ static std::string findObstacle(SetVector<Value> &roots,
         !alias.empty())
       return alias;
     if (!view && !isOwned(root, buffers))
-      return buffers.getGlobal(root) ? "it has an initial value"
-                                     : "its contents come from elsewhere";
+      return !buffers.getGlobal(root) ? "its contents come from elsewhere"
+             : buffers.ownsSymbols()
+                 ? "it has an initial value"
+                 : "it is a global; run the pass on the module";
     if (root.getType() != roots.front().getType())
       return "it is interchangeable with a buffer of another type";
     for (OpOperand *use : buffer.uses) {

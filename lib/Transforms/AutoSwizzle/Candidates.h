@@ -23,6 +23,11 @@ Operation *getKernel(Value value);
 /// Whether `root` is an allocation whose type the pass can change.
 bool isOwned(Value root, const BufferAnalysis &buffers);
 
+/// Adds the views that show the same elements as `view` to `roots`, and says
+/// what else may touch its bytes.
+std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
+                         SetVector<Value> &roots);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_TRANSFORMS_AUTOSWIZZLE_CANDIDATES_H

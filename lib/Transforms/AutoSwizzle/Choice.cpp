@@ -176,18 +176,18 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
 
 /// Replaces the foreseen counts of `picks` by those of a trace in which each
 /// buffer has its pick, if it has one.
-static void trace(ArrayRef<Option *> picks, ModuleOp module,
+static void trace(ArrayRef<Option *> picks, Operation *top,
                   const ConflictOptions &options) {
   if (llvm::all_of(picks, [](const Option *pick) {
         return !pick || pick->layout.isIdentity();
       }))
     return;
-  OwningOpRef<ModuleOp> copy = module.clone();
+  ScratchCopy copy(top);
   SmallVector<SmallVector<Value>> roots =
-      applyLayouts(*copy, llvm::map_to_vector(picks, [](const Option *pick) {
-        return pick ? &pick->layout : nullptr;
-      }));
-  TracedModule traced(*copy, options);
+      applyLayouts(copy.top, llvm::map_to_vector(picks, [](const Option *pick) {
+                     return pick ? &pick->layout : nullptr;
+                   }));
+  TracedModule traced(copy.top, options);
   for (auto [pick, own] : llvm::zip(picks, roots)) {
     if (!pick)
       continue;
@@ -198,7 +198,7 @@ static void trace(ArrayRef<Option *> picks, ModuleOp module,
   }
 }
 
-static void confirmWinners(MutableArrayRef<Choice> choices, ModuleOp module,
+static void confirmWinners(MutableArrayRef<Choice> choices, Operation *top,
                            const ConflictOptions &options) {
   auto traceWinners = [&] {
     trace(llvm::map_to_vector(choices,
@@ -207,7 +207,7 @@ static void confirmWinners(MutableArrayRef<Choice> choices, ModuleOp module,
                                            ? nullptr
                                            : &choice.options.front();
                               }),
-          module, options);
+          top, options);
   };
   // Each round costs a trace. After these, only traced options can win.
   constexpr int kOpenRounds = 3;
@@ -232,7 +232,7 @@ static void confirmWinners(MutableArrayRef<Choice> choices, ModuleOp module,
 }
 
 /// Keeps only the denied options that a trace shows to be worth a word.
-static void confirmDenied(MutableArrayRef<Choice> choices, ModuleOp module,
+static void confirmDenied(MutableArrayRef<Choice> choices, Operation *top,
                           const ConflictOptions &options) {
   auto filter = [](Choice &choice) -> Option * {
     if (!choice.denied)
@@ -245,21 +245,21 @@ static void confirmDenied(MutableArrayRef<Choice> choices, ModuleOp module,
       choice.denied.reset();
     return choice.denied ? &*choice.denied : nullptr;
   };
-  trace(llvm::map_to_vector(choices, filter), module, options);
+  trace(llvm::map_to_vector(choices, filter), top, options);
   llvm::for_each(choices, filter);
 }
 
-std::vector<Choice> chooseLayouts(ModuleOp module,
+std::vector<Choice> chooseLayouts(Operation *top,
                                   const ChoiceOptions &options) {
-  BufferAnalysis buffers(module);
+  BufferAnalysis buffers(top);
   SmallVector<Candidate> candidates = findCandidates(buffers);
   if (candidates.empty())
     return {};
   ConflictOptions tracing;
   llvm::append_range(tracing.blockSize, options.blockSize);
-  TracedModule traced(module, tracing);
+  TracedModule traced(top, tracing);
 
-  SmallVector<Launch> launches = findLaunches(module);
+  SmallVector<Launch> launches = findLaunches(top);
   std::vector<Choice> choices;
   // The bytes that earlier buffers of each kernel may take.
   DenseMap<Operation *, int64_t> grown;
@@ -293,9 +293,9 @@ std::vector<Choice> chooseLayouts(ModuleOp module,
                      static_cast<int64_t>(llvm::alignTo(kept, kMaxAccessBytes));
   }
 
-  confirmWinners(choices, module, tracing);
+  confirmWinners(choices, top, tracing);
   if (options.findsDenied)
-    confirmDenied(choices, module, tracing);
+    confirmDenied(choices, top, tracing);
   return choices;
 }
 

@@ -58,8 +58,7 @@ struct Choice {
 };
 
 /// One choice for each of `findCandidates`' buffers. `module` is not changed.
-std::vector<Choice> chooseLayouts(ModuleOp module,
-                                  const ChoiceOptions &options);
+std::vector<Choice> chooseLayouts(Operation *top, const ChoiceOptions &options);
 
 } // namespace mlir::swz
 

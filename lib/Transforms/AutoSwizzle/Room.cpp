@@ -57,7 +57,8 @@ static int64_t countBytes(Value root, const BufferAnalysis &buffers) {
 }
 
 /// The static bytes that fit beside `dynamicBytes` on every GPU that the kernel
-/// fits now, and with no new request to the driver.
+/// fits now, and with no new request to the driver. Arrays that are too large
+/// to be static will be packed, and can go on to the GPU's limit.
 static int64_t getLimit(int64_t dynamicBytes, int64_t staticBytes) {
   for (int64_t total :
        {kMaxStaticSharedBytes, kTuringSharedBytes, kDesktopSharedBytes,
@@ -65,7 +66,7 @@ static int64_t getLimit(int64_t dynamicBytes, int64_t staticBytes) {
     if (dynamicBytes + staticBytes <= total)
       return std::min<int64_t>(
           llvm::alignDown(total - dynamicBytes, kMatrixRows * kBankRowBytes),
-          kMaxStaticSharedBytes);
+          staticBytes > kMaxStaticSharedBytes ? total : kMaxStaticSharedBytes);
   return 0;
 }
 
@@ -96,12 +97,14 @@ Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
       room.allocations += llvm::any_of(
           buffer.roots, [&](Value other) { return growing.contains(other); });
     }
-  auto top = getOwner(candidate.roots.front())->getParentOfType<ModuleOp>();
-  top.walk([&](nvgpu::MBarrierCreateOp create) {
+  buffers.getTop()->walk([&](nvgpu::MBarrierCreateOp create) {
     if (mayShareKernel(create))
       room.usedBytes +=
           kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
   });
+  if (least > kMaxStaticSharedBytes && kernels.size() == 1 &&
+      !kernels.contains(nullptr))
+    room.limit = getLimit(/*dynamicBytes=*/0, least);
   for (const Launch &launch : launches) {
     if (!kernels.contains(launch.kernel) && !kernels.contains(nullptr))
       continue;

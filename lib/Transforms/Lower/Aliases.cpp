@@ -6,9 +6,7 @@
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Pass/PassInstrumentation.h"
 #include "swz/IR/SwzOps.h"
-#include "swz/Transforms/Passes.h"
 
 namespace mlir::swz {
 
@@ -31,25 +29,6 @@ void exposeAliases(RewriterBase &rewriter, Operation *top) {
                                /*isWrite=*/false, /*localityHint=*/0,
                                /*isDataCache=*/true);
   });
-}
-
-namespace {
-
-struct AliasGuard : PassInstrumentation {
-  void runBeforePass(Pass *pass, Operation *op) override {
-    // A transform script can apply the same patterns.
-    if (pass->getArgument() != "gpu-eliminate-barriers" &&
-        pass->getArgument() != "transform-interpreter")
-      return;
-    IRRewriter rewriter(op->getContext());
-    exposeAliases(rewriter, op);
-  }
-};
-
-} // namespace
-
-std::unique_ptr<PassInstrumentation> createAliasGuard() {
-  return std::make_unique<AliasGuard>();
 }
 
 } // namespace mlir::swz

@@ -77,10 +77,10 @@ static void dropStrides(RewriterBase &rewriter, Operation *reshape) {
   rewriter.replaceAllUsesExcept(result, cast, cast);
 }
 
-void dropEncodings(RewriterBase &rewriter, ModuleOp module) {
+void dropEncodings(RewriterBase &rewriter, Operation *top) {
   SmallVector<ViewOp> views;
   SmallVector<Value> allocations;
-  module.walk([&](Operation *op) {
+  top->walk([&](Operation *op) {
     if (auto view = dyn_cast<ViewOp>(op))
       views.push_back(view);
     if (auto global = dyn_cast<memref::GlobalOp>(op))
@@ -106,7 +106,7 @@ void dropEncodings(RewriterBase &rewriter, ModuleOp module) {
   }
   AttrTypeReplacer replacer;
   replacer.addReplacement([](MemRefType type) { return dropEncoding(type); });
-  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+  replacer.recursivelyReplaceElementsIn(top, /*replaceAttrs=*/true,
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
 }

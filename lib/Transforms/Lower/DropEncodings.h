@@ -3,14 +3,13 @@
 #ifndef SWZ_LIB_TRANSFORMS_LOWER_DROPENCODINGS_H
 #define SWZ_LIB_TRANSFORMS_LOWER_DROPENCODINGS_H
 
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::swz {
 
 /// Takes the encodings off every type, once no access depends on them. Initial
 /// values are reordered, and allocations grow by their gaps.
-void dropEncodings(RewriterBase &rewriter, ModuleOp module);
+void dropEncodings(RewriterBase &rewriter, Operation *top);
 
 } // namespace mlir::swz
 

@@ -64,7 +64,7 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
   const BufferAnalysis &buffers = planner.getBuffers();
   Aligner aligner(buffers);
   std::vector<Rewrite> rewrites;
-  getOperation().walk([&](Operation *op) {
+  getOperation()->walk([&](Operation *op) {
     bool isOwn = isa_and_present<SwzDialect>(op->getDialect());
     for (auto [ordinal, use] : llvm::enumerate(getMemRefOperands(op))) {
       Value memref = use->get();
@@ -118,8 +118,9 @@ void LowerPass::runOnOperation() {
   IRRewriter rewriter(&getContext());
   {
     AccessPlanner planner(getOperation());
-    if (failed(report(checkLowerable(getOperation(), planner),
-                      getOperation().getLoc())))
+    Location loc = getOperation()->getLoc();
+    if (failed(report(checkSelfContained(planner.getBuffers()), loc)) ||
+        failed(report(checkLowerable(getOperation(), planner), loc)))
       return signalPassFailure();
     numExpanded +=
         expandCompoundOps(rewriter, getOperation(), [&](OpOperand &use) {

@@ -18,18 +18,18 @@ struct MergeAccessesPass : impl::MergeAccessesPassBase<MergeAccessesPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    if (AccessPlanner planner(module);
-        failed(report(checkLowerable(module, planner), module.getLoc())))
+    Operation *top = getOperation();
+    if (AccessPlanner planner(top);
+        failed(report(checkLowerable(top, planner), top->getLoc())))
       return signalPassFailure();
     IRRewriter rewriter(&getContext());
-    MergeResult result = mergeAccesses(rewriter, module, Buffers::All);
+    MergeResult result = mergeAccesses(rewriter, top, Buffers::All);
     numMerged += result.merged.size();
     numUnrolled += result.unrolled;
     numHoisted += result.hoisted;
     if (result.merged.empty())
       return;
-    BufferAnalysis buffers(module);
+    BufferAnalysis buffers(top);
     Aligner aligner(buffers);
     for (auto [use, bytes] : result.merged)
       if (std::optional<Access> access = describeAccess(*use))

@@ -1,7 +1,7 @@
 //===- ReportConflicts.cpp - The swz-report-conflicts pass ----------------===//
 
+#include "Conflicts/TracedModule.h"
 #include "IR/CreatedDialects.h"
-#include "swz/Conflicts/Report.h"
 #include "swz/Transforms/Passes.h"
 
 namespace mlir::swz {
@@ -18,8 +18,8 @@ struct ReportConflictsPass
   void runOnOperation() override {
     markAllAnalysesPreserved();
     FailureOr<ConflictReport> report =
-        analyzeConflicts(getOperation(), {{blockSize.begin(), blockSize.end()},
-                                          BankModel::get(banks, groupSize)});
+        countConflicts(getOperation(), {{blockSize.begin(), blockSize.end()},
+                                        BankModel::get(banks, groupSize)});
     if (failed(report))
       return signalPassFailure();
     for (const KernelReport &kernel : report->kernels)

@@ -1,0 +1,8 @@
+// Both extents are multiples of 64.
+!in = memref<8192x8192xf32>
+!out = memref<8192x8192xf32>
+
+func.func @transpose(%in: !in, %out: !out) {
+  linalg.transpose ins(%in : !in) outs(%out : !out) permutation = [1, 0]
+  return
+}

@@ -1,0 +1,249 @@
+//===- CudaRuntime.cpp - What gpu-to-llvm calls ---------------------------===//
+//
+// Upstream's `libmlir_cuda_runtime` has these functions, but is built only
+// where CUDA is installed, so packages of MLIR lack it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CudaRuntime/Driver.h"
+
+#include <array>
+#include <cstdint>
+
+using namespace swz_cuda;
+
+// Values of enumerations in cuda.h.
+static constexpr int kJitErrorLogBuffer = 5, kJitErrorLogBufferSizeBytes = 6,
+                     kJitOptimizationLevel = 7;
+static constexpr int kMaxDynamicSharedSizeBytes = 8, kClusterDimension = 4;
+static constexpr unsigned kStreamNonBlocking = 1, kEventDisableTiming = 2,
+                          kMemAttachGlobal = 1;
+
+namespace {
+
+using Dim3 = std::array<unsigned, 3>;
+
+/// `CUlaunchAttribute`, with the cluster's size as its value.
+struct LaunchAttribute {
+  int id;
+  alignas(8) std::array<unsigned, 16> value;
+};
+
+/// `CUlaunchConfig`.
+struct LaunchConfig {
+  Dim3 grid, block;
+  unsigned sharedBytes;
+  void *stream;
+  const LaunchAttribute *attributes;
+  unsigned count;
+};
+
+/// How a ranked memref starts. Its sizes follow, and then its strides.
+struct MemRef {
+  char *allocated, *aligned;
+  int64_t offset;
+
+  const int64_t *getSizes() const { return &offset + 1; }
+  char *getStart(int64_t elementBytes) const {
+    return aligned + offset * elementBytes;
+  }
+};
+
+} // namespace
+
+static Dim3 narrow(intptr_t x, intptr_t y, intptr_t z) {
+  if (uint64_t(x | y | z) > INT32_MAX)
+    stop("a launch", "a size is negative, or 2^31 or more");
+  return {unsigned(x), unsigned(y), unsigned(z)};
+}
+
+static void launch(void *function, const LaunchConfig &config, void **arguments,
+                   void **extra) {
+  // An empty array gives an empty grid, which the driver would refuse.
+  if (!config.grid[0] || !config.grid[1] || !config.grid[2])
+    return;
+  if (config.sharedBytes)
+    use("cuFuncSetAttribute", function, kMaxDynamicSharedSizeBytes,
+        int(config.sharedBytes));
+  use("cuLaunchKernelEx", &config, function, arguments, extra);
+}
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void mgpuSetDefaultDevice(int32_t device) { ordinal = device; }
+
+void *mgpuModuleLoadJIT(const void *ptx, int level) {
+  std::array<char, 4096> log{};
+  std::array<int, 3> options = {kJitErrorLogBuffer, kJitErrorLogBufferSizeBytes,
+                                kJitOptimizationLevel};
+  // The driver has one level more than LLVM, and that is its default.
+  std::array<uintptr_t, 3> values = {reinterpret_cast<uintptr_t>(log.data()),
+                                     log.size() - 1,
+                                     uintptr_t(level < 3 ? level : 4)};
+  void *module = nullptr;
+  InContext context;
+  int status = tryCall("cuModuleLoadDataEx", &module, ptx, 3U, options.data(),
+                       values.data());
+  check("cuModuleLoadDataEx", status, log.data());
+  return module;
+}
+
+void *mgpuModuleLoad(const void *cubin, size_t) {
+  void *module = nullptr;
+  use("cuModuleLoadData", &module, cubin);
+  return module;
+}
+
+/// This runs as the process ends, when the driver may have shut down.
+void mgpuModuleUnload(void *module) { tryCall("cuModuleUnload", module); }
+
+void *mgpuModuleGetFunction(void *module, const char *name) {
+  void *function = nullptr;
+  use("cuModuleGetFunction", &function, module, name);
+  return function;
+}
+
+void mgpuLaunchKernel(void *function, intptr_t gridX, intptr_t gridY,
+                      intptr_t gridZ, intptr_t blockX, intptr_t blockY,
+                      intptr_t blockZ, int32_t sharedBytes, void *stream,
+                      void **arguments, void **extra, size_t) {
+  launch(function,
+         {narrow(gridX, gridY, gridZ), narrow(blockX, blockY, blockZ),
+          unsigned(sharedBytes), stream},
+         arguments, extra);
+}
+
+void mgpuLaunchClusterKernel(void *function, intptr_t clusterX,
+                             intptr_t clusterY, intptr_t clusterZ,
+                             intptr_t gridX, intptr_t gridY, intptr_t gridZ,
+                             intptr_t blockX, intptr_t blockY, intptr_t blockZ,
+                             int32_t sharedBytes, void *stream,
+                             void **arguments, void **extra) {
+  auto [x, y, z] = narrow(clusterX, clusterY, clusterZ);
+  LaunchAttribute cluster{kClusterDimension, {x, y, z}};
+  launch(function,
+         {narrow(gridX, gridY, gridZ), narrow(blockX, blockY, blockZ),
+          unsigned(sharedBytes), stream, &cluster, 1},
+         arguments, extra);
+}
+
+void *mgpuStreamCreate() {
+  void *stream = nullptr;
+  use("cuStreamCreate", &stream, kStreamNonBlocking);
+  return stream;
+}
+
+void mgpuStreamDestroy(void *stream) { use("cuStreamDestroy_v2", stream); }
+
+void mgpuStreamSynchronize(void *stream) { use("cuStreamSynchronize", stream); }
+
+void mgpuStreamWaitEvent(void *stream, void *event) {
+  use("cuStreamWaitEvent", stream, event, 0U);
+}
+
+void *mgpuEventCreate() {
+  void *event = nullptr;
+  use("cuEventCreate", &event, kEventDisableTiming);
+  return event;
+}
+
+void mgpuEventDestroy(void *event) { use("cuEventDestroy_v2", event); }
+
+void mgpuEventSynchronize(void *event) { use("cuEventSynchronize", event); }
+
+void mgpuEventRecord(void *event, void *stream) {
+  use("cuEventRecord", event, stream);
+}
+
+void *mgpuMemAlloc(uint64_t bytes, void *, bool isHostShared) {
+  void *address = nullptr;
+  if (bytes && isHostShared)
+    use("cuMemAllocManaged", &address, bytes, kMemAttachGlobal);
+  else if (bytes)
+    use("cuMemAlloc_v2", &address, bytes);
+  return address;
+}
+
+void mgpuMemFree(void *address, void *stream) {
+  if (!address)
+    return;
+  mgpuStreamSynchronize(stream);
+  use("cuMemFree_v2", address);
+}
+
+void mgpuMemcpy(void *target, void *source, size_t bytes, void *stream) {
+  if (bytes)
+    use("cuMemcpyAsync", target, source, bytes, stream);
+}
+
+void mgpuMemset16(void *target, uint16_t value, size_t count, void *stream) {
+  if (count)
+    use("cuMemsetD16Async", target, value, count, stream);
+}
+
+void mgpuMemset32(void *target, uint32_t value, size_t count, void *stream) {
+  if (count)
+    use("cuMemsetD32Async", target, value, count, stream);
+}
+
+void mgpuMemHostRegisterMemRef(int64_t rank, const MemRef *memref,
+                               int64_t elementBytes) {
+  const int64_t *sizes = memref->getSizes(), *strides = sizes + rank;
+  int64_t span = 1;
+  for (int64_t dim = 0; dim < rank; ++dim) {
+    if (sizes[dim] == 0)
+      return;
+    if (strides[dim] < 0)
+      stop("gpu.host_register", "the memref has a negative stride");
+    span += (sizes[dim] - 1) * strides[dim];
+  }
+  use("cuMemHostRegister_v2", memref->getStart(elementBytes),
+      size_t(span * elementBytes), 0U);
+}
+
+void mgpuMemHostUnregisterMemRef(int64_t rank, const MemRef *memref,
+                                 int64_t elementBytes) {
+  for (int64_t dim = 0; dim < rank; ++dim)
+    if (memref->getSizes()[dim] == 0)
+      return;
+  use("cuMemHostUnregister", memref->getStart(elementBytes));
+}
+
+/// Returns a copy of the map on the device, which lasts as long as the process.
+void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const MemRef *memref,
+                                     int64_t type, int64_t interleave,
+                                     int64_t swizzle, int64_t promotion,
+                                     int64_t fill, const int64_t *box) {
+  constexpr int64_t kMaxRank = 5;
+  // For each `CUtensorMapDataType`.
+  constexpr std::array<int64_t, 13> kBytes = {1, 2, 4, 4, 8, 8, 2,
+                                              4, 8, 2, 4, 4, 4};
+  const int64_t *sizes = memref->getSizes(), *strides = sizes + rank;
+  if (rank < 1 || rank > kMaxRank || uint64_t(type) >= kBytes.size() ||
+      strides[rank - 1] != 1)
+    stop("nvgpu.tma.create.descriptor",
+         "a tensor has 1 to 5 dimensions of numbers, the last with stride 1");
+  // The driver lists the fastest dimension first, and has no stride for it.
+  std::array<uint64_t, kMaxRank> extents{}, pitches{};
+  std::array<uint32_t, kMaxRank> sides{}, steps{};
+  for (int64_t dim = 0; dim < rank; ++dim) {
+    extents[dim] = sizes[rank - 1 - dim];
+    pitches[dim] = strides[rank - 1 - dim] * kBytes[type];
+    sides[dim] = box[rank - 1 - dim];
+    steps[dim] = 1;
+  }
+  alignas(128) std::array<uint64_t, 16> map{};
+  use("cuTensorMapEncodeTiled", &map, int(type), unsigned(rank),
+      memref->getStart(kBytes[type]), extents.data(), pitches.data() + 1,
+      sides.data(), steps.data(), int(interleave), int(swizzle), int(promotion),
+      int(fill));
+  void *copy = mgpuMemAlloc(sizeof(map), nullptr, /*isHostShared=*/false);
+  mgpuMemcpy(copy, &map, sizeof(map), nullptr);
+  // The program's streams do not wait for the default one.
+  mgpuStreamSynchronize(nullptr);
+  return copy;
+}
+
+} // extern "C"
+#pragma GCC visibility pop

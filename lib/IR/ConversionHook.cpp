@@ -1,0 +1,68 @@
+//===- ConversionHook.cpp - Conversions to LLVM refuse encodings ----------===//
+
+#include "IR/UpstreamHooks.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::swz {
+
+bool mentionsEncoding(Operation *op) {
+  auto global = dyn_cast<memref::GlobalOp>(op);
+  return isa_and_present<SwzDialect>(op->getDialect()) ||
+         (global && hasEncoding(global.getType())) ||
+         llvm::any_of(op->getOperandTypes(), hasEncoding) ||
+         llvm::any_of(op->getResultTypes(), hasEncoding) ||
+         llvm::any_of(op->getRegions(), [](Region &region) {
+           return llvm::any_of(region.getArgumentTypes(), hasEncoding);
+         });
+}
+
+void emitUnloweredError(Operation *op) {
+  emitError(op->getLoc()) << "'" << op->getName()
+                          << "' depends on a swz layout, which this conversion "
+                             "would ignore; run swz-lower first";
+}
+
+namespace {
+
+/// A conversion says only that an op is illegal. This says why.
+struct ExplainEncoding : RewritePattern {
+  explicit ExplainEncoding(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/1, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &) const override {
+    if (mentionsEncoding(op))
+      emitUnloweredError(op);
+    return failure();
+  }
+};
+
+struct RefuseEncodings : ConvertToLLVMPatternInterface {
+  using ConvertToLLVMPatternInterface::ConvertToLLVMPatternInterface;
+
+  void populateConvertToLLVMConversionPatterns(
+      ConversionTarget &target, LLVMTypeConverter &converter,
+      RewritePatternSet &patterns) const override {
+    // No pattern applies to an op with an operand that has no LLVM type. The
+    // type itself must keep one: the pattern for attributions counts on that.
+    converter.addConversion([](Value value) -> std::optional<Type> {
+      return hasEncoding(value.getType()) ? std::optional(Type())
+                                          : std::nullopt;
+    });
+    target.markUnknownOpDynamicallyLegal(
+        [](Operation *op) -> std::optional<bool> {
+          return mentionsEncoding(op) ? std::optional(false) : std::nullopt;
+        });
+    patterns.add<ExplainEncoding>(getContext());
+  }
+};
+
+} // namespace
+
+void addConversionHook(SwzDialect &dialect) {
+  dialect.addInterfaces<RefuseEncodings>();
+}
+
+} // namespace mlir::swz

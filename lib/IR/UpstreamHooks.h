@@ -1,0 +1,24 @@
+//===- UpstreamHooks.h - What upstream's passes ask the dialect -*- C++ -*-===//
+
+#ifndef SWZ_LIB_IR_UPSTREAMHOOKS_H
+#define SWZ_LIB_IR_UPSTREAMHOOKS_H
+
+#include "swz/IR/SwzDialect.h"
+
+namespace mlir::swz {
+
+/// Makes `convert-to-llvm` and `convert-gpu-to-nvvm` fail at an encoding.
+void addConversionHook(SwzDialect &dialect);
+
+/// Lets one-shot bufferization turn a `swz.alloc_tensor` into its buffer.
+void addBufferizationHook(SwzDialect &dialect);
+
+/// Whether `op` is swz's own, or takes, makes or declares an encoded memref.
+bool mentionsEncoding(Operation *op);
+
+/// Says that a conversion has met `op` too early.
+void emitUnloweredError(Operation *op);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_IR_UPSTREAMHOOKS_H

@@ -1,0 +1,163 @@
+//===- Math.cpp - Math ops that upstream cannot convert -------------------===//
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "Arithmetic/IntegerOps.h"
+#include "IR/CreatedDialects.h"
+#include "Target/Rewrites/Rewrites.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+
+namespace mlir::swz {
+
+/// Replaces the elementwise `op` on vectors by one op for each element.
+static LogicalResult scalarize(Operation *op, PatternRewriter &rewriter) {
+  auto type = dyn_cast<VectorType>(op->getResult(0).getType());
+  if (!type || type.isScalable())
+    return failure();
+  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value vector) {
+    return vector::ToElementsOp::create(rewriter, op->getLoc(), vector);
+  });
+  SmallVector<Value> results;
+  for (int64_t index = 0; index < type.getNumElements(); ++index)
+    results.push_back(
+        clone(rewriter, op, type.getElementType(),
+              llvm::map_to_vector(operands,
+                                  [&](Operation *elements) -> Value {
+                                    return elements->getResult(index);
+                                  }))
+            ->getResult(0));
+  rewriter.replaceOpWithNewOp<vector::FromElementsOp>(op, type, results);
+  return success();
+}
+
+/// Squares the base for each bit of the exponent.
+static LogicalResult lowerIntegerPower(math::IPowIOp op,
+                                       PatternRewriter &rewriter) {
+  using Predicate = arith::CmpIPredicate;
+  Type type = op.getType();
+  if (!type.isIntOrIndex())
+    return scalarize(op, rewriter);
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  auto number = [&](int64_t value) -> Value {
+    return arith::ConstantOp::create(b, b.getIntegerAttr(type, value));
+  };
+  Value base = op.getLhs(), exponent = op.getRhs();
+  Value zero = number(0), one = number(1);
+  auto loop = scf::WhileOp::create(
+      b, TypeRange{type, type, type}, ValueRange{one, base, exponent},
+      [&](OpBuilder &, Location, ValueRange state) {
+        scf::ConditionOp::create(
+            b, arith::CmpIOp::create(b, Predicate::ne, state[2], zero), state);
+      },
+      [&](OpBuilder &, Location, ValueRange state) {
+        Value product = state[0], square = state[1], bits = state[2];
+        Value isOdd = arith::CmpIOp::create(
+            b, Predicate::ne, arith::AndIOp::create(b, bits, one), zero);
+        scf::YieldOp::create(
+            b, ValueRange{
+                   arith::SelectOp::create(
+                       b, isOdd, arith::MulIOp::create(b, product, square),
+                       product),
+                   arith::MulIOp::create(b, square, square),
+                   type.isInteger(1) ? zero
+                                     : arith::ShRUIOp::create(b, bits, one)});
+      });
+  // To a negative power, all but 1 and -1 give a fraction, which is cut to 0.
+  Value isUnit = arith::OrIOp::create(
+      b, arith::CmpIOp::create(b, Predicate::eq, base, one),
+      arith::CmpIOp::create(b, Predicate::eq, base, number(-1)));
+  Value isWhole = arith::OrIOp::create(
+      b, isUnit, arith::CmpIOp::create(b, Predicate::sge, exponent, zero));
+  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isWhole, loop.getResult(0),
+                                               zero);
+  return success();
+}
+
+/// libdevice has no fast root, so upstream would ignore the flag.
+static LogicalResult lowerApproximateRoot(math::SqrtOp op,
+                                          PatternRewriter &rewriter) {
+  if (!getElementTypeOrSelf(op.getType()).isF32() ||
+      !bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::afn))
+    return failure();
+  if (!op.getType().isF32())
+    return scalarize(op, rewriter);
+  rewriter.replaceOpWithNewOp<LLVM::SqrtOp>(op, op.getType(), op.getOperand(),
+                                            LLVM::FastmathFlags::afn);
+  return success();
+}
+
+/// For `math` ops that LLVM has, but the conversion to libdevice lacks.
+template <typename From, typename To, bool... Flags>
+static LogicalResult lowerToIntrinsic(From op, PatternRewriter &rewriter) {
+  if (!LLVM::isCompatibleType(op.getType()))
+    return scalarize(op, rewriter);
+  rewriter.replaceOpWithNewOp<To>(op, op.getType(), op.getOperand(), Flags...);
+  return success();
+}
+
+/// Upstream's expansion of this op confuses the two bounds.
+static LogicalResult lowerClamp(math::ClampFOp op, PatternRewriter &rewriter) {
+  Value capped = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
+                                           op.getMax(), op.getFastmath());
+  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin(),
+                                                 op.getFastmath());
+  return success();
+}
+
+/// Upstream would rename a `func.func` declaration for its C interface, and
+/// libdevice would then not define it.
+static LogicalResult lowerLibdeviceDeclaration(func::FuncOp op,
+                                               PatternRewriter &rewriter) {
+  Operation *module = op->getParentOp();
+  auto uses = op.getSymbolUses(module);
+  if (!op.isExternal() || !op.getName().starts_with("__nv_") ||
+      op.getNumResults() != 1 || !uses ||
+      !llvm::all_of(
+          llvm::concat<const Type>(op.getArgumentTypes(), op.getResultTypes()),
+          LLVM::isCompatibleType) ||
+      !llvm::all_of(*uses, [](const auto &use) {
+        return isa<func::CallOp>(use.getUser());
+      }))
+    return failure();
+  auto declaration = rewriter.replaceOpWithNewOp<LLVM::LLVMFuncOp>(
+      op, op.getName(),
+      LLVM::LLVMFunctionType::get(op.getResultTypes()[0],
+                                  op.getArgumentTypes()));
+  for (const SymbolTable::SymbolUse &use : *uses) {
+    rewriter.setInsertionPoint(use.getUser());
+    rewriter.replaceOpWithNewOp<LLVM::CallOp>(use.getUser(), declaration,
+                                              use.getUser()->getOperands());
+  }
+  return success();
+}
+
+/// Upstream would hand libdevice's 32-bit parameter a narrow exponent as it is.
+static LogicalResult widenExponent(math::FPowIOp op,
+                                   PatternRewriter &rewriter) {
+  Type type = op.getRhs().getType(),
+       wide = withElement(type, rewriter.getI32Type());
+  if (getIntegerWidth(type) >= getIntegerWidth(wide))
+    return failure();
+  Value exponent =
+      arith::ExtSIOp::create(rewriter, op.getLoc(), wide, op.getRhs());
+  rewriter.modifyOpInPlace(op, [&] { op.getRhsMutable().set(exponent); });
+  return success();
+}
+
+void populateMathRewrites(RewritePatternSet &patterns) {
+  patterns.add(lowerApproximateRoot);
+  patterns.add(lowerClamp);
+  patterns.add(lowerIntegerPower);
+  patterns.add(lowerLibdeviceDeclaration);
+  patterns.add(widenExponent);
+  patterns.add(lowerToIntrinsic<math::TruncOp, LLVM::FTruncOp>);
+  patterns.add(lowerToIntrinsic<math::CtPopOp, LLVM::CtPopOp>);
+  patterns.add(
+      lowerToIntrinsic<math::CountLeadingZerosOp, LLVM::CountLeadingZerosOp,
+                       /*isZeroPoison=*/false>);
+  patterns.add(
+      lowerToIntrinsic<math::CountTrailingZerosOp, LLVM::CountTrailingZerosOp,
+                       /*isZeroPoison=*/false>);
+}
+
+} // namespace mlir::swz

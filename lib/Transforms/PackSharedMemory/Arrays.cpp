@@ -1,0 +1,173 @@
+//===- Arrays.cpp - The shared arrays of a kernel, and their places -------===//
+
+#include "Transforms/PackSharedMemory/Arrays.h"
+
+#include "Analysis/HardwareTile.h"
+#include "Analysis/Launch.h"
+#include "Analysis/Lifetimes.h"
+#include "Analysis/MatrixUses.h"
+#include "IR/MemRefs.h"
+#include "swz/IR/SwzOps.h"
+#include "swz/Layout/BankModel.h"
+#include "llvm/ADT/MapVector.h"
+
+namespace mlir::swz {
+
+static int64_t getBytes(MemRefType type) {
+  return getStaticBytes(type) +
+         getExtraElements(type) * getElementBytes(type.getElementType());
+}
+
+/// What the element type of `root` and its own attributes ask for.
+static int64_t getOwnAlignment(Value root, memref::GlobalOp global) {
+  Operation *owner = global ? global : getOwner(root);
+  auto stated = owner->getAttrOfType<IntegerAttr>("alignment");
+  if (auto kernel = dyn_cast<gpu::GPUFuncOp>(owner))
+    stated =
+        dyn_cast_if_present<IntegerAttr>(kernel.getWorkgroupAttributionAttr(
+            cast<BlockArgument>(root).getArgNumber() - kernel.getNumArguments(),
+            StringAttr::get(root.getContext(), "llvm.align")));
+  auto natural = static_cast<int64_t>(llvm::PowerOf2Ceil(
+      getElementBytes(getMemRefType(root).getElementType())));
+  return std::max({kMaxAccessBytes, natural, stated ? stated.getInt() : 0});
+}
+
+static int64_t getNeededAlignment(OpOperand &use) {
+  if (isMatrixUse(use))
+    return kMatrixAlignment;
+  if (!isHardwareUse(use)) {
+    auto stated = use.getOwner()->getAttrOfType<IntegerAttr>("alignment");
+    return stated ? stated.getInt() : 0;
+  }
+  for (Type type : use.getOwner()->getOperandTypes())
+    if (auto map = dyn_cast<nvgpu::TensorMapDescriptorType>(type))
+      return std::max(kMatrixRows * getModeBytes(map), kTmaAlignment);
+  return kPoolAlignment;
+}
+
+static bool isOnlyUsedBy(memref::GlobalOp global, Operation *kernel) {
+  auto uses = global.getSymbolUses(global->getParentOp());
+  return uses && llvm::all_of(*uses, [&](const SymbolTable::SymbolUse &use) {
+           return isa<memref::GetGlobalOp>(use.getUser()) &&
+                  kernel->isAncestor(use.getUser());
+         });
+}
+
+/// Whatever cannot move stays static, and is refused there if it has to be.
+static bool canMove(const PackedArray &array, Operation *kernel,
+                    const BufferAnalysis &buffers) {
+  Value root = array.roots.front();
+  memref::GlobalOp global = array.global;
+  if (array.alignment > kPoolAlignment || !kernel->isAncestor(getOwner(root)))
+    return false;
+  if (global)
+    return buffers.ownsSymbols() && global.isPrivate() &&
+           (global.isExternal() || global.isUninitialized()) &&
+           isOnlyUsedBy(global, kernel);
+  return isAttribution(root) ||
+         !llvm::errorToBool(checkSingleLifetime(root.getDefiningOp(), buffers));
+}
+
+KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers) {
+  KernelArrays result;
+  llvm::MapVector<const void *, PackedArray> found;
+  auto add = [&](Value root) {
+    if (!isShared(root.getType()) || root.use_empty() ||
+        !getBytes(getMemRefType(root)))
+      return;
+    memref::GlobalOp global = buffers.getGlobal(root);
+    PackedArray &array =
+        found[global ? global.getOperation() : root.getAsOpaquePointer()];
+    array.roots.push_back(root);
+    array.global = global;
+    array.bytes = getBytes(getMemRefType(root));
+    array.alignment = getOwnAlignment(root, global);
+    array.lifetime.origin = global ? kernel : getOwner(root);
+  };
+  if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel))
+    llvm::for_each(function.getWorkgroupAttributions(), add);
+  else
+    llvm::for_each(cast<gpu::LaunchOp>(kernel).getWorkgroupAttributions(), add);
+  auto visit = [&](Operation *op) {
+    if (isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op))
+      add(op->getResult(0));
+    if (auto create = dyn_cast<nvgpu::MBarrierCreateOp>(op))
+      result.staticBytes += int64_t{sizeof(uint64_t)} *
+                            create.getBarriers().getType().getNumBarriers();
+  };
+  kernel->walk(visit);
+  if (buffers.ownsSymbols())
+    for (Operation *callee : llvm::drop_begin(getReachableSymbols(
+             kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel)))))
+      callee->walk(visit);
+
+  for (PackedArray &array : llvm::make_second_range(found)) {
+    result.staticBytes += llvm::alignToPowerOf2(array.bytes, kMaxAccessBytes);
+    if (canMove(array, kernel, buffers))
+      result.arrays.push_back(std::move(array));
+  }
+  return result;
+}
+
+/// Notes what the uses of `array`, also through views of its bytes, mean for
+/// it.
+static void addUses(PackedArray &array, const Timeline &timeline,
+                    const BufferAnalysis &buffers) {
+  SetVector<const Buffer *> views;
+  views.insert(&buffers.getBuffer(array.roots.front()));
+  for (size_t next = 0; next < views.size(); ++next) {
+    for (Value value : views[next]->values)
+      if (auto assume = value.getDefiningOp<memref::AssumeAlignmentOp>())
+        array.alignment =
+            std::max<int64_t>(array.alignment, assume.getAlignment());
+    for (OpOperand *use : views[next]->uses) {
+      Operation *op = use->getOwner();
+      if (isa<memref::ViewOp, ViewOp>(op)) {
+        views.insert(&buffers.getBuffer(op->getResult(0)));
+        continue;
+      }
+      if (isa<memref::DeallocOp>(op))
+        array.deallocations.push_back(op);
+      array.alignment = std::max(array.alignment, getNeededAlignment(*use));
+      timeline.add(array.lifetime, *use);
+    }
+  }
+}
+
+int64_t placeArrays(MutableArrayRef<PackedArray> arrays, Operation *kernel,
+                    int64_t start, const BufferAnalysis &buffers) {
+  Timeline timeline(kernel);
+  for (PackedArray &array : arrays)
+    addUses(array, timeline, buffers);
+  // The most demanding go first, so that alignment leaves few gaps.
+  SmallVector<PackedArray *> order(llvm::make_pointer_range(arrays));
+  llvm::sort(order, [](const PackedArray *a, const PackedArray *b) {
+    return std::tie(b->alignment, b->bytes, a) <
+           std::tie(a->alignment, a->bytes, b);
+  });
+
+  int64_t end = start;
+  // In the order of their offsets.
+  std::vector<const PackedArray *> placed;
+  for (PackedArray &array : llvm::make_pointee_range(order)) {
+    auto align = [&](int64_t offset) {
+      return static_cast<int64_t>(llvm::alignTo(offset, array.alignment));
+    };
+    array.offset = align(start);
+    for (const PackedArray *other : placed)
+      if (other->offset < array.offset + array.bytes &&
+          array.offset < other->offset + other->bytes &&
+          !timeline.areApart(array.lifetime, other->lifetime))
+        array.offset = align(other->offset + other->bytes);
+    placed.insert(llvm::partition_point(placed,
+                                        [&](const PackedArray *other) {
+                                          return other->offset < array.offset;
+                                        }),
+                  &array);
+    end = std::max(end, array.offset + array.bytes);
+  }
+  // LLVM may widen a load to a whole aligned 16 bytes.
+  return static_cast<int64_t>(llvm::alignTo(end, kMaxAccessBytes));
+}
+
+} // namespace mlir::swz

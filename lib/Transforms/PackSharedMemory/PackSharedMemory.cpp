@@ -1,0 +1,189 @@
+//===- PackSharedMemory.cpp - The swz-pack-shared-memory pass -------------===//
+
+#include "Analysis/Launch.h"
+#include "Analysis/Overlap.h"
+#include "IR/CreatedDialects.h"
+#include "IR/Diagnostics.h"
+#include "IR/MemRefs.h"
+#include "Transforms/PackSharedMemory/Arrays.h"
+#include "Transforms/PackSharedMemory/Sink.h"
+#include "swz/IR/SwzOps.h"
+#include "swz/Transforms/Passes.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_PACKSHAREDMEMORYPASS
+#include "swz/Transforms/Passes.h.inc"
+
+namespace {
+
+struct Plan {
+  Operation *kernel;
+  /// The size of the pool, in the op of each launch.
+  SmallVector<MutableOperandRange> sizes;
+  std::vector<PackedArray> arrays;
+  int64_t bytes = 0;
+};
+
+struct PackSharedMemoryPass
+    : impl::PackSharedMemoryPassBase<PackSharedMemoryPass> {
+  using Base::Base;
+  void runOnOperation() override;
+  llvm::Error addPlan(const Launch &launch, const BufferAnalysis &buffers,
+                      std::vector<Plan> &plans);
+};
+
+} // namespace
+
+static SmallVector<MutableOperandRange> findSizes(Operation *kernel,
+                                                  Operation *top) {
+  if (auto launch = dyn_cast<gpu::LaunchOp>(kernel))
+    return {launch.getDynamicSharedMemorySizeMutable()};
+  SmallVector<MutableOperandRange> sizes;
+  SymbolTableCollection symbols;
+  top->walk([&](gpu::LaunchFuncOp launch) {
+    if (symbols.lookupNearestSymbolFrom(launch, launch.getKernel()) == kernel)
+      sizes.push_back(launch.getDynamicSharedMemorySizeMutable());
+  });
+  return sizes;
+}
+
+/// The bytes of dynamic shared memory that the kernel has for itself.
+static std::optional<int64_t> getOwnBytes(const Launch &launch,
+                                          ArrayRef<MutableOperandRange> sizes,
+                                          const BufferAnalysis &buffers) {
+  for (OperandRange size : sizes)
+    if (!size.empty() && !getConstantIntValue(size.front()))
+      return std::nullopt;
+  return std::max(launch.dynamicSharedBytes,
+                  measurePool(launch.kernel, buffers));
+}
+
+llvm::Error PackSharedMemoryPass::addPlan(const Launch &launch,
+                                          const BufferAnalysis &buffers,
+                                          std::vector<Plan> &plans) {
+  Operation *kernel = launch.kernel, *top = getOperation();
+  auto [arrays, staticBytes] = findArrays(kernel, buffers);
+  if (arrays.empty() || staticBytes <= keepBytes)
+    return llvm::Error::success();
+  if (isa<gpu::GPUFuncOp>(kernel) && !isa<ModuleOp>(top))
+    return failAt(kernel->getLoc(),
+                  "the launches of @{0} have to follow, but lie outside this "
+                  "'{1}'; run the pass on the module around it",
+                  launch.name, top->getName());
+  Plan plan{kernel, findSizes(kernel, top), std::move(arrays)};
+  std::optional<int64_t> start = getOwnBytes(launch, plan.sizes, buffers);
+  if (!start || *start < 0) {
+    emitWarning(kernel->getLoc())
+        << "the shared buffers of @" << launch.name
+        << " stay static, because the size of its dynamic shared memory is not "
+           "a known constant";
+    return llvm::Error::success();
+  }
+  plan.bytes = placeArrays(plan.arrays, kernel, *start, buffers);
+  if (plan.bytes > kMaxSharedBytes)
+    return failAt(kernel->getLoc(),
+                  "@{0} needs {1} bytes of shared memory, but no GPU has more "
+                  "than {2} for a block",
+                  launch.name, plan.bytes, kMaxSharedBytes);
+  numPacked += plan.arrays.size();
+  numSaved += std::max<int64_t>(*start + staticBytes - plan.bytes, 0);
+  plans.push_back(std::move(plan));
+  return llvm::Error::success();
+}
+
+/// The bytes of `pool` from `offset` on, as a `type`.
+static Value viewAs(ImplicitLocOpBuilder &b, Value pool, int64_t offset,
+                    MemRefType type) {
+  MemRefType plain = dropEncoding(type);
+  if (getExtraElements(type) || !plain.getLayout().isIdentity())
+    plain = getFlatType(type, getSpan(type) + getExtraElements(type));
+  MemRefType inPool = MemRefType::Builder(plain).setMemorySpace(
+      getMemRefType(pool).getMemorySpace());
+  Value value = memref::ViewOp::create(
+      b, inPool, pool, arith::ConstantIndexOp::create(b, offset), ValueRange());
+  if (inPool != plain)
+    value = memref::MemorySpaceCastOp::create(b, plain, value);
+  if (hasEncoding(type))
+    return ViewOp::create(b, type, value);
+  if (plain == type)
+    return value;
+  auto [strides, first] = type.getStridesAndOffset();
+  return memref::ReinterpretCastOp::create(b, type, value, first,
+                                           type.getShape(), strides);
+}
+
+static void eraseAttribution(RewriterBase &rewriter, BlockArgument root) {
+  Operation *kernel = getOwner(root);
+  rewriter.modifyOpInPlace(kernel, [&] {
+    if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel)) {
+      SmallVector<Attribute> attributes;
+      if (ArrayAttr all = function.getWorkgroupAttribAttrsAttr())
+        llvm::append_range(attributes, all);
+      size_t index = root.getArgNumber() - function.getNumArguments();
+      if (index < attributes.size()) {
+        attributes.erase(attributes.begin() + index);
+        function.setWorkgroupAttribAttrsAttr(rewriter.getArrayAttr(attributes));
+      }
+    }
+    // Both kinds of kernel count their attributions under one name.
+    StringRef name = gpu::LaunchOp::getNumWorkgroupAttributionsAttrName();
+    kernel->setAttr(name,
+                    rewriter.getI64IntegerAttr(
+                        kernel->getAttrOfType<IntegerAttr>(name).getInt() - 1));
+    root.getOwner()->eraseArgument(root.getArgNumber());
+  });
+}
+
+static void apply(RewriterBase &rewriter, Plan &plan) {
+  rewriter.setInsertionPointToStart(&plan.kernel->getRegion(0).front());
+  Value pool = gpu::DynamicSharedMemoryOp::create(
+      rewriter, plan.kernel->getLoc(),
+      MemRefType::get({ShapedType::kDynamic}, rewriter.getI8Type(), AffineMap(),
+                      rewriter.getAttr<gpu::AddressSpaceAttr>(
+                          gpu::AddressSpace::Workgroup)));
+  for (PackedArray &array : plan.arrays) {
+    for (Value root : array.roots) {
+      Operation *op = root.getDefiningOp();
+      rewriter.setInsertionPointAfterValue(op ? root : pool);
+      ImplicitLocOpBuilder b(root.getLoc(), rewriter);
+      rewriter.replaceAllUsesWith(
+          root, viewAs(b, pool, array.offset, getMemRefType(root)));
+      if (op)
+        rewriter.eraseOp(op);
+      else
+        eraseAttribution(rewriter, cast<BlockArgument>(root));
+    }
+    if (array.global)
+      rewriter.eraseOp(array.global);
+  }
+  for (MutableOperandRange size : plan.sizes) {
+    Operation *launch = size.getOwner();
+    rewriter.setInsertionPoint(launch);
+    Value bytes = arith::ConstantIntOp::create(rewriter, launch->getLoc(),
+                                               plan.bytes, /*width=*/32);
+    rewriter.modifyOpInPlace(launch, [&] { size.assign(bytes); });
+  }
+}
+
+void PackSharedMemoryPass::runOnOperation() {
+  Operation *top = getOperation();
+  IRRewriter rewriter(&getContext());
+  numSunk += sinkAllocations(rewriter, top);
+  BufferAnalysis buffers(top);
+  std::vector<Plan> plans;
+  for (const Launch &launch : findLaunches(top))
+    if (failed(report(addPlan(launch, buffers, plans), top->getLoc())))
+      return signalPassFailure();
+
+  SetVector<Operation *> deallocations;
+  for (Plan &plan : plans) {
+    for (const PackedArray &array : plan.arrays)
+      deallocations.insert_range(array.deallocations);
+    apply(rewriter, plan);
+  }
+  for (Operation *op : deallocations)
+    rewriter.eraseOp(op);
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,118 @@
+//===- Timeline.cpp - Lifetimes that barriers part ------------------------===//
+
+#include "Transforms/PackSharedMemory/Timeline.h"
+
+#include "Analysis/Accesses.h"
+#include "Analysis/CompoundOps.h"
+#include "Analysis/MatrixUses.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
+
+namespace mlir::swz {
+
+Timeline::Timeline(Operation *kernel) : kernel(kernel) {
+  number(kernel);
+  findBarriers(kernel);
+}
+
+void Timeline::number(Operation *op) {
+  int64_t own = moments.size();
+  moments[op] = {own, own, /*before=*/-1, /*after=*/INT64_MAX};
+  for (Region &region : op->getRegions())
+    if (region.hasOneBlock())
+      for (Operation &inner : region.front())
+        number(&inner);
+  moments[op].end = moments.size() - 1;
+}
+
+void Timeline::findBarriers(Operation *op) {
+  auto pass = [&](auto &&ops, int64_t Moment::*nearest) {
+    int64_t barrier = moments[op].*nearest;
+    for (Operation &inner : ops) {
+      moments[&inner].*nearest = barrier;
+      if (isa<gpu::BarrierOp, NVVM::Barrier0Op>(inner))
+        barrier = moments[&inner].number;
+    }
+  };
+  for (Region &region : op->getRegions()) {
+    if (!region.hasOneBlock())
+      continue;
+    pass(region.front(), &Moment::before);
+    pass(llvm::reverse(region.front()), &Moment::after);
+    for (Operation &inner : region.front())
+      findBarriers(&inner);
+  }
+}
+
+/// The op at which `copy` has landed for certain, or null: a wait for all
+/// groups, after the copy has become part of one.
+static Operation *findLanding(Operation *copy, Operation *kernel) {
+  bool isCommitted = false;
+  for (Operation *from = copy; from && from != kernel;
+       from = from->getParentOp())
+    for (Operation *op = from; op; op = op->getNextNode()) {
+      isCommitted |= isa<nvgpu::DeviceAsyncCreateGroupOp>(op);
+      auto wait = dyn_cast<nvgpu::DeviceAsyncWaitOp>(op);
+      if (isCommitted && wait && wait.getNumGroups().value_or(0) == 0)
+        return op;
+    }
+  return nullptr;
+}
+
+void Timeline::extend(Lifetime &lifetime, Operation *op) const {
+  auto found = moments.find(op);
+  if (found == moments.end()) {
+    lifetime.isEndless = true;
+    return;
+  }
+  const Moment &moment = found->second;
+  if (!lifetime.first || moment.number < moments.at(lifetime.first).number)
+    lifetime.first = op;
+  if (!lifetime.last || moment.number > moments.at(lifetime.last).number)
+    lifetime.last = op;
+  lifetime.opens = std::min(lifetime.opens, moment.before);
+  lifetime.closes = std::max(lifetime.closes, moment.after);
+}
+
+void Timeline::add(Lifetime &lifetime, OpOperand &use) const {
+  Operation *op = use.getOwner();
+  if (lifetime.isEndless || touchesNoElement(use) ||
+      isa<memref::PrefetchOp>(op))
+    return;
+  extend(lifetime, op);
+  std::optional<Access> access = describeAccess(use);
+  if (isa<nvgpu::DeviceAsyncCopyOp>(op))
+    extend(lifetime, findLanding(op, kernel));
+  // TMA, wgmma and whoever gets a pointer may go on for any time.
+  else if (access ? access->kind == AccessKind::AsyncCopy
+                  : !isCompound(use) && !isMatrixUse(use))
+    lifetime.isEndless = true;
+}
+
+static bool mayRepeatItsBody(Operation *op) {
+  auto branch = dyn_cast<RegionBranchOpInterface>(op);
+  return !branch || isa<LoopLikeOpInterface>(op) || branch.hasLoop();
+}
+
+bool Timeline::precedes(const Lifetime &a, const Lifetime &b) const {
+  int64_t last = moments.at(a.last).number, first = moments.at(b.first).number;
+  if (last >= first || (a.closes > first && b.opens < last))
+    return false;
+  for (Operation *loop = a.last->getParentOp(); loop != kernel;
+       loop = loop->getParentOp()) {
+    const Moment &span = moments.at(loop);
+    if (span.end >= first && mayRepeatItsBody(loop))
+      return loop->isAncestor(a.origin) && loop->isAncestor(b.origin) &&
+             (b.closes <= span.end || a.opens > span.number);
+  }
+  return true;
+}
+
+bool Timeline::areApart(const Lifetime &a, const Lifetime &b) const {
+  return !a.isEndless && !b.isEndless &&
+         (!a.first || !b.first || precedes(a, b) || precedes(b, a));
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,69 @@
+//===- Strides.cpp - Arrays for arguments that are not dense --------------===//
+
+#include "Strides.h"
+
+#include "Errors.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <cstring>
+
+namespace mlir::swz {
+
+llvm::Expected<Strides> Strides::choose(const KernelArgument &argument,
+                                        llvm::ArrayRef<int64_t> shape) {
+  Strides result{shape.vec(), std::vector<int64_t>(shape.size())};
+  // The first and the last place, and a step that passes both.
+  int64_t first = 0, last = 0, next = 1;
+  bool overflows = false;
+  for (bool isOpen : {false, true})
+    for (size_t dim = shape.size(); dim-- > 0;) {
+      if (argument.strides[dim].has_value() == isOpen)
+        continue;
+      int64_t step = result.steps[dim] = argument.strides[dim].value_or(next);
+      int64_t whole = 0, &end = step < 0 ? first : last;
+      overflows =
+          overflows ||
+          llvm::MulOverflow(step, std::max<int64_t>(shape[dim], 1), whole) ||
+          !llvm::isInt<48>(whole);
+      if (overflows)
+        break;
+      end += whole - step;
+      next = std::max({next, std::abs(whole), last - first + 1});
+    }
+  result.offset = argument.offset.value_or(-first);
+  if (overflows || !llvm::isInt<48>(result.offset))
+    return complain("its strides span more than 2^47 elements");
+  if (result.offset + first < 0)
+    return complain("its strides and offset reach before its buffer");
+  result.span = result.offset + last + 1;
+  return result;
+}
+
+/// Calls `visit` with the place of each element, in row-major order.
+static void forEachPlace(const Strides &strides, size_t dim, int64_t place,
+                         llvm::function_ref<void(int64_t)> visit) {
+  if (dim == strides.shape.size())
+    return visit(place);
+  if (llvm::is_contained(strides.shape, 0))
+    return;
+  for (int64_t index = 0; index < strides.shape[dim]; ++index)
+    forEachPlace(strides, dim + 1, place + index * strides.steps[dim], visit);
+}
+
+void Strides::scatter(llvm::StringRef dense, char *buffer,
+                      size_t elementBytes) const {
+  forEachPlace(*this, 0, offset, [&](int64_t place) {
+    std::memcpy(buffer + place * elementBytes, dense.begin(), elementBytes);
+    dense = dense.drop_front(elementBytes);
+  });
+}
+
+std::string Strides::gather(const char *buffer, size_t elementBytes) const {
+  std::string dense;
+  forEachPlace(*this, 0, offset, [&](int64_t place) {
+    dense.append(buffer + place * elementBytes, elementBytes);
+  });
+  return dense;
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,29 @@
+//===- Strides.h - Arrays for arguments that are not dense ------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_SWZ_STRIDES_H
+#define SWZ_TOOLS_SWZ_STRIDES_H
+
+#include "swz/Target/Manifest.h"
+
+namespace mlir::swz {
+
+/// Where the elements of an array lie in its buffer, counted in elements.
+struct Strides {
+  std::vector<int64_t> shape, steps;
+  int64_t offset = 0;
+  /// The length of the buffer.
+  int64_t span = 0;
+
+  /// Those that the type of `argument` fixes. Each that it leaves open steps
+  /// over all that is fixed or further in, so they are row-major if they can
+  /// be.
+  static llvm::Expected<Strides> choose(const KernelArgument &argument,
+                                        llvm::ArrayRef<int64_t> shape);
+
+  void scatter(llvm::StringRef dense, char *buffer, size_t elementBytes) const;
+  std::string gather(const char *buffer, size_t elementBytes) const;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_SWZ_STRIDES_H
