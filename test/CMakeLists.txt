@@ -41,10 +41,18 @@ else()
   target_sources(swz-fuzz PRIVATE fuzz/Replay.cpp)
 endif()
 
+add_library(swz-mock-driver SHARED EXCLUDE_FROM_ALL Program/MockDriver.cpp)
+swz_configure_target(swz-mock-driver)
+swz_use_dialect_headers(swz-mock-driver)
+target_link_libraries(swz-mock-driver PRIVATE SwzRuntime)
+set_target_properties(swz-mock-driver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/mock")
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_custom_target(check-swz
   COMMAND "${SWZ_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}"
-  DEPENDS swz swz-opt swz-lsp-server SwzPlugin swz-unit-tests swz-capi-test swz-fuzz
+  DEPENDS swz swz-opt swz-lsp-server SwzPlugin SwzCudaRuntime swz-unit-tests swz-capi-test swz-fuzz
+          swz-mock-driver
   USES_TERMINAL)
 
 # The example is built against the installed package elsewhere. Here it gets warnings and lints.

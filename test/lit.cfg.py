@@ -17,6 +17,8 @@ config.substitutions += [
     ("%inputs", os.path.join(config.test_source_root, "Inputs")),
     ("%examples", os.path.join(config.test_source_root, "..", "examples")),
     ("%plugin", os.path.join(config.swz_build, "lib", "libSwzPlugin.so")),
+    ("%libraries", os.path.join(config.swz_build, "lib")),
+    ("%mock", os.path.join(config.swz_build, "test", "mock")),
     ("%python", sys.executable),
 ]
 if shutil.which("ptxas", path=path):

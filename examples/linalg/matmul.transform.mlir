@@ -93,6 +93,11 @@ module attributes {transform.with_named_sequence} {
     %fragments = transform.apply_registered_pass "convert-vector-to-gpu" with options = {"use-nvgpu" = true}
         to %hoisted : (!op) -> !op
     transform.include @simplify failures(propagate) (%fragments) : (!op) -> ()
+
+    // Each lane has pairs of elements of C. Unless they are said to be aligned, they move one by one.
+    %pairs = transform.structured.match ops{["vector.load", "vector.store"]} in %fragments : (!op) -> !op
+    %bytes = transform.param.constant 8 : i64 -> !count
+    transform.annotate %pairs "alignment" = %bytes : !op, !count
     transform.yield %fragments : !op
   }
 
@@ -103,7 +108,7 @@ module attributes {transform.with_named_sequence} {
     %wait = transform.structured.match ops{["nvgpu.device_async_wait"]} in %async : (!op) -> !op
     %barrier = transform.swz.insert_barrier %wait : (!op) -> !op
     %loop = transform.structured.match ops{["scf.for"]} in %async : (!op) -> !op
-    %ahead = transform.nvgpu.pipeline_shared_memory_copies failures(propagate) %loop {depth = 2} : (!op) -> !op
+    %ahead = transform.nvgpu.pipeline_shared_memory_copies failures(propagate) %loop {depth = 2, peel_epilogue} : (!op) -> !op
     transform.include @simplify failures(propagate) (%async) : (!op) -> ()
     transform.yield %async : !op
   }
