@@ -51,7 +51,7 @@ def test_a_dumped_pipeline_can_be_replayed(swz_opt, tmp_path):
 @pytest.mark.parametrize(
     "body",
     [
-        "%a = memref.alloc() : memref<9000xf32, 3>\n%b = memref.alloc() : memref<9000xf32, 3>\nmemref.copy %a, %b : memref<9000xf32, 3> to memref<9000xf32, 3>",
+        "%a = memref.alloc() : memref<30000xf32, 3>\n%b = memref.alloc() : memref<30000xf32, 3>\nmemref.copy %a, %b : memref<30000xf32, 3> to memref<30000xf32, 3>",
         "nvvm.wgmma.fence.aligned",
         "linalg.softmax dimension(0) ins(%m : memref<8xf32>) outs(%m : memref<8xf32>)",
     ],

@@ -45,7 +45,7 @@ def test_commands(page, tmp_path, request):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "mlir")], ids=lambda page: page.name)
 def test_mlir(swz_opt, page):
     for block in blocks(page, "mlir"):
-        assert "#swz." not in swz_opt(block, "--swz-lower")
+        assert "#swz." not in swz_opt(block, *["--one-shot-bufferize"] * ("tensor<" in block), "--swz-lower")
 
 
 def test_links():
@@ -56,7 +56,13 @@ def test_links():
 
 
 @pytest.mark.parametrize(
-    "name", ["include/swz/docs/dialect.md", "include/swz/docs/passes.md", "lib/Target/docs/target-passes.md"]
+    "name",
+    [
+        "include/swz/docs/dialect.md",
+        "include/swz/docs/passes.md",
+        "lib/Target/docs/target-passes.md",
+        "lib/Transforms/docs/transform-ops.md",
+    ],
 )
 def test_reference_is_current(name):
     generated = BIN.parent / name

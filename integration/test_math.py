@@ -1,11 +1,12 @@
 """Without a fastmath flag, each floating-point op gives the bits that nvcc's defaults give."""
 
+import math
 import shutil
 
 import numpy as np
 import pytest
 from small_kernels import kernel
-from swz_tools import call, random_bits, swz
+from swz_tools import DTYPES, call, random_bits, swz
 
 UNARY = [
     "sqrt",
@@ -138,3 +139,91 @@ def test_a_narrow_exponent_keeps_its_sign(launch, device):
       memref.store %z, %out[] : memref<f32>"""
     source = kernel("%n: i8, %in: memref<f32>, %out: memref<f32>", body)
     assert launch(source, device, [np.array(-2, "i1"), np.array(4, "f4")])[0] == 4
+
+
+def apply(launch, device, op, *arrays, declarations="", flags=()):
+    """`op` makes %r from %x, %y and %z, in a thread for each element."""
+    names = [f"{array.dtype.kind}{8 * array.itemsize}" for array in arrays]
+    types = [f"memref<{len(arrays[0])}x{name}>" for name in [*names, names[0]]]
+    arguments = "".join(f"%m{n}: {type_}, " for n, type_ in enumerate(types[:-1])) + f"%out: {types[-1]}"
+    loads = [f"%{'xyz'[n]} = memref.load %m{n}[%t] : {type_}" for n, type_ in enumerate(types[:-1])]
+    source = kernel(arguments, "\n".join([*loads, op, f"memref.store %r, %out[%t] : {types[-1]}"]), len(arrays[0]))
+    return launch(source.replace("gpu.func", declarations + " gpu.func"), device, arrays, 1, *flags)[0]
+
+
+@pytest.mark.parametrize("bits", [8, 32, 64])
+def test_integer_powers(launch, device, bits):
+    pairs = [(x, n) for x in (-128, -3, -1, 0, 1, 2, 7) for n in (-128, -3, -2, 0, 1, 5, 62, 127) if x or n >= 0]
+    wanted = [x**n % 2**bits if n >= 0 else int(x**n) % 2**bits for x, n in pairs]
+    got = apply(launch, device, f"%r = math.ipowi %x, %y : i{bits}", *np.array(pairs, f"i{bits // 8}").T)
+    assert got.view(f"u{bits // 8}").tolist() == wanted
+
+
+def test_a_long_exponent_keeps_its_last_bit(launch, device):
+    x, n = np.array([-1, -1, -2, 2, -0.5], "f4"), np.array([2**60 + 1, 2**60, 2**32 + 1, -3, 3])
+    assert apply(launch, device, "%r = math.fpowi %x, %y : f32, i64", x, n).tolist() == [-1, 1, -np.inf, 0.125, -0.125]
+
+
+def test_the_size_of_a_narrow_integer(launch, device):
+    assert apply(launch, device, "%r = math.absi %x : i8", np.array([-128, -5, 5], "i1")).tolist() == [-128, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "wanted"),
+    [
+        ("rcbrt", [8, -0.125], [0.5, -2]),
+        ("sinpi", [1 / 6, 1e6, -1.5], [0.5, 0, 1]),
+        ("cospi", [1 / 3, 1e6 + 1, 2.5], [0.5, -1, 0]),
+        ("erfinv", [math.erf(0.7), math.erf(-1e-9), 1], [0.7, -1e-9, np.inf]),
+        ("erfcinv", [math.erfc(3), 1.5], [3, -0.4769362762]),
+        ("normcdf", [0, 1.959963985], [0.5, 0.975]),
+        ("normcdfinv", [0.975, 0], [1.959963985, -np.inf]),
+        ("lgamma", [5], [math.log(24)]),
+    ],
+)
+@pytest.mark.parametrize(("element", "suffix"), [("f32", "f"), ("f64", "")])
+def test_libdevice_by_name(launch, device, name, inputs, wanted, element, suffix):
+    callee, type_ = f"@__nv_{name}{suffix}", f"({element}) -> {element}"
+    data = np.array(inputs, DTYPES[element])
+    got = apply(
+        launch,
+        device,
+        f"%r = func.call {callee}(%x) : {type_}",
+        data,
+        declarations=f"func.func private {callee}{type_}",
+    )
+    np.testing.assert_allclose(got, wanted, rtol=2e-6)
+
+
+MULTIPLY_ADD = "%p = arith.mulf %x, %y : f32\n%r = arith.addf %p, %z : f32"
+
+
+def test_only_a_flag_fuses(launch, device):
+    """The square of 1 + 2^-12 has a last bit of 2^-24, which an f32 product loses."""
+    x, z = np.array([1 + 2**-12], "f4"), np.array([-1 - 2**-11], "f4")
+    assert apply(launch, device, MULTIPLY_ADD, x, x, z) == 0
+    if device == "cuda":
+        assert apply(launch, device, MULTIPLY_ADD, x, x, z, flags=["--fma"]) == 2**-24
+
+
+@pytest.mark.parametrize(
+    ("op", "instruction", "modes"),
+    [
+        (MULTIPLY_ADD, "fma.rn.f32", ["fma", "fast-math"]),
+        ("%r = arith.divf %x, %y : f32", "div.approx", ["fast-math"]),
+        ("%r = math.sqrt %x : f32", "sqrt.approx", ["fast-math"]),
+        ("%r = math.sin %x : f32", "sin.approx", ["fast-math"]),
+    ],
+)
+def test_math_modes(libdevice, swz_opt, op, instruction, modes):
+    source = kernel("%x: f32, %y: f32, %z: f32, %m: memref<f32>", op + "\nmemref.store %r, %m[] : memref<f32>")
+    for mode in ["arch=sm_90", "fma", "fast-math"]:
+        assert (instruction in swz("compile", "-", f"--{mode}", stdin=source)) == (mode in modes)
+        assert (instruction in swz_opt(source, f"--swz-to-ptx={mode}")) == (mode in modes)
+
+
+@pytest.mark.parametrize("name", ["sqrt", "exp", "log2", "cos", "tanh"])
+def test_fast_math_stays_near(launch, device, name):
+    x = np.linspace(0.1, 1.4, 27, dtype="f4")
+    got = apply(launch, device, f"%r = math.{name} %x : f32", x, flags=["--fast-math"])
+    np.testing.assert_allclose(got, getattr(np, name)(x), atol=1e-3)

@@ -60,6 +60,9 @@ def test_tarball(tmp_path):
     flags = [f"--load-dialect-plugin={plugin}", "--pass-pipeline=builtin.module(swz-lower)"]
     assert "arith.xori" in call(llvm_tool("mlir-opt"), *flags, stdin=source)
 
+    (runtime,) = prefix.glob("lib*/libSwzCudaRuntime.so")
+    assert "LLVM" not in call("ldd", runtime)
+
     # Each installed header stands alone.
     includes = [f"-I{prefix}/include", f"-isystem{llvm_tool('mlir-opt').parent.parent}/include"]
     for header in prefix.glob("include/**/*.h"):

@@ -1,5 +1,6 @@
 """`swz run`: files as NumPy saves them, every kind of argument, and kernels that go wrong."""
 
+import contextlib
 import io
 import sys
 
@@ -177,7 +178,7 @@ def test_atomics_that_need_a_loop(launch, device, element):
             "%c = nvvm.read.ptx.sreg.clock : i32\naffine.store %c, %out[0] : memref<64xi32>",
             r"<stdin>:\d+:\d+: error: the CPU device cannot run 'nvvm.read.ptx.sreg.clock'",
         ),
-        ('gpu.printf "%d", %x : i32', "the CPU device cannot call 'vprintf'"),
+        ("func.call @elsewhere() : () -> ()", "the CPU device cannot call '.*elsewhere'"),
         (
             "%n = arith.constant 96 : i32\n%id = arith.constant 1 : i32\nnvvm.barrier id = %id number_of_threads = %n",
             r"block \(0, 0, 0\) is deadlocked",
@@ -187,8 +188,11 @@ def test_atomics_that_need_a_loop(launch, device, element):
 )
 def test_cpu_failures(launch, body, message):
     start = "%x = arith.index_cast %t : index to i32\nmemref.store %x, %out[%t] : memref<64xi32>\n"
+    source = kernel("%out: memref<64xi32>", start + body, 64).replace(
+        "gpu.func", "func.func private @elsewhere() gpu.func"
+    )
     with pytest.raises(ToolError, match=f"exited 1: .*{message}"):
-        launch(kernel("%out: memref<64xi32>", start + body, 64), "cpu", [])
+        launch(source, "cpu", [])
 
 
 def test_cupy_example(gpu, tmp_path):
@@ -202,3 +206,90 @@ def test_cupy_example(gpu, tmp_path):
 def test_tune_prints_flags_that_work(launch, gpu):
     flags = swz("tune", "transpose", "--rows=3", "--cols=5").split()
     assert same_bits(launch(swz("gen", "transpose", "--rows=3", "--cols=5", *flags), gpu, [DATA])[0], DATA.T)
+
+
+@pytest.mark.parametrize(
+    "type_",
+    [
+        "3x5xi32, strided<[8, 1], offset: 6>",
+        "3x5xi32, strided<[1, 3]>",
+        "3x5xi32, strided<[-5, 1], offset: ?>",
+        "?x?xi32, strided<[?, ?], offset: ?>",
+        "?x5xi32, strided<[2, ?], offset: 1>",
+    ],
+)
+def test_strided_arguments(device, tmp_path, type_):
+    """The files hold the elements in their logical order."""
+    strided, dense = f"memref<{type_}>", "memref<3x5xi32>"
+    body = f"""%row, %col = affine.delinearize_index %t into (3, 5) : index, index
+      %x = memref.load %a[%row, %col] : {strided}
+      memref.store %x, %b[%row, %col] : {dense}
+      %y = arith.muli %x, %x : i32
+      memref.store %y, %a[%row, %col] : {strided}"""
+    data = np.arange(15, dtype="i4").reshape(3, 5)
+    a, b = tmp_path / "a.npy", tmp_path / "b.npy"
+    np.save(a, data)
+    swz(
+        "run",
+        "-",
+        f"--device={device}",
+        f"--inout={a}",
+        f"--out={b}",
+        stdin=kernel(f"%a: {strided}, %b: {dense}", body, 15),
+    )
+    assert same_bits(np.load(b), data) and same_bits(np.load(a), data * data)
+
+
+def test_strides_that_overlap_need_equal_elements(launch):
+    array = "memref<2x2xi32, strided<[0, 1]>>"
+    body = f"%x = affine.load %in[1, 1] : {array}\naffine.store %x, %out[] : memref<i32>"
+    source = kernel(f"%in: {array}, %out: memref<i32>", body)
+    assert launch(source, "cpu", [np.array([[4, 7], [4, 7]], "i4")]) == [7]
+    with pytest.raises(ToolError, match="put different elements in one place"):
+        launch(source, "cpu", [np.array([[4, 7], [4, 8]], "i4")])
+
+
+@pytest.mark.parametrize(
+    ("element", "descr", "fits"),
+    [
+        ("ui8", "|u1", True),
+        ("ui8", "|i1", False),
+        ("si8", "|u1", False),
+        ("f8E5M2", "<f1", True),
+        ("f8E4M3FN", "<f1", False),
+    ],
+)
+def test_byte_types(tmp_path, element, descr, fits):
+    """ml_dtypes saves e5m2 as '<f1'."""
+    a, b, array = tmp_path / "a.npy", tmp_path / "b.npy", f"memref<4x{element}>"
+    np.save(a, np.array([0, 1, 128, 254], "u1"))
+    a.write_bytes(a.read_bytes().replace(b"|u1", descr.encode()))
+    source = kernel(f"%a: {array}, %b: {array}", f"memref.copy %a, %b : {array} to {array}")
+    with contextlib.nullcontext() if fits else pytest.raises(ToolError, match=f"takes 4x{element}"):
+        swz("run", "-", "--device=cpu", f"--in={a}", f"--out={b}", stdin=source)
+    assert b.read_bytes()[-4:] == bytes([0, 1, 128, 254]) if fits else not b.exists()
+
+
+def test_printf(device):
+    body = """%byte = arith.constant -3 : i8
+      %half = arith.constant 1.5 : f16
+      %word = arith.constant 255 : i32
+      gpu.printf "%ld: %d %5.2f %#x 100%%\\n", %t, %byte, %half, %word : index, i8, f16, i32"""
+    printed = swz("run", "-", f"--device={device}", stdin=kernel("", body, 2))
+    assert sorted(printed.splitlines()) == [f"{t}: -3  1.50 0xff 100%" for t in range(2)]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('gpu.printf "%ld %ld", %t : index', "out of bounds"),
+        ('gpu.printf "%n", %t : index', "prints with '%n'"),
+        (
+            '%c2 = arith.constant 2 : index\n%ok = arith.cmpi ult, %t, %c2 : index\ncf.assert %ok, "too far"',
+            r":6:1: error: thread \(2, 0, 0\) .* fails an assertion: too far",
+        ),
+    ],
+)
+def test_bad_prints_and_assertions(body, message):
+    with pytest.raises(ToolError, match=message):
+        swz("run", "-", "--device=cpu", stdin=kernel("", body, 4))

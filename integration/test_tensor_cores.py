@@ -12,9 +12,9 @@ BARRIERS = f"!nvgpu.mbarrier.group<memorySpace = {SHARED}>"
 FENCE = "nvvm.fence.proxy {kind = #nvvm.proxy_kind<async.shared>, space = #nvvm.shared_space<cta>}"
 
 
-def encoding(mode, size, rank=2):
+def encoding(mode, size, rank=2, order=None):
     """The hardware's `mode`-byte swizzle; 16 gives unswizzled panels."""
-    order = list(reversed(range(rank)))
+    order = order or list(reversed(range(rank)))
     fields = f"vec = {16 // size}, perPhase = {128 // mode}, maxPhase = {mode // 16}, order = {order}"
     return f"#swz.shared<{{{fields}, hasLeadingOffset = true}}>"
 
@@ -197,14 +197,36 @@ def test_tma(launch, hopper, mode, element, panels, is_load, is_dynamic):
     assert same_bits(launch(kernel(arguments, body, 32), hopper, [data])[0], data)
 
 
-@pytest.mark.parametrize("transposed", [False, True], ids=["k_major", "n_major"])
-@pytest.mark.parametrize("mode", [16, 32, 64, 128])
-def test_wgmma_descriptors(launch, hopper, mode, transposed):
-    """Ordinary stores fill both operands, and wgmma multiplies the lower half of A by B."""
-    a_type, b_type = "memref<128x128xf16>", "memref<128x64xf16>" if transposed else "memref<64x128xf16>"
-    a_tile, b_tile = (f"{type_[:-1]}, {encoding(mode, 2)}, {SHARED}>" for type_ in (a_type, b_type))
+@pytest.mark.parametrize("layout", ["#swz.xor<Swizzle<3, 3, 3>>", encoding(128, 2, order=[3, 1, 2, 0])])
+def test_tma_box_with_unit_dimensions(launch, hopper, layout):
+    """One head of an array of batch x sequence x head x dimension."""
+    box, array = "memref<1x64x1x64xf16>", "memref<2x64x3x64xf16>"
+    tile = f"{box[:-1]}, {layout}, {SHARED}>"
+    tensor_map = (
+        f"!nvgpu.tensormap.descriptor<tensor = {box[:-1]}, 3>, swizzle = swizzle_128b, "
+        "l2promo = none, oob = zero, interleave = none>"
+    )
+    body = f"""{copy("%in", box, "%tile", tile, (1, 64, 1, 64))}
+      {FENCE}
+      gpu.barrier
+      scf.if %is_first {{
+        swz.tma_store %tile to %map[%c0, %c2, %c0, %c1] : {tile} -> {tensor_map}
+        nvvm.cp.async.bulk.commit.group
+        nvvm.cp.async.bulk.wait_group 0
+      }}"""
+    program = kernel(f"%in: {box}, %map: {tensor_map} {{swz.tensor = {array}}}", body, 32, f"workgroup(%tile: {tile})")
+    data = random_bits((1, 64, 1, 64), "f16")
+    assert same_bits(launch(program, hopper, [data])[0][1:, :, 2:], data)
+
+
+def wgmma_product(mode, transposed, is_column_major):
+    """Ordinary stores fill both operands, and wgmma multiplies the lower half of A by B, which is KxN or NxK."""
+    is_tall = transposed != is_column_major
+    a_type, b_type = "memref<128x128xf16>", "memref<128x64xf16>" if is_tall else "memref<64x128xf16>"
+    a_tile = f"{a_type[:-1]}, {encoding(mode, 2)}, {SHARED}>"
+    b_tile = f"{b_type[:-1]}, {encoding(mode, 2, order=[0, 1] if is_column_major else None)}, {SHARED}>"
     a_slice = f"memref<64x16xf16, strided<[128, 1], offset: ?>, {SHARED}>"
-    b_slice = f"memref<16x64xf16, strided<[64, 1], offset: ?>, {SHARED}>" if transposed else a_slice
+    b_slice = f"memref<16x64xf16, strided<[64, 1], offset: ?>, {SHARED}>" if is_tall else a_slice
     sums = f"!llvm.struct<({', '.join(['f32'] * 32)})>"
     stores = "".join(
         f"""%v{n} = llvm.extractvalue %sums[{n}] : {sums}
@@ -214,13 +236,13 @@ def test_wgmma_descriptors(launch, hopper, mode, transposed):
         for n in range(32)
     )
     body = f"""{copy("%a", a_type, "%ta", a_tile, (128, 128))}
-      {copy("%b", b_type, "%tb", b_tile, (128, 64) if transposed else (64, 128))}
+      {copy("%b", b_type, "%tb", b_tile, (128, 64) if is_tall else (64, 128))}
       {FENCE}
       gpu.barrier
       %zeros = llvm.mlir.zero : {sums}
       %sums = affine.for %k = 0 to 128 step 16 iter_args(%partial = %zeros) -> {sums} {{
         %sa = memref.subview %ta[64, %k] [64, 16] [1, 1] : {a_tile} to {a_slice}
-        %sb = memref.subview %tb{"[%k, 0] [16, 64]" if transposed else "[0, %k] [64, 16]"} [1, 1] : {b_tile} to {b_slice}
+        %sb = memref.subview %tb{"[%k, 0] [16, 64]" if is_tall else "[0, %k] [64, 16]"} [1, 1] : {b_tile} to {b_slice}
         %da = swz.wgmma_descriptor %sa : {a_slice}
         %db = swz.wgmma_descriptor %sb {"{transposed}" * transposed} : {b_slice}
         nvvm.wgmma.fence.aligned
@@ -232,12 +254,41 @@ def test_wgmma_descriptors(launch, hopper, mode, transposed):
         affine.yield %next : {sums}
       }}
       {stores}"""
+    arguments = f"%a: {a_type}, %b: {b_type}, %out: memref<64x64xf32>"
+    return kernel(arguments, body, 128, f"workgroup(%ta: {a_tile}, %tb: {b_tile})")
+
+
+@pytest.mark.parametrize("is_column_major", [False, True], ids=["rows", "columns"])
+@pytest.mark.parametrize("transposed", [False, True], ids=["k_major", "n_major"])
+@pytest.mark.parametrize("mode", [16, 32, 64, 128])
+def test_wgmma_descriptors(launch, hopper, mode, transposed, is_column_major):
     rng = np.random.default_rng(mode)
     a, b = (rng.integers(-4, 5, shape).astype("f2") for shape in [(128, 128), (128, 64)])
-    arguments = f"%a: {a_type}, %b: {b_type}, %out: memref<64x64xf32>"
-    program = kernel(arguments, body, 128, f"workgroup(%ta: {a_tile}, %tb: {b_tile})")
-    (got,) = launch(program, hopper, [a, b if transposed else b.T])
+    program = wgmma_product(mode, transposed, is_column_major)
+    (got,) = launch(program, hopper, [a, b if transposed != is_column_major else b.T])
     assert np.array_equal(got, a[64:].astype("f4") @ b.astype("f4"))
+
+
+@pytest.mark.parametrize("transposed", [False, True], ids=["k_major", "n_major"])
+@pytest.mark.parametrize("mode", [16, 32, 64, 128])
+def test_a_column_major_tile_has_the_descriptors_of_its_transpose(launch, cpu_or_hopper, mode, transposed):
+    found = []
+    for order in ([2, 1, 0], [1, 2, 0]):
+        (rows, columns), (height, width), (top, left) = (
+            pair if order[0] == 2 else pair[::-1]
+            for pair in [(64, 128), *([(16, 64), ("%k", 64)] if transposed else [(32, 16), (32, "%k")])]
+        )
+        tile = f"memref<2x{rows}x{columns}xf16, {encoding(mode, 2, order=order)}, {SHARED}>"
+        part = f"memref<{height}x{width}xf16, strided<[{columns}, 1], offset: ?>, {SHARED}>"
+        body = f"""affine.for %k = 0 to 64 step 16 {{
+            %part = memref.subview %tile[1, {top}, {left}] [1, {height}, {width}] [1, 1, 1] : {tile} to {part}
+            %descriptor = swz.wgmma_descriptor %part {"{transposed}" * transposed} : {part}
+            affine.store %descriptor, %out[%k floordiv 16] : memref<4xi64>
+          }}"""
+        (got,) = launch(kernel("%out: memref<4xi64>", body, 1, f"workgroup(%tile: {tile})"), cpu_or_hopper, [])
+        # The low 14 bits are an address, and each run puts its tile elsewhere.
+        found.append([(word >> 14, (word - got[0]) % 2**14) for word in got])
+    assert found[0] == found[1] and len(set(found[0])) == 4
 
 
 @pytest.mark.parametrize(("m", "n"), [(64, 128), (128, 128), (64, 64), (64, 256)])

@@ -142,7 +142,8 @@ func.func @f(%i: index, %map: !map) {
 
 // -----
 
-!tile = memref<2x4x64xf16, #swz.xor<Swizzle<3, 3, 3>>, 3>
+// The hardware's pattern would run on into the second stage, where this one starts afresh.
+!tile = memref<2x4x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [2, 1, 0]}>, 3>
 !map = !nvgpu.tensormap.descriptor<tensor = memref<2x4x64xf16, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
 func.func @f(%i: index, %map: !map) {
   // expected-note @+1 {{the swizzled buffer comes from here}}
@@ -238,5 +239,56 @@ func.func @f(%i: index, %map: !map, %pool: memref<?xi8, 3>) {
   %t = swz.view %plain : memref<16x64xf16, 3> to !tile
   // expected-error @+1 {{to start at a multiple of 1024 bytes, but its memref.view is known to start only at one of 128}}
   swz.tma_store %t to %map[%i, %i] : !tile -> !map
+  return
+}
+
+// -----
+
+!tile = memref<2x4x64xf16, #swz.xor<Swizzle<3, 3, 3>>, 3>
+!stage = memref<4x64xf16, strided<[64, 1], offset: 256>, 3>
+!map = !nvgpu.tensormap.descriptor<tensor = memref<4x64xf16, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
+func.func @f(%i: index, %map: !map) {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  %s = memref.subview %t[1, 0, 0] [1, 4, 64] [1, 1, 1] : !tile to !stage
+  // expected-error @+1 {{starts at a multiple of 8 rows}}
+  swz.tma_store %s to %map[%i, %i] : !stage -> !map
+  return
+}
+
+// -----
+
+// Under this order each row is a slice of its own, so nothing is swizzled.
+!tile = memref<64x1x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [2, 1, 0]}>, 3>
+!map = !nvgpu.tensormap.descriptor<tensor = memref<64x1x64xf16, 3>, swizzle = swizzle_128b, l2promo = none, oob = zero, interleave = none>
+func.func @f(%i: index, %map: !map) {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  // expected-error @+1 {{order = [2, 0, 1]}}
+  swz.tma_store %t to %map[%i, %i, %i] : !tile -> !map
+  return
+}
+
+// -----
+
+!tile = memref<64x16xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [0, 1]}>, 3>
+func.func @f() {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  // expected-error @+1 {{needs a slice whose K is 32 bytes of a column of the column-major tile}}
+  %d = swz.wgmma_descriptor %t : !tile
+  return
+}
+
+// -----
+
+!tile = memref<64x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [0, 1]}>, 3>
+!slice = memref<16x32xf16, strided<[64, 1], offset: 4>, 3>
+func.func @f() {
+  // expected-note @+1 {{the swizzled buffer comes from here}}
+  %t = memref.alloca() : !tile
+  %s = memref.subview %t[0, 4] [16, 32] [1, 1] : !tile to !slice
+  // expected-error @+1 {{starts at a multiple of 16 rows and 8 columns}}
+  %d = swz.wgmma_descriptor %s : !slice
   return
 }

@@ -1,8 +1,8 @@
 //===- MockDriver.cpp - A libcuda that runs kernels on the CPU ------------===//
 //
-// It cannot run PTX, so it compiles the file that SWZ_MOCK_SOURCE names once more,
-// for the CPU device. All else comes from the program under test: the names of
-// kernels, their parameters, the sizes of launches and the copies.
+// It cannot run PTX, so it compiles the file that SWZ_MOCK_SOURCE names once
+// more, for the CPU device. All else comes from the program under test: the
+// names of kernels, their parameters, the sizes of launches and the copies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -65,7 +65,8 @@ int cuModuleLoadDataEx(const char **module, const char *ptx) {
   return kSuccess;
 }
 
-int cuModuleGetFunction(Function **function, const char *ptx, const char *name) {
+int cuModuleGetFunction(Function **function, const char *ptx,
+                        const char *name) {
   const char *path = std::getenv("SWZ_MOCK_SOURCE");
   if (!path || !StringRef(ptx).contains(std::string(".entry ") + name + "("))
     return kNotFound;
@@ -98,7 +99,8 @@ int cuLaunchKernelEx(const LaunchConfig *config, Function *function,
   for (auto [index, argument] :
        llvm::enumerate(function->kernel->getInfo().arguments)) {
     unsigned bits = 64;
-    if (argument.kind == KernelArgument::Kind::Scalar && argument.type != "index")
+    if (argument.kind == KernelArgument::Kind::Scalar &&
+        argument.type != "index")
       llvm::to_integer(StringRef(argument.type).ltrim("bfi"), bits);
     std::memcpy(&invocation.arguments.emplace_back(), parameters[index],
                 llvm::divideCeil(bits, CHAR_BIT));

@@ -7,8 +7,10 @@
 #include "Runtime/Emulator/Emulations.h"
 
 #include "Layout/Hardware.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
 #include <cstring>
 
 namespace mlir::swz {
@@ -58,6 +60,11 @@ static Emulation emulateActiveMask() {
     forEachLane(warp, [&](unsigned lane, Slots) { present |= 1U << lane; });
     forEachLane(warp, [&](unsigned, Slots slots) { *slots = present; });
   });
+}
+
+static void emulateRoot(Machine &, Slots slots) {
+  slots[1] = llvm::bit_cast<uint32_t>(
+      std::sqrt(llvm::bit_cast<float>(static_cast<uint32_t>(slots[0]))));
 }
 
 /// Half `half` of a 32-bit register.
@@ -186,8 +193,10 @@ Emulation getEmulation(Operation *op, unsigned loopDepth) {
                    : Emulation();
       })
       .Case([](LLVM::CallIntrinsicOp call) {
-        return call.getIntrin() == "llvm.nvvm.activemask" ? emulateActiveMask()
-                                                          : Emulation();
+        return llvm::StringSwitch<Emulation>(call.getIntrin())
+            .Case("llvm.nvvm.activemask", emulateActiveMask())
+            .Case("llvm.nvvm.sqrt.approx.f", emulateRoot)
+            .Default({});
       })
       .Case<MmaOp, ConvertF32x2ToF8x2Op, ConvertF8x2ToF16x2Op>(
           [](auto arithmetic) { return emulate(arithmetic); })

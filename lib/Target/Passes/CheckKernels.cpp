@@ -1,12 +1,10 @@
 //===- CheckKernels.cpp - The swz-check-kernels pass ----------------------===//
 
 #include "Analysis/Launch.h"
-#include "Arithmetic/IntegerOps.h"
 #include "IR/Diagnostics.h"
 #include "Layout/Hardware.h"
 #include "Target/Passes.h"
 #include "Target/Refusals.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::swz {
 
@@ -25,9 +23,6 @@ static llvm::Error checkMeaning(Operation *op) {
                   "function would replace a math op");
     return checkVectorWork(op);
   }
-  if (auto power = dyn_cast<math::FPowIOp>(op);
-      power && getIntegerWidth(power.getRhs().getType()) > 32)
-    return fail("libdevice takes an exponent of at most 32 bits");
   if (auto alloca = dyn_cast<LLVM::AllocaOp>(op);
       alloca && !llvm::is_contained({kGenericSpace, kLocalSpace},
                                     alloca.getType().getAddressSpace()))

@@ -119,10 +119,25 @@ static LogicalResult widenPrinted(gpu::PrintfOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream's conversion fails on a scope that returns an index or has a loop.
+static LogicalResult inlineScope(memref::AllocaScopeOp op,
+                                 PatternRewriter &rewriter) {
+  Block *body = &op.getBodyRegion().front();
+  Operation *exit = body->getTerminator();
+  Value stack = LLVM::StackSaveOp::create(
+      rewriter, op.getLoc(), rewriter.getType<LLVM::LLVMPointerType>());
+  rewriter.inlineBlockBefore(body, op);
+  LLVM::StackRestoreOp::create(rewriter, op.getLoc(), stack);
+  rewriter.replaceOp(op, exit->getOperands());
+  rewriter.eraseOp(exit);
+  return success();
+}
+
 static void populatePatterns(RewritePatternSet &patterns, const Arch &arch) {
   populateMathRewrites(patterns);
   populateSmallFloatRewrites(patterns, arch);
   populateSubgroupRewrites(patterns);
+  patterns.add(inlineScope);
   patterns.add(widenPrinted);
   vector::populateVectorMultiReductionLoweringPatterns(
       patterns, vector::VectorMultiReductionLowering::InnerParallel);

@@ -81,8 +81,9 @@ static LogicalResult lowerApproximateRoot(math::SqrtOp op,
     return failure();
   if (!op.getType().isF32())
     return scalarize(op, rewriter);
-  rewriter.replaceOpWithNewOp<LLVM::SqrtOp>(op, op.getType(), op.getOperand(),
-                                            LLVM::FastmathFlags::afn);
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      op, op.getType(), rewriter.getStringAttr("llvm.nvvm.sqrt.approx.f"),
+      op.getOperand());
   return success();
 }
 
@@ -144,13 +145,45 @@ static LogicalResult widenExponent(math::FPowIOp op,
   return success();
 }
 
+/// libdevice's exponent has 32 bits. A longer one goes by way of f64, which may
+/// lose its last bit, so the sign is worked out apart.
+static LogicalResult lowerLongPower(math::FPowIOp op,
+                                    PatternRewriter &rewriter) {
+  Value exponent = op.getRhs();
+  unsigned bits = getElementTypeOrSelf(op.getType()).getIntOrFloatBitWidth();
+  if (getIntegerWidth(exponent.getType()) <= 32 || bits < 16 || bits > 64)
+    return failure();
+  if (isa<VectorType>(op.getType()))
+    return scalarize(op, rewriter);
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Type wide = b.getF64Type();
+  bool isNarrow = bits < 64;
+  if (exponent.getType().isIndex())
+    exponent = arith::IndexCastOp::create(b, b.getI64Type(), exponent);
+  Value base = op.getLhs();
+  if (isNarrow)
+    base = arith::ExtFOp::create(b, wide, base);
+  Value size = math::PowFOp::create(b, math::AbsFOp::create(b, base),
+                                    arith::SIToFPOp::create(b, wide, exponent));
+  Value power = arith::SelectOp::create(
+      b, arith::TruncIOp::create(b, b.getI1Type(), exponent),
+      math::CopySignOp::create(b, size, base), size);
+  if (isNarrow)
+    power = arith::TruncFOp::create(b, op.getType(), power);
+  rewriter.replaceOp(op, power);
+  return success();
+}
+
 void populateMathRewrites(RewritePatternSet &patterns) {
+  patterns.add(lowerLongPower);
   patterns.add(lowerApproximateRoot);
   patterns.add(lowerClamp);
   patterns.add(lowerIntegerPower);
   patterns.add(lowerLibdeviceDeclaration);
   patterns.add(widenExponent);
   patterns.add(lowerToIntrinsic<math::TruncOp, LLVM::FTruncOp>);
+  patterns.add(lowerToIntrinsic<math::AbsIOp, LLVM::AbsOp,
+                                /*isIntMinPoison=*/false>);
   patterns.add(lowerToIntrinsic<math::CtPopOp, LLVM::CtPopOp>);
   patterns.add(
       lowerToIntrinsic<math::CountLeadingZerosOp, LLVM::CountLeadingZerosOp,

@@ -180,10 +180,14 @@ static LogicalResult lowerBroadcast(gpu::SubgroupBroadcastOp op,
 
 void populateSubgroupRewrites(RewritePatternSet &patterns) {
   populateGpuSubgroupIdPatterns(patterns);
-  populateGpuBreakDownSubgroupReducePatterns(patterns);
-  populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpLanes);
-  populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns,
-                                                           kWarpLanes);
+  // Each reduction takes the narrowest shuffles that upstream can use for it.
+  for (auto [bits, benefit] : {std::pair{32U, 3U}, {64U, 2U}, {128U, 1U}}) {
+    populateGpuBreakDownSubgroupReducePatterns(patterns, bits, benefit);
+    populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpLanes, bits,
+                                                    benefit);
+    populateGpuLowerClusteredSubgroupReduceToShufflePatterns(
+        patterns, kWarpLanes, bits, benefit);
+  }
   patterns.add(endWithBarrier);
   patterns.add(lowerBroadcast);
   patterns.add(lowerNumSubgroups);

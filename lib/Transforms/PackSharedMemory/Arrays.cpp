@@ -97,9 +97,10 @@ KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers) {
   };
   kernel->walk(visit);
   if (buffers.ownsSymbols())
-    for (Operation *callee : llvm::drop_begin(getReachableSymbols(
-             kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel)))))
-      callee->walk(visit);
+    for (Operation *symbol : getReachableSymbols(
+             kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel))))
+      if (symbol != kernel)
+        symbol->walk(visit);
 
   for (PackedArray &array : llvm::make_second_range(found)) {
     result.staticBytes += llvm::alignToPowerOf2(array.bytes, kMaxAccessBytes);

@@ -2,6 +2,7 @@
 
 #include "Transforms/TransformOps/Allocations.h"
 
+#include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Transforms/AutoSwizzle/Candidates.h"
@@ -218,6 +219,25 @@ static Error checkUsersTakeStages(Value memref) {
   return Error::success();
 }
 
+/// Promotion allocates in the very loop whose trips are to share the stages.
+static void hoistFromItsLoop(RewriterBase &rewriter, Operation *allocation) {
+  Operation *loop = allocation->getParentOp();
+  SmallVector<Operation *> deallocations, users;
+  for (Operation *user : allocation->getUsers())
+    (isa<memref::DeallocOp>(user) ? deallocations : users).push_back(user);
+  if (!isa_and_present<scf::ForOp, affine::AffineForOp>(loop) ||
+      llvm::none_of(users, [&](Operation *user) {
+        return user->getParentOfType<LoopLikeOpInterface>() == loop;
+      }))
+    return;
+  rewriter.moveOpBefore(allocation, loop);
+  for (Operation *deallocation : deallocations)
+    if (deallocation == deallocations.front())
+      rewriter.moveOpAfter(deallocation, loop);
+    else
+      rewriter.eraseOp(deallocation);
+}
+
 Expected<Operation *> addStages(RewriterBase &rewriter,
                                 memref::AllocOp allocation, unsigned stages,
                                 bool skipsAnalysis) {
@@ -241,6 +261,7 @@ Expected<Operation *> addStages(RewriterBase &rewriter,
   for (Operation *user : llvm::to_vector(allocation->getUsers()))
     if (isa<memref::CastOp>(user))
       rewriter.replaceOp(user, allocation);
+  hoistFromItsLoop(rewriter, allocation);
   // Its users are now all valid under any layout.
   std::optional<memref::AllocOp> staged =
       memref::multiBuffer(rewriter, allocation, stages, skipsAnalysis);

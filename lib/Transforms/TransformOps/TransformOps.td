@@ -50,7 +50,7 @@ def SwzMultiBufferOp : Swz_TransformOp<"multibuffer", [
     Does what `transform.memref.multibuffer` does, with the same attributes: each
     trip of the loop that uses a `memref.alloc` gets the next of `factor` stages.
     The new allocation has the encoding of the old one, with the stage as its
-    outermost dimension. It also takes the bytes that `promote` allocates.
+    outermost dimension. It also takes the bytes that `promote` allocates, inside the loop.
 
     It consumes `target`. It is a silenceable failure if no loop can be found, or if
     a user could not take a stage in place of the whole buffer.

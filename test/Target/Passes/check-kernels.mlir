@@ -67,9 +67,9 @@ gpu.module @m { gpu.func @k(%a: !tile, %b: !tile, %zero: !sum) {
 
 // -----
 
-gpu.module @m { func.func @f(%x: f32, %n: i64) {
-  // expected-error @+1 {{at most 32 bits}}
-  %y = math.fpowi %x, %n : f32, i64
+gpu.module @m { func.func @f(%x: f32, %n: i128) {
+  // expected-error @+1 {{conversion of 128 bits}}
+  %y = math.fpowi %x, %n : f32, i128
   return
 } }
 

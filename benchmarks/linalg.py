@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Times the kernels of examples/linalg beside cuBLAS and a copy, and checks them.
+
+Usage: linalg.py [FILE...]. Each file is another kernel for C += A B at 4096 x 4096 x 4096, whose arguments are C, A, B.
+"""
+
+import functools
+import sys
+from pathlib import Path
+
+import gpu
+import torch
+from markdown_table import table
+from swz_tools import compile_kernel, count_conflicts
+from upstream_examples import schedule
+
+
+def rows(title: str, actions: dict[str, gpu.Action], sources: dict[str, str]) -> list[list[object]]:
+    """The first action is the peer."""
+    times = gpu.race(actions)
+    peer = next(iter(times.values()))
+    counts = {name: count_conflicts(source) for name, source in sources.items()}
+    excess = {name: count["wavefronts"] - count["ideal"] for name, count in counts.items()}
+    return [[title, name, f"{time:.3f}", f"{peer / time:.2f}", excess.get(name, "")] for name, time in times.items()]
+
+
+def measure_matmul(others: list[Path]) -> list[list[object]]:
+    a, b = (torch.randn(4096, 4096, device="cuda").half() for _ in range(2))
+    start = torch.randn(4096, 4096, device="cuda")
+    c, exact = start.clone(), start.double() + a.double() @ b.double()
+    sources = {"swz": schedule("matmul", is_small=False)} | {path.stem: path.read_text() for path in others}
+    actions: dict[str, gpu.Action] = {"cuBLAS": functools.partial(torch.addmm, c, a, b, out_dtype=torch.float32, out=c)}
+    for name, source in sources.items():
+        actions[name] = gpu.Launcher(*compile_kernel(source, f"--arch={gpu.arch()}"), c, a, b)
+    for name, action in actions.items():
+        c.copy_(start)
+        action()
+        if not (error := float((c - exact).norm() / exact.norm())) < 1e-4:
+            raise SystemExit(f"{name} is wrong: relative error {error}")
+    return rows("matmul 4096³", actions, sources)
+
+
+def measure_transpose() -> list[list[object]]:
+    source, target = torch.randn(8192, 8192, device="cuda"), torch.zeros(8192, 8192, device="cuda")
+    kernel = schedule("transpose", is_small=False)
+    launcher = gpu.Launcher(*compile_kernel(kernel, f"--arch={gpu.arch()}"), source, target)
+    launcher()
+    if not torch.equal(target, source.T):
+        raise SystemExit("the transpose is wrong")
+    actions: dict[str, gpu.Action] = {
+        "copy": functools.partial(target.copy_, source),
+        "PyTorch": functools.partial(target.copy_, source.T),
+        "swz": launcher,
+    }
+    return rows("transpose 8192²", actions, {"swz": kernel})
+
+
+if __name__ == "__main__":
+    print(torch.cuda.get_device_name(), end="\n\n")
+    header = ["Problem", "Kernel", "ms", "Share of the first", "Excess wavefronts a block"]
+    print(table(header, measure_matmul(list(map(Path, sys.argv[1:]))) + measure_transpose()))
