@@ -27,7 +27,7 @@ def schedule(name: str, is_small: bool) -> str:
     if (kept := KEPT / f"{name}-{'small' if is_small else 'large'}.mlir").exists():
         return kept.read_text()
     payload = (ROOT / f"examples/linalg/{name}.mlir").read_text()
-    for small, large in zip(*SHAPES[name], strict=True) if is_small else ():
+    for small, large in zip(SHAPES[name][0], SHAPES[name][1], strict=True) if is_small else ():
         payload = payload.replace(large, small, 1)
     return run_llvm_tool(
         "mlir-opt",

@@ -57,10 +57,11 @@ def Swz_AllocTensorOp : Swz_Op<"alloc_tensor"> {
 
     ```mlir
     !tile = memref<64x64xf16, #swz.xor<Swizzle<3, 3, 3>>, #gpu.address_space<workgroup>>
-    func.func @stage(%source: tensor<64x64xf16>) -> tensor<64x64xf16> {
+    func.func @staged(%source: tensor<64x64xf16>, %i: index) -> f16 {
       %empty = swz.alloc_tensor() in !tile : tensor<64x64xf16>
       %tile = linalg.copy ins(%source : tensor<64x64xf16>) outs(%empty : tensor<64x64xf16>) -> tensor<64x64xf16>
-      return %tile : tensor<64x64xf16>
+      %element = tensor.extract %tile[%i, %i] : tensor<64x64xf16>
+      return %element : f16
     }
     ```
   }];
