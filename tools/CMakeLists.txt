@@ -19,6 +19,7 @@ add_library(SwzCommands OBJECT
   swz/Layout.cpp
   swz/Npy.cpp
   swz/Nvcc.cpp
+  swz/Permute.cpp
   swz/Run.cpp
   swz/Strides.cpp
   swz/Tune.cpp

@@ -166,13 +166,15 @@ private:
         tile.panelStride = getRows() * tile.panelWidth;
       return true;
     };
-    for (int64_t mode : {128, 64, 32})
-      if (bool hasRows = matches(getModeEncoding(mode));
-          hasRows || (isFlat = matchesFlat(layout, mode))) {
-        tile.modeBytes = mode;
-        tile.alignment = kMatrixRows * mode;
-        return hasRows ? checkRows() : Error::success();
-      }
+    for (int64_t mode : {128, 64, 32}) {
+      bool hasRows = matches(getModeEncoding(mode));
+      isFlat = !hasRows && matchesFlat(layout, mode);
+      if (!hasRows && !isFlat)
+        continue;
+      tile.modeBytes = mode;
+      tile.alignment = kMatrixRows * mode;
+      return hasRows ? checkRows() : Error::success();
+    }
     for (int64_t width = kMaxAccessBytes; width <= kMaxBoxSide * bytes;
          width *= 2)
       if ((!isDescriptor() || width == kMaxAccessBytes) &&

@@ -4,6 +4,14 @@ swz_add_library(Kernels
   Matmul/Matmul.cpp
   Matmul/MmaSyncMatmul.cpp
   Matmul/WgmmaMatmul.cpp
+  Permute/Cost.cpp
+  Permute/Emitter.cpp
+  Permute/Geometry.cpp
+  Permute/Permute.cpp
+  Permute/Places.cpp
+  Permute/Planner.cpp
+  Permute/Problem.cpp
+  Permute/SharedLayout.cpp
   Transpose/BlockTranspose.cpp
   Transpose/GatherGeometry.cpp
   Transpose/GatherTranspose.cpp

@@ -50,10 +50,13 @@ Value KernelBuilder::addArgument(StringRef text, Type type,
 
 Value KernelBuilder::addArray(StringRef text, ArrayRef<int64_t> shape,
                               Type element) {
+  return addArray(text, MemRefType::get(shape, element));
+}
+
+Value KernelBuilder::addArray(StringRef text, MemRefType type) {
   // That the arrays do not overlap lets loads use the read-only cache.
   return addArgument(
-      text, MemRefType::get(shape, element),
-      NamedAttrList(getNamedAttr("llvm.noalias", getUnitAttr())));
+      text, type, NamedAttrList(getNamedAttr("llvm.noalias", getUnitAttr())));
 }
 
 Value KernelBuilder::addTensorMap(StringRef text, ArrayRef<int64_t> shape,

@@ -21,9 +21,11 @@ public:
                 std::array<int64_t, 2> threads);
 
   OwningOpRef<ModuleOp> finish();
+  gpu::GPUFuncOp getKernel() const { return kernel; }
 
   /// Arguments come before any shared memory.
   Value addArray(StringRef name, ArrayRef<int64_t> shape, Type element);
+  Value addArray(StringRef name, MemRefType type);
   Value addTensorMap(StringRef name, ArrayRef<int64_t> shape,
                      ArrayRef<int64_t> box, Type element);
 

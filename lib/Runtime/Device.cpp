@@ -5,6 +5,7 @@
 #include "Analysis/Launch.h"
 #include "Support/Failure.h"
 #include "Target/Arch.h"
+#include "Target/GridFormula.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -55,14 +56,20 @@ Error Kernel::complete(Invocation &invocation) const {
   if (invocation.arguments.size() != info.arguments.size())
     return fail("@{0} has {1} parameters, but gets {2}", info.name,
                 info.arguments.size(), invocation.arguments.size());
-  if (Error error = completeSize("grid", invocation.grid, info.grid))
+  std::optional<Dim3> known = info.grid;
+  if (!info.gridFactors.empty())
+    if (Error error = countBlocks(info.gridFactors, invocation.arguments)
+                          .moveInto(known.emplace(Dim3{1, 1, 1})[0]))
+      return error;
+  if (Error error = completeSize("grid", invocation.grid, known))
     return error;
   if (Error error = completeSize("block", invocation.block, info.block))
     return error;
   if (Error error = getBlockSize(*invocation.block).takeError())
     return error;
   Dim3 grid = *invocation.grid;
-  if (*llvm::min_element(grid) < 1 || !llvm::isInt<32>(grid[0]) ||
+  if ((*llvm::min_element(grid) < 1 && info.gridFactors.empty()) ||
+      !llvm::isInt<32>(grid[0]) ||
       !llvm::isUInt<16>(std::max(grid[1], grid[2])))
     return fail(
         "a grid has 1 to 2^31 - 1 blocks in x, and 1 to 65535 in y and z");
@@ -87,13 +94,14 @@ Error Kernel::complete(Invocation &invocation) const {
 Error Kernel::run(Invocation invocation) {
   if (Error error = complete(invocation))
     return error;
-  return runComplete(invocation);
+  // An array with no elements needs no blocks.
+  return invocation.grid->front() ? runComplete(invocation) : Error::success();
 }
 
 Expected<double> Kernel::time(Invocation invocation) {
   if (Error error = complete(invocation))
     return error;
-  return timeComplete(invocation);
+  return invocation.grid->front() ? timeComplete(invocation) : 0.0;
 }
 
 static Error cannotTime() {

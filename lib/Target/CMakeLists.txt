@@ -6,6 +6,7 @@ swz_add_library(Target
   Compile.cpp
   Convention.cpp
   Dialects.cpp
+  GridFormula.cpp
   Instructions.cpp
   KernelInfoAttr.cpp
   Limits.cpp

@@ -52,6 +52,15 @@ static void writeArgument(json::OStream &json, const KernelArgument &argument) {
 static void writeKernel(json::OStream &json, const KernelInfo &kernel) {
   json.attribute("name", kernel.name);
   json.attribute("grid", kernel.grid ? toArray(*kernel.grid) : nullptr);
+  if (!kernel.gridFactors.empty())
+    json.attributeArray("gridFactors", [&] {
+      for (const GridFactor &factor : kernel.gridFactors)
+        json.object([&] {
+          json.attribute("multiplier", factor.multiplier);
+          json.attribute("parameters", toArray(factor.parameters));
+          json.attribute("divisor", factor.divisor);
+        });
+    });
   json.attribute("block", kernel.block ? toArray(*kernel.block) : nullptr);
   json.attribute("dynamicSharedBytes", kernel.dynamicSharedBytes);
   json.attribute("staticSharedBytes", kernel.staticSharedBytes);
@@ -111,6 +120,14 @@ static bool fromJSON(const json::Value &value, KernelArgument &argument,
   return is_contained(kKinds, kind);
 }
 
+static bool fromJSON(const json::Value &value, GridFactor &factor,
+                     json::Path path) {
+  json::ObjectMapper object(value, path);
+  return object && object.map("multiplier", factor.multiplier) &&
+         object.map("parameters", factor.parameters) &&
+         object.map("divisor", factor.divisor);
+}
+
 static bool fromJSON(const json::Value &value, KernelInfo &kernel,
                      json::Path path) {
   json::ObjectMapper object(value, path);
@@ -131,7 +148,8 @@ static bool fromJSON(const json::Value &value, KernelInfo &kernel,
          readTriple("grid", kernel.grid) && readTriple("block", kernel.block) &&
          object.map("dynamicSharedBytes", kernel.dynamicSharedBytes) &&
          object.map("staticSharedBytes", kernel.staticSharedBytes) &&
-         object.map("arguments", kernel.arguments);
+         object.map("arguments", kernel.arguments) &&
+         object.mapOptional("gridFactors", kernel.gridFactors);
 }
 
 Expected<Manifest> Manifest::fromJson(StringRef text) {

@@ -133,7 +133,7 @@ static Expected<Binding> bindOne(StringRef flag, StringRef text,
   if (flag != "out")
     return readArray(text, argument);
 
-  if (!argument.isWritten)
+  if (!argument.isWritten && !llvm::is_contained(argument.shape, 0))
     return complain(
         "the kernel never writes it, but it gets --out={0}; flags bind in "
         "the order of the kernel's arguments",
@@ -273,7 +273,7 @@ Error writeOutputs(ArrayRef<Binding> bindings, ArrayRef<OutputFile> others) {
     header = getNpyHeader(binding.dtype, binding.shape);
     StringRef data = binding.array->getMemBufferRef().getBuffer();
     if (binding.isStrided)
-      data = dense = binding.strides.gather(data.data(), binding.dtype.bytes);
+      data = dense = binding.strides.gather(binding.array->getBufferStart(), binding.dtype.bytes);
     files.push_back({binding.outputPath, {header, data}});
   }
   return writeFiles(files);

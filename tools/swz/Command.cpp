@@ -147,6 +147,9 @@ static StringRef getMlirName(StringRef name) {
       .Case("bfloat16", "bf16")
       .Cases({"fp32", "float32"}, "f32")
       .Cases({"fp64", "float64"}, "f64")
+      .Case("bool", "i1")
+      .Case("complex64", "complex<f32>")
+      .Case("complex128", "complex<f64>")
       .Default(name);
 }
 
@@ -178,6 +181,16 @@ Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,
                        : llvm::formatv("{0} to {1}", fewest, most).str(),
         flag.getValue());
   return sizes;
+}
+
+llvm::Error printKernel(Expected<OwningOpRef<ModuleOp>> module,
+                        StringRef path) {
+  if (!module)
+    return module.takeError();
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  (*module)->print(os, OpPrintingFlags().printNameLocAsPrefix());
+  return writeFiles({{path.str(), {text}}});
 }
 
 CompileFlags::CompileFlags(Command &command)

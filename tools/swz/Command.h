@@ -112,7 +112,12 @@ private:
 llvm::Expected<SmallVector<int64_t>>
 parseSizes(const cl::opt<std::string> &flag, size_t fewest, size_t most);
 
+/// Writes what a generator has made, with its value names.
+llvm::Error printKernel(llvm::Expected<OwningOpRef<ModuleOp>> module,
+                        StringRef path);
+
 llvm::Error genTranspose(Command &command);
+llvm::Error genPermute(Command &command);
 llvm::Error genMatmul(Command &command);
 llvm::Error compileFile(Command &command);
 llvm::Error runFile(Command &command);
@@ -120,6 +125,7 @@ llvm::Error reportConflicts(Command &command);
 llvm::Error showLayout(Command &command);
 llvm::Error tuneFile(Command &command);
 llvm::Error tuneTransposes(Command &command);
+llvm::Error tunePermute(Command &command);
 
 } // namespace mlir::swz
 

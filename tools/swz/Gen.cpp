@@ -1,22 +1,12 @@
 //===- Gen.cpp - swz gen --------------------------------------------------===//
 
 #include "TransposeFlags.h"
-#include "mlir/IR/OperationSupport.h"
 #include "swz/Kernels/Matmul.h"
 
 using llvm::Error;
 using llvm::Expected;
 
 namespace mlir::swz {
-
-static Error print(Expected<OwningOpRef<ModuleOp>> module, StringRef path) {
-  if (!module)
-    return module.takeError();
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  (*module)->print(os, OpPrintingFlags().printNameLocAsPrefix());
-  return writeFiles({{path.str(), {text}}});
-}
 
 TransposeFlags::TransposeFlags(Command &command)
     : command(command),
@@ -127,7 +117,7 @@ Error genTranspose(Command &command) {
   options->threads = threads;
   options->storeBytes = storeBytes;
   options->layout = layout;
-  return print(generateTranspose(*options), output);
+  return printKernel(generateTranspose(*options), output);
 }
 
 Error genMatmul(Command &command) {
@@ -172,7 +162,7 @@ Error genMatmul(Command &command) {
   for (auto [field, side] : llvm::zip(
            std::array{&options.tileM, &options.tileN, &options.tileK}, *sides))
     *field = side;
-  return print(generateMatmul(options), output);
+  return printKernel(generateMatmul(options), output);
 }
 
 } // namespace mlir::swz

@@ -61,8 +61,9 @@ static Expected<Sizes> readSizeFlag(const cl::opt<std::string> &flag,
 Expected<Invocation>
 LaunchFlags::getInvocation(const KernelInfo &kernel) const {
   Invocation invocation;
-  if (Error error = readSizeFlag(grid, kernel.grid).moveInto(invocation.grid))
-    return error;
+  if (kernel.gridFactors.empty() || grid.getNumOccurrences())
+    if (Error error = readSizeFlag(grid, kernel.grid).moveInto(invocation.grid))
+      return error;
   if (Error error =
           readSizeFlag(block, kernel.block).moveInto(invocation.block))
     return error;

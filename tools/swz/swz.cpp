@@ -20,10 +20,14 @@ struct Entry {
 
 } // namespace
 
-static constexpr std::array<Entry, 8> kCommands = {{
+static constexpr std::array<Entry, 10> kCommands = {{
     {"gen transpose", "Print a transpose kernel as MLIR",
      "swz gen transpose --rows=8192 --cols=8192 --type=f32 -o transpose.mlir",
      genTranspose},
+    {"gen permute", "Print a kernel that permutes the axes of an array",
+     "swz gen permute --shape=3x2x549x31 --perm=1,3,0,2 --type=f16 -o "
+     "permute.mlir",
+     genPermute},
     {"gen matmul", "Print a tensor-core matrix product as MLIR",
      "swz gen matmul --m=4096 --n=4096 --k=4096 --type=f16 -o matmul.mlir",
      genMatmul},
@@ -41,6 +45,10 @@ static constexpr std::array<Entry, 8> kCommands = {{
     {"tune transpose",
      "Time candidate transposes on this GPU and print the best flags",
      "swz tune transpose --rows=8191 --cols=8193 --type=f32", tuneTransposes},
+    {"tune permute",
+     "Time the best plans for a permutation on this GPU and print the best "
+     "flags",
+     "swz tune permute --shape=371x372x373 --perm=2,1,0", tunePermute},
     {"tune", "Time a kernel's best layouts on this GPU and print the winner",
      "swz tune kernel.mlir --max-padding-bytes=4096 -o tuned.mlir", tuneFile},
 }};

@@ -17,6 +17,10 @@ def Swz_Dialect : Dialect {
     On a kernel argument of type `!nvgpu.tensormap.descriptor`, the attribute
     `swz.tensor = memref<...>` names the global array behind the tensor map, so
     that `swz run` and readers of the manifest can build it.
+
+    On a kernel, `swz.grid = [{multiplier = 3, dims = array<i64: 0, 2>, divisor = 64}, ...]`
+    says how many blocks it needs: the product of the entries. Each is `multiplier` times those
+    dynamic extents of the first argument, over `divisor`, rounded up.
   }];
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
   let useDefaultAttributePrinterParser = 1;

@@ -56,6 +56,14 @@ struct KernelArgument {
   std::optional<int64_t> offset = 0;
 };
 
+/// `multiplier` times some parameters of a kernel, over `divisor`, rounded up.
+struct GridFactor {
+  int64_t multiplier = 1;
+  /// Their places among the kernel's `arguments`.
+  std::vector<int64_t> parameters;
+  int64_t divisor = 1;
+};
+
 struct KernelInfo {
   std::string name;
   /// Empty where the IR does not say.
@@ -64,6 +72,8 @@ struct KernelInfo {
   /// As `ptxas` counts them, with mbarriers and alignment.
   int64_t staticSharedBytes = 0;
   std::vector<KernelArgument> arguments;
+  /// If there are any, the grid has their product of blocks, all in x.
+  std::vector<GridFactor> gridFactors;
 };
 
 struct Manifest {

@@ -32,14 +32,12 @@ static double sinPi(double x) {
 static double invertErfc(double y) {
   if (!(y > 0 && y < 2))
     return y == 0 ? INFINITY : y == 2 ? -INFINITY : NAN;
-  double low = -30, high = 30;
-  for (double middle = 0; middle != low && middle != high;
-       middle = (low + high) / 2) {
-    if (std::erfc(middle) == y)
-      return middle;
+  double low = -30, high = 30, middle = 0;
+  while (middle != low && middle != high && std::erfc(middle) != y) {
     (std::erfc(middle) > y ? low : high) = middle;
+    middle = (low + high) / 2;
   }
-  return low;
+  return middle;
 }
 
 static double invertErf(double y) {

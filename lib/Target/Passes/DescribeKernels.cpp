@@ -6,6 +6,7 @@
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Target/Convention.h"
+#include "Target/GridFormula.h"
 #include "Target/KernelInfoAttr.h"
 #include "Target/Passes.h"
 #include "Target/TensorMaps.h"
@@ -50,8 +51,9 @@ static void addUses(Value memref, const BufferAnalysis &buffers,
           std::max<int64_t>(argument.alignment, assume.getAlignment());
   for (OpOperand *use : buffer.uses) {
     Operation *op = use->getOwner();
-    if (auto view = dyn_cast<memref::ViewOp>(op)) {
-      addUses(view, buffers, argument, seen);
+    if (isa<memref::ViewOp, UnrealizedConversionCastOp>(op) &&
+        op->getNumResults() == 1 && isa<MemRefType>(op->getResultTypes()[0])) {
+      addUses(op->getResult(0), buffers, argument, seen);
       continue;
     }
     std::optional<Access> access = describeAccess(*use);
@@ -143,6 +145,8 @@ describeKernel(const Launch &launch, const BufferAnalysis &buffers) {
       info.arguments.push_back({Kind::Scalar, llvm::formatv("{0}", type)});
     }
   }
+  if (llvm::Error error = readGridFormula(kernel, info))
+    return error;
   return info;
 }
 

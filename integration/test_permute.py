@@ -1,0 +1,215 @@
+"""`swz gen permute` gives the bits of NumPy's transpose. The CPU device's arrays are exactly as long as their types say."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from swz_tools import ToolError, compile_kernel, count_conflicts, generate, same_bits, swz
+from test_small_floats import decode, nearest
+
+TYPES = {
+    "i1": "?",
+    "ui8": "u1",
+    "f8E4M3FN": "u1",
+    "f16": "f2",
+    "i32": "i4",
+    "f64": "f8",
+    "complex<f32>": "c8",
+    "complex<f64>": "c16",
+}
+
+
+def join(numbers, separator="x"):
+    return separator.join(map(str, numbers))
+
+
+def random_array(shape, element):
+    dtype = np.dtype(TYPES[element])
+    data = np.random.default_rng(0).integers(0, 2 if element == "i1" else 255, math.prod(shape) * dtype.itemsize, "u1")
+    return data.view(dtype).reshape(shape)
+
+
+@pytest.fixture
+def permute(launch, device, tmp_path):
+    def run(data, perm, element, shape=None, result=None, **flags):
+        source = generate("permute", shape=join(shape or data.shape), perm=join(perm, ","), type=element, **flags)
+        np.save(path := tmp_path / "out.npy", np.zeros(data.transpose(perm).shape, result or data.dtype))
+        launch(source, device, [data], 0, f"--inout={path}")
+        return np.load(path)
+
+    return run
+
+
+def random_problem(rng):
+    rank, shape = rng.choice([1, 2, 3, 3, 4, 5, 6, 9]), []
+    for left in range(rank, 0, -1):
+        most = int((40_000 / math.prod(shape)) ** (1.5 / (left + 0.5)))
+        shape.append(
+            max(
+                rng.choice(
+                    [rng.randint(1, most), 2 ** int(math.log2(most)), most // 4 * 4, 2, 3][: 3 + 2 * (most > 2)]
+                ),
+                1,
+            )
+        )
+    rng.shuffle(shape)
+    return shape, rng.sample(range(rank), rank), rng.choice(list(TYPES))
+
+
+def check(permute, shape, perm, element, data=None, **flags):
+    data = random_array(shape, element) if data is None else data
+    got = permute(data, perm, element, flags.pop("written", None), **flags)
+    assert same_bits(got, np.ascontiguousarray(data.transpose(perm))), (shape, perm, element, flags)
+
+
+def test_the_planners_choice(permute, seeds):
+    for seed in seeds:
+        check(permute, *random_problem(random.Random(seed)))
+
+
+def test_any_choice(permute, seeds):
+    """Small inputs get small tiles, so this also asks for the tiles, widths and edges of large ones."""
+    for seed in seeds:
+        rng = random.Random(seed)
+        shape, perm, element = random_problem(rng)
+        written = [size if rng.random() < 0.8 or seed % 2 else "?" for size in shape]
+        plan = swz(
+            "gen", "permute", f"--shape={join(written)}", f"--perm={join(perm, ',')}", f"--type={element}", "--explain"
+        )
+        tile = []
+        for size in plan.split()[1].split("x")[::-1]:
+            sides = [1, 2, 3, 8, 13, 32, 40, *[int(size.replace("?", "64"))] * 3]
+            tile.insert(0, rng.choice([side for side in sides if side * math.prod(tile) <= 2000]))
+        size = min(np.dtype(TYPES[element]).itemsize // (1 + element.startswith("complex")), 16)
+        flags = {
+            "method": rng.choice(["direct", "staged", "staged"]),
+            "threads": rng.choice([96, 128, 256]),
+            "store_bytes": rng.choice([n for n in (1, 2, 4, 8, 16, 16) if n >= size]),
+            "alignment": rng.choice([size, 16, 16]),
+        }
+        try:
+            check(permute, shape, perm, element, written=written, tile=join(tile), **flags)
+        except ToolError as error:
+            assert "no such kernel fits" in str(error)
+            check(permute, shape, perm, element, written=written, **flags)
+
+
+def test_views(permute, seeds):
+    """Slices, steps and broadcasts of an array in any order, with strides that are static or not."""
+    for seed in seeds:
+        rng = random.Random(seed)
+        shape, perm, element = random_problem(rng)
+        data, strides, span = random_array(shape, element), [0] * len(shape), 1
+        for dim in rng.sample(range(len(shape)), len(shape)):
+            if rng.random() < 0.15:
+                data = np.broadcast_to(data.take([0], dim), shape)
+                continue
+            strides[dim] = span * rng.choice([1, 1, 1, 2]) + (rng.choice([0, 0, 1, 8]) if span > 1 else 0)
+            span = strides[dim] * shape[dim]
+        if seed % 3 == 0:
+            strides[rng.randrange(len(shape))] = "?"
+        check(permute, shape, perm, element, data, strides=join(strides, ","))
+
+
+@pytest.mark.parametrize("shape", [(3, 70, 16, 24), (1, 1, 16, 24), (5, 33, 16, 24), (2, 0, 16, 24)])
+@pytest.mark.parametrize("perm", [(0, 2, 1, 3), (0, 2, 3, 1), (3, 1, 2, 0)])
+def test_one_kernel_serves_any_extents(permute, shape, perm):
+    check(permute, shape, perm, "f16", written=["?", "?", 16, 24])
+
+
+@pytest.mark.parametrize(
+    ("shape", "perm"), [((), ()), ((1, 1), (1, 0)), ((4, 0, 3), (2, 0, 1)), ((2, 3, 4), (-1, 0, -2))]
+)
+def test_corners(permute, shape, perm):
+    data = random_array(shape, "i32")
+    assert same_bits(permute(data, perm, "i32"), data.transpose(perm))
+
+
+def test_rank_32(permute):
+    check(permute, [2, 1] * 13 + [1] * 6, random.Random(0).sample(range(32), 32), "f16")
+
+
+@pytest.mark.parametrize(("source", "target"), [("f32", "f16"), ("f16", "f32"), ("f64", "f16"), ("f16", "f8E4M3FN")])
+@pytest.mark.parametrize("perm", [(1, 0, 2), (2, 1, 0)])
+def test_conversion(permute, source, target, perm):
+    """As in PyTorch, an f64 is rounded to f32 first."""
+    data = np.random.default_rng(0).normal(0, 200, (9, 35, 64)).astype(f"f{int(source[1:]) // 8}")
+    data.flat[0] = 1 + 2**-11 + 2**-40
+    wanted = data.transpose(perm).astype("f4")
+    if target == "f8E4M3FN":
+        got = decode(target)[permute(data, perm, source, result="u1", result_type=target)]
+        np.testing.assert_array_equal(got, nearest(target, wanted))
+    else:
+        dtype = f"f{int(target[1:]) // 8}"
+        assert same_bits(permute(data, perm, source, result=dtype, result_type=target), wanted.astype(dtype))
+
+
+def test_the_manifest_says_how_to_compute_the_grid():
+    source = generate("permute", shape="?x7x?x64", perm="2,1,0,3", method="direct", tile="4x1x8x64", name="heads")
+    kernel = compile_kernel(source)[1]
+    sizes = {1: 10, 2: 17}
+    factors = [
+        -(-f["multiplier"] * math.prod(map(sizes.get, f["parameters"])) // f["divisor"]) for f in kernel["gridFactors"]
+    ]
+    assert (kernel["name"], kernel["grid"], math.prod(factors)) == ("heads", None, 3 * 7 * 3)
+
+
+def test_offsets_past_32_bits():
+    """The last block's offsets, by the same arithmetic as the kernel's, need a 64-bit product."""
+    small, large = (generate("permute", shape=f"{n}x371x373", perm="2,1,0", type="i8") for n in (37, 37_001))
+    assert "arith.muli" in large and "memref<5120309383xi8>" in large
+    assert [": index" in line for source in (small, large) for line in source.splitlines() if "%from =" in line] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("shape", "perm", "element"),
+    [
+        ("96x75x75x96", "3,2,1,0", "f32"),
+        ("32x2048x16x64", "0,3,2,1", "f16"),
+        (join([2] * 24), join(range(23, -1, -1), ","), "f64"),
+    ],
+)
+def test_aligned_tiles_have_no_conflicts(shape, perm, element):
+    count = count_conflicts(generate("permute", shape=shape, perm=perm, type=element))
+    assert count["wavefronts"] == count["ideal"] > 0
+
+
+def test_listed_flags_give_their_plan():
+    problem = ["--shape=371x372x373", "--perm=2,1,0"]
+    listed = swz("tune", "permute", *problem, "--list", "--plans=4").splitlines()
+    assert len(set(listed)) == 4
+    for flags in listed:
+        assert swz("gen", "permute", *problem, *flags.split(), "--explain").endswith(f"Flags: {flags}\n")
+    assert swz("gen", "permute", *problem) == swz("gen", "permute", *problem, *listed[0].split())
+
+
+def test_tuning_prints_flags(gpu):
+    assert swz("tune", "permute", "--shape=37x64x100", "--perm=2,1,0", "--plans=3").startswith("--method=")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ({"perm": "0,0"}, "lists axis 0 twice"),
+        ({"perm": "0,2"}, "there is no axis 2"),
+        ({"perm": "0"}, "has 2 axes, but the permutation lists 1"),
+        ({"shape": "4xx4"}, "takes numbers or ?"),
+        ({"shape": "4x-4"}, "can be negative"),
+        ({"shape": "4000000x4000000"}, r"more than 2\^40 elements"),
+        ({"shape": join([1] * 33)}, "the limit is 32"),
+        ({"strides": "1"}, "there are 1 strides"),
+        ({"type": "i4"}, "element type must be"),
+        ({"type": "i32", "result_type": "f16"}, "cannot convert i32 to f16"),
+        ({"alignment": 2}, "at least 4, but not 2"),
+        ({"name": "a b"}, "a kernel's name"),
+        ({"tile": "4"}, "each of the 2 axes"),
+        ({"strides": "8,2", "method": "staged"}, "stride 1"),
+    ],
+)
+def test_bad_input_gets_one_line(flags, message):
+    with pytest.raises(ToolError, match=f"exited 1: error: [^\n]*{message}[^\n]*\n$"):
+        generate("permute", **{"shape": "4x4", "perm": "1,0", **flags})

@@ -1,0 +1,195 @@
+//===- Problem.cpp - A permutation in its simplest form -------------------===//
+
+#include "Kernels/Permute/Problem.h"
+
+#include "IR/MemRefs.h"
+#include "Support/Failure.h"
+#include "swz/Layout/BankModel.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
+using llvm::Error;
+
+namespace mlir::swz {
+
+double Size::getTypical() const {
+  // Long enough for any tile, but not so long that edges cost nothing.
+  constexpr double kTypicalExtent = 1000;
+  return static_cast<double>(factor) * std::pow(kTypicalExtent, symbols.size());
+}
+
+std::string Size::str() const {
+  return isStatic() ? std::to_string(factor) : "?";
+}
+
+Size Size::operator*(const Size &other) const {
+  Size product(factor * other.factor);
+  if (product.factor)
+    std::merge(symbols.begin(), symbols.end(), other.symbols.begin(),
+               other.symbols.end(), std::back_inserter(product.symbols));
+  return product;
+}
+
+static Size getSize(int64_t number, unsigned symbol) {
+  if (ShapedType::isStatic(number))
+    return number;
+  Size size;
+  size.symbols = {symbol};
+  return size;
+}
+
+static Error checkShape(const PermuteOptions &options) {
+  constexpr size_t kMaxRank = 32;
+  constexpr uint64_t kMaxElements = uint64_t{1} << 40;
+  size_t rank = options.shape.size();
+  if (rank > kMaxRank)
+    return fail("the shape has {0} axes, but the limit is {1}", rank, kMaxRank);
+  if (!options.strides.empty() && options.strides.size() != rank)
+    return fail("the shape has {0} axes, but there are {1} strides", rank,
+                options.strides.size());
+  auto isNegative = [](int64_t n) { return n < 0 && ShapedType::isStatic(n); };
+  if (llvm::any_of(options.shape, isNegative) ||
+      llvm::any_of(options.strides, isNegative))
+    return fail("no extent and no stride can be negative");
+  uint64_t elements = 1, span = 0;
+  for (auto [dim, extent] : llvm::enumerate(options.shape)) {
+    uint64_t least = std::max<int64_t>(extent, 1);
+    elements = llvm::SaturatingMultiply(elements, least);
+    if (!options.strides.empty() && extent != 1)
+      span = llvm::SaturatingMultiplyAdd<uint64_t>(
+          std::max<uint64_t>(least - 1, 1),
+          std::max<int64_t>(options.strides[dim], 0), span);
+  }
+  if (std::max(elements, span) > kMaxElements)
+    return fail("the input {0} more than 2^40 elements",
+                elements > kMaxElements ? "has" : "spans");
+  return Error::success();
+}
+
+/// Also makes each axis of `perm` count from the start.
+static Error checkPermutation(MutableArrayRef<int64_t> perm, int64_t rank) {
+  if (static_cast<int64_t>(perm.size()) != rank)
+    return fail("the shape has {0} axes, but the permutation lists {1}", rank,
+                perm.size());
+  for (auto [index, axis] : llvm::enumerate(perm)) {
+    if (axis < -rank || axis >= rank)
+      return fail("there is no axis {0}; they count from 0 to {1}", axis,
+                  rank - 1);
+    axis += axis < 0 ? rank : 0;
+    if (llvm::is_contained(perm.take_front(index), axis))
+      return fail("the permutation lists axis {0} twice", axis);
+  }
+  return Error::success();
+}
+
+static Error chooseTypes(PermuteProblem &problem) {
+  Type type = problem.elementType;
+  auto complex = dyn_cast_if_present<ComplexType>(type);
+  Type part = complex ? complex.getElementType() : type;
+  if (type && type.isInteger(1))
+    part = IntegerType::get(type.getContext(), CHAR_BIT);
+  if (!part || !part.isIntOrFloat() || !packsLikeMemory(part) ||
+      getElementBytes(type) > kMaxAccessBytes)
+    return fail("the element type must be i1, or an integer, a float or a "
+                "complex number of 1, 2, 4, 8 or 16 bytes");
+  problem.source = problem.target = part;
+  if (problem.resultType && problem.resultType != type) {
+    auto isConvertible = [](Type real) {
+      return isa<Float64Type, Float32Type, Float16Type, BFloat16Type,
+                 Float8E4M3FNType, Float8E5M2Type, Float8E4M3FNUZType,
+                 Float8E5M2FNUZType>(real);
+    };
+    if (!isConvertible(type) || !isConvertible(problem.resultType))
+      return fail("cannot convert {0} to {1}; both must be f64, f32, f16, bf16 "
+                  "or an fp8 type",
+                  type, problem.resultType);
+    problem.target = problem.resultType;
+  }
+  problem.sourceBytes = getElementBytes(problem.source);
+  problem.targetBytes = getElementBytes(problem.target);
+  for (auto [alignment, bytes] :
+       {std::pair{problem.alignment, problem.sourceBytes},
+        {problem.outputAlignment, problem.targetBytes}})
+    if (alignment < bytes || !llvm::isPowerOf2_64(alignment))
+      return fail(
+          "an alignment is a power of two, here at least {0}, but not {1}",
+          bytes, alignment);
+  return Error::success();
+}
+
+static void mergeAxes(PermuteProblem &problem) {
+  int64_t parts = isa<ComplexType>(problem.elementType) ? 2 : 1;
+  SmallVector<Axis> given(problem.shape.size());
+  Size dense = parts;
+  for (unsigned dim = given.size(); dim-- > 0;) {
+    given[dim].extent = getSize(problem.shape[dim], 2 * dim);
+    given[dim].inStride =
+        problem.strides.empty() || given[dim].extent == 1
+            ? dense
+            : getSize(problem.strides[dim], 2 * dim + 1) * parts;
+    dense = dense * given[dim].extent;
+  }
+  problem.elements = dense;
+
+  SmallVector<Axis> &axes = problem.axes = {{parts, 1, 1}};
+  for (int64_t dim : llvm::reverse(problem.perm)) {
+    Axis next = given[dim], &last = axes.back();
+    next.outStride = last.outStride * last.extent;
+    if (next.extent == 1)
+      continue;
+    if (last.extent == 1)
+      last = next;
+    else if (next.inStride == last.inStride * last.extent)
+      last.extent = last.extent * next.extent;
+    else
+      axes.push_back(next);
+  }
+
+  problem.inputOrder = llvm::to_vector(llvm::seq<unsigned>(axes.size()));
+  llvm::sort(problem.inputOrder, [&](unsigned a, unsigned b) {
+    auto getKey = [&](unsigned axis) {
+      const Size &stride = axes[axis].inStride;
+      return std::tuple(!stride.factor, stride.getTypical(), axis);
+    };
+    return getKey(a) < getKey(b);
+  });
+  problem.span = 1;
+  for (const Axis &axis : axes) {
+    problem.hasStaticSpan &= (axis.extent * axis.inStride).isStatic();
+    problem.span += (axis.extent.factor - 1) * axis.inStride.factor;
+  }
+  if (!problem.hasStaticSpan)
+    problem.span = problem.strides.empty() ? dense.factor : 1;
+}
+
+llvm::Expected<PermuteProblem>
+PermuteProblem::get(const PermuteOptions &options) {
+  PermuteProblem problem{options};
+  if (Error error = checkShape(options))
+    return error;
+  if (Error error = checkPermutation(
+          problem.perm, static_cast<int64_t>(options.shape.size())))
+    return error;
+  if (Error error = chooseTypes(problem))
+    return error;
+  StringRef name = options.name;
+  if (name.empty() || !llvm::isAlpha(name.front()) ||
+      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return fail("a kernel's name starts with a letter, and has only letters, "
+                "digits and '_'");
+  mergeAxes(problem);
+
+  Type type = options.elementType;
+  MemRefLayoutAttrInterface layout;
+  if (!options.strides.empty())
+    layout = StridedLayoutAttr::get(type.getContext(), 0, options.strides);
+  problem.inputType = MemRefType::get(options.shape, type, layout);
+  problem.outputType = MemRefType::get(
+      llvm::map_to_vector(problem.perm,
+                          [&](int64_t dim) { return options.shape[dim]; }),
+      options.resultType ? options.resultType : type);
+  return problem;
+}
+
+} // namespace mlir::swz

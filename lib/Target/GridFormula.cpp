@@ -1,0 +1,86 @@
+//===- GridFormula.cpp - Grids that follow from dynamic extents -----------===//
+
+#include "Target/GridFormula.h"
+
+#include "Support/Failure.h"
+
+namespace mlir::swz {
+
+static constexpr StringLiteral kAttrName = "swz.grid";
+
+void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors) {
+  Builder b(kernel);
+  SmallVector<Attribute> entries;
+  for (const GridFactor &factor : factors)
+    entries.push_back(b.getDictionaryAttr(
+        {b.getNamedAttr("multiplier", b.getI64IntegerAttr(factor.multiplier)),
+         b.getNamedAttr("dims", b.getDenseI64ArrayAttr(factor.parameters)),
+         b.getNamedAttr("divisor", b.getI64IntegerAttr(factor.divisor))}));
+  kernel.removeKnownGridSizeAttr();
+  kernel->setAttr(kAttrName, b.getArrayAttr(entries));
+}
+
+static std::optional<GridFactor>
+readFactor(Attribute attribute, ArrayRef<KernelArgument> arguments) {
+  auto entry = dyn_cast<DictionaryAttr>(attribute);
+  if (!entry)
+    return std::nullopt;
+  auto getPositive = [&](StringRef name) -> int64_t {
+    auto number = entry.getAs<IntegerAttr>(name);
+    return number ? number.getValue().trySExtValue().value_or(0) : 0;
+  };
+  GridFactor factor{getPositive("multiplier"), {}, getPositive("divisor")};
+  auto dims = entry.getAs<DenseI64ArrayAttr>("dims");
+  if (!dims || factor.multiplier < 1 || factor.divisor < 1)
+    return std::nullopt;
+  ArrayRef<KernelArgument> sizes =
+      arguments.drop_front(!arguments.empty())
+          .take_while([](const KernelArgument &argument) {
+            return argument.kind == KernelArgument::Kind::Size;
+          });
+  for (int64_t dim : dims.asArrayRef()) {
+    const KernelArgument *size =
+        llvm::find_if(sizes, [&](const KernelArgument &argument) {
+          return argument.dim == dim;
+        });
+    if (size == sizes.end())
+      return std::nullopt;
+    factor.parameters.push_back(size - arguments.begin());
+  }
+  return factor;
+}
+
+llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info) {
+  Attribute formula = kernel->getAttr(kAttrName);
+  auto entries = dyn_cast_if_present<ArrayAttr>(formula);
+  if (entries)
+    for (Attribute entry : entries)
+      if (std::optional<GridFactor> factor = readFactor(entry, info.arguments))
+        info.gridFactors.push_back(*factor);
+  if (!formula || (entries && entries.size() == info.gridFactors.size()))
+    return llvm::Error::success();
+  return fail(
+      "{0} must be a list of {{multiplier, dims, divisor}, with positive "
+      "numbers and dynamic dimensions of the first argument",
+      kAttrName);
+}
+
+llvm::Expected<int64_t> countBlocks(ArrayRef<GridFactor> factors,
+                                    ArrayRef<uint64_t> arguments) {
+  uint64_t blocks = 1;
+  for (const GridFactor &factor : factors) {
+    uint64_t product = factor.multiplier;
+    for (uint64_t parameter : factor.parameters) {
+      if (parameter >= arguments.size())
+        return fail("the grid depends on parameter {0}, which the kernel lacks",
+                    parameter);
+      product = llvm::SaturatingMultiply(product, arguments[parameter]);
+    }
+    blocks = llvm::SaturatingMultiply(
+        blocks,
+        llvm::divideCeil(product, std::max<uint64_t>(factor.divisor, 1)));
+  }
+  return std::min<uint64_t>(blocks, INT64_MAX);
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,25 @@
+//===- GridFormula.h - Grids that follow from dynamic extents ---*- C++ -*-===//
+
+#ifndef SWZ_LIB_TARGET_GRIDFORMULA_H
+#define SWZ_LIB_TARGET_GRIDFORMULA_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "swz/Target/Manifest.h"
+
+namespace mlir::swz {
+
+/// Replaces the grid of `kernel` by `factors`, whose parameters are dimensions
+/// of its first argument.
+void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors);
+
+/// Adds the formula of `kernel`, if it has one, to `info`, which has its
+/// arguments.
+llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info);
+
+/// The blocks that `factors` give for these `arguments`.
+llvm::Expected<int64_t> countBlocks(ArrayRef<GridFactor> factors,
+                                    ArrayRef<uint64_t> arguments);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_TARGET_GRIDFORMULA_H

@@ -1,0 +1,219 @@
+//===- Permute.cpp - swz gen permute, and swz tune permute ----------------===//
+
+#include "swz/Kernels/Permute.h"
+
+#include "Command.h"
+#include "swz/IR/SwzDialect.h"
+#include "swz/Runtime/Tuner.h"
+
+#include <random>
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace mlir::swz {
+
+namespace {
+
+/// The flags that say what to permute.
+class ProblemFlags {
+public:
+  explicit ProblemFlags(Command &command);
+  Expected<PermuteOptions> get() const;
+
+private:
+  Command &command;
+  cl::opt<std::string> &shape, &perm, &type, &resultType, &strides;
+  cl::opt<int64_t> &alignment, &outputAlignment;
+};
+
+} // namespace
+
+ProblemFlags::ProblemFlags(Command &command)
+    : command(command),
+      shape(command.add<std::string>(
+          "shape", "AxBx...",
+          "The input's extents, with ? for one that comes at run time",
+          cl::Required)),
+      perm(command.add<std::string>(
+          "perm", "a,b,...", "For each axis of the output, that of the input",
+          cl::Required)),
+      type(command.add<std::string>(
+          "type", "type",
+          "Such as i1, ui8, f8E4M3FN, f16, f32 (default) or complex<f64>",
+          cl::init("f32"))),
+      resultType(command.add<std::string>("result-type", "type",
+                                          "A float type to convert to")),
+      strides(command.add<std::string>(
+          "strides", "a,b,...",
+          "The input's, in elements, or ? (default: dense)")),
+      alignment(command.add<int64_t>(
+          "alignment", "bytes",
+          "What the input's address is a multiple of (default: 16)",
+          cl::init(PermuteOptions().alignment))),
+      outputAlignment(command.add<int64_t>(
+          "output-alignment", "bytes", "The same for the output",
+          cl::init(PermuteOptions().outputAlignment))) {}
+
+/// Numbers between 'x' or ',', also as Python prints a tuple or a list.
+static Error readList(const cl::opt<std::string> &flag, bool takesDynamic,
+                      std::vector<int64_t> &numbers) {
+  for (StringRef rest = StringRef(flag).trim("()[] "); !rest.empty();) {
+    StringRef word =
+        rest.take_until([](char c) { return c == 'x' || c == ','; });
+    rest = rest.substr(word.size() + 1);
+    int64_t &number = numbers.emplace_back(ShapedType::kDynamic);
+    if ((!takesDynamic || word.trim() != "?") &&
+        (word.trim().getAsInteger(10, number) || ShapedType::isDynamic(number)))
+      return complain(
+          "--{0} takes numbers{1} separated by 'x' or ',', not '{2}'",
+          flag.ArgStr, takesDynamic ? " or ?" : "", flag.getValue());
+  }
+  return Error::success();
+}
+
+Expected<PermuteOptions> ProblemFlags::get() const {
+  PermuteOptions options;
+  options.alignment = alignment;
+  options.outputAlignment = outputAlignment;
+  for (auto [flag, numbers] : {std::pair{&shape, &options.shape},
+                               {&perm, &options.perm},
+                               {&strides, &options.strides}})
+    if (Error error = readList(*flag, /*takesDynamic=*/flag != &perm, *numbers))
+      return error;
+  if (Error error =
+          command.parseElementType(type).moveInto(options.elementType))
+    return error;
+  if (resultType.getNumOccurrences())
+    if (Error error =
+            command.parseElementType(resultType).moveInto(options.resultType))
+      return error;
+  return options;
+}
+
+static std::string formatChoices(const PermuteOptions &options) {
+  if (options.tile.empty())
+    return options.method == PermuteMethod::Transpose ? "--method=transpose"
+                                                      : "--method=auto";
+  return llvm::formatv(
+      "--method={0} --tile={1:$[x]} --threads={2} --store-bytes={3}",
+      options.method == PermuteMethod::Staged ? "staged" : "direct",
+      llvm::iterator_range(options.tile), options.threads, options.storeBytes);
+}
+
+Error genPermute(Command &command) {
+  using Method = PermuteMethod;
+  ProblemFlags problem(command);
+  auto &name = command.add<std::string>("name", "name",
+                                        "The kernel's (default: permute)",
+                                        cl::init(PermuteOptions().name));
+  auto &method = command.add<Method>(
+      "method", "name", "How a block moves its tile", cl::init(Method::Auto),
+      cl::values(clEnumValN(Method::Auto, "auto", "By the cost (default)"),
+                 clEnumValN(Method::Direct, "direct", "With no shared memory"),
+                 clEnumValN(Method::Staged, "staged", "Through shared memory"),
+                 clEnumValN(Method::Transpose, "transpose",
+                            "As 'swz gen transpose' does")));
+  auto &tile = command.add<std::string>(
+      "tile", "AxBx...", "What one block moves, along the merged axes");
+  auto &threads =
+      command.add<int64_t>("threads", "n", "The threads in a block");
+  auto &storeBytes =
+      command.add<int64_t>("store-bytes", "n", "The bytes in each store");
+  auto &explains = command.add<bool>(
+      "explain", "", "Print the plan and its cost, in place of the kernel");
+  auto &output = command.addOutput();
+  command.parse();
+
+  Expected<PermuteOptions> options = problem.get();
+  if (!options)
+    return options.takeError();
+  options->name = name;
+  options->method = method;
+  options->threads = threads;
+  options->storeBytes = storeBytes;
+  if (Error error = readList(tile, /*takesDynamic=*/false, options->tile))
+    return error;
+  if (!explains)
+    return printKernel(generatePermute(*options), output);
+  Expected<std::vector<PermutePlan>> plans = planPermute(*options);
+  if (!plans)
+    return plans.takeError();
+  const auto &[complete, explanation] = plans->front();
+  return writeFiles(
+      {{output, {explanation, "Flags: ", formatChoices(complete), "\n"}}});
+}
+
+/// The elements that the two arrays take, if they are known and not none.
+static Expected<std::pair<int64_t, int64_t>>
+getSpans(const PermuteOptions &options) {
+  if (llvm::any_of(options.shape, [](int64_t extent) { return extent < 1; }) ||
+      ShapedType::isDynamicShape(options.strides))
+    return complain("tuning needs extents of at least 1, and no ?");
+  int64_t elements = llvm::product_of(options.shape), last = 0;
+  for (auto [extent, stride] : llvm::zip(options.shape, options.strides))
+    last += (extent - 1) * stride;
+  return std::pair(options.strides.empty() ? elements : last + 1, elements);
+}
+
+Error tunePermute(Command &command) {
+  constexpr unsigned kMaxPlans = 256;
+  ProblemFlags problem(command);
+  auto &count = command.add<unsigned>(
+      "plans", "n", "How many to time (default: 16)", cl::init(16));
+  auto &lists = command.add<bool>(
+      "list", "", "Print the flags of each, and time none; this needs no GPU");
+  command.parse();
+  if (count < 1 || count > kMaxPlans)
+    return complain("--plans must be from 1 to {0}", kMaxPlans);
+  Expected<PermuteOptions> options = problem.get();
+  if (!options)
+    return options.takeError();
+  Expected<std::vector<PermutePlan>> plans = planPermute(*options, count);
+  if (!plans)
+    return plans.takeError();
+  if (lists) {
+    std::string all;
+    for (const PermutePlan &plan : *plans)
+      all += formatChoices(plan.options) + '\n';
+    return writeFiles({{"-", {all}}});
+  }
+
+  Expected<std::pair<int64_t, int64_t>> spans = getSpans(*options);
+  if (!spans)
+    return spans.takeError();
+  Expected<std::unique_ptr<Device>> device = Device::openCuda();
+  if (!device)
+    return device.takeError();
+  std::vector<LayoutVariant> variants;
+  for (const PermutePlan &plan : *plans) {
+    variants.push_back({nullptr, {formatChoices(plan.options)}});
+    if (Error error =
+            generatePermute(plan.options).moveInto(variants.back().module))
+      return error;
+  }
+  Type result =
+      options->resultType ? options->resultType : options->elementType;
+  size_t read = spans->first * getElementBytes(options->elementType),
+         written = spans->second * getElementBytes(result);
+  auto bytes = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      std::max(read, written));
+  if (!bytes)
+    return complain("cannot allocate {0} bytes", std::max(read, written));
+  std::minstd_rand random;
+  for (char &byte : bytes->getBuffer())
+    byte = static_cast<char>(random());
+  ArrayRef<char> data = bytes->getBuffer();
+  Trial trial{"", {{0, 0}}, {data.take_front(read), data.take_front(written)}};
+  Expected<TimedVariant> best =
+      tuneLayouts(**device, variants, trial, [&](const TimedVariant &timed) {
+        llvm::errs() << llvm::formatv(
+            "[{0}/{1}] {2,8:F4} ms: {3}\n", timed.index + 1, variants.size(),
+            timed.milliseconds, variants[timed.index].layouts.front());
+      });
+  if (!best)
+    return best.takeError();
+  return writeFiles({{"-", {variants[best->index].layouts.front(), "\n"}}});
+}
+
+} // namespace mlir::swz
