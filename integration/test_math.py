@@ -227,3 +227,17 @@ def test_fast_math_stays_near(launch, device, name):
     x = np.linspace(0.1, 1.4, 27, dtype="f4")
     got = apply(launch, device, f"%r = math.{name} %x : f32", x, flags=["--fast-math"])
     np.testing.assert_allclose(got, getattr(np, name)(x), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("mode", "wanted"),
+    [
+        ("upward", [1 + 2**-10, -1, np.inf, -65504, 2**-24, -0.0, 3]),
+        ("downward", [1, -1 - 2**-10, 65504, -np.inf, 0, -(2**-24), 3]),
+        ("toward_zero", [1, -1, 65504, -65504, 0, -0.0, 3]),
+    ],
+)
+def test_rounding_modes(launch, device, mode, wanted):
+    x = np.array([1.0001, -1.0009, 1e9, -65505, 1e-30, -1e-30, 3], "f4")
+    got = apply(launch, device, f"%h = arith.truncf %x {mode} : f32 to f16\n%r = arith.extf %h : f16 to f32", x)
+    assert got.tobytes() == np.array(wanted, "f4").tobytes()

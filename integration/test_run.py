@@ -178,7 +178,7 @@ def test_atomics_that_need_a_loop(launch, device, element):
             "%c = nvvm.read.ptx.sreg.clock : i32\naffine.store %c, %out[0] : memref<64xi32>",
             r"<stdin>:\d+:\d+: error: the CPU device cannot run 'nvvm.read.ptx.sreg.clock'",
         ),
-        ("func.call @elsewhere() : () -> ()", "the CPU device cannot call '.*elsewhere'"),
+        ("func.call @elsewhere() : () -> ()", "the CPU device cannot call 'elsewhere'"),
         (
             "%n = arith.constant 96 : i32\n%id = arith.constant 1 : i32\nnvvm.barrier id = %id number_of_threads = %n",
             r"block \(0, 0, 0\) is deadlocked",

@@ -54,6 +54,27 @@ def test_a_wide_reduction(launch, device):
     assert same_bits(got, data.reshape(2, 32, 3).sum(axis=1).repeat(32, axis=0))
 
 
+@pytest.mark.parametrize(("threads", "limit", "cluster"), [(16, 16, 32), (48, 48, 32), (64, 42, 32), (40, 40, 4)])
+def test_a_reduction_counts_only_the_lanes_that_come(launch, device, threads, limit, cluster):
+    array, condition = f"memref<{threads}xi32>", f"affine.if affine_set<(t) : (t <= {limit - 1})>(%t)"
+    body = f"""%x = memref.load %in[%t] : {array}
+      %y = gpu.subgroup_reduce add %x {"cluster(size = 4, stride = 4)" * (cluster < 32)} : (i32) -> i32
+      memref.store %y, %out[%t] : {array}"""
+    body = body if limit == threads else f"{condition} {{ {body} }}"
+    data = np.arange(threads, dtype="i4") ** 2
+    (got,) = launch(kernel(f"%in: {array}, %out: {array}", body, threads), device, [data])
+    groups = np.arange(limit) & ~(31 if cluster == 32 else 12)
+    assert got[:limit].tolist() == [data[:limit][groups == group].sum() for group in groups]
+
+
+def test_a_block_reduces_halves(launch, device):
+    body = """%x = memref.load %in[%t] : memref<48xf16>
+      %y = gpu.all_reduce add %x uniform {} : (f16) -> f16
+      memref.store %y, %out[%t] : memref<48xf16>"""
+    (got,) = launch(kernel("%in: memref<48xf16>, %out: memref<48xf16>", body, 48), device, [np.arange(48, dtype="f2")])
+    assert (got == 47 * 24).all()
+
+
 # The types of A and B and their bits, that of the sums, and M and K.
 PRODUCTS = [
     *[("f16", 16, sums, 16, k) for sums in ("f16", "f32") for k in (8, 16)],

@@ -16,6 +16,11 @@ using llvm::Error;
 
 namespace mlir::swz {
 
+bool leavesFunction(OpOperand &use) {
+  return isa<func::CallOp, func::CallIndirectOp, gpu::LaunchFuncOp,
+             func::ReturnOp, gpu::ReturnOp>(use.getOwner());
+}
+
 /// Past a call or a return that swz cannot follow, only the type carries the
 /// layout.
 static Error checkBoundary(OpOperand &use) {
@@ -44,8 +49,7 @@ Error checkUser(OpOperand &use) {
     return Error::success();
   if (isCompound(use))
     return checkExpandable(op);
-  if (isa<func::CallOp, func::CallIndirectOp, gpu::LaunchFuncOp, func::ReturnOp,
-          gpu::ReturnOp>(op))
+  if (leavesFunction(use))
     return checkBoundary(use);
   if (isa<memref::ExtractAlignedPointerAsIndexOp>(op))
     return fail(
@@ -210,6 +214,9 @@ Error Checker::checkUse(OpOperand &use) {
   if (isMatrixUse(use))
     return describeMatrixUse(use, planner.getLayout(use.get()), planner)
         .takeError();
+  // Only swz-lower has to follow these, and it has refused them by now.
+  if (!buffers.ownsSymbols() && leavesFunction(use))
+    return Error::success();
   if (Error error = checkUser(use))
     return error;
   std::optional<Access> access = describeAccess(use);

@@ -7,6 +7,9 @@
 
 namespace mlir::swz {
 
+/// Whether `use` is an operand of a call, a launch or a return.
+bool leavesFunction(OpOperand &use);
+
 /// Says why `use` could not be lowered under any encoding, if so. The message
 /// follows the op's name.
 llvm::Error checkUser(OpOperand &use);

@@ -4,9 +4,10 @@
 
 #include "Analysis/AccessPlanner.h"
 #include "Analysis/Launch.h"
+#include "Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/LLVMTypes.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "swz/IR/SwzOps.h"
 
@@ -34,12 +35,18 @@ std::optional<int64_t> measurePool(Operation *kernel,
   if (callsUnseenCode(kernel, buffers))
     return std::nullopt;
   SmallVector<OpOperand *> uses;
-  for (Operation *function : getReachableSymbols(
-           kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel))))
-    function->walk([&](Operation *op) {
+  for (Operation *symbol : getReachableSymbols(
+           kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel)))) {
+    // That is the pool too, but pointers into it show no sizes.
+    if (auto array = dyn_cast<LLVM::GlobalOp>(symbol);
+        array && array.getAddrSpace() == kSharedSpace &&
+        !TypeSize::get(array.getType()).bytes)
+      return std::nullopt;
+    symbol->walk([&](Operation *op) {
       if (op->getNumResults() == 1 && isDynamicPool(op->getResult(0), buffers))
         llvm::append_range(uses, buffers.getBuffer(op->getResult(0)).uses);
     });
+  }
   int64_t end = 0;
   for (OpOperand *use : uses) {
     auto view = dyn_cast<memref::ViewOp>(use->getOwner());

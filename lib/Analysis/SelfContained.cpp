@@ -40,7 +40,7 @@ static Error checkFunctionBody(const BufferAnalysis &buffers) {
                       "this swizzled buffer belongs to another symbol");
     for (OpOperand *use : buffer.uses) {
       Operation *op = use->getOwner();
-      if (buffer.isSwizzled && isa<CallOpInterface, gpu::LaunchFuncOp>(op))
+      if (buffer.isSwizzled && leavesFunction(*use))
         return refuse(op->getLoc(), top,
                       "a swizzled buffer goes to another function");
       if (isHardwareUse(*use) && !canBeAligned(use->get(), buffers))

@@ -187,6 +187,23 @@ void mgpuMemset32(void *target, uint32_t value, size_t count, void *stream) {
     use("cuMemsetD32Async", target, value, count, stream);
 }
 
+/// Fills `bytes` with numbers of `width` bytes. Upstream has no such function.
+void swzFill(char *target, size_t bytes, uint64_t value, size_t width,
+             void *stream) {
+  size_t count = bytes / width;
+  if (width == 2)
+    mgpuMemset16(target, uint16_t(value), count, stream);
+  else if (width == 4)
+    mgpuMemset32(target, uint32_t(value), count, stream);
+  else if (count && width == 1)
+    use("cuMemsetD8Async", target, uint8_t(value), count, stream);
+  else if (count)
+    // Each half of the numbers is a column of words.
+    for (size_t half : {0, 1})
+      use("cuMemsetD2D32Async", target + 4 * half, width,
+          uint32_t(value >> 32 * half), size_t{1}, count, stream);
+}
+
 void mgpuMemHostRegisterMemRef(int64_t rank, const MemRef *memref,
                                int64_t elementBytes) {
   const int64_t *sizes = memref->getSizes(), *strides = sizes + rank;

@@ -25,6 +25,7 @@ swz_add_library(Target
   Passes/DensifyBuffers.cpp
   Passes/DescribeKernels.cpp
   Passes/ExpandAccesses.cpp
+  Passes/ExpandAllReduce.cpp
   Passes/ExtractKernels.cpp
   Passes/FlattenArguments.cpp
   Passes/LocalizeTma.cpp
@@ -32,6 +33,7 @@ swz_add_library(Target
   Passes/NumberAddressSpaces.cpp
   Passes/PadSharedArrays.cpp
   Passes/PinTensorMaps.cpp
+  Passes/PrepareHost.cpp
   Passes/RelaxMath.cpp
   Passes/RewriteUnconverted.cpp
   Passes/SeparateBlocks.cpp

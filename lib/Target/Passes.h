@@ -4,6 +4,7 @@
 #define SWZ_LIB_TARGET_PASSES_H
 
 #include "IR/CreatedDialects.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Pass/Pass.h"

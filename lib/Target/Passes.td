@@ -266,6 +266,23 @@ def LocalizeTmaPass
   let dependentDialects = CreatedDialects;
 }
 
+def ExpandAllReducePass
+    : Pass<"swz-expand-all-reduce", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Turn gpu.all_reduce into shuffles of 32 bits";
+  let description = [{
+    `convert-gpu-to-nvvm` would expand it too, but cannot convert the shuffles
+    that it makes for other widths.
+
+    ```text
+    gpu.all_reduce add %x uniform {} : (f16) -> f16  =>  ... gpu.shuffle xor ... : i32
+    ```
+  }];
+  let statistics = [
+    Statistic<"numReductions", "reductions", "Reductions found">
+  ];
+  let dependentDialects = !listconcat(CreatedDialects, ["::mlir::cf::ControlFlowDialect"]);
+}
+
 def PinTensorMapsPass
     : Pass<"swz-pin-tensor-maps", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Pass tensor maps by value, in parameter memory";
@@ -335,10 +352,11 @@ def CountSharedMemoryPass
 }
 
 def CheckConvertedPass
-    : Pass<"swz-check-converted", "::mlir::gpu::GPUModuleOp"> {
+    : Pass<"swz-check-converted"> {
   let summary = "Refuse ops that no conversion has taken";
   let description = [{
     Names the op that was left, where translation would blame a cast beside it.
+    It runs on a `gpu.module`, or on a module whose kernels are binaries.
 
     ```text
     linalg.softmax  =>  error: 'linalg.softmax' cannot be compiled for a GPU
@@ -374,6 +392,24 @@ def SerializePass
   let statistics = [
     Statistic<"numBytes", "bytes", "Bytes of code">
   ];
+}
+
+def PrepareHostPass : Pass<"swz-prepare-host", "::mlir::ModuleOp"> {
+  let summary = "Put a program's GPU work on one stream";
+  let description = [{
+    `gpu-to-llvm` takes only ops with exactly one token, and destroys a stream each
+    time that it is waited for. This pass runs all work on the default stream, in the
+    order of the program, which meets every dependency. It turns copies and fills into
+    calls, and mends the host's address spaces, floats of 8 bits and tensor maps.
+
+    ```text
+    gpu.memcpy %a, %b  =>  llvm.call @mgpuMemcpy(...)  llvm.call @mgpuStreamSynchronize(...)
+    ```
+  }];
+  let statistics = [
+    Statistic<"numQueued", "queued", "Ops that were put on the stream">
+  ];
+  let dependentDialects = CreatedDialects;
 }
 
 #endif // SWZ_LIB_TARGET_PASSES_TD

@@ -7,13 +7,14 @@
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Conversion/NVGPUToNVVM/NVGPUToNVVM.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
@@ -74,6 +75,7 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
   pm.addPass(createLocalizeTmaPass({arch}));
   pm.addPass(createSCFToControlFlowPass());
   separateBlocks();
+  pm.addPass(createExpandAllReducePass());
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createConvertGpuOpsToNVVMOps());
   pm.addPass(createPinTensorMapsPass());
@@ -116,9 +118,12 @@ void buildToPtxPipeline(OpPassManager &pm, StringRef arch) {
 
 /// The kernels are binaries by now, so these passes see only the host.
 static void addHostPasses(OpPassManager &pm) {
-  // Upstream converts only the ops that are on a stream.
-  pm.addNestedPass<func::FuncOp>(createGpuAsyncRegionPass());
   pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(createPrepareHostPass());
+  // LLVM has intrinsics for some functions, and the C library has the rest.
+  pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createConvertVectorToSCFPass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
@@ -128,6 +133,7 @@ static void addHostPasses(OpPassManager &pm) {
   pm.addPass(createGpuToLLVMConversionPass());
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createCheckConvertedPass());
 }
 
 void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options) {

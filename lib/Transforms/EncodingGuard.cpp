@@ -59,6 +59,9 @@ struct EncodingGuard : PassInstrumentation {
     IRRewriter rewriter(top->getContext());
     if (isScript || name == "gpu-eliminate-barriers")
       exposeAliases(rewriter, top);
+    // It would merge two `tensor.empty`s. Errors can wait for bufferization.
+    if (name == "cse")
+      llvm::consumeError(encodeTensors(rewriter, top).takeError());
     if ((isScript || name == "one-shot-bufferize") &&
         failed(report(encodeTensors(rewriter, top).takeError(), top->getLoc())))
       signalPassFailure(pass);

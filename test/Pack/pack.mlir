@@ -161,3 +161,16 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @m {
+  llvm.mlir.global external @pool() {addr_space = 3 : i32} : !llvm.array<0 x i8>
+  // expected-warning @+1 {{stay static}}
+  gpu.func @pointer_to_the_pool(%x: f32) workgroup(%a: memref<8xf32, 3>) kernel {
+    %pool = llvm.mlir.addressof @pool : !llvm.ptr<3>
+    llvm.store %x, %pool : f32, !llvm.ptr<3>
+    affine.store %x, %a[0] : memref<8xf32, 3>
+    gpu.return
+  }
+}

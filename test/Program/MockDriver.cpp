@@ -50,9 +50,7 @@ int cuDeviceGet() { return kSuccess; }
 int cuDevicePrimaryCtxRetain() { return kSuccess; }
 int cuCtxPushCurrent_v2() { return kSuccess; }
 int cuCtxPopCurrent_v2() { return kSuccess; }
-int cuStreamCreate() { return kSuccess; }
 int cuStreamSynchronize() { return kSuccess; }
-int cuStreamDestroy_v2() { return kSuccess; }
 int cuModuleUnload() { return kSuccess; }
 
 int cuGetErrorString(int status, const char **text) {
@@ -118,6 +116,23 @@ int cuMemFree_v2(uint64_t address) {
 
 int cuMemcpyAsync(void *target, const void *source, size_t bytes) {
   std::memcpy(target, source, bytes);
+  return kSuccess;
+}
+
+int cuMemAllocManaged(uint64_t *address, size_t bytes) {
+  return cuMemAlloc_v2(address, bytes);
+}
+
+int cuMemsetD8Async(void *target, uint8_t value, size_t count) {
+  std::memset(target, value, count);
+  return kSuccess;
+}
+
+int cuMemsetD2D32Async(char *target, size_t pitch, uint32_t value, size_t width,
+                       size_t height) {
+  for (size_t row = 0; row < height; ++row)
+    std::fill_n(reinterpret_cast<uint32_t *>(target + row * pitch), width,
+                value);
   return kSuccess;
 }
 

@@ -273,7 +273,8 @@ Error writeOutputs(ArrayRef<Binding> bindings, ArrayRef<OutputFile> others) {
     header = getNpyHeader(binding.dtype, binding.shape);
     StringRef data = binding.array->getMemBufferRef().getBuffer();
     if (binding.isStrided)
-      data = dense = binding.strides.gather(binding.array->getBufferStart(), binding.dtype.bytes);
+      data = dense = binding.strides.gather(binding.array->getBufferStart(),
+                                            binding.dtype.bytes);
     files.push_back({binding.outputPath, {header, data}});
   }
   return writeFiles(files);

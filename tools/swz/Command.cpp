@@ -55,10 +55,11 @@ llvm::Error Command::checkFlags() {
     for (const auto &[flag, own] : known)
       if (own->getOptionHiddenFlag() == cl::NotHidden && flag.size() > 1 &&
           given.size() > 1)
-        best = std::min(best, {flag.starts_with(given)
-                                   ? 1
-                                   : given.edit_distance_insensitive(flag),
-                               flag});
+        best =
+            std::min(best, {flag.starts_with(given) || given.starts_with(flag)
+                                ? 1
+                                : given.edit_distance_insensitive(flag),
+                            flag});
     return complain(
         "unknown flag '{0}'; {1}'swz {2} --help' lists the flags", spelled,
         best.second.empty() ? ""

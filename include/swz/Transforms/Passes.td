@@ -135,7 +135,7 @@ def EncodeTensorsPass : Swz_Pass<"swz-encode-tensors"> {
     Bufferization ignores the encoding in a tensor's type. This pass turns each
     `bufferization.alloc_tensor` and `tensor.empty` that has one into a
     `swz.alloc_tensor`, and refuses such a tensor if it comes from no allocation.
-    `swz-opt` and the plugin do that unasked, before bufferization or a transform script.
+    `swz-opt` and the plugin do that unasked, before bufferization, `cse` or a transform script.
 
     ```text
     tensor.empty() : tensor<8x32xf32, #swizzle>

@@ -14,17 +14,20 @@ struct CheckConvertedPass : impl::CheckConvertedPassBase<CheckConvertedPass> {
 
   void runOnOperation() override {
     markAllAnalysesPreserved();
-    gpu::GPUModuleOp kernels = getOperation();
+    Operation *top = getOperation();
     WalkResult result =
-        kernels.walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
+        top->walk<WalkOrder::PreOrder>([&](Operation *op) -> WalkResult {
           ++numChecked;
           // A cast is only the trace of some other op that was left.
-          if (op == kernels || isa<UnrealizedConversionCastOp>(op) ||
+          if (op == top ||
+              isa<UnrealizedConversionCastOp, gpu::BinaryOp, gpu::LaunchFuncOp>(
+                  op) ||
               isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
                   op->getDialect()))
             return success();
           return emitError(op->getLoc())
-                 << "'" << op->getName() << "' cannot be compiled for a GPU";
+                 << "'" << op->getName() << "' cannot be compiled for "
+                 << (isa<ModuleOp>(top) ? "the host" : "a GPU");
         });
     if (result.wasInterrupted())
       signalPassFailure();

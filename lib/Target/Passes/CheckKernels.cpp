@@ -23,6 +23,17 @@ static llvm::Error checkMeaning(Operation *op) {
                   "function would replace a math op");
     return checkVectorWork(op);
   }
+  if (auto rounding = dyn_cast<arith::TruncFOp>(op);
+      rounding &&
+      rounding.getRoundingmode() == arith::RoundingMode::to_nearest_away)
+    return fail("a GPU does not round ties away from zero");
+  if (auto matrix = dyn_cast<gpu::SubgroupMmaElementwiseOp>(op);
+      matrix &&
+      llvm::is_contained(
+          {gpu::MMAElementwiseOp::MAXF, gpu::MMAElementwiseOp::MINF},
+          matrix.getOpType()) &&
+      cast<gpu::MMAMatrixType>(matrix.getType()).getElementType().isF16())
+    return fail("upstream converts maxf and minf of matrices only for f32");
   if (auto alloca = dyn_cast<LLVM::AllocaOp>(op);
       alloca && !llvm::is_contained({kGenericSpace, kLocalSpace},
                                     alloca.getType().getAddressSpace()))

@@ -2,6 +2,7 @@
 
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
+#include "Target/Arch.h"
 #include "Target/Passes.h"
 #include "Target/Rewrites/Rewrites.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
@@ -135,7 +136,8 @@ static LogicalResult inlineScope(memref::AllocaScopeOp op,
 
 static void populatePatterns(RewritePatternSet &patterns, const Arch &arch) {
   populateMathRewrites(patterns);
-  populateSmallFloatRewrites(patterns, arch);
+  constexpr int kFirstWithSmallFloats = 89;
+  populateSmallFloatRewrites(patterns, arch.version >= kFirstWithSmallFloats);
   populateSubgroupRewrites(patterns);
   patterns.add(inlineScope);
   patterns.add(widenPrinted);
@@ -164,6 +166,8 @@ struct RewriteUnconvertedPass
     llvm::Expected<Arch> gpu = Arch::get(arch);
     if (failed(report(gpu.takeError(), getOperation().getLoc())))
       return signalPassFailure();
+    IRRewriter rewriter(&getContext());
+    guardReductions(rewriter, getOperation());
     RewritePatternSet patterns(&getContext());
     populatePatterns(patterns, *gpu);
     (void)applyPatternsGreedily(getOperation(), std::move(patterns),

@@ -105,14 +105,16 @@ static LogicalResult lowerClamp(math::ClampFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Upstream would rename a `func.func` declaration for its C interface, and
-/// libdevice would then not define it.
-static LogicalResult lowerLibdeviceDeclaration(func::FuncOp op,
-                                               PatternRewriter &rewriter) {
-  Operation *module = op->getParentOp();
-  auto uses = op.getSymbolUses(module);
-  if (!op.isExternal() || !op.getName().starts_with("__nv_") ||
-      op.getNumResults() != 1 || !uses ||
+/// Upstream would rename a `func.func` declaration for a C interface, and the
+/// library that has the function would then not define it.
+static LogicalResult lowerDeclaration(func::FuncOp op,
+                                      PatternRewriter &rewriter) {
+  if (!op.isExternal() || op.getNumResults() > 1 ||
+      (op->hasAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName()) &&
+       !op.getName().starts_with("__nv_")))
+    return failure();
+  auto uses = op.getSymbolUses(op->getParentOp());
+  if (!uses ||
       !llvm::all_of(
           llvm::concat<const Type>(op.getArgumentTypes(), op.getResultTypes()),
           LLVM::isCompatibleType) ||
@@ -120,15 +122,54 @@ static LogicalResult lowerLibdeviceDeclaration(func::FuncOp op,
         return isa<func::CallOp>(use.getUser());
       }))
     return failure();
+  Type result = op.getNumResults() ? op.getResultTypes()[0]
+                                   : rewriter.getType<LLVM::LLVMVoidType>();
   auto declaration = rewriter.replaceOpWithNewOp<LLVM::LLVMFuncOp>(
       op, op.getName(),
-      LLVM::LLVMFunctionType::get(op.getResultTypes()[0],
-                                  op.getArgumentTypes()));
+      LLVM::LLVMFunctionType::get(result, op.getArgumentTypes()));
   for (const SymbolTable::SymbolUse &use : *uses) {
     rewriter.setInsertionPoint(use.getUser());
     rewriter.replaceOpWithNewOp<LLVM::CallOp>(use.getUser(), declaration,
                                               use.getUser()->getOperands());
   }
+  return success();
+}
+
+/// LLVM's back end rounds to the nearest whatever it is told. If that has gone
+/// the wrong way, the right number is the next in the order of their bits.
+static LogicalResult lowerDirectedRounding(arith::TruncFOp op,
+                                           PatternRewriter &rewriter) {
+  using arith::CmpFPredicate, arith::RoundingMode;
+  std::optional<RoundingMode> mode = op.getRoundingmode();
+  Type type = op.getType(), element = getElementTypeOrSelf(type);
+  if (!mode || mode == RoundingMode::to_nearest_away ||
+      !isa<Float16Type, BFloat16Type, Float32Type>(element))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Value exact = op.getIn(), result = arith::TruncFOp::create(b, type, exact);
+  if (mode != RoundingMode::to_nearest_even) {
+    Value near = arith::ExtFOp::create(b, exact.getType(), result);
+    Value isLarger = arith::CmpFOp::create(b, CmpFPredicate::OGT,
+                                           math::AbsFOp::create(b, near),
+                                           math::AbsFOp::create(b, exact));
+    Value isWrong = mode == RoundingMode::toward_zero
+                        ? isLarger
+                        : arith::CmpFOp::create(b,
+                                                mode == RoundingMode::upward
+                                                    ? CmpFPredicate::OLT
+                                                    : CmpFPredicate::OGT,
+                                                near, exact);
+    Type bits =
+        withElement(type, b.getIntegerType(element.getIntOrFloatBitWidth()));
+    Value step = arith::SelectOp::create(
+        b, isLarger, arith::ExtSIOp::create(b, bits, isWrong),
+        arith::ExtUIOp::create(b, bits, isWrong));
+    result = arith::BitcastOp::create(
+        b, type,
+        arith::AddIOp::create(b, arith::BitcastOp::create(b, bits, result),
+                              step));
+  }
+  rewriter.replaceOp(op, result);
   return success();
 }
 
@@ -179,7 +220,8 @@ void populateMathRewrites(RewritePatternSet &patterns) {
   patterns.add(lowerApproximateRoot);
   patterns.add(lowerClamp);
   patterns.add(lowerIntegerPower);
-  patterns.add(lowerLibdeviceDeclaration);
+  patterns.add(lowerDeclaration);
+  patterns.add(lowerDirectedRounding);
   patterns.add(widenExponent);
   patterns.add(lowerToIntrinsic<math::TruncOp, LLVM::FTruncOp>);
   patterns.add(lowerToIntrinsic<math::AbsIOp, LLVM::AbsOp,

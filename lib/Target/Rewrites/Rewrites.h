@@ -3,14 +3,18 @@
 #ifndef SWZ_LIB_TARGET_REWRITES_REWRITES_H
 #define SWZ_LIB_TARGET_REWRITES_REWRITES_H
 
-#include "Target/Arch.h"
 #include "mlir/IR/PatternMatch.h"
 
 namespace mlir::swz {
 
 void populateMathRewrites(RewritePatternSet &patterns);
 void populateSubgroupRewrites(RewritePatternSet &patterns);
-void populateSmallFloatRewrites(RewritePatternSet &patterns, const Arch &arch);
+void populateShuffleRewrites(RewritePatternSet &patterns);
+void populateSmallFloatRewrites(RewritePatternSet &patterns, bool inHardware);
+
+/// Upstream's shuffles for `gpu.subgroup_reduce` need all 32 lanes. Gives each
+/// reduction under `top` that may have fewer another way for that case.
+void guardReductions(RewriterBase &rewriter, Operation *top);
 
 /// Whether `type` is a float of 8 bits with a sign, or a vector of them.
 bool isSmallFloat(Type type);

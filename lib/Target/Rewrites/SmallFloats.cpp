@@ -292,9 +292,7 @@ struct ComputeWide : OpTraitRewritePattern<OpTrait::Elementwise> {
 
 } // namespace
 
-void populateSmallFloatRewrites(RewritePatternSet &patterns, const Arch &arch) {
-  constexpr int kFirstWithInstructions = 89;
-  bool inHardware = arch.version >= kFirstWithInstructions;
+void populateSmallFloatRewrites(RewritePatternSet &patterns, bool inHardware) {
   patterns.add(inHardware ? lowerExtension<true> : lowerExtension<false>);
   patterns.add(inHardware ? lowerTruncation<true> : lowerTruncation<false>);
   patterns.add<ComputeWide>(patterns.getContext());

@@ -4,6 +4,7 @@
 #include "IR/CreatedDialects.h"
 #include "Target/Rewrites/Rewrites.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/Layout/BankModel.h"
 
@@ -63,7 +64,8 @@ static LogicalResult lowerShuffleUp(gpu::ShuffleOp op,
 static bool isMadeOfNumbers(Type type) {
   auto vector = dyn_cast<VectorType>(type);
   Type element = vector ? vector.getElementType() : type;
-  return element.isIntOrIndexOrFloat() && !(vector && vector.isScalable());
+  return element.isIntOrIndexOrFloat() && !element.isInteger(0) &&
+         !(vector && vector.isScalable());
 }
 
 /// The same bits as another `type` of that size, which holds signless integers
@@ -118,8 +120,7 @@ static Value moveWords(ImplicitLocOpBuilder &b, Value value,
 static LogicalResult splitShuffle(gpu::ShuffleOp op,
                                   PatternRewriter &rewriter) {
   Type type = op.getValue().getType();
-  if (type.isSignlessInteger(32) || type.isF32() || !isMadeOfNumbers(type) ||
-      getElementTypeOrSelf(type).isInteger(0))
+  if (type.isSignlessInteger(32) || type.isF32() || !isMadeOfNumbers(type))
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
   Value isValid;
@@ -150,32 +151,126 @@ static bool isReachedByAll(Operation *op) {
   return op->getBlock()->isEntryBlock();
 }
 
-/// The hardware's mask of active lanes may lack those that have not rejoined
-/// after a branch, so it is asked only where some lanes may really be absent.
+/// A bit for each lane that runs the op being built. The hardware's own mask
+/// may lack lanes that have not rejoined after a branch, so it is asked only
+/// where some may really be absent.
+static Value getLanes(ImplicitLocOpBuilder &b, bool comeTogether) {
+  Type word = b.getI32Type();
+  if (!comeTogether)
+    return LLVM::CallIntrinsicOp::create(
+               b, word, b.getStringAttr("llvm.nvvm.activemask"), ValueRange())
+        .getResult(0);
+  Value all = arith::ConstantIntOp::create(b, word, -1);
+  return NVVM::VoteSyncOp::create(
+      b, word, all, arith::ConstantIntOp::create(b, 1, /*width=*/1),
+      NVVM::VoteSyncKind::ballot);
+}
+
+static Value getFirstLane(ImplicitLocOpBuilder &b, Value lanes) {
+  return LLVM::CountTrailingZerosOp::create(b, b.getI32Type(), lanes,
+                                            /*is_zero_poison=*/true);
+}
+
+/// The `value` of `lane`, which is one of `lanes`.
+static Value readLane(ImplicitLocOpBuilder &b, Value value, Value lane,
+                      Value lanes) {
+  Type word = b.getI32Type();
+  Value lastLane = arith::ConstantIntOp::create(b, word, kWarpLanes - 1);
+  return moveWords(b, value, [&](Value part) -> Value {
+    return NVVM::ShflOp::create(b, word, lanes, part, lane, lastLane,
+                                NVVM::ShflKind::idx, UnitAttr());
+  });
+}
+
 static LogicalResult lowerBroadcast(gpu::SubgroupBroadcastOp op,
                                     PatternRewriter &rewriter) {
-  if (!isMadeOfNumbers(op.getType()) ||
-      getElementTypeOrSelf(op.getType()).isInteger(0))
+  if (!isMadeOfNumbers(op.getType()))
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  Type word = b.getI32Type();
-  Value mask =
-      isReachedByAll(op)
-          ? Value(arith::ConstantIntOp::create(b, word, -1))
-          : LLVM::CallIntrinsicOp::create(
-                b, word, b.getStringAttr("llvm.nvvm.activemask"), ValueRange())
-                .getResult(0);
-  Value lane = op.getLane();
-  if (!lane)
-    lane = LLVM::CountTrailingZerosOp::create(b, word, mask,
-                                              /*is_zero_poison=*/true);
-  Value lastLane = arith::ConstantIntOp::create(b, word, kWarpLanes - 1);
-  rewriter.replaceOp(op, moveWords(b, op.getSrc(), [&](Value value) -> Value {
-                       return NVVM::ShflOp::create(
-                           b, word, mask, value, lane, lastLane,
-                           NVVM::ShflKind::idx, UnitAttr());
-                     }));
+  // Lanes that a block lacks may be in the mask of a shuffle.
+  Value lanes = isReachedByAll(op)
+                    ? Value(arith::ConstantIntOp::create(b, b.getI32Type(), -1))
+                    : getLanes(b, /*comeTogether=*/false);
+  rewriter.replaceOp(
+      op,
+      readLane(b, op.getSrc(),
+               op.getLane() ? op.getLane() : getFirstLane(b, lanes), lanes));
   return success();
+}
+
+/// Reduces over any `lanes`, by taking them one at a time.
+static Value reduceInTurn(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
+                          Value lanes) {
+  auto number = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(b, b.getI32Type(), value);
+  };
+  Value own = arith::IndexCastOp::create(
+      b, b.getI32Type(), gpu::LaneIdOp::create(b, /*upperBound=*/nullptr));
+  // The lanes of a cluster agree in these bits of their numbers.
+  Value common =
+      number(~(int64_t{op.getClusterSize().value_or(kWarpLanes) - 1} *
+               op.getClusterStride()));
+  Value isFirst = arith::ConstantIntOp::create(b, 1, /*width=*/1);
+  SmallVector<Value> start{lanes, op.getValue(), isFirst};
+  auto loop = scf::WhileOp::create(
+      b, ValueRange(start).getTypes(), start,
+      [&](OpBuilder &, Location, ValueRange state) {
+        scf::ConditionOp::create(b,
+                                 arith::CmpIOp::create(b,
+                                                       arith::CmpIPredicate::ne,
+                                                       state[0], number(0)),
+                                 state);
+      },
+      [&](OpBuilder &, Location, ValueRange state) {
+        Value rest = state[0], sum = state[1], isEmpty = state[2];
+        Value lane = getFirstLane(b, rest);
+        Value next = readLane(b, op.getValue(), lane, lanes);
+        Value isStranger = arith::CmpIOp::create(
+            b, arith::CmpIPredicate::ne, arith::AndIOp::create(b, lane, common),
+            arith::AndIOp::create(b, own, common));
+        Value joined = vector::makeArithReduction(
+            b, b.getLoc(), gpu::convertReductionKind(op.getOp()), sum, next);
+        next = arith::SelectOp::create(b, isEmpty, next, joined);
+        scf::YieldOp::create(
+            b,
+            ValueRange{arith::AndIOp::create(
+                           b, rest, arith::SubIOp::create(b, rest, number(1))),
+                       arith::SelectOp::create(b, isStranger, sum, next),
+                       arith::AndIOp::create(b, isEmpty, isStranger)});
+      });
+  return loop.getResult(1);
+}
+
+void guardReductions(RewriterBase &rewriter, Operation *top) {
+  SmallVector<gpu::SubgroupReduceOp> reductions;
+  top->walk([&](gpu::SubgroupReduceOp op) { reductions.push_back(op); });
+  for (gpu::SubgroupReduceOp op : reductions) {
+    auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
+    auto block = kernel ? kernel.getKnownBlockSize() : std::nullopt;
+    bool comeTogether = op.getUniform() || isReachedByAll(op);
+    if (!isMadeOfNumbers(op.getType()) ||
+        (comeTogether && block &&
+         llvm::product_of(*block, int64_t{1}) % kWarpLanes == 0))
+      continue;
+    rewriter.setInsertionPoint(op);
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value lanes = getLanes(b, comeTogether);
+    Value isWhole = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::eq, lanes,
+        arith::ConstantIntOp::create(b, b.getI32Type(), -1));
+    auto branch =
+        scf::IfOp::create(b, op.getType(), isWhole, /*withElseRegion=*/true);
+    b.setInsertionPointToStart(branch.thenBlock());
+    scf::YieldOp::create(b, b.clone(*op)->getResults());
+    b.setInsertionPointToStart(branch.elseBlock());
+    scf::YieldOp::create(b, reduceInTurn(b, op, lanes));
+    rewriter.replaceOp(op, branch);
+  }
+}
+
+void populateShuffleRewrites(RewritePatternSet &patterns) {
+  patterns.add(lowerShuffleUp);
+  patterns.add(splitShuffle);
 }
 
 void populateSubgroupRewrites(RewritePatternSet &patterns) {
@@ -191,9 +286,8 @@ void populateSubgroupRewrites(RewritePatternSet &patterns) {
   patterns.add(endWithBarrier);
   patterns.add(lowerBroadcast);
   patterns.add(lowerNumSubgroups);
-  patterns.add(lowerShuffleUp);
   patterns.add(lowerSubgroupSize);
-  patterns.add(splitShuffle);
+  populateShuffleRewrites(patterns);
 }
 
 } // namespace mlir::swz

@@ -91,6 +91,10 @@ KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers) {
   auto visit = [&](Operation *op) {
     if (isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op))
       add(op->getResult(0));
+    // Its lowering has an element for each warp that a block can have.
+    if (auto reduce = dyn_cast<gpu::AllReduceOp>(op))
+      result.staticBytes +=
+          kMaxBlockThreads / kWarpLanes * getElementBytes(reduce.getType());
     if (auto create = dyn_cast<nvgpu::MBarrierCreateOp>(op))
       result.staticBytes += int64_t{sizeof(uint64_t)} *
                             create.getBarriers().getType().getNumBarriers();

@@ -113,7 +113,8 @@ static Error checkRoot(Value root, MemRefLayoutAttrInterface encoding,
   Expected<Layout> layout =
       cast<EncodingAttrInterface>(encoding).getLayout(type.getShape());
   if (!layout)
-    return layout.takeError();
+    return fail("the encoding does not fit {0}: {1}", type,
+                llvm::toString(layout.takeError()));
   if (!view)
     return Error::success();
   if (layout->getExtraElements())
@@ -203,6 +204,10 @@ static Error checkUsersTakeStages(Value memref) {
   for (OpOperand &use : memref.getUses()) {
     Operation *op = use.getOwner();
     bool isCast = isa<memref::CastOp>(op);
+    if (auto loop = op->getParentOfType<scf::ForOp>();
+        loop && !loop.getInductionVar().getType().isIndex())
+      return failAt(loop.getLoc(),
+                    "only a loop over an index can count stages");
     if (isa<memref::SubViewOp>(op) ||
         (isCast &&
          op->getResult(0).getType() == dropEncoding(getMemRefType(memref)))) {

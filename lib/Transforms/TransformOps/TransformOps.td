@@ -53,7 +53,8 @@ def SwzMultiBufferOp : Swz_TransformOp<"multibuffer", [
     outermost dimension. It also takes the bytes that `promote` allocates, inside the loop.
 
     It consumes `target`. It is a silenceable failure if no loop can be found, or if
-    a user could not take a stage in place of the whole buffer.
+    a user could not take a stage in place of the whole buffer; so canonicalize after
+    `promote`, whose views are dynamic.
 
     ```text
     %stages = transform.swz.multibuffer %alloc {factor = 3, skip_analysis}

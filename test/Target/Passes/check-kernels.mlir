@@ -117,3 +117,12 @@ gpu.module @m { func.func @f(%x: vector<1024xf32>) {
 
 // expected-error @+1 {{would replace a math op}}
 gpu.module @m { func.func @__nv_sqrtf(%x: f32) -> f32 { return %x : f32 } }
+
+// -----
+
+!matrix = !gpu.mma_matrix<16x16xf16, "COp">
+gpu.module @m { func.func @f(%a: !matrix) {
+  // expected-error @+1 {{only for f32}}
+  %b = gpu.subgroup_mma_elementwise maxf %a, %a : (!matrix, !matrix) -> !matrix
+  return
+} }
