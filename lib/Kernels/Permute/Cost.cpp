@@ -101,7 +101,13 @@ static double countInstructions(const PermuteGeometry &g) {
   // Units of under a word are packed.
   double packing =
       units > 1 && g.unit * problem.sourceBytes < kBankBytes ? 0.75 : 0;
-  count += steps * units * (1 + packing + (g.encoding ? 1 : 0));
+  // A swizzle is one XOR for each unit only if their distances carry nowhere.
+  constexpr double kWholeSwizzle = 3;
+  bool addsBits = g.isRegular && g.in.isAligned() &&
+                  llvm::isPowerOf2_64(
+                      g.getSourceStride(g.runDigits.front().axis).value_or(0));
+  double swizzling = !g.encoding ? 0 : addsBits ? 1 : kWholeSwizzle;
+  count += steps * units * (1 + packing + swizzling);
   if (problem.source != problem.target)
     count += steps * toReal(g.out.width);
   // Aligned steps along other axes repeat their places in the run.

@@ -6,6 +6,7 @@
 #include "Layout/Hardware.h"
 #include "Support/Failure.h"
 
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -191,7 +192,12 @@ llvm::Expected<std::vector<CostedPlan>> findPlans(const PermuteProblem &problem,
   // Conflicts take longer to count, so only the best few are asked for theirs.
   constexpr size_t kFinalists = 4;
   keepBest(std::max(count, kFinalists));
-  llvm::for_each(plans, chooseSharedLayout);
+  double rival = INFINITY;
+  for (CostedPlan &plan : plans) {
+    chooseSharedLayout(plan, rival);
+    if (count == 1)
+      rival = std::min(rival, plan.cost.getTotal());
+  }
   keepBest(count);
   return plans;
 }

@@ -33,8 +33,9 @@ struct CostedPlan {
   PermuteCost cost;
 };
 
-/// Picks the lanes' shape, the padding and the swizzle of a staged `plan`.
-void chooseSharedLayout(CostedPlan &plan);
+/// Picks the lanes' shape, the padding and the swizzle of a staged `plan`. It
+/// takes less care if the plan cannot cost less than `rival`.
+void chooseSharedLayout(CostedPlan &plan, double rival);
 
 /// Up to `count` plans for a `problem` that has elements, best first.
 llvm::Expected<std::vector<CostedPlan>> findPlans(const PermuteProblem &problem,

@@ -5,6 +5,8 @@
 #include "Layout/Hardware.h"
 #include "Search/Cost.h"
 
+#include <cmath>
+
 namespace mlir::swz {
 
 /// Adds the requests to shared memory that a few warps make for `side`.
@@ -59,55 +61,62 @@ static SearchProblem getRequests(const PermuteGeometry &g) {
   return problem;
 }
 
-void chooseSharedLayout(CostedPlan &plan) {
+void chooseSharedLayout(CostedPlan &plan, double rival) {
   const PermuteProblem &problem = *plan.geometry.problem;
-  PermuteChoice choice = plan.geometry;
-  if (!choice.isStaged)
+  const PermuteGeometry given = plan.geometry;
+  if (!given.isStaged)
     return;
-  int64_t vectors = plan.geometry.out.vectors;
-  int64_t line = kBankRowBytes / (choice.storeWidth * problem.targetBytes);
-  constexpr int64_t kPaddings = 4;
-  int64_t paddings = plan.geometry.in.rows.empty() ? 1 : kPaddings;
-  std::optional<CostedPlan> best;
-  auto consider = [&](const PermuteGeometry &g, double conflicts) {
-    PermuteCost cost = estimate(g, conflicts);
-    // Conflicts that instructions seem to hide still break a tie.
-    auto rank = [](const PermuteCost &own) {
-      return std::pair(own.getTotal(), own.wavefronts);
-    };
-    if (!best || rank(cost) < rank(best->cost))
-      best = {g, cost};
+  plan.cost.memory = INFINITY;
+  // Conflicts that instructions seem to hide still break a tie.
+  auto isBetter = [&](const PermuteCost &cost) {
+    return std::pair(cost.getTotal(), cost.wavefronts) <
+           std::pair(plan.cost.getTotal(), plan.cost.wavefronts);
   };
-  // A warp still writes whole cache lines.
-  for (int64_t lanes : {int64_t{0}, line, 2 * line}) {
-    if (lanes && (lanes >= vectors || lanes >= kWarpLanes ||
-                  plan.geometry.out.rows.empty()))
-      continue;
-    choice.lanesAlong = lanes;
-    for (choice.padding = 0; choice.padding < paddings; ++choice.padding) {
-      choice.encoding.reset();
+  auto consider = [&](const PermuteGeometry &g, const SearchProblem &requests,
+                      double wavefronts) {
+    double ideal = std::max(countIdealWavefronts(requests), 1.0);
+    if (PermuteCost cost = estimate(g, std::max(wavefronts / ideal, 1.0));
+        isBetter(cost))
+      plan = {g, cost};
+    return wavefronts <= ideal;
+  };
+
+  // In each of these shapes a warp still writes whole cache lines.
+  int64_t line = kBankRowBytes / (given.storeWidth * problem.targetBytes);
+  SmallVector<PermuteChoice, 3> shapes;
+  for (int64_t lanes : {line, 2 * line, int64_t{0}})
+    if (!lanes || (lanes < std::min<int64_t>(given.out.vectors, kWarpLanes) &&
+                   !given.out.rows.empty()))
+      shapes.emplace_back(given).lanesAlong = lanes;
+
+  constexpr int64_t kPaddings = 4;
+  for (PermuteChoice choice : shapes)
+    for (; choice.padding < (given.in.rows.empty() ? 1 : kPaddings);
+         ++choice.padding) {
       PermuteGeometry g(problem, choice);
-      if (choice.padding &&
-          g.sharedElements * problem.sourceBytes > kMaxStaticSharedBytes)
+      if (g.sharedElements * problem.sourceBytes > kMaxStaticSharedBytes)
         break;
       SearchProblem requests = getRequests(g);
-      double ideal = std::max(countIdealWavefronts(requests), 1.0);
-      double plain =
-          countWavefronts(requests, Layout::getIdentity(requests.shape));
-      consider(g, std::max(plain / ideal, 1.0));
-      if (plain <= ideal)
+      if (consider(
+              g, requests,
+              countWavefronts(requests, Layout::getIdentity(requests.shape))))
         break;
-      if (choice.padding)
-        continue;
-      if (std::optional<SearchResult> found =
-              llvm::expectedToOptional(findBestLayout(requests))) {
-        g.encoding = found->layout.getEncoding();
-        consider(g, found->wavefronts / ideal);
-      }
+    }
+
+  // The search is slow, so it runs only where a perfect swizzle would win.
+  for (const PermuteChoice &choice : shapes) {
+    PermuteGeometry g(problem, choice);
+    g.encoding = XorMap();
+    if (PermuteCost least = estimate(g);
+        !isBetter(least) || least.getTotal() > rival)
+      continue;
+    SearchProblem requests = getRequests(g);
+    if (std::optional<SearchResult> found =
+            llvm::expectedToOptional(findBestLayout(requests))) {
+      g.encoding = found->layout.getEncoding();
+      consider(g, requests, found->wavefronts);
     }
   }
-  if (best)
-    plan = *best;
 }
 
 } // namespace mlir::swz
