@@ -94,7 +94,7 @@ SearchResult improveXorMap(const SearchProblem &problem, SearchResult start) {
   return start;
 }
 
-SearchResult searchLayouts(const SearchProblem &problem) {
+SearchResult searchLayouts(const SearchProblem &problem, int64_t work) {
   Layout plain = Layout::getIdentity(problem.shape);
   double ideal = countIdealWavefronts(problem);
   SearchResult best{plain, countWavefronts(problem, plain)};
@@ -111,7 +111,7 @@ SearchResult searchLayouts(const SearchProblem &problem) {
     forEachSwizzle(problem, consider);
   if (best.wavefronts > ideal)
     if (std::optional<Layout> solved = expectedToOptional(
-            Layout::get(problem.shape, solveXorMap(problem).map)))
+            Layout::get(problem.shape, solveXorMap(problem, work).map)))
       consider(*solved);
   return best;
 }

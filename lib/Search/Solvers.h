@@ -10,9 +10,14 @@ namespace mlir::swz {
 /// No GPU has nearly this much shared memory.
 inline constexpr int64_t kMaxSearchBytes = 16 << 20;
 
+/// The words that each of the solver's three searches may look at, which takes
+/// some tens of milliseconds.
+inline constexpr int64_t kSolverWork = 4'000'000;
+
 /// `findBestLayout` for a problem that is known to be valid, and whose
 /// `minChunk` covers every pattern. Offsets may lie outside the buffer.
-SearchResult searchLayouts(const SearchProblem &problem);
+SearchResult searchLayouts(const SearchProblem &problem,
+                           int64_t work = kSolverWork);
 
 /// Visits each `#swz.shared` and then each CuTe swizzle that fits the shape,
 /// keeps chunks whole and can change a bank, while `visit` returns true.
@@ -25,10 +30,6 @@ struct XorSolution {
   /// patterns. Otherwise `map` is optimal.
   bool isCutShort = false;
 };
-
-/// The words that each of the solver's three searches may look at, which takes
-/// some tens of milliseconds.
-inline constexpr int64_t kSolverWork = 4'000'000;
 
 /// The best XOR map that keeps words and chunks whole.
 XorSolution solveXorMap(const SearchProblem &problem,

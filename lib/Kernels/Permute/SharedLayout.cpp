@@ -4,6 +4,7 @@
 #include "Kernels/Permute/Planner.h"
 #include "Layout/Hardware.h"
 #include "Search/Cost.h"
+#include "Search/Solvers.h"
 
 #include <cmath>
 
@@ -111,11 +112,11 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
         !isBetter(least) || least.getTotal() > rival)
       continue;
     SearchProblem requests = getRequests(g);
-    if (std::optional<SearchResult> found =
-            llvm::expectedToOptional(findBestLayout(requests))) {
-      g.encoding = found->layout.getEncoding();
-      consider(g, requests, found->wavefronts);
-    }
+    // Kernels are generated while their caller waits.
+    constexpr int64_t kWork = kSolverWork / 32;
+    SearchResult found = searchLayouts(requests, kWork);
+    g.encoding = found.layout.getEncoding();
+    consider(g, requests, found.wavefronts);
   }
 }
 
