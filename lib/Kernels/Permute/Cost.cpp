@@ -67,9 +67,9 @@ static double getOverhead(const PermuteGeometry &g, const TileSide &side,
          run;
 }
 
-static double getSplitCost(ArrayRef<Digit> digits) {
+static double getSplitCost(ArrayRef<TileDigit> digits) {
   double cost = 0;
-  for (const Digit &digit : digits)
+  for (const TileDigit &digit : digits)
     cost += 2 + (&digit == &digits.back()           ? 0
                  : llvm::isPowerOf2_64(digit.radix) ? kBitField
                                                     : kMagicDivision);
@@ -112,7 +112,7 @@ static double countInstructions(const PermuteGeometry &g) {
     count += steps * toReal(g.out.width);
   // Aligned steps along other axes repeat their places in the run.
   double places = steps;
-  for (const Digit &digit : g.out.stepDigits)
+  for (const TileDigit &digit : g.out.stepDigits)
     if (g.out.isAligned() && digit.axis != g.getVectorAxis())
       places /= toReal(digit.radix);
   double locating = getSplitCost(g.runDigits) - 2;

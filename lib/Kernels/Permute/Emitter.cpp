@@ -160,7 +160,7 @@ Value Emitter::convert(Value vector) {
 
 void Emitter::forEachRun(const TileSide &side, int64_t count,
                          function_ref<void(Int, Int, Int)> body) {
-  SmallVector<Digit> digits{{g.getVectorAxis(), count}};
+  SmallVector<TileDigit> digits{{g.getVectorAxis(), count}};
   for (unsigned axis : side.rows)
     digits.push_back({axis, g.tile[axis]});
   const TilePlace::Frame &array = &side == &g.in ? place.input : place.output,

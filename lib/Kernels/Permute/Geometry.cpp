@@ -27,7 +27,7 @@ PermuteGeometry::PermuteGeometry(const PermuteProblem &problem,
   out.vectors = out.length / out.width;
 
   auto listDigits = [&](const TileSide &side, int64_t along) {
-    SmallVector<Digit> digits{{getVectorAxis(), along}};
+    SmallVector<TileDigit> digits{{getVectorAxis(), along}};
     for (unsigned axis : side.rows)
       digits.push_back({axis, tile[axis]});
     digits.push_back({getVectorAxis(), ceilDiv(side.vectors, along), along});
@@ -80,8 +80,8 @@ TileSide PermuteGeometry::describeSide(ArrayRef<unsigned> order,
   return side;
 }
 
-void PermuteGeometry::share(TileSide &side, ArrayRef<Digit> digits) const {
-  for (Digit digit : digits) {
+void PermuteGeometry::share(TileSide &side, ArrayRef<TileDigit> digits) const {
+  for (TileDigit digit : digits) {
     int64_t room = side.stepDigits.empty() ? threads / side.activeThreads : 1;
     int64_t trips = ceilDiv(digit.radix, room),
             taken = ceilDiv(digit.radix, trips);
@@ -147,7 +147,7 @@ void PermuteGeometry::describeGathers() {
   // The store's own digits must end where some digits of the run do.
   isRegular = out.width == unit || runDigits.size() == 1 || out.isAligned();
   int64_t rest = out.width;
-  for (const Digit &digit : ArrayRef(runDigits).drop_back()) {
+  for (const TileDigit &digit : ArrayRef(runDigits).drop_back()) {
     if (out.width == unit || digit.radix % rest == 0)
       break;
     isRegular &= rest % digit.radix == 0;

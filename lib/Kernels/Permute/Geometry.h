@@ -41,7 +41,7 @@ struct PermuteChoice {
 
 /// One digit of the number of a vector in the tile: a coordinate along an axis,
 /// or part of the vector's place in its run.
-struct Digit {
+struct TileDigit {
   unsigned axis;
   int64_t radix, scale = 1;
 };
@@ -57,7 +57,7 @@ struct TileSide {
   int64_t width = 1, vectors = 1;
 
   /// The digits of a thread's number, and of a step's, lowest first.
-  SmallVector<Digit> threadDigits, stepDigits;
+  SmallVector<TileDigit> threadDigits, stepDigits;
   int64_t activeThreads = 1, steps = 1;
 
   bool isAligned() const { return alignment >= width; }
@@ -82,7 +82,7 @@ public:
   /// The elements that a store gathers at a time.
   int64_t unit = 1;
   /// The axes of an output run, joined where they are neighbours in the source.
-  SmallVector<Digit> runDigits;
+  SmallVector<TileDigit> runDigits;
   /// Whether the units of every store lie at the same distances from its first.
   bool isRegular = false;
   /// Whether the input's last vector may reach past its end.
@@ -90,7 +90,7 @@ public:
 
 private:
   TileSide describeSide(ArrayRef<unsigned> order, Size Axis::*stride) const;
-  void share(TileSide &side, ArrayRef<Digit> digits) const;
+  void share(TileSide &side, ArrayRef<TileDigit> digits) const;
   void layOutSharedMemory();
   void describeGathers();
 };

@@ -67,9 +67,9 @@ Int TilePlace::getDistance(const Int &position) const {
 }
 
 SmallVector<Int> getCoordinates(const PermuteGeometry &g,
-                                ArrayRef<Digit> digits, Int number) {
+                                ArrayRef<TileDigit> digits, Int number) {
   SmallVector<Int> coordinates(g.getVectorAxis() + 1);
-  for (const Digit &digit : digits) {
+  for (const TileDigit &digit : digits) {
     Int value = number;
     if (&digit != &digits.back()) {
       value = number % digit.radix;

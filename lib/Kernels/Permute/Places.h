@@ -77,7 +77,7 @@ private:
 
 /// The coordinates that `digits` make of `number`, the vector's last.
 SmallVector<Int> getCoordinates(const PermuteGeometry &g,
-                                ArrayRef<Digit> digits, Int number);
+                                ArrayRef<TileDigit> digits, Int number);
 
 } // namespace mlir::swz
 
