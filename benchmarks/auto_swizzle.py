@@ -12,7 +12,8 @@ from pathlib import Path
 import torch
 import twins
 from markdown_table import table
-from swz_tools import BIN, ToolError, call, swz
+from swz_tools import ToolError, swz
+from upstream_examples import optimize_shared_memory
 
 FORMS = ["plain", "twin", "upstream", "no bytes", "4096 bytes"]
 RATIOS = {
@@ -22,13 +23,9 @@ RATIOS = {
 
 
 def through_upstream(kernel: twins.Kernel) -> str | None:
-    """None if the pass does nothing, or makes the kernel fault. A bundle brings the pass's output along."""
-    bundled = BIN / "upstream" / f"{kernel.name}.mlir"
+    """None if the pass does nothing, or makes the kernel fault."""
     try:
-        if (BIN / "swz-opt").exists():
-            source = call(BIN / "swz-opt", "--nvgpu-optimize-shared-memory", stdin=kernel.plain)
-        else:
-            source = bundled.read_text() if bundled.exists() else kernel.plain
+        source = optimize_shared_memory(kernel.name, kernel.plain)
         if source.count("arith.xori") == kernel.plain.count("arith.xori"):
             return None
         # A fault would end this process, so another tries it first.
@@ -42,9 +39,9 @@ def through_upstream(kernel: twins.Kernel) -> str | None:
 
 def prepare(kernel: twins.Kernel) -> dict[str, twins.Code]:
     sources = [kernel.plain, kernel.twin, through_upstream(kernel), kernel.plain, kernel.plain]
-    flags = [[], [], [], ["--auto-swizzle"], ["--max-padding-bytes=4096"]]
+    paddings = [None, None, None, 0, 4096]
     return {
-        name: twins.assemble(source, *own) for name, source, own in zip(FORMS, sources, flags, strict=True) if source
+        name: twins.assemble(source, own) for name, source, own in zip(FORMS, sources, paddings, strict=True) if source
     }
 
 

@@ -1,15 +1,13 @@
-"""Launches compiled kernels on PyTorch tensors from their manifests, and times contenders fairly."""
+"""Times contenders fairly, on PyTorch's tensors. Import it first: it makes swz and the harness importable."""
 
-import ctypes
 import statistics
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import torch
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "harness"))
+sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder in ("harness", "build/python")]
 
 Action = Callable[[], object]
 TORCH_TYPES = {
@@ -19,70 +17,11 @@ TORCH_TYPES = {
     "f32": torch.float32,
     "f64": torch.float64,
 }
-MAX_DYNAMIC_SHARED_SIZE_BYTES, LOCAL_SIZE_BYTES = 8, 3
-TENSOR_MAP_TYPES = {1: 0, 2: 1, 4: 2, 8: 4}
-DRIVER = ctypes.CDLL("libcuda.so.1")
-
-
-def driver(function: str, *arguments: object) -> None:
-    if status := getattr(DRIVER, function)(*arguments):
-        raise RuntimeError(f"{function} failed with CUDA error {status}")
 
 
 def arch() -> str:
     major, minor = torch.cuda.get_device_capability()
     return f"sm_{major}{minor}{'a' * (major == 9)}"
-
-
-def tensor_map(argument: Mapping[str, Any], tensor: torch.Tensor) -> ctypes.Array[ctypes.c_char]:
-    storage = ctypes.create_string_buffer(256)
-    aligned = (ctypes.c_char * 128).from_buffer(storage, -ctypes.addressof(storage) % 128)
-    rank, size = tensor.dim(), tensor.element_size()
-    driver(
-        "cuTensorMapEncodeTiled",
-        aligned,
-        TENSOR_MAP_TYPES[size],
-        rank,
-        ctypes.c_void_p(tensor.data_ptr()),
-        (ctypes.c_uint64 * rank)(*reversed(argument["shape"])),
-        (ctypes.c_uint64 * rank)(*(stride * size for stride in reversed(tensor.stride()[:-1]))),
-        (ctypes.c_uint32 * rank)(*reversed(argument["box"])),
-        (ctypes.c_uint32 * rank)(*[1] * rank),
-        0,
-        [0, 32, 64, 128].index(argument["swizzleBytes"]),
-        [0, 64, 128, 256].index(argument["l2PromotionBytes"]),
-        0,
-    )
-    return aligned
-
-
-class Launcher:
-    """Call it to launch the kernel, which is PTX or a cubin, on the default stream."""
-
-    def __init__(self, code: str | bytes, kernel: Mapping[str, Any], *tensors: torch.Tensor) -> None:
-        self.kernel, self.function, module = kernel, ctypes.c_void_p(), ctypes.c_void_p()
-        driver("cuModuleLoadData", ctypes.byref(module), code.encode() if isinstance(code, str) else code)
-        driver("cuModuleGetFunction", ctypes.byref(self.function), module, kernel["name"].encode())
-        driver("cuFuncSetAttribute", self.function, MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel["dynamicSharedBytes"])
-        self.values: list[Any] = [
-            tensor_map(argument, tensor) if argument["kind"] == "tensorMap" else ctypes.c_void_p(tensor.data_ptr())
-            for argument, tensor in zip(kernel["arguments"], tensors, strict=True)
-        ]
-        self.pointers = (ctypes.c_void_p * len(tensors))(*map(ctypes.addressof, self.values))
-
-    def __call__(self) -> None:
-        grid, block, shared = (self.kernel[key] for key in ("grid", "block", "dynamicSharedBytes"))
-        driver("cuLaunchKernel", self.function, *grid, *block, shared, None, self.pointers, None)
-
-    @property
-    def shared_bytes(self) -> int:
-        return int(self.kernel["staticSharedBytes"] + self.kernel["dynamicSharedBytes"])
-
-    @property
-    def spilled_bytes(self) -> int:
-        size = ctypes.c_int()
-        driver("cuFuncGetAttribute", ctypes.byref(size), LOCAL_SIZE_BYTES, self.function)
-        return size.value
 
 
 def race(actions: Mapping[str, Action], rounds: int = 7, launches: int = 5) -> dict[str, float]:
@@ -101,3 +40,18 @@ def race(actions: Mapping[str, Action], rounds: int = 7, launches: int = 5) -> d
             end.synchronize()
             times[name].append(start.elapsed_time(end) / launches)
     return {name: statistics.median(values) for name, values in times.items()}
+
+
+def race_in_graphs(actions: Mapping[str, Action], rounds: int = 7, launches: int = 20) -> dict[str, float]:
+    """The same for kernels that take less time than a launch does: each action is captured `launches` times in a graph."""
+    graphs = {name: torch.cuda.CUDAGraph() for name in actions}
+    for name, action in actions.items():
+        action()
+        torch.cuda.synchronize()
+        with torch.cuda.stream(torch.cuda.Stream()):
+            graphs[name].capture_begin()
+            for _ in range(launches):
+                action()
+            graphs[name].capture_end()
+    times = race({name: graph.replay for name, graph in graphs.items()}, rounds, launches=1)
+    return {name: time / launches for name, time in times.items()}

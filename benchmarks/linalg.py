@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 
 import gpu
+import swz
 import torch
 from markdown_table import table
-from swz_tools import compile_kernel, count_conflicts
+from swz_tools import count_conflicts
 from upstream_examples import schedule
 
 
@@ -31,7 +32,7 @@ def measure_matmul(others: list[Path]) -> list[list[object]]:
     sources = {"swz": schedule("matmul", is_small=False)} | {path.stem: path.read_text() for path in others}
     actions: dict[str, gpu.Action] = {"cuBLAS": functools.partial(torch.addmm, c, a, b, out_dtype=torch.float32, out=c)}
     for name, source in sources.items():
-        actions[name] = gpu.Launcher(*compile_kernel(source, f"--arch={gpu.arch()}"), c, a, b)
+        actions[name] = functools.partial(swz.compile(source), c, a, b)
     for name, action in actions.items():
         c.copy_(start)
         action()
@@ -43,7 +44,7 @@ def measure_matmul(others: list[Path]) -> list[list[object]]:
 def measure_transpose() -> list[list[object]]:
     source, target = torch.randn(8192, 8192, device="cuda"), torch.zeros(8192, 8192, device="cuda")
     kernel = schedule("transpose", is_small=False)
-    launcher = gpu.Launcher(*compile_kernel(kernel, f"--arch={gpu.arch()}"), source, target)
+    launcher = functools.partial(swz.compile(kernel), source, target)
     launcher()
     if not torch.equal(target, source.T):
         raise SystemExit("the transpose is wrong")

@@ -4,9 +4,10 @@
 import functools
 
 import gpu
+import swz
 import torch
 from markdown_table import table
-from swz_tools import compile_kernel, count_conflicts, generate
+from swz_tools import count_conflicts, generate
 
 SIZE = 4096
 
@@ -18,9 +19,13 @@ def measure(element: str) -> list[list[object]]:
     details: dict[str, list[object]] = {"cuBLAS": ["", ""]}
     for variant in ["plain", "padded", "swizzled", *["wgmma"] * (gpu.arch() == "sm_90a")]:
         source = generate("matmul", m=SIZE, n=SIZE, k=SIZE, type=element, variant=variant)
-        actions[variant] = launcher = gpu.Launcher(*compile_kernel(source, f"--arch={gpu.arch()}"), a, b, c)
+        kernel = swz.compile(source)
+        actions[variant], launch = functools.partial(kernel, a, b, c), kernel.manifest["kernels"][0]
         counts = count_conflicts(source)
-        details[variant] = [launcher.shared_bytes, counts["wavefronts"] - counts["ideal"]]
+        details[variant] = [
+            launch["staticSharedBytes"] + launch["dynamicSharedBytes"],
+            counts["wavefronts"] - counts["ideal"],
+        ]
     for name, action in actions.items():
         c.fill_(float("nan"))
         action()

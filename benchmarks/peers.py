@@ -1,6 +1,7 @@
 """The transposes that swz is measured against: PyTorch, cuBLAS and tuned Triton."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import cupy
@@ -8,8 +9,8 @@ import numpy as np
 import torch
 import triton
 import triton.language as tl
-from cases import BYTES, Case
-from gpu import TORCH_TYPES, Action, race
+from cases import BYTES, SMALL, Case
+from gpu import TORCH_TYPES, Action
 
 
 class Config(NamedTuple):
@@ -78,7 +79,12 @@ def configs(case: Case) -> list[Config]:
     if short >= 64:
         tiles = [(32, 32, 4), (64, 64, 4), (64, 64, 8), (128, 64, 8), (64, 128, 8), (128, 128, 8), (256, 128, 8)]
         tiles += [(256, 32, 8), (128, 64, 16), (256, 64, 16), (128, 128, 16), (256, 128, 16), (256, 256, 16)]
-        found += [(h, w, n, down) for h, w, n in tiles if 4096 <= h * w * size <= 65536 for down in (True, False)]
+        found += [
+            (h, w, n, down)
+            for h, w, n in tiles
+            if (1024 if case in SMALL else 4096) <= h * w * size <= 65536
+            for down in (True, False)
+        ]
     if short <= 256:
         for tile_bytes, warps in [(4096, 4), (8192, 4), (16384, 4), (16384, 8), (32768, 8)]:
             long = max(tile_bytes // size // short, 8)
@@ -113,11 +119,15 @@ def geam(case: Case, source: torch.Tensor, target: torch.Tensor) -> Action:
     return lambda: function(handle, 1, 0, m, n, scales.ctypes.data, a, n, scales[1:].ctypes.data, c, m, c, m)
 
 
-def peers(case: Case, source: torch.Tensor, target: torch.Tensor) -> dict[str, Action]:
+def peers(
+    case: Case, source: torch.Tensor, target: torch.Tensor, race: Callable[..., dict[str, float]]
+) -> dict[str, Action]:
     tritons: dict[str, Action] = {}
     for config in configs(case):
         kernel, grid, constants = triton_call(case, config)
         tritons[str(config)] = functools.partial(kernel[grid], source, target, **constants)
     times = race(tritons, rounds=3)
     found = {"PyTorch": lambda: target.copy_(source.mT), "Triton": tritons[min(times, key=times.__getitem__)]}
-    return {**found, "cuBLAS": geam(case, source, target)} if case.type in ("f32", "f64") and not case.batch else found
+    # cuBLAS's handle stays on the default stream, which a graph cannot capture.
+    has_geam = case.type in ("f32", "f64") and not case.batch and case not in SMALL
+    return {**found, "cuBLAS": geam(case, source, target)} if has_geam else found

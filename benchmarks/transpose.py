@@ -2,45 +2,48 @@
 """Times generated transposes beside a device copy, PyTorch, cuBLAS and tuned Triton, and checks every result."""
 
 import argparse
+import functools
 import multiprocessing
 import statistics
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import gpu
 import matplotlib.pyplot as plt
 import peers
+import swz
 import torch
-from cases import BYTES, NAMED, Case, sweep
+from cases import BYTES, NAMED, SMALL, Case, sweep
 from markdown_table import table
-from swz_tools import compile_kernel, generate
+from swz_tools import ask_ptxas, generate
 
 PEERS = ["PyTorch", "cuBLAS", "Triton"]
 Times = dict[str, float]
 
 
-def build(case: Case, variant: str = "tuned") -> tuple[str, dict[str, Any]]:
-    return compile_kernel(generate("transpose", **case._asdict(), variant=variant), f"--arch={gpu.arch()}")
+def build(case: Case, variant: str = "tuned") -> swz.Kernel:
+    kernel = swz.compile(generate("transpose", **case._asdict(), variant=variant))
+    if " 0 bytes spill stores" not in ask_ptxas(kernel.ptx, gpu.arch()):
+        raise SystemExit(f"{variant} spills registers on {case}")
+    kernel.load()
+    return kernel
 
 
-def measure(case: Case, kernels: dict[str, tuple[str, dict[str, Any]]]) -> Times:
+def measure(case: Case, kernels: dict[str, swz.Kernel]) -> Times:
     source = torch.randint(1, 100, case.shape, dtype=torch.int8, device="cuda").to(gpu.TORCH_TYPES[case.type])
     if source.is_floating_point():
         source.normal_()
     expected = source.mT.contiguous()
     target = torch.empty_like(expected)
-    actions = peers.peers(case, source, target)
-    for name, (ptx, kernel) in kernels.items():
-        actions[name] = launcher = gpu.Launcher(ptx, kernel, source, target)
-        if launcher.spilled_bytes:
-            raise SystemExit(f"{name} spills registers on {case}")
+    race = gpu.race_in_graphs if case in SMALL else gpu.race
+    actions = peers.peers(case, source, target, race)
+    actions |= {name: functools.partial(kernel, source, target) for name, kernel in kernels.items()}
     for name, action in actions.items():
         target.fill_(-1)
         action()
         if not torch.equal(target, expected):
             raise SystemExit(f"{name} is wrong on {case}")
-    return gpu.race({"copy": lambda: target.view(-1).copy_(source.view(-1)), **actions})
+    return race({"copy": lambda: target.view(-1).copy_(source.view(-1)), **actions})
 
 
 def best_peer(times: Times) -> float:
@@ -51,7 +54,7 @@ def print_table(results: dict[Case, Times]) -> None:
     rows = []
     for case, times in results.items():
         shares = [f"{times['copy'] / times[name]:.3f}" if name in times else "" for name in [*PEERS, "tuned"]]
-        rows.append([case, f"{times['copy']:.3f}", *shares, f"{best_peer(times) / times['tuned']:.3f}"])
+        rows.append([case, f"{times['copy']:#.3g}", *shares, f"{best_peer(times) / times['tuned']:.3f}"])
     print(table(["Input", "Copy, ms", *PEERS, "swz", "swz / best peer"], rows), end="\n\n", flush=True)
 
 
@@ -75,9 +78,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="for the sweep of 40 shapes")
     parser.add_argument("--plot", type=Path, help="where to write the sweep as SVG")
+    parser.add_argument("--small", action="store_true", help="time only small inputs, in CUDA graphs")
     arguments = parser.parse_args()
     swept = sweep(arguments.seed)
-    cases = NAMED + swept
+    cases = SMALL if arguments.small else NAMED + swept
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as processes:
         jobs = [(case, config) for case in cases for config in peers.configs(case)]
         list(processes.map(peers.compile_triton, *zip(*jobs, strict=True)))
@@ -85,7 +89,9 @@ def main() -> None:
         built = dict(zip(cases, threads.map(build, cases), strict=True))
 
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. Shares of the speed of a copy.\n")
-    print_table({case: measure(case, {"tuned": built[case]}) for case in NAMED})
+    print_table({case: measure(case, {"tuned": built[case]}) for case in (SMALL if arguments.small else NAMED)})
+    if arguments.small:
+        return
     results = {case: measure(case, {"tuned": built[case]}) for case in swept}
     print_table(results)
     ratios = [best_peer(times) / times["tuned"] for times in results.values()]

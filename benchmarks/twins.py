@@ -1,21 +1,21 @@
 """Kernels with their hand-tuned twins, and a fair race between forms of one kernel on the GPU."""
 
-import json
-import tempfile
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import gpu
+import swz
 import torch
 from example_kernels import EXAMPLES
-from swz_tools import ROOT, swz
+from swz_tools import ROOT
 
 TWIN_SUFFIXES = ("_padded", "_hand")
 TYPES = {**gpu.TORCH_TYPES, "i16": torch.int16, "i32": torch.int32, "i64": torch.int64}
 
-Code = tuple[bytes, dict[str, Any]]
+Code = swz.Kernel
 
 
 @dataclass
@@ -39,12 +39,11 @@ def list_kernels(folders: Sequence[Path]) -> list[Kernel]:
     return kernels
 
 
-def assemble(source: str, *flags: str) -> Code:
-    with tempfile.TemporaryDirectory() as folder:
-        cubin, manifest = Path(folder, "k.cubin"), Path(folder, "k.json")
-        outputs = ["--emit=cubin", "-o", str(cubin), f"--manifest={manifest}"]
-        swz("compile", "-", f"--arch={gpu.arch()}", *outputs, *flags, stdin=source)
-        return cubin.read_bytes(), json.loads(manifest.read_text())["kernels"][0]
+def assemble(source: str, max_padding_bytes: int | None = None) -> Code:
+    """With `max_padding_bytes`, swz chooses the layouts."""
+    code = swz.compile(source, max_padding_bytes=max_padding_bytes)
+    code.load()
+    return code
 
 
 def make_array(argument: Mapping[str, Any]) -> torch.Tensor:
@@ -56,14 +55,14 @@ def make_array(argument: Mapping[str, Any]) -> torch.Tensor:
 def race(kernel: Kernel, forms: Mapping[str, Code]) -> dict[str, float | None]:
     """The milliseconds of each form, or None if it writes other bits than the first."""
     torch.manual_seed(0)
-    arguments = next(iter(forms.values()))[1]["arguments"]
+    arguments = next(iter(forms.values())).manifest["kernels"][0]["arguments"]
     starts = [make_array(argument) for argument in arguments]
     arrays = [start.clone() for start in starts]
     launchers, expected = {}, None
-    for name, (cubin, launch) in forms.items():
+    for name, code in forms.items():
         for array, start in zip(arrays, starts, strict=True):
             array.copy_(start)
-        launcher = gpu.Launcher(cubin, {**launch, "grid": launch["grid"] or kernel.grid}, *arrays)
+        launcher = functools.partial(code, *arrays, grid=code.manifest["kernels"][0]["grid"] or kernel.grid)
         launcher()
         results = [array.view(torch.uint8) for array in arrays]
         expected = expected or [result.clone() for result in results]

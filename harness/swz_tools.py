@@ -1,6 +1,6 @@
 """Drives the swz tools from the tests, the benchmarks and the demo.
 
-The tools are in the folder that SWZ_BIN names, by default build/bin.
+The tools are in the folder that SWZ_BIN names, by default build/bin, or without a build that of the wheel's command.
 """
 
 import csv
@@ -19,7 +19,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROOT = Path(__file__).resolve().parent.parent
-BIN = Path(os.environ.get("SWZ_BIN", ROOT / "build/bin")).resolve()
+BUILT = ROOT / "build/bin"
+INSTALLED = None if BUILT.exists() else shutil.which("swz")
+BIN = Path(os.environ.get("SWZ_BIN") or (Path(INSTALLED).parent if INSTALLED else BUILT)).resolve()
 DTYPES = {"i8": "i1", "i16": "i2", "f16": "f2", "bf16": "u2", "i32": "i4", "f32": "f4", "i64": "i8", "f64": "f8"}
 
 Array = NDArray[Any]
@@ -61,14 +63,19 @@ def compile_kernel(source: str, *flags: str) -> tuple[str, dict[str, Any]]:
         return ptx, json.loads(manifest.read_text())["kernels"][0]
 
 
-def assemble(ptx: str, arch: str) -> dict[str, int]:
-    """Has ptxas compile the kernels, and returns the static shared bytes of each."""
+def ask_ptxas(ptx: str, arch: str) -> str:
+    """What ptxas says of the resources that the kernels use."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "k.ptx").write_text(ptx)
         done = subprocess.run(["ptxas", "-v", f"-arch={arch}", "k.ptx"], capture_output=True, text=True, cwd=folder)
     if done.returncode:
         raise ToolError(f"ptxas exited {done.returncode}: {done.stderr}")
-    reports = done.stderr.split("Compiling entry function '")[1:]
+    return done.stderr
+
+
+def assemble(ptx: str, arch: str) -> dict[str, int]:
+    """Has ptxas compile the kernels, and returns the static shared bytes of each."""
+    reports = ask_ptxas(ptx, arch).split("Compiling entry function '")[1:]
     return {part.partition("'")[0]: sum(map(int, re.findall(r"(\d+) bytes smem", part))) for part in reports}
 
 

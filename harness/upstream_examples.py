@@ -1,15 +1,20 @@
-"""The examples that go through upstream's tools. Run it with a folder, to keep them there for a host without MLIR."""
+"""The examples that go through upstream's tools.
 
+Run it to keep the results in build-upstream, for a host without MLIR. Arguments are more folders of benchmark kernels.
+"""
+
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from swz_tools import BIN, ROOT, call, llvm_tool
 
-KEPT = BIN / "upstream"
-LIBRARIES = BIN.parent / "lib"
+KEPT = ROOT / "build-upstream"
+HAS_MLIR = (BIN / "swz-opt").exists()
+LIBRARIES = BIN.parent / "lib" if HAS_MLIR else KEPT
 # The shapes of the operands: first for the tests, then for the benchmark.
-SHAPES = {
+SHAPES: dict[str, list[tuple[str, ...]]] = {
     "matmul": [("256x320", "320x384", "256x384"), ("4096x4096",) * 3],
     "transpose": [("128x192", "192x128"), ("8192x8192",) * 2],
 }
@@ -24,8 +29,8 @@ def run_llvm_tool(name: str, *arguments: str | Path, stdin: str) -> str:
 
 def schedule(name: str, is_small: bool) -> str:
     """What stock mlir-opt and the plugin make of examples/linalg/NAME.mlir."""
-    if (kept := KEPT / f"{name}-{'small' if is_small else 'large'}.mlir").exists():
-        return kept.read_text()
+    if not HAS_MLIR:
+        return (KEPT / f"{name}-{'small' if is_small else 'large'}.mlir").read_text()
     payload = (ROOT / f"examples/linalg/{name}.mlir").read_text()
     for small, large in zip(SHAPES[name][0], SHAPES[name][1], strict=True) if is_small else ():
         payload = payload.replace(large, small, 1)
@@ -40,8 +45,8 @@ def schedule(name: str, is_small: bool) -> str:
 
 def build_program(source: Path, folder: Path) -> Path:
     """The executable for a file with a `main`. It finds the runtime through LD_LIBRARY_PATH."""
-    if (kept := KEPT / source.stem).exists():
-        return kept
+    if not HAS_MLIR:
+        return KEPT / source.stem
     code = run_llvm_tool("mlir-translate", "--mlir-to-llvmir", stdin=call(BIN / "swz-opt", source, "--swz-to-llvm"))
     program = folder / source.stem
     with tempfile.NamedTemporaryFile(suffix=".o") as compiled:
@@ -50,9 +55,20 @@ def build_program(source: Path, folder: Path) -> Path:
     return program
 
 
+def optimize_shared_memory(name: str, source: str) -> str:
+    """What upstream's own swizzling pass makes of the kernel `name`."""
+    if not HAS_MLIR:
+        return (KEPT / f"{name}.mlir").read_text()
+    return call(BIN / "swz-opt", "--nvgpu-optimize-shared-memory", stdin=source)
+
+
 if __name__ == "__main__":
-    target = Path(sys.argv[1])
+    KEPT.mkdir(exist_ok=True)
     for example in SHAPES:
         for size in ("small", "large"):
-            (target / f"{example}-{size}.mlir").write_text(schedule(example, size == "small"))
-    build_program(ROOT / "examples/program.mlir", target)
+            (KEPT / f"{example}-{size}.mlir").write_text(schedule(example, size == "small"))
+    build_program(ROOT / "examples/program.mlir", KEPT)
+    shutil.copy(LIBRARIES / "libSwzCudaRuntime.so", KEPT)
+    for folder in [ROOT / "examples/kernels", ROOT / "benchmarks/kernels", *map(Path, sys.argv[1:])]:
+        for kernel in folder.glob("*.mlir"):
+            (KEPT / kernel.name).write_text(optimize_shared_memory(kernel.stem, kernel.read_text()))

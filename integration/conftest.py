@@ -101,5 +101,5 @@ def libdevice():
 @pytest.fixture
 def swz_opt():
     if not (swz_tools.BIN / "swz-opt").exists():
-        pytest.skip("this host has only the portable swz")
+        pytest.skip("this host has only the wheel")
     return lambda source, *flags: swz_tools.call(swz_tools.BIN / "swz-opt", *flags, stdin=source)

@@ -1,5 +1,6 @@
 """The manual's commands print what it shows, its MLIR is valid, and its generated pages are current."""
 
+import doctest
 import json
 import os
 import re
@@ -9,10 +10,8 @@ import sys
 import pytest
 from swz_tools import BIN, ROOT, llvm_tool, swz
 
-PAGES = [
-    page for page in [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))] if page.exists()
-]
-pytestmark = pytest.mark.skipif(not PAGES, reason="the manual is not here")
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+pytestmark = pytest.mark.skipif(not (BIN / "swz-opt").exists(), reason="this host has only the wheel")
 
 
 def blocks(page, language):
@@ -46,6 +45,14 @@ def test_commands(page, tmp_path, request):
 def test_mlir(swz_opt, page):
     for block in blocks(page, "mlir"):
         assert "#swz." not in swz_opt(block, *["--one-shot-bufferize"] * ("tensor<" in block), "--swz-lower")
+
+
+def test_python(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("SWZ_CACHE_DIR", str(tmp_path))
+    example = doctest.DocTestParser().get_doctest("\n".join(blocks(ROOT / "docs/python.md", "pycon")), {}, "", None, 0)
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    assert results.attempted and not results.failed
 
 
 def test_links():

@@ -1,6 +1,8 @@
 """Another project can use swz, installed or fetched, with no path into this checkout."""
 
+import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -32,14 +34,48 @@ def check_transposes(folder, embed, swz):
         (folder / "b.npy").unlink()
 
 
-def test_fetch_content(tmp_path):
+def clone(tmp_path):
+    """The working tree as a repository of its own."""
     for name in call("git", "ls-files", cwd=ROOT).splitlines():
         (tmp_path / "origin" / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / "origin" / name)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-b", "main"], ["add", "."], [*identity, "commit", "-m", "Snapshot"]):
         call("git", *command, cwd=tmp_path / "origin")
-    embed = build_example(tmp_path, f"-DSWZ_GIT_URL=file://{tmp_path}/origin", "-DSWZ_PRECOMPILE_HEADERS=ON")
+    return f"file://{tmp_path}/origin"
+
+
+def test_wheel(tmp_path, monkeypatch):
+    """The sources and the build tree are gone before the package is first imported."""
+    url, python = clone(tmp_path), tmp_path / "env/bin/python"
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    if "CXX" not in os.environ and (clang := llvm_tool("clang")):
+        monkeypatch.setenv("CC", str(clang))
+        monkeypatch.setenv("CXX", str(clang.with_name("clang++")))
+    call(sys.executable, "-m", "venv", tmp_path / "env")
+    call(python, "-m", "pip", "wheel", f"git+{url}", "--no-deps", "-w", "dist", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "origin")
+    (wheel,) = tmp_path.glob("dist/swz-*.whl")
+    assert wheel.stat().st_size < 60e6
+
+    call(python, "-m", "pip", "install", wheel)
+    (core,) = tmp_path.glob("env/lib/*/site-packages/swz/_core*.so")
+    assert "LLVM" not in call("ldd", core) and (core.parent / "py.typed").exists()
+    assert call("nm", "-D", "--defined-only", "--format=just-symbols", core).split() == ["PyInit__core"]
+    np.save(tmp_path / "a.npy", data := random_bits((3, 5, 7), "f32"))
+    source = call(command := tmp_path / "env/bin/swz", "gen", "permute", "--shape=3x5x7", "--perm=2,0,1")
+    call(command, "run", "-", "--in=a.npy", "--out=b.npy", stdin=source, cwd=tmp_path)
+    assert same_bits(np.load(tmp_path / "b.npy"), data.transpose(2, 0, 1))
+
+    others = ["torch==2.11.*", "jax", "cupy-cuda13x", "pytest", "pytest-xdist"]
+    call(python, "-m", "pip", "install", "--no-compile", f"{wheel}[cuda]", *others)
+    shutil.copytree(ROOT / "python/tests", tmp_path / "tests")
+    call(python, "-m", "pytest", "-q", "-n", "2", "tests", cwd=tmp_path)
+    shutil.rmtree(tmp_path / "env")
+
+
+def test_fetch_content(tmp_path):
+    embed = build_example(tmp_path, f"-DSWZ_GIT_URL={clone(tmp_path)}", "-DSWZ_PRECOMPILE_HEADERS=ON")
     check_transposes(tmp_path, embed, tmp_path / "build/_deps/swz-build/bin/swz")
 
 

@@ -46,7 +46,7 @@ def test_a_whole_program(device, tmp_path):
     """On the CPU, a mock of the driver passes each launch on to the CPU device."""
     mock = BIN.parent / "test/mock"
     if device == "cpu" and not mock.exists():
-        pytest.skip("this host has only the portable swz")
+        pytest.skip("this host has only the wheel")
     done = run_program(tmp_path, *[mock] * (device == "cpu"))
     assert (done.returncode, done.stdout, done.stderr) == (0, "128x128: 0 wrong\n70x100: 0 wrong\n", "")
 

@@ -88,7 +88,7 @@ configure() {
     first=("-DMLIR_DIR=$mlir_dir")
     if [ -z "${CXX:-}" ] && [ -x "$LLVM_BIN/clang++" ]; then
       first+=("-DCMAKE_C_COMPILER=$LLVM_BIN/clang" "-DCMAKE_CXX_COMPILER=$LLVM_BIN/clang++" -DSWZ_PRECOMPILE_HEADERS=ON)
-      [ ! -x "$LLVM_BIN/ld.lld" ] || first+=(-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld)
+      [ ! -x "$LLVM_BIN/ld.lld" ] || first+=(-DCMAKE_{EXE,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
     fi
   fi
   cmake -S . -B build -G Ninja --log-level=WARNING "${first[@]}" "$@" >/dev/null

@@ -3,6 +3,7 @@ swz_add_library(Runtime
   LayoutTuner.cpp
   TransposeTuner.cpp
   Cuda/CudaDevice.cpp
+  Cuda/CudaKernel.cpp
   Cuda/TensorMap.cpp
   Emulator/Checker.cpp
   Emulator/CpuDevice.cpp

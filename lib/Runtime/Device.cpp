@@ -98,6 +98,17 @@ Error Kernel::run(Invocation invocation) {
   return invocation.grid->front() ? runComplete(invocation) : Error::success();
 }
 
+Error Kernel::enqueue(Invocation invocation, void *stream) {
+  if (Error error = complete(invocation))
+    return error;
+  return invocation.grid->front() ? enqueueComplete(invocation, stream)
+                                  : Error::success();
+}
+
+Error Kernel::enqueueComplete(const Invocation &, void *) {
+  return fail("only a GPU has streams; the CPU device only emulates");
+}
+
 Expected<double> Kernel::time(Invocation invocation) {
   if (Error error = complete(invocation))
     return error;

@@ -26,9 +26,9 @@ FailureOr<CompiledModule> compile(ModuleOp module,
     choice.maxPaddingBytes = options.maxPaddingBytes;
     pm.addPass(createAutoSwizzlePass(choice));
   }
-  buildPipeline(pm,
-                {options.arch, /*extractsKernels=*/true, options.format,
-                 options.keepsLocations, options.mergesAccesses, options.math});
+  buildPipeline(pm, {options.arch, /*extractsKernels=*/true, options.format,
+                     options.keepsLocations, options.mergesAccesses,
+                     options.math, options.toolkit});
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(pm.run(*copy)))
     return failure();

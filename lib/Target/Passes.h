@@ -32,6 +32,7 @@ struct Route {
   bool keepsLocations = false;
   bool mergesAccesses = true;
   MathMode math = MathMode::Exact;
+  std::string toolkit;
 };
 void buildPipeline(OpPassManager &pm, const Route &route);
 

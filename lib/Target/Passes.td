@@ -387,7 +387,9 @@ def SerializePass
            [{::llvm::cl::values(
              clEnumValN(OutputFormat::Ptx, "ptx", "PTX"),
              clEnumValN(OutputFormat::Cubin, "cubin", "Machine code, by ptxas"),
-             clEnumValN(OutputFormat::LlvmIr, "llvm", "Optimised LLVM IR, as text"))}]>
+             clEnumValN(OutputFormat::LlvmIr, "llvm", "Optimised LLVM IR, as text"))}]>,
+    Option<"toolkit", "toolkit", "std::string", "",
+           "A folder to find libdevice and ptxas in, unless CUDA_HOME has them">
   ];
   let statistics = [
     Statistic<"numBytes", "bytes", "Bytes of code">

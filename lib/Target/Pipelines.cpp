@@ -105,7 +105,7 @@ void buildPipeline(OpPassManager &pm, const Route &route) {
     return;
   device.addPass(createCheckConvertedPass());
   if (route.format != OutputFormat::Nvvm)
-    pm.addPass(createSerializePass({route.arch, *route.format}));
+    pm.addPass(createSerializePass({route.arch, *route.format, route.toolkit}));
 }
 
 void buildToNvvmPipeline(OpPassManager &pm, StringRef arch) {
@@ -139,6 +139,7 @@ static void addHostPasses(OpPassManager &pm) {
 void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options) {
   Route route{options.arch, /*extractsKernels=*/false, OutputFormat::Ptx};
   route.math = options.math;
+  route.toolkit = options.toolkit;
   buildPipeline(pm, route);
   addHostPasses(pm);
 }

@@ -87,18 +87,17 @@ FileContents readFile(StringRef path) {
   return std::move(*buffer);
 }
 
-static Expected<SmallVector<char, 0>> readWithinLimits(fs::file_t file,
-                                                       StringRef name) {
+using Reader = function_ref<Expected<size_t>(MutableArrayRef<char>)>;
+
+static Expected<SmallVector<char, 0>>
+readWithinLimits(Reader read, uint64_t promised, StringRef name) {
   constexpr size_t kChunkBytes = 1 << 16;
-  fs::file_status status;
-  uint64_t promised = fs::status(file, status) ? 0 : status.getSize();
   SmallVector<char, 0> text;
   Nesting nesting;
   while (std::max<uint64_t>(promised, text.size()) <= kMaxSourceBytes) {
     size_t start = text.size();
     text.resize_for_overwrite(start + kChunkBytes);
-    Expected<size_t> count =
-        fs::readNativeFile(file, MutableArrayRef(text).drop_front(start));
+    Expected<size_t> count = read(MutableArrayRef(text).drop_front(start));
     if (!count)
       return complain("cannot read '{0}': {1}", name,
                       toString(count.takeError()));
@@ -115,6 +114,18 @@ static Expected<SmallVector<char, 0>> readWithinLimits(fs::file_t file,
   return complain("'{0}' is larger than the limit of 1 GiB", name);
 }
 
+static FileContents readText(Reader read, uint64_t promised, StringRef name) {
+  Expected<SmallVector<char, 0>> text = readWithinLimits(read, promised, name);
+  if (!text)
+    return text.takeError();
+  if (hasUTF16ByteOrderMark(*text))
+    return complain("'{0}' is UTF-16; save it as UTF-8", name);
+  if (StringRef mark = "\xEF\xBB\xBF";
+      StringRef(text->data(), text->size()).starts_with(mark))
+    text->erase(text->begin(), text->begin() + mark.size());
+  return std::make_unique<SmallVectorMemoryBuffer>(std::move(*text), name);
+}
+
 FileContents readSource(StringRef path) {
   if (Error error = refuseDevice(path))
     return error;
@@ -127,16 +138,23 @@ FileContents readSource(StringRef path) {
     if (!isStdin)
       std::ignore = fs::closeFile(*file);
   });
-  StringRef name = isStdin ? "<stdin>" : path;
-  Expected<SmallVector<char, 0>> text = readWithinLimits(*file, name);
-  if (!text)
-    return text.takeError();
-  if (hasUTF16ByteOrderMark(*text))
-    return complain("'{0}' is UTF-16; save it as UTF-8", name);
-  if (StringRef mark = "\xEF\xBB\xBF";
-      StringRef(text->data(), text->size()).starts_with(mark))
-    text->erase(text->begin(), text->begin() + mark.size());
-  return std::make_unique<SmallVectorMemoryBuffer>(std::move(*text), name);
+  fs::file_status status;
+  return readText(
+      [&](MutableArrayRef<char> chunk) {
+        return fs::readNativeFile(*file, chunk);
+      },
+      fs::status(*file, status) ? 0 : status.getSize(),
+      isStdin ? "<stdin>" : path);
+}
+
+FileContents copySource(StringRef text, StringRef name) {
+  auto read = [&](MutableArrayRef<char> chunk) {
+    StringRef part = text.take_front(chunk.size());
+    copy(part, chunk.begin());
+    text = text.drop_front(part.size());
+    return part.size();
+  };
+  return readText(read, text.size(), name);
 }
 
 } // namespace mlir::swz

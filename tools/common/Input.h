@@ -17,6 +17,9 @@ FileContents readFile(llvm::StringRef path);
 /// soon as the text is too long or nested too deeply.
 FileContents readSource(llvm::StringRef path);
 
+/// The same for text that is in memory.
+FileContents copySource(llvm::StringRef text, llvm::StringRef name);
+
 } // namespace mlir::swz
 
 #endif // SWZ_TOOLS_COMMON_INPUT_H

@@ -35,7 +35,7 @@ static std::string formatArray(ArrayRef<int64_t> shape, StringRef type) {
   return text + type.str();
 }
 
-static Expected<Binding> parseScalar(StringRef text, StringRef type) {
+Expected<Binding> parseScalar(StringRef text, StringRef type) {
   Binding binding;
   const auto *format = llvm::StringSwitch<const llvm::fltSemantics *>(type)
                            .Case("f8E4M3FN", &APFloat::Float8E4M3FN())

@@ -39,6 +39,9 @@ private:
   cl::list<std::string> &in, &out, &inout, &scalar;
 };
 
+/// The number `text` as a value of the MLIR type `type`.
+llvm::Expected<Binding> parseScalar(StringRef text, StringRef type);
+
 /// Arrays of small whole numbers, the same each time, for a kernel that takes
 /// nothing but arrays of static shapes.
 llvm::Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel);

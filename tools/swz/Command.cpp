@@ -4,12 +4,6 @@
 
 #include "CrashGuard.h"
 #include "Nvcc.h"
-#include "mlir/AsmParser/AsmParser.h"
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
-#include "mlir/Parser/Parser.h"
-#include "swz/IR/SwzDialect.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using llvm::Expected;
 
@@ -82,31 +76,8 @@ void Command::parse() {
   cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
 }
 
-static void printDiagnostic(Diagnostic &diagnostic) {
-  static constexpr std::array<StringLiteral, 4> kSeverities = {
-      "note", "warning", "error", "remark"};
-  if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
-    llvm::errs() << llvm::formatv(
-        "{0}:{1}:{2}: ", place.getFilename().getValue(), place.getLine(),
-        place.getColumn());
-  llvm::errs() << kSeverities[static_cast<size_t>(diagnostic.getSeverity())]
-               << ": " << diagnostic << '\n';
-  for (Diagnostic &note : diagnostic.getNotes())
-    printDiagnostic(note);
-}
-
-MLIRContext *Command::getContext(MLIRContext::Threading threading) {
-  if (context)
-    return context.get();
-  DialectRegistry registry;
-  // What stands beside the kernels can be in any of upstream's dialects.
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
-  registerDialects(registry);
-  context = std::make_unique<MLIRContext>(registry, threading);
-  context->printOpOnDiagnostic(false);
-  context->getDiagEngine().registerHandler(printDiagnostic);
-  return context.get();
+void Command::runFragile(StringRef blame, function_ref<void()> work) {
+  runBlamingInput(blame, work);
 }
 
 Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
@@ -116,51 +87,6 @@ Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
   if (!contents)
     return contents.takeError();
   return parseModule(std::move(*contents), path);
-}
-
-Expected<OwningOpRef<ModuleOp>>
-Command::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
-                     StringRef path) {
-  if (contents->getBuffer().trim().empty())
-    return complain("'{0}' is empty", path);
-  source->AddNewSourceBuffer(std::move(contents), SMLoc());
-  // Some of upstream's verifiers crash on ops that they should refuse.
-  OwningOpRef<ModuleOp> module;
-  runBlamingInput(
-      ("MLIR's parser or verifier crashed on '" + path + "'").str(),
-      [&] { module = parseSourceFile<ModuleOp>(source, getContext()); });
-  if (!module)
-    return reported();
-  return module;
-}
-
-/// MLIR's name for a type that Triton's language calls `name`, or else `name`.
-static StringRef getMlirName(StringRef name) {
-  return llvm::StringSwitch<StringRef>(name)
-      .Cases({"fp4", "e2m1"}, "f4E2M1FN")
-      .Cases({"fp8", "e4m3", "fp8e4nv", "float8e4nv"}, "f8E4M3FN")
-      .Cases({"e5m2", "fp8e5", "float8e5"}, "f8E5M2")
-      .Cases({"fp8e4b8", "float8e4b8"}, "f8E4M3FNUZ")
-      .Cases({"fp8e5b16", "float8e5b16"}, "f8E5M2FNUZ")
-      // MLIR has no such float, so Triton keeps it in integers too.
-      .Cases({"fp8e4b15", "float8e4b15"}, "i8")
-      .Cases({"fp16", "float16"}, "f16")
-      .Case("bfloat16", "bf16")
-      .Cases({"fp32", "float32"}, "f32")
-      .Cases({"fp64", "float64"}, "f64")
-      .Case("bool", "i1")
-      .Case("complex64", "complex<f32>")
-      .Case("complex128", "complex<f64>")
-      .Default(name);
-}
-
-Expected<Type> Command::parseElementType(StringRef text) {
-  ScopedDiagnosticHandler silence(getContext(), [](Diagnostic &) {});
-  Type type = parseType(getMlirName(text), getContext());
-  if (!type || !getElementBytes(type))
-    return complain("'{0}' is not an element type such as i8, f16 or f32",
-                    text);
-  return type;
 }
 
 Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,

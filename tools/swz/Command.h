@@ -3,21 +3,17 @@
 #ifndef SWZ_TOOLS_SWZ_COMMAND_H
 #define SWZ_TOOLS_SWZ_COMMAND_H
 
-#include "Input.h"
 #include "Output.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "swz/Layout/BankModel.h"
+#include "Session.h"
 #include "swz/Target/Compile.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace mlir::swz {
 
 namespace cl = llvm::cl;
 
-/// One run of a subcommand: its flags, and a context whose diagnostics go to
-/// standard error a line each.
-class Command {
+/// One run of a subcommand, with its flags.
+class Command : public Session {
 public:
   Command(StringRef name, StringRef description,
           ArrayRef<const char *> arguments);
@@ -53,21 +49,11 @@ public:
   /// Reads the flags. Exits after `--help` or a flag that it cannot read.
   void parse();
 
-  /// The first call decides whether it has threads.
-  MLIRContext *getContext(
-      MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
   llvm::Expected<OwningOpRef<ModuleOp>> readModule(StringRef path);
-  llvm::Expected<OwningOpRef<ModuleOp>>
-  parseModule(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path);
-
-  /// The file that was parsed.
-  llvm::SourceMgr &getSource() { return *source; }
-
-  /// A type that has a size, such as "f32".
-  llvm::Expected<Type> parseElementType(StringRef text);
 
 private:
   llvm::Error checkFlags();
+  void runFragile(StringRef blame, function_ref<void()> work) override;
 
   template <typename Option, typename... Modifiers>
   Option &keep(const Modifiers &...modifiers) {
@@ -80,8 +66,6 @@ private:
   ArrayRef<const char *> arguments;
   cl::SubCommand subcommand;
   SmallVector<std::shared_ptr<void>> options;
-  std::shared_ptr<llvm::SourceMgr> source = std::make_shared<llvm::SourceMgr>();
-  std::unique_ptr<MLIRContext> context;
 };
 
 /// The flags that choose a bank model.

@@ -5,7 +5,6 @@
 #include "swz/Conflicts/Report.h"
 #include "swz/Notation/Requests.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -91,26 +90,6 @@ static Expected<ConflictOptions> getOptions(const cl::opt<std::string> &block,
   return options;
 }
 
-/// Reads the source files that `report` names, to quote them.
-static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
-  constexpr uint64_t kMaxBytes = 16 << 20;
-  llvm::DenseSet<StringAttr> tried;
-  for (const KernelReport &kernel : report.kernels)
-    for (const AccessReport &access : kernel.accesses)
-      access.location->walk([&](Location part) {
-        auto place = dyn_cast<FileLineColLoc>(part);
-        llvm::sys::fs::file_status status;
-        if (!place || !tried.insert(place.getFilename()).second ||
-            llvm::sys::fs::status(place.getFilename().getValue(), status) ||
-            !is_regular_file(status) || status.getSize() > kMaxBytes)
-          return WalkResult::advance();
-        if (auto text =
-                llvm::MemoryBuffer::getFile(place.getFilename().getValue()))
-          sources.AddNewSourceBuffer(std::move(*text), SMLoc());
-        return WalkResult::advance();
-      });
-}
-
 static Expected<ConflictReport> analyze(Command &command, StringRef path,
                                         ArrayRef<const char *> nvccFlags,
                                         const ConflictOptions &options) {
@@ -120,34 +99,7 @@ static Expected<ConflictReport> analyze(Command &command, StringRef path,
       isCudaSource(path) ? compileCuda(path, nvccFlags) : readSource(path);
   if (!contents)
     return contents.takeError();
-  if ((*contents)->getBuffer().starts_with("\177ELF"))
-    return complain(
-        "'{0}' is compiled; swz needs its PTX, which cuobjdump -ptx can show",
-        path);
-  std::optional<ConflictReport> report;
-  StringRef missing = "no .entry";
-  if (path.ends_with(".ptx") || isPtx((*contents)->getBuffer())) {
-    report = analyzePtxConflicts(
-        **contents, command.getContext(MLIRContext::Threading::ENABLED),
-        options);
-    command.getSource().AddNewSourceBuffer(std::move(*contents), SMLoc());
-    if (report)
-      addSources(*report, command.getSource());
-  } else if (auto module = command.parseModule(std::move(*contents), path)) {
-    report = analyzeConflicts(**module, options);
-    missing = "no gpu.func marked kernel and no gpu.launch";
-  } else {
-    return module.takeError();
-  }
-  if (!report)
-    return reported();
-  if (report->kernels.empty())
-    return complain("'{0}' has no kernel: {1}", path,
-                    isCudaSource(path)
-                        ? "no __global__ function, or only templates that "
-                          "nothing instantiates"
-                        : missing);
-  return std::move(*report);
+  return command.countConflicts(std::move(*contents), path, options);
 }
 
 static Verdict getVerdict(const ConflictReport &report) {

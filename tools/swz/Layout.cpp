@@ -1,7 +1,6 @@
 //===- Layout.cpp - swz layout --------------------------------------------===//
 
 #include "Command.h"
-#include "swz/IR/SwzDialect.h"
 #include "swz/Notation/Notation.h"
 #include "swz/Notation/Picture.h"
 #include "swz/Notation/Requests.h"
@@ -43,13 +42,6 @@ static Expected<WarpRequest> parseAccess(StringRef text, int64_t bytes,
         text);
   }
   return request;
-}
-
-/// Scalars narrower than a byte are packed. Other types take whole bytes.
-static int64_t getPackedBits(Type element) {
-  if (element.isIntOrFloat() && element.getIntOrFloatBitWidth() < CHAR_BIT)
-    return element.getIntOrFloatBitWidth();
-  return getElementBytes(element) * CHAR_BIT;
 }
 
 static std::string listSpellings(ArrayRef<Spelling> spellings) {

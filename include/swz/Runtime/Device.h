@@ -65,6 +65,11 @@ public:
   /// Launches the kernel and waits for it.
   llvm::Error run(Invocation invocation);
 
+  /// Launches it on a `CUstream` of a GPU, and does not wait. The arrays can be
+  /// any in the GPU's primary context, such as PyTorch's. Many threads can call
+  /// this at once. Once a CUDA graph has captured it, its code stays loaded.
+  llvm::Error enqueue(Invocation invocation, void *stream);
+
   /// The milliseconds for one launch on a GPU: the median of 7 batches of 5,
   /// between events, after a batch to warm up.
   llvm::Expected<double> time(Invocation invocation);
@@ -76,6 +81,8 @@ protected:
 private:
   llvm::Error complete(Invocation &invocation) const;
   virtual llvm::Error runComplete(const Invocation &invocation) = 0;
+  virtual llvm::Error enqueueComplete(const Invocation &invocation,
+                                      void *stream);
   virtual llvm::Expected<double> timeComplete(const Invocation &invocation);
 
   KernelInfo info;
@@ -98,12 +105,16 @@ struct CpuOptions {
 };
 
 /// Only swz derives from this class and from `Kernel`: both will gain methods.
-/// One thread uses a device at a time.
+/// One thread uses a device at a time, but many can load kernels on a GPU.
 class Device {
 public:
   /// The first visible GPU. The driver is loaded now, so that swz builds and
   /// starts without CUDA.
   static llvm::Expected<std::unique_ptr<Device>> openCuda();
+
+  /// The same for any of them. No call changes the thread's current context,
+  /// and none is created until memory or a kernel needs it.
+  static llvm::Expected<std::unique_ptr<Device>> openCuda(int ordinal);
 
   /// An emulation that checks each access. It is for testing, not for speed.
   static std::unique_ptr<Device> openCpu(CpuOptions options = {});

@@ -41,6 +41,8 @@ struct CompileOptions {
   /// For `autoSwizzle`: the bytes by which each shared buffer may grow.
   unsigned maxPaddingBytes = 0;
   MathMode math = MathMode::Exact;
+  /// A folder to find libdevice and `ptxas` in, unless `CUDA_HOME` has them.
+  std::string toolkit;
 };
 
 struct CompiledModule {
@@ -67,7 +69,7 @@ void buildToPtxPipeline(OpPassManager &pm, StringRef arch = "sm_90");
 
 /// Adds `swz-to-llvm`, which goes on to convert the host code. The result is a
 /// whole program for `translateModuleToLLVMIR`, which calls `Swz::CudaRuntime`.
-/// Of `options`, the architecture and the math mode count.
+/// Of `options`, the architecture, the math mode and the toolkit count.
 void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options = {});
 
 /// Makes the passes and the pipelines available by name, as in `swz-opt`.

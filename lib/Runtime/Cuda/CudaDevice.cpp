@@ -1,8 +1,9 @@
-//===- CudaDevice.cpp - Launching through the CUDA driver -----------------===//
+//===- CudaDevice.cpp - A GPU, through the CUDA driver --------------------===//
 
-#include "Runtime/Cuda/TensorMap.h"
+#include "Runtime/Cuda/CudaDevice.h"
+
 #include "Target/Arch.h"
-#include "swz/Runtime/Device.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
 using llvm::Error;
@@ -12,127 +13,24 @@ namespace mlir::swz {
 
 // Values of enumerations in cuda.h.
 static constexpr int kComputeCapabilityMajor = 75, kComputeCapabilityMinor = 76;
-static constexpr int kMaxDynamicSharedSizeBytes = 8;
-static constexpr int kJitErrorLogBuffer = 5, kJitErrorLogBufferSizeBytes = 6;
-static constexpr void *kDefaultStream = nullptr;
 
-namespace {
+Expected<std::unique_ptr<Device>> Device::openCuda() { return openCuda(0); }
 
-class CudaDevice : public Device, public Driver {
-public:
-  using Driver::Driver;
-  ~CudaDevice() override;
-  Error start();
-
-  StringRef getName() const override { return name; }
-  CompileOptions getCompileOptions() const override { return {arch}; }
-
-  Expected<uint64_t> allocate(uint64_t bytes) override {
-    uint64_t address = 0;
-    if (Error error =
-            use("cuMemAlloc_v2", &address, std::max<size_t>(bytes, 1)))
-      return error;
-    allocations.insert(address);
-    return address;
-  }
-  Error release(uint64_t address) override {
-    allocations.erase(address);
-    return use("cuMemFree_v2", address);
-  }
-  Error upload(uint64_t target, ArrayRef<char> source) override {
-    return use("cuMemcpyHtoD_v2", target, source.data(), source.size());
-  }
-  Error download(MutableArrayRef<char> target, uint64_t source) override {
-    return use("cuMemcpyDtoH_v2", target.data(), source, target.size());
-  }
-  Expected<double> timeCopy(uint64_t target, uint64_t source,
-                            uint64_t bytes) override {
-    return time([&] {
-      return call("cuMemcpyDtoDAsync_v2", target, source, size_t{bytes},
-                  kDefaultStream);
-    });
-  }
-
-  /// Like `call`, on any thread.
-  template <typename... Args>
-  Error use(const char *function, Args... args) {
-    if (Error error = call("cuCtxSetCurrent", context))
-      return error;
-    return call(function, args...);
-  }
-
-  Expected<double> time(function_ref<Error()> action);
-
-private:
-  Expected<std::unique_ptr<Kernel>> loadKernel(const CompiledModule &module,
-                                               const KernelInfo &info) override;
-
-  int device = 0;
-  void *context = nullptr;
-  std::array<void *, 2> events{};
-  DenseSet<uint64_t> allocations;
-  std::string name, arch;
-};
-
-class CudaKernel : public Kernel {
-public:
-  CudaKernel(CudaDevice &device, const KernelInfo &info, void *module)
-      : Kernel(info, device.getCompileOptions().arch), device(device),
-        module(module) {}
-  ~CudaKernel() override {
-    llvm::consumeError(device.use("cuModuleUnload", module));
-  }
-
-private:
-  using Launcher = function_ref<Error()>;
-
-  /// Hands `use` an action that launches the kernel.
-  Error prepare(const Invocation &invocation,
-                function_ref<Error(Launcher)> use);
-
-  Error runComplete(const Invocation &invocation) override {
-    return prepare(invocation, [&](Launcher launch) {
-      if (Error error = launch())
-        return error;
-      return device.call("cuCtxSynchronize");
-    });
-  }
-
-  Expected<double> timeComplete(const Invocation &invocation) override {
-    double milliseconds = 0;
-    if (Error error = prepare(invocation, [&](Launcher launch) {
-          return device.time(launch).moveInto(milliseconds);
-        }))
-      return error;
-    return milliseconds;
-  }
-
-  CudaDevice &device;
-  void *module;
-};
-
-} // namespace
-
-Expected<std::unique_ptr<Device>> Device::openCuda() {
+Expected<std::unique_ptr<Device>> Device::openCuda(int ordinal) {
   auto library = llvm::sys::DynamicLibrary::getPermanentLibrary("libcuda.so.1");
   if (!library.isValid())
     return fail("no CUDA driver was found (libcuda.so.1)");
   auto device = std::make_unique<CudaDevice>(library);
-  if (Error error = device->start())
+  if (Error error = device->start(ordinal))
     return error;
   return device;
 }
 
-Error CudaDevice::start() {
+Error CudaDevice::start(int ordinal) {
   if (Error error = call("cuInit", 0U))
     return error;
-  if (Error error = call("cuDeviceGet", &device, 0))
+  if (Error error = call("cuDeviceGet", &device, ordinal))
     return error;
-  if (Error error = call("cuDevicePrimaryCtxRetain", &context, device))
-    return error;
-  for (void *&event : events)
-    if (Error error = use("cuEventCreate", &event, 0U))
-      return error;
 
   std::array<char, 256> text{};
   int major = 0, minor = 0;
@@ -168,71 +66,69 @@ CudaDevice::~CudaDevice() {
   llvm::consumeError(call("cuDevicePrimaryCtxRelease_v2", device));
 }
 
-Expected<std::unique_ptr<Kernel>>
-CudaDevice::loadKernel(const CompiledModule &module, const KernelInfo &info) {
-  std::array<char, 512> log{};
-  std::array<int, 2> options = {kJitErrorLogBuffer,
-                                kJitErrorLogBufferSizeBytes};
-  std::array<uintptr_t, 2> settings = {reinterpret_cast<uintptr_t>(log.data()),
-                                       log.size() - 1};
-  void *loaded = nullptr;
-  if (Error error = use("cuModuleLoadDataEx", &loaded, module.code.c_str(), 2U,
-                        options.data(), settings.data()))
-    return fail("{0} {1}", llvm::toString(std::move(error)),
-                StringRef(log.data()).split('\n').first);
-  return std::make_unique<CudaKernel>(*this, info, loaded);
+Error CudaDevice::within(function_ref<Error()> action) {
+  if (std::lock_guard lock(retaining); !context)
+    if (Error error = call("cuDevicePrimaryCtxRetain", &context, device))
+      return error;
+  if (Error error = call("cuCtxPushCurrent_v2", context))
+    return error;
+  llvm::scope_exit restore([&] {
+    void *own = nullptr;
+    llvm::consumeError(call("cuCtxPopCurrent_v2", &own));
+  });
+  return action();
 }
 
-Error CudaKernel::prepare(const Invocation &invocation,
-                          function_ref<Error(Launcher)> use) {
-  void *function = nullptr;
-  if (Error error = device.use("cuModuleGetFunction", &function, module,
-                               getInfo().name.c_str()))
+Expected<uint64_t> CudaDevice::allocate(uint64_t bytes) {
+  uint64_t address = 0;
+  if (Error error = use("cuMemAlloc_v2", &address, std::max<size_t>(bytes, 1)))
     return error;
-  auto sharedBytes = static_cast<int>(*invocation.dynamicSharedBytes);
-  if (Error error = device.call("cuFuncSetAttribute", function,
-                                kMaxDynamicSharedSizeBytes, sharedBytes))
-    return error;
+  allocations.insert(address);
+  return address;
+}
 
-  struct alignas(128) Parameter {
-    std::array<uint64_t, 16> words;
-  };
-  std::vector<Parameter> parameters(invocation.arguments.size());
-  SmallVector<void *> pointers;
-  for (auto [argument, value, parameter] :
-       llvm::zip(getInfo().arguments, invocation.arguments, parameters)) {
-    pointers.push_back(&parameter);
-    parameter.words[0] = value;
-    if (argument.kind == KernelArgument::Kind::TensorMap)
-      if (Error error = encodeTensorMap(device, &parameter, argument, value))
-        return error;
-  }
-  auto grid = llvm::to_vector_of<unsigned>(*invocation.grid);
-  auto block = llvm::to_vector_of<unsigned>(*invocation.block);
-  return use([&] {
-    return device.call("cuLaunchKernel", function, grid[0], grid[1], grid[2],
-                       block[0], block[1], block[2],
-                       static_cast<unsigned>(sharedBytes), kDefaultStream,
-                       pointers.data(), static_cast<void **>(nullptr));
+Error CudaDevice::release(uint64_t address) {
+  allocations.erase(address);
+  return use("cuMemFree_v2", address);
+}
+
+Error CudaDevice::upload(uint64_t target, ArrayRef<char> source) {
+  return use("cuMemcpyHtoD_v2", target, source.data(), source.size());
+}
+
+Error CudaDevice::download(MutableArrayRef<char> target, uint64_t source) {
+  return use("cuMemcpyDtoH_v2", target.data(), source, target.size());
+}
+
+Expected<double> CudaDevice::timeCopy(uint64_t target, uint64_t source,
+                                      uint64_t bytes) {
+  return time([&] {
+    return call("cuMemcpyDtoDAsync_v2", target, source, size_t{bytes},
+                kDefaultStream);
   });
 }
 
 Expected<double> CudaDevice::time(function_ref<Error()> action) {
   constexpr int kBatches = 7, kBatchSize = 5;
-  std::array<float, kBatches + 1> times{};
-  for (float &time : times) {
-    if (Error error = use("cuEventRecord", events[0], kDefaultStream))
-      return error;
-    for (int index = 0; index < kBatchSize; ++index)
-      if (Error error = action())
+  for (void *&event : events)
+    if (!event)
+      if (Error error = use("cuEventCreate", &event, 0U))
         return error;
-    if (Error error = call("cuEventRecord", events[1], kDefaultStream))
+  std::array<float, kBatches + 1> times{};
+  for (float &time : times)
+    if (Error error = within([&]() -> Error {
+          if (Error error = call("cuEventRecord", events[0], kDefaultStream))
+            return error;
+          for (int index = 0; index < kBatchSize; ++index)
+            if (Error error = action())
+              return error;
+          if (Error error = call("cuEventRecord", events[1], kDefaultStream))
+            return error;
+          if (Error error = call("cuEventSynchronize", events[1]))
+            return error;
+          return call("cuEventElapsedTime", &time, events[0], events[1]);
+        }))
       return error;
-    if (Error error = call("cuEventSynchronize", events[1]))
-      return error;
-    if (Error error = call("cuEventElapsedTime", &time, events[0], events[1]))
-      return error;
-  }
   std::sort(times.begin() + 1, times.end());
   return times[1 + kBatches / 2] / kBatchSize;
 }

@@ -33,9 +33,10 @@ static KernelArgument describeArray(Kind kind, MemRefType type) {
     llvm::append_range(argument.strides, llvm::map_range(strides, ifStatic));
     argument.offset = ifStatic(offset);
   }
+  auto complex = dyn_cast<ComplexType>(type.getElementType());
+  Type part = complex ? complex.getElementType() : type.getElementType();
   argument.alignment = std::max<int64_t>(
-      llvm::MinAlign(getElementBytes(type.getElementType()), kMaxAccessBytes),
-      1);
+      llvm::MinAlign(getElementBytes(part), kMaxAccessBytes), 1);
   return argument;
 }
 

@@ -30,10 +30,11 @@ namespace {
 class Serializer : public LLVM::ModuleToObject {
 public:
   Serializer(gpu::GPUModuleOp module, NVVM::NVVMTargetAttr target,
-             OutputFormat format, MutableArrayRef<KernelInfo> kernels)
+             OutputFormat format, StringRef toolkit,
+             MutableArrayRef<KernelInfo> kernels)
       : ModuleToObject(*module, target.getTriple(), target.getChip(),
                        target.getFeatures(), target.getO()),
-        target(target), format(format), kernels(kernels) {}
+        target(target), format(format), toolkit(toolkit), kernels(kernels) {}
 
 private:
   using Libraries = SmallVector<std::unique_ptr<llvm::Module>>;
@@ -46,6 +47,7 @@ private:
 
   NVVM::NVVMTargetAttr target;
   OutputFormat format;
+  StringRef toolkit;
   MutableArrayRef<KernelInfo> kernels;
   /// LLVM's first error.
   std::string problem;
@@ -81,7 +83,7 @@ Serializer::loadBitcodeFiles(llvm::Module &code) {
   });
   if (needed == code.end())
     return libraries;
-  std::optional<std::string> path = findLibdevice();
+  std::optional<std::string> path = findLibdevice(toolkit);
   if (!path) {
     Operation *callee = SymbolTable::lookupSymbolIn(&module, needed->getName());
     emitError((callee ? callee : &module)->getLoc())
@@ -141,7 +143,7 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
            << "LLVM cannot compile the kernels: " << StringRef(problem).trim();
   if (format == OutputFormat::Ptx)
     return SmallVector<char, 0>(std::move(*ptx));
-  llvm::Expected<std::string> cubin = assemble(*ptx, chip);
+  llvm::Expected<std::string> cubin = assemble(*ptx, chip, toolkit);
   if (failed(report(cubin.takeError(), module.getLoc())))
     return failure();
   object.assign(cubin->begin(), cubin->end());
@@ -150,11 +152,11 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
 
 FailureOr<std::string> serialize(gpu::GPUModuleOp module,
                                  NVVM::NVVMTargetAttr target,
-                                 OutputFormat format,
+                                 OutputFormat format, StringRef toolkit,
                                  MutableArrayRef<KernelInfo> kernels) {
   NVVM::SerializeGPUModuleBase::init();
   std::optional<SmallVector<char, 0>> object =
-      Serializer(module, target, format, kernels).run();
+      Serializer(module, target, format, toolkit, kernels).run();
   if (!object)
     return failure();
   return std::string(object->begin(), object->end());

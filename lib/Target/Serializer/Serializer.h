@@ -13,7 +13,7 @@ namespace mlir::swz {
 /// `kernels` to what is left after optimization. Errors are diagnostics.
 FailureOr<std::string> serialize(gpu::GPUModuleOp module,
                                  NVVM::NVVMTargetAttr target,
-                                 OutputFormat format,
+                                 OutputFormat format, StringRef toolkit,
                                  MutableArrayRef<KernelInfo> kernels);
 
 } // namespace mlir::swz

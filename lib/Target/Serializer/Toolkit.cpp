@@ -14,14 +14,17 @@ namespace fs = sys::fs;
 
 namespace mlir::swz {
 
-/// `relative` under a root that the environment names, beside the ptxas on the
-/// PATH, or in one of `fallbacks`.
+/// `relative` under a root that the environment names, under `toolkit`, beside
+/// the ptxas on the PATH, or in one of `fallbacks`.
 static std::optional<std::string>
-findInToolkit(StringRef relative, ArrayRef<StringRef> fallbacks = {}) {
+findInToolkit(StringRef relative, StringRef toolkit,
+              ArrayRef<StringRef> fallbacks = {}) {
   SmallVector<std::string> roots;
   for (StringRef variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"})
     if (auto root = sys::Process::GetEnv(variable))
       roots.push_back(*root);
+  if (!toolkit.empty())
+    roots.push_back(toolkit.str());
   if (auto ptxas = sys::findProgramByName("ptxas"))
     roots.push_back(sys::path::parent_path(*ptxas).str() + "/..");
   roots.append(fallbacks.begin(), fallbacks.end());
@@ -31,13 +34,14 @@ findInToolkit(StringRef relative, ArrayRef<StringRef> fallbacks = {}) {
   return std::nullopt;
 }
 
-std::optional<std::string> findLibdevice() {
-  return findInToolkit("nvvm/libdevice/libdevice.10.bc",
+std::optional<std::string> findLibdevice(StringRef toolkit) {
+  return findInToolkit("nvvm/libdevice/libdevice.10.bc", toolkit,
                        {"/usr/local/cuda", "/usr/lib/cuda"});
 }
 
-Expected<std::string> assemble(StringRef ptx, StringRef arch) {
-  std::optional<std::string> ptxas = findInToolkit("bin/ptxas");
+Expected<std::string> assemble(StringRef ptx, StringRef arch,
+                               StringRef toolkit) {
+  std::optional<std::string> ptxas = findInToolkit("bin/ptxas", toolkit);
   if (auto onPath = sys::findProgramByName("ptxas"); onPath && !ptxas)
     ptxas = *onPath;
   if (!ptxas)

@@ -9,10 +9,11 @@
 namespace mlir::swz {
 
 /// The path of libdevice's bitcode, if there is one.
-std::optional<std::string> findLibdevice();
+std::optional<std::string> findLibdevice(llvm::StringRef toolkit);
 
 /// Runs `ptxas`, and returns the cubin.
-llvm::Expected<std::string> assemble(llvm::StringRef ptx, llvm::StringRef arch);
+llvm::Expected<std::string> assemble(llvm::StringRef ptx, llvm::StringRef arch,
+                                     llvm::StringRef toolkit);
 
 } // namespace mlir::swz
 

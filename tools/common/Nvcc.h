@@ -1,7 +1,7 @@
 //===- Nvcc.h - CUDA C++ as PTX ---------------------------------*- C++ -*-===//
 
-#ifndef SWZ_TOOLS_SWZ_NVCC_H
-#define SWZ_TOOLS_SWZ_NVCC_H
+#ifndef SWZ_TOOLS_COMMON_NVCC_H
+#define SWZ_TOOLS_COMMON_NVCC_H
 
 #include "Input.h"
 
@@ -18,4 +18,4 @@ FileContents compileCuda(llvm::StringRef path,
 
 } // namespace mlir::swz
 
-#endif // SWZ_TOOLS_SWZ_NVCC_H
+#endif // SWZ_TOOLS_COMMON_NVCC_H

@@ -1,0 +1,63 @@
+#!/usr/bin/env python3
+"""The host's time for swz.permute: to import it, for a first call, from the disk cache, and cached, beside PyTorch's."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+import gpu
+import swz
+import torch
+from markdown_table import table
+
+IMPORT = "import time; start = time.perf_counter(); import swz; print(time.perf_counter() - start)"
+FIRST_CALL = """
+import time, swz, torch
+x = torch.ones(8, 197, 12, 64, dtype=torch.float16, device="cuda")
+torch.cuda.synchronize()
+start = time.perf_counter()
+swz.permute(x, (0, 2, 3, 1))
+print(time.perf_counter() - start)
+"""
+
+
+def time_process(script: str, folder: str) -> float:
+    """`folder` has both swz's cache and the driver's."""
+    settings = {
+        "SWZ_CACHE_DIR": f"{folder}/swz",
+        "CUDA_CACHE_PATH": f"{folder}/cuda",
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    return float(subprocess.check_output([sys.executable, "-c", script], env={**os.environ, **settings}))
+
+
+def time_host(action: gpu.Action, calls: int = 500) -> float:
+    """So few calls do not fill the GPU's queue."""
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for _ in range(calls):
+        action()
+    return (time.perf_counter() - start) / calls
+
+
+def main() -> None:
+    x = torch.ones(2, 16, 8, 8, device="cuda")
+    actions: dict[str, gpu.Action] = {
+        "A cached call": lambda: swz.permute(x, (0, 2, 3, 1)),
+        "x.permute(dims).contiguous()": lambda: x.permute(0, 2, 3, 1).contiguous(),
+    }
+    rounds = [[time_host(action) for action in actions.values()] for _ in range(21)]
+    seconds = dict(zip(actions, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+    with tempfile.TemporaryDirectory() as folder:
+        seconds["Importing"] = statistics.median(time_process(IMPORT, folder) for _ in range(5))
+        seconds["A first call"] = time_process(FIRST_CALL, folder)
+        seconds["One from the disk cache"] = time_process(FIRST_CALL, folder)
+    print(torch.cuda.get_device_name(), end="\n\n")
+    print(table(["", "Host time, ms"], [[name, f"{1e3 * value:.3g}"] for name, value in seconds.items()]))
+
+
+if __name__ == "__main__":
+    main()

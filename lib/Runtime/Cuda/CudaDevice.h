@@ -1,0 +1,55 @@
+//===- CudaDevice.h - A GPU, through the CUDA driver ------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_RUNTIME_CUDA_CUDADEVICE_H
+#define SWZ_LIB_RUNTIME_CUDA_CUDADEVICE_H
+
+#include "Runtime/Cuda/Driver.h"
+#include "swz/Runtime/Device.h"
+
+namespace mlir::swz {
+
+inline constexpr void *kDefaultStream = nullptr;
+
+class CudaDevice : public Device, public Driver {
+public:
+  using Driver::Driver;
+  ~CudaDevice() override;
+  llvm::Error start(int ordinal);
+
+  StringRef getName() const override { return name; }
+  CompileOptions getCompileOptions() const override { return {arch}; }
+
+  llvm::Expected<uint64_t> allocate(uint64_t bytes) override;
+  llvm::Error release(uint64_t address) override;
+  llvm::Error upload(uint64_t target, ArrayRef<char> source) override;
+  llvm::Error download(MutableArrayRef<char> target, uint64_t source) override;
+  llvm::Expected<double> timeCopy(uint64_t target, uint64_t source,
+                                  uint64_t bytes) override;
+
+  /// Runs `action` with the GPU's primary context as the current one.
+  llvm::Error within(function_ref<llvm::Error()> action);
+
+  /// Like `call`, in that context.
+  template <typename... Args>
+  llvm::Error use(const char *function, Args... args) {
+    return within([&] { return call(function, args...); });
+  }
+
+  /// As `Kernel::time`, for what `action` puts on the default stream.
+  llvm::Expected<double> time(function_ref<llvm::Error()> action);
+
+private:
+  llvm::Expected<std::unique_ptr<Kernel>>
+  loadKernel(const CompiledModule &module, const KernelInfo &info) override;
+
+  int device = 0;
+  std::mutex retaining;
+  void *context = nullptr;
+  std::array<void *, 2> events{};
+  DenseSet<uint64_t> allocations;
+  std::string name, arch;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_RUNTIME_CUDA_CUDADEVICE_H

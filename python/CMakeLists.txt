@@ -1,0 +1,35 @@
+# swz._core: the library and the swz command, with MLIR and LLVM linked in.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB archives "${LLVM_LIBRARY_DIR}/libMLIR*.a" "${LLVM_LIBRARY_DIR}/libLLVM*.a")
+if(NOT "${LLVM_LIBRARY_DIR}/libMLIRIR.a" IN_LIST archives)
+  message(FATAL_ERROR "The Python package needs MLIR's static libraries, which ${LLVM_LIBRARY_DIR} lacks.")
+endif()
+# The targets would bring the shared MLIR along, so the layers are named as files.
+set(layers ${SWZ_LIBRARIES})
+list(REMOVE_ITEM layers SwzCAPI)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own_archives)
+
+nanobind_add_module(_core STABLE_ABI NB_DOMAIN swz NB_SUPPRESS_WARNINGS NOMINSIZE
+  core/Compiler.cpp core/Core.cpp core/Devices.cpp core/Guard.cpp)
+swz_configure_target(_core)
+add_dependencies(_core ${layers})
+target_compile_options(_core PRIVATE -fexceptions -frtti)
+target_include_directories(_core PRIVATE ../tools/common ../tools/swz "${PROJECT_BINARY_DIR}/tools")
+target_link_libraries(_core PRIVATE SwzCommands SwzToolFiles
+  -Wl,--start-group ${own_archives} ${archives} -Wl,--end-group z zstd ${CMAKE_DL_LIBS} pthread)
+target_link_options(_core PRIVATE -static-libstdc++ -Wl,--gc-sections
+  "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map")
+set_target_properties(_core PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/swz" SKIP_BUILD_RPATH ON INSTALL_RPATH "")
+install(TARGETS _core LIBRARY DESTINATION swz COMPONENT python EXCLUDE_FROM_ALL)
+
+# With this, the build tree's python folder can be put on PYTHONPATH.
+file(GLOB modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS swz/*.py*)
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/swz")
+foreach(module IN LISTS modules)
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${CMAKE_CURRENT_BINARY_DIR}/${module}" SYMBOLIC)
+endforeach()

@@ -1,0 +1,21 @@
+"""The swz command."""
+
+import os
+import signal
+import sys
+
+from swz import _core
+from swz._programs import find_toolkit
+
+
+def main() -> int:
+    if toolkit := find_toolkit():
+        os.environ.setdefault("CUDA_ROOT", toolkit)
+    # Python would wait for the command to return, or go on without a reader.
+    for number in (signal.SIGINT, signal.SIGPIPE):
+        signal.signal(number, signal.SIG_DFL)
+    return _core.run_command([b"swz", *map(os.fsencode, sys.argv[1:])])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

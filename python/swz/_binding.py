@@ -1,0 +1,72 @@
+"""A caller's arrays and numbers as the values of a kernel's parameters, by its manifest."""
+
+import numbers
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from swz import _core
+from swz._types import TYPES, can_hold
+from swz._views import View
+
+Parameter = Mapping[str, Any]
+IMPLIED = ("size", "offset", "stride")
+MASK = 2**64 - 1
+
+
+def list_explicit(parameters: Sequence[Parameter]) -> list[Parameter]:
+    """The parameters that a caller passes; the others follow from an array."""
+    return [parameter for parameter in parameters if parameter["kind"] not in IMPLIED]
+
+
+def read_number(parameter: Parameter, value: object) -> int:
+    """The bits of `value` in the parameter's type."""
+    if "f" in parameter["type"] and isinstance(value, numbers.Real):
+        return _core.read_scalar(float(value).hex(), parameter["type"])
+    if isinstance(value, numbers.Integral):
+        return _core.read_scalar(str(int(value)), parameter["type"])
+    raise TypeError(f"the kernel takes a number of type {parameter['type']}, not {type(value).__name__}")
+
+
+def check_array(parameter: Parameter, view: View) -> None:
+    if parameter["kind"] == "tensorMapPointer":
+        raise TypeError("a tensor map needs a swz.tensor attribute that names its array")
+    shape = parameter["shape"]
+    fits = len(shape) == len(view.shape) and all(
+        size in (None, own) for size, own in zip(shape, view.shape, strict=True)
+    )
+    if not fits or not can_hold(view.type, parameter["type"]):
+        wanted = "".join(f"{'?' if size is None else size}x" for size in shape) + parameter["type"]
+        raise (TypeError if fits else ValueError)(
+            f"the kernel takes {wanted}, but the array has shape {view.shape} and dtype {view.type}"
+        )
+    if not (view.is_dense() if parameter["dense"] else view.has_strides(parameter["strides"])):
+        wanted = "a contiguous array" if parameter["dense"] else f"the strides {tuple(parameter['strides'])}"
+        raise ValueError(f"the kernel takes {wanted}, but the array has the strides {view.strides}")
+
+
+def get_offset(parameter: Parameter, view: View) -> int:
+    """The elements from the pointer that the kernel gets to the array's first."""
+    offset: int | None = parameter.get("offset", 0)
+    return (view.address - view.find_bytes()[0]) // TYPES[view.type].size if offset is None else offset
+
+
+def bind(parameters: Sequence[Parameter], arguments: Sequence[View | int]) -> tuple[list[int], dict[int, View]]:
+    """A value for each parameter, and the view behind each pointer. The arguments have been checked."""
+    values: list[int] = []
+    views: dict[int, View] = {}
+    rest = iter(arguments)
+    for place, parameter in enumerate(parameters):
+        if parameter["kind"] in IMPLIED:
+            owner = max(views)
+            if parameter["kind"] == "offset":
+                values.append(get_offset(parameters[owner], views[owner]))
+            else:
+                known = views[owner].shape if parameter["kind"] == "size" else views[owner].strides
+                # A negative stride is one that is never taken.
+                values.append(max(known[parameter["dim"]], 0))
+        elif isinstance(argument := next(rest), View):
+            views[place] = argument
+            values.append(argument.address - get_offset(parameter, argument) * TYPES[argument.type].size & MASK)
+        else:
+            values.append(argument)
+    return values, views

@@ -1,0 +1,116 @@
+"""JAX's arrays.
+
+DLPack can read them, but JAX has no current stream and no array that may be written. So a launch that gives JAX arrays
+is a custom call: XLA allocates the results and names the stream, and the call can be traced.
+"""
+
+import functools
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import numpy
+
+from swz import _plans, _xla
+from swz._binding import Parameter, check_array, read_number
+from swz._kernel import start
+from swz._libraries import Library
+from swz._programs import Launch, Recipe
+from swz._types import name_type
+from swz._views import CPU, View, dense_strides
+
+
+class Jax(Library):
+    is_mutable = False
+
+    def prepare_to_write(self, array: Any) -> None:
+        raise TypeError("a JAX array cannot be written; if all arrays are JAX's, the kernel returns new ones")
+
+
+JAX = Jax()
+
+# What each custom call does: a function of a detail, views and a stream; that detail; and the arrays' types.
+# XLA's executables know a call by its place here, so none is ever dropped.
+Call = tuple[Callable[[Any, list[View], int | None], None], Any, tuple[str, ...]]
+CALLS: list[Call] = []
+CALLS_LOCK = threading.Lock()
+
+
+@functools.cache
+def number_call(call: Call) -> numpy.int64:
+    with CALLS_LOCK:
+        CALLS.append(call)
+        return numpy.int64(len(CALLS) - 1)
+
+
+def dispatch(number: int, arrays: Sequence[tuple[int, tuple[int, ...]]], device: int, stream: int | None) -> None:
+    function, detail, types = CALLS[number]
+    pairs = zip(arrays, types, strict=True)
+    function(
+        detail, [View(address, shape, dense_strides(shape), name, device) for (address, shape), name in pairs], stream
+    )
+
+
+HANDLERS = {platform: _xla.make_handler(dispatch, platform == "CUDA") for platform in ("cpu", "CUDA")}
+for platform, handler in HANDLERS.items():
+    jax.ffi.register_ffi_target("swz", jax.ffi.pycapsule(handler), platform=platform)
+
+
+def custom_call(
+    function: Any, detail: Any, operands: Sequence[Any], results: Sequence[Any], aliases: dict[int, int]
+) -> Any:
+    number = number_call((function, detail, tuple(name_type(array.dtype) for array in (*operands, *results))))
+    shapes = [jax.ShapeDtypeStruct(result.shape, result.dtype) for result in results]
+    return jax.ffi.ffi_call("swz", shapes, input_output_aliases=aliases, vmap_method="sequential")(
+        *operands, call=number
+    )
+
+
+def run_permute(dims: tuple[int, ...], views: list[View], stream: int | None) -> None:
+    source, target = views
+    _plans.launch(source, dims, target.address, target.type, stream)
+
+
+def trace_permute(x: Any, dims: tuple[int, ...], element: str) -> Any:
+    result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), jax.dtypes.canonicalize_dtype(element))
+    return custom_call(run_permute, dims, [x], [result], {})[0]
+
+
+jitted_permute = jax.jit(trace_permute, static_argnums=(1, 2))
+
+
+def permute(x: Any, dims: tuple[int, ...], element: str | None, out: Any) -> Any:
+    if out is not None:
+        raise TypeError("a JAX array cannot be written, so out must be None")
+    own = name_type(x.dtype)
+    _plans.check_conversion(own, element or own)
+    return jitted_permute(x, _plans.read_dims(dims, x.ndim), element or own)
+
+
+def run_kernel(detail: Any, views: list[View], stream: int | None) -> None:
+    (recipe, name, launch), numbers = detail
+    # Each result is in the place of its operand.
+    operands = iter(views)
+    start(recipe, name, launch, [next(operands) if bits is None else bits for bits in numbers], stream)
+
+
+def launch_kernel(kernel: tuple[Recipe, str, Launch], parameters: Sequence[Parameter], arguments: Sequence[Any]) -> Any:
+    numbers: list[int | None] = []
+    operands: list[Any] = []
+    written = []
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        if parameter["kind"] == "scalar":
+            numbers.append(read_number(parameter, argument))
+            continue
+        if not isinstance(argument, jax.Array):
+            raise TypeError(f"a kernel that writes a JAX array takes only JAX's, not {type(argument).__name__}")
+        check_array(parameter, View(0, argument.shape, dense_strides(argument.shape), name_type(argument.dtype), CPU))
+        written += [len(operands)] * parameter["written"]
+        numbers.append(None)
+        operands.append(argument)
+    aliases = {operand: result for result, operand in enumerate(written)}
+    results = custom_call(
+        run_kernel, (kernel, tuple(numbers)), operands, [operands[place] for place in written], aliases
+    )
+    return results[0] if len(results) == 1 else tuple(results)

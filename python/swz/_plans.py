@@ -1,0 +1,144 @@
+"""From one call of `permute` to a kernel and the values of its parameters."""
+
+import functools
+import operator
+from typing import Any, NamedTuple
+
+from swz import _programs
+from swz._binding import bind
+from swz._libraries import Library
+from swz._patterns import Family, Pattern, list_short_extents
+from swz._programs import Launch, Permutation, Recipe
+from swz._types import TYPES
+from swz._views import View, dense_strides, name_device
+
+Numbers = tuple[int, ...]
+KEPT_CALLS = 1024
+WIDEST_BYTES = 16
+AS_COMPILED = Launch()
+
+
+def read_dims(dims: Numbers, rank: int) -> Numbers:
+    """Each axis counted from the start."""
+    perm = tuple(dim + rank if dim < 0 else dim for dim in map(operator.index, dims))
+    if sorted(perm) != list(range(rank)):
+        raise ValueError(f"dims must list each of the array's {rank} axes once, but is {dims}")
+    return perm
+
+
+@functools.lru_cache(KEPT_CALLS)
+def permute_shape(shape: Numbers, dims: Numbers) -> Numbers:
+    return tuple(shape[dim] for dim in read_dims(dims, len(shape)))
+
+
+def check_conversion(source: str, target: str) -> None:
+    if source != target and not all("float" in name and "e8m0" not in name for name in (source, target)):
+        raise TypeError(f"swz converts only between floats, not {source} to {target}")
+
+
+@functools.lru_cache(KEPT_CALLS)
+def get_family(perm: Numbers, *rest: object) -> Family:
+    return Family(perm)
+
+
+class Axis(NamedTuple):
+    """One of the input's, as it is and as it is compiled."""
+
+    extent: int
+    stride: int
+    known_extent: int | None
+    known_stride: int | None
+
+
+def list_axes(shape: Numbers, strides: Numbers, perm: Numbers, pattern: Pattern) -> tuple[list[Axis], Numbers]:
+    """The kernel's axes and their permutation. A multiple of n becomes two axes, ? and n."""
+    axes: list[Axis] = []
+    starts = [0]
+    for extent, stride, known, step in zip(shape, strides, pattern.extents, pattern.strides or strides, strict=True):
+        if (factor := -known) > 1 and step is not None:
+            axes += [Axis(extent // factor, stride * factor, None, step * factor), Axis(factor, stride, factor, step)]
+        else:
+            axes.append(Axis(extent, stride, known if known > 0 else None, step))
+        starts.append(len(axes))
+    return axes, tuple(axis for dim in perm for axis in range(starts[dim], starts[dim + 1]))
+
+
+class Plan:
+    """All but the addresses of a permutation that has elements. `low_bits` are those of the two addresses."""
+
+    def __init__(
+        self, shape: Numbers, strides: Numbers, dims: Numbers, types: tuple[str, str], device: int, low_bits: Numbers
+    ) -> None:
+        check_conversion(*types)
+        # In the order of memory, a view that is only permuted is dense.
+        order = sorted((dim for dim, extent in enumerate(shape) if extent > 1), key=lambda dim: -strides[dim])
+        perm = tuple(order.index(dim) for dim in read_dims(dims, len(shape)) if dim in order)
+        shape, strides = tuple(shape[dim] for dim in order), tuple(strides[dim] for dim in order)
+        given = () if strides == dense_strides(shape) else strides
+
+        alignments = tuple(bits & -bits or WIDEST_BYTES for bits in low_bits)
+        source, target = (TYPES[name].mlir for name in types)
+        # Types of one size can share a kernel.
+        if source == target and (size := TYPES[types[0]].size) <= min(*alignments, 8):
+            source = target = f"i{8 * size}"
+        # Strides of 0 and 1 always stay static.
+        kinds = tuple(min(stride, 2) for stride in given)
+        family = get_family(perm, source, target, alignments, kinds, list_short_extents(shape, perm))
+        axes, perm = list_axes(shape, strides, perm, family.choose(Pattern(shape, given)))
+        shape, strides, extents, steps = zip(*axes, strict=True) if axes else [()] * 4
+
+        problem = Permutation(extents, perm, steps if given else (), source, target, *alignments)
+        self.program = _programs.load(Recipe(problem), "permute", device)
+        result = tuple(shape[dim] for dim in perm)
+        views = [View(0, shape, strides, types[0], device), View(0, result, dense_strides(result), types[1], device)]
+        values, self.views = bind(self.program.parameters, views)
+        self.between, self.after = values[1 : max(self.views)], values[max(self.views) + 1 :]
+
+    def launch(self, source: int, target: int, stream: int | None) -> None:
+        values = (source, *self.between, target, *self.after)
+        if stream is not None:
+            self.program.loaded.enqueue(values, AS_COMPILED, stream)
+        else:
+            views = {place: view._replace(address=values[place]) for place, view in self.views.items()}
+            self.program.emulate(values, AS_COMPILED, views)
+
+
+get_plan = functools.lru_cache(KEPT_CALLS)(Plan)
+
+
+def launch(source: View, dims: Numbers, target: int, element: str, stream: int | None) -> None:
+    """Writes the dense array at `target`."""
+    address, shape, strides, own, device = source
+    if 0 in shape:
+        return check_conversion(own, element)
+    low_bits = (address % WIDEST_BYTES, target % WIDEST_BYTES)
+    get_plan(shape, strides, dims, (own, element), device, low_bits).launch(address, target, stream)
+
+
+def permute_new(library: Library, array: Any, dims: Numbers, element: str | None) -> Any:
+    array, stream = library.tidy(array), library.get_stream(array)
+    source = library.view(array, stream)
+    result = library.allocate(array, permute_shape(source.shape, dims), element)
+    launch(source, dims, library.get_address(result), element or source.type, stream)
+    return result
+
+
+def permute_into(library: Library, array: Any, dims: Numbers, element: str | None, out: Any) -> Any:
+    array, stream = library.tidy(array), library.get_stream(array)
+    source, target = library.view(array, stream), library.view(tidied := library.tidy(out), stream)
+    if target.shape != (shape := permute_shape(source.shape, dims)):
+        raise ValueError(f"the result has shape {shape}, but out has {target.shape}")
+    if target.device != source.device:
+        raise ValueError(f"the input is on {name_device(source.device)}, but out is on {name_device(target.device)}")
+    if element not in (None, target.type):
+        raise TypeError(f"dtype is {element}, but that of out is {target.type}")
+    library.prepare_to_write(out)
+    order = sorted(range(len(shape)), key=lambda dim: -target.strides[dim])
+    stored = target._replace(
+        shape=tuple(shape[dim] for dim in order), strides=tuple(target.strides[dim] for dim in order)
+    )
+    if tidied is out and stored.is_dense() and not source.may_overlap(target):
+        launch(source, tuple(dims[dim] for dim in order), target.address, target.type, stream)
+    else:
+        library.assign(out, permute_new(library, array, dims, target.type))
+    return out

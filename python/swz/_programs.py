@@ -1,0 +1,109 @@
+"""From a recipe to code, and from code to a kernel that is loaded on a device. Both steps are cached."""
+
+import functools
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from swz import _cache, _core
+from swz._views import CPU, View
+
+KEPT_KERNELS = 256
+CPU_ARCH = "cpu"
+
+
+class Options(NamedTuple):
+    auto_swizzle: bool = False
+    block: tuple[int, ...] = ()
+    max_padding_bytes: int = 0
+    fma: bool = False
+    fast_math: bool = False
+
+
+class Source(NamedTuple):
+    text: bytes
+    # For diagnostics.
+    name: str
+
+
+class Permutation(NamedTuple):
+    """The flags of `swz gen permute`. None is a number that comes at run time."""
+
+    shape: tuple[int | None, ...]
+    perm: tuple[int, ...]
+    strides: tuple[int | None, ...]
+    type: str
+    result_type: str
+    alignment: int
+    output_alignment: int
+
+
+class Recipe(NamedTuple):
+    source: Source | Permutation
+    options: Options = Options()
+    # None for that of each GPU that it runs on.
+    arch: str | None = None
+
+
+class Code(NamedTuple):
+    binary: bytes
+    manifest: str
+    diagnostics: str
+
+
+class Launch(NamedTuple):
+    grid: Sequence[int] | None = None
+    block: Sequence[int] | None = None
+    dynamic_shared_bytes: int | None = None
+
+
+@functools.cache
+def find_toolkit() -> str:
+    """Where NVIDIA's wheels have put libdevice and ptxas, or else nothing."""
+    folders = (os.path.join(folder, "nvidia", name) for folder in sys.path for name in ("cu13", "cuda_nvcc"))
+    return next((os.path.abspath(folder) for folder in folders if os.path.isdir(f"{folder}/nvvm/libdevice")), "")
+
+
+@functools.cache
+def open_gpu(device: int) -> _core.Gpu:
+    return _core.Gpu(device)
+
+
+@functools.lru_cache(KEPT_KERNELS)
+def build(source: Source | Permutation, options: Options, arch: str, is_cubin: bool = False) -> Code:
+    def make() -> bytes:
+        text, name = source if isinstance(source, Source) else (_core.write_permute(*source), "<permute>")
+        binary, *rest = _core.compile(text, name, arch, is_cubin, find_toolkit(), *options)
+        return json.dumps(rest).encode() + b"\n" + binary
+
+    toolkits = [find_toolkit(), *map(os.environ.get, ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"))]
+    rest, _, binary = _cache.fetch((source, options, arch, is_cubin, toolkits), make).partition(b"\n")
+    return Code(binary, *json.loads(rest))
+
+
+class Program:
+    """One kernel on one device."""
+
+    def __init__(self, recipe: Recipe, name: str, device: int) -> None:
+        gpu = None if device == CPU else open_gpu(device)
+        code = build(recipe.source, recipe.options, (recipe.arch or gpu.arch) if gpu else CPU_ARCH)
+        self.loaded = _core.Loaded(gpu, code.binary, code.manifest, name)
+        (self.info,) = (kernel for kernel in json.loads(code.manifest)["kernels"] if kernel["name"] == name)
+        self.parameters: list[dict[str, Any]] = self.info["arguments"]
+
+    def emulate(self, values: Sequence[int], launch: Launch, views: dict[int, View]) -> None:
+        """Runs on the CPU. `views` has the array behind each parameter that is a pointer."""
+        regions: list[tuple[int, int, bool, list[int]]] = []
+        # Arrays that overlap must stay so in their copies.
+        for (start, end), place in sorted((view.find_bytes(), place) for place, view in views.items()):
+            region = (start, end, self.parameters[place]["written"], [place])
+            if regions and start < regions[-1][1]:
+                first, last, is_written, places = regions.pop()
+                region = (first, max(last, end), is_written or region[2], [*places, place])
+            regions.append(region)
+        self.loaded.emulate(values, launch, regions)
+
+
+load = functools.lru_cache(KEPT_KERNELS)(Program)

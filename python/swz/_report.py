@@ -1,0 +1,193 @@
+"""Reports on bank conflicts, with the fields of `swz conflicts --json`."""
+
+import html
+import json
+import operator
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from swz import _core
+from swz._kernel import Kernel, Sizes, read_sizes
+from swz._programs import Source
+from swz._sources import read_kernels
+
+COLUMNS = ("Place", "Op", "Wavefronts", "Ideal", "Certainty", "Note")
+
+
+def show_count(count: int | None) -> str:
+    return "?" if count is None else str(count)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A place in a source file."""
+
+    file: str = ""
+    line: int = 0
+    column: int = 0
+
+
+@dataclass(frozen=True)
+class Cure:
+    """The best swizzle for an access's buffer, as an attribute, for CuTe and as C, and the wavefronts under it."""
+
+    encoding: str
+    wavefronts: int
+    cute: str | None = None
+    index: str | None = None
+    vector_bytes: int | None = None
+
+
+@dataclass(frozen=True)
+class Padding:
+    """The best padding: `extra` elements after every `row`, and the wavefronts under it."""
+
+    row: int
+    extra: int
+    wavefronts: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access(Place):
+    """The wavefronts of one op in one block. Fields that do not apply are None."""
+
+    op: str
+    kind: str | None
+    wavefronts: int | None
+    ideal: int | None
+    certainty: str
+    inlined_at: list[Place] | None = None
+    reason: str | None = None
+    misaligned: bool = False
+    bytes: int | None = None
+    ways: int | None = None
+    bank: int | None = None
+    lanes: list[int] | None = None
+    cure: Cure | None = None
+    padding: Padding | None = None
+    array: str | None = None
+    element_bytes: int | None = None
+    merged_into: Place | None = None
+    other_sample: str | None = None
+
+    def _make_row(self) -> tuple[str, ...]:
+        notes = [
+            self.wavefronts != self.ideal and f"{self.ways}-way conflict",
+            self.cure and f"{self.cure.wavefronts} with {self.cure.index or self.cure.encoding}",
+            self.padding and f"{self.padding.wavefronts} with {self.padding.extra} more after every {self.padding.row}",
+            self.merged_into and f"merged into line {self.merged_into.line}",
+            self.other_sample and f"not in the total: from {self.other_sample}",
+            self.reason,
+        ]
+        counts = (show_count(count) for count in (self.wavefronts, self.ideal))
+        note = "; ".join(str(note) for note in notes if note)
+        return f"{self.file}:{self.line}:{self.column}", self.op, *counts, self.certainty, note
+
+
+@dataclass(frozen=True, repr=False)
+class KernelReport:
+    """The wavefronts of one block of a kernel. `certainty` is "exact", "sampled", or "unknown", with counts of None."""
+
+    name: str
+    block: list[int]
+    wavefronts: int | None
+    ideal: int | None
+    certainty: str
+    accesses: list[Access]
+    symbol: str | None = None
+    sample: str | None = None
+
+    def _make_title(self) -> str:
+        block, sample = "x".join(map(str, self.block)), f", for {self.sample}" if self.sample else ""
+        counts = f"{show_count(self.wavefronts)} wavefronts, ideal {show_count(self.ideal)}"
+        return f"{self.name}, block {block}: {counts} ({self.certainty}{sample})"
+
+    def __repr__(self) -> str:
+        rows = [COLUMNS, *(access._make_row() for access in self.accesses)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join([self._make_title(), *lines])
+
+    def _repr_html_(self) -> str:
+        def join(tag: str, cells: tuple[str, ...]) -> str:
+            return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+        rows = join("th", COLUMNS) + "".join(join("td", access._make_row()) for access in self.accesses)
+        # MathJax would read the dollar signs in names.
+        return f'<table class="tex2jax_ignore"><caption>{html.escape(self._make_title())}</caption>{rows}</table>'
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What `conflicts` returns. It prints and displays as a table for each kernel."""
+
+    kernels: list[KernelReport]
+    _json: str = field(compare=False)
+    _text: str = field(compare=False)
+
+    def to_json(self) -> str:
+        """What `swz conflicts --json` prints."""
+        return self._json
+
+    def explain(self) -> str:
+        """What `swz conflicts --all` prints: each source line, with the lanes that collide and the cure."""
+        return self._text
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self.kernels))
+
+    def _repr_html_(self) -> str:
+        return "".join(kernel._repr_html_() for kernel in self.kernels)
+
+
+PARTS: dict[str, Any] = {
+    "accesses": Access,
+    "cure": Cure,
+    "padding": Padding,
+    "inlined_at": Place,
+    "merged_into": Place,
+}
+
+
+def read_record(kind: Any, value: Any) -> Any:
+    if isinstance(value, list):
+        return [read_record(kind, item) for item in value]
+    return kind(**{key: read_record(PARTS[key], item) if key in PARTS else item for key, item in value.items()})
+
+
+def conflicts(
+    source: Any,
+    *,
+    kernel: str | None = None,
+    block: Sizes | None = None,
+    grid: Sizes | None = None,
+    args: Mapping[int, int] | None = None,
+) -> Report:
+    """Counts the shared-memory wavefronts of each access in `source`. It needs no GPU.
+
+    Args:
+        source: MLIR or PTX text; the path of either, or of a `.cu` file, for which it runs nvcc; what `compile`
+            returns; a compiled Triton kernel; or CuPy's `RawKernel` or `RawModule`.
+        kernel: Counts only the kernel of this name.
+        block: The threads, for kernels that do not say.
+        grid: The blocks, in the same way.
+        args: The values of integer parameters, by their places from 0.
+
+    Raises:
+        Error: With the diagnostics, if the source cannot be read.
+    """
+    if isinstance(source, Kernel):
+        text, own = Source(source.ptx.encode(), "<kernel>.ptx"), kernel or source.name
+        # The PTX has only a limit for the block.
+        known = source[own]._kernels[own]
+        block, grid = block or known["block"], grid or known["grid"]
+    else:
+        text, own = read_kernels(source)
+    arguments = [(operator.index(place), operator.index(value)) for place, value in (args or {}).items()]
+    sizes = read_sizes("block", block), read_sizes("grid", grid)
+    as_json, explanation, notes = _core.count_conflicts(*text, kernel or own, *sizes, arguments)
+    if notes:
+        warnings.warn(notes.rstrip(), stacklevel=2)
+    return Report(read_record(KernelReport, json.loads(as_json)["kernels"]), as_json, explanation)

@@ -1,0 +1,51 @@
+"""What users pass as a kernel's source, as text with a name."""
+
+import os
+from typing import Any
+
+from swz import _core
+from swz._libraries import is_instance
+from swz._programs import Source
+
+
+def read_source(source: object) -> Source:
+    # Every kernel has a brace.
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and source.strip() and not set(source) & set("{\n")):
+        path = os.fsencode(source)
+        return Source(_core.read_path(b"./-" if path == b"-" else path), path.decode(errors="replace"))
+    if isinstance(source, str | bytes):
+        return Source(source.encode() if isinstance(source, str) else source, "<source>")
+    raise TypeError(f"expected text or a path, but got {type(source).__name__}")
+
+
+def compile_cupy(kernel: Any) -> Source:
+    """CuPy keeps only machine code, so NVRTC compiles the source again, to PTX with line numbers."""
+    from cupy._core.core import assemble_cupy_compiler_options
+    from cupy.cuda import nvrtc
+
+    if kernel.code is None:
+        return read_source(os.fspath(kernel.file_path))
+    options = [*assemble_cupy_compiler_options(kernel.options), "-ftz=true", "-default-device", "-lineinfo"]
+    if not any(option.startswith(("-arch", "--gpu-arch")) for option in options):
+        options.append("-arch=compute_90")
+    program = nvrtc.createProgram(kernel.code, "<cupy>", (), ())
+    try:
+        for expression in kernel.__getstate__().get("name_expressions") or ():
+            nvrtc.addNameExpression(program, expression)
+        nvrtc.compileProgram(program, options)
+        return Source(nvrtc.getPTX(program), "<cupy>.ptx")
+    except nvrtc.NVRTCError:
+        raise _core.Error(nvrtc.getProgramLog(program)) from None
+    finally:
+        nvrtc.destroyProgram(program)
+
+
+def read_kernels(source: Any) -> tuple[Source, str]:
+    """Also takes what other compilers have made. Returns the name of the kernel that is meant too, if there is one."""
+    if is_instance(source, "cupy", "RawKernel") or is_instance(source, "cupy", "RawModule"):
+        return compile_cupy(source), getattr(source, "name", "")
+    if "ptx" in getattr(source, "asm", ()):
+        return Source(source.asm["ptx"].encode(), f"{source.name}.ptx"), ""
+    if is_instance(source, "triton", "KernelInterface"):
+        raise TypeError("this Triton kernel is not compiled; pass what its launch or its warmup() returns")
+    return read_source(source), ""

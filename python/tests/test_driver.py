@@ -1,0 +1,77 @@
+"""What the package asks of the CUDA driver, seen through one that only takes notes. It needs no GPU."""
+
+import shutil
+import subprocess
+
+import pytest
+
+DRIVER = r"""
+#include <stdio.h>
+#include <string.h>
+#define NOTE(...) (printf(__VA_ARGS__), puts(""), fflush(stdout), 0)
+static long context;
+int cuInit(unsigned flags) { return 0; }
+int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
+int cuDeviceGetName(char *name, int size, int device) { strcpy(name, "mock"); return 0; }
+int cuDeviceGetAttribute(int *value, int which, int device) { *value = which == 75 ? 8 + device : 0; return 0; }
+int cuDevicePrimaryCtxRetain(long *own, int device) { *own = 100 + device; return NOTE("context %d", device); }
+int cuCtxPushCurrent_v2(long own) { context = 1000 * context + own; return 0; }
+int cuCtxPopCurrent_v2(long *own) { context /= 1000; return 0; }
+int cuModuleLoadDataEx(long *module, const char *ptx) { *module = 1; return NOTE("load %.5s", strstr(ptx, "sm_")); }
+int cuModuleGetFunction(long *function) { *function = 1; return 0; }
+int cuModuleUnload(long module) { return NOTE("unload"); }
+int cuStreamIsCapturing(long stream, int *status) { *status = stream == 8; return 0; }
+int cuLaunchKernel(long function, int gx, int gy, int gz, int bx, int by, int bz, int shared, long stream, long **values) {
+  return NOTE("launch in %ld on %ld, %ld apart", context, stream, *values[1] - *values[0]);
+}
+"""
+ARRAYS = """
+        import ctypes, numpy as np, swz
+        get_pointer = ctypes.pythonapi.PyCapsule_GetPointer
+        get_pointer.restype, get_pointer.argtypes = ctypes.c_void_p, (ctypes.py_object, ctypes.c_char_p)
+        swz._libraries.Library.get_stream = lambda self, array: array.stream
+
+        class Array:
+            def __init__(self, data, device, stream):
+                self.data, self.device, self.stream = data, device, stream
+
+            def __dlpack__(self, stream):
+                capsule = self.data.__dlpack__()
+                (ctypes.c_int * 4).from_address(get_pointer(capsule, b"dltensor"))[2:] = 2, self.device
+                return capsule
+
+        room = np.zeros((2, 32, 32), "f4")
+
+        def turn(device, stream):
+            swz.permute(Array(room[0], device, stream), (1, 0), out=Array(room[1], device, stream))
+
+        def forget():
+            swz._plans.get_plan.cache_clear()
+            swz._programs.load.cache_clear()
+"""
+
+
+@pytest.fixture
+def notes(python, tmp_path):
+    """A call that the driver above lacks, such as one that waits, is an error."""
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", tmp_path / "libcuda.so.1"], input=DRIVER.encode(), check=True
+    )
+    return lambda script: python(f"{ARRAYS}\n        {script}", LD_LIBRARY_PATH=str(tmp_path)).splitlines()
+
+
+def test_each_launch_is_on_its_device_and_stream(notes):
+    assert notes("turn(1, 5); turn(1, 6); turn(0, 0); forget()") == [
+        *["context 1", "load sm_90", "launch in 101 on 5, 4096 apart", "launch in 101 on 6, 4096 apart"],
+        *["context 0", "load sm_80", "launch in 100 on 0, 4096 apart", "unload", "unload"],
+    ]
+
+
+def test_a_captured_kernel_stays_loaded(notes):
+    assert notes("turn(0, 8); forget()")[-1].startswith("launch")
+
+
+def test_compiling_creates_no_context(notes):
+    assert notes("print(swz.compile('gpu.module @m {}').manifest['arch'])") == ["sm_80"]

@@ -1,0 +1,28 @@
+"""Launches as custom calls of XLA."""
+
+import numpy as np
+import pytest
+import swz
+from sources import SCALE
+
+jax = pytest.importorskip("jax")
+DATA = np.arange(60, dtype="f4").reshape(3, 4, 5)
+
+
+def test_jit_and_vmap(with_jax):
+    x = with_jax.put(DATA)
+    function = jax.jit(lambda x: swz.permute(x + 1, (2, 0, 1), dtype=jax.numpy.bfloat16) * 2)
+    np.testing.assert_array_equal(function(x).astype("f4"), (DATA.transpose(2, 0, 1) + 1) * 2)
+    np.testing.assert_array_equal(jax.vmap(lambda x: swz.permute(x, (1, 0)))(x), DATA.transpose(0, 2, 1))
+
+
+def test_a_kernel_keeps_what_it_does_not_write(with_jax):
+    kernel, x = swz.compile(SCALE)["scale"], with_jax.put(DATA.ravel())
+    result = jax.jit(lambda x: kernel(x, 2, -x, grid=1, block=10))(x)
+    np.testing.assert_array_equal(result, np.where(DATA < 10, 2 * DATA, -DATA).ravel())
+
+
+def test_an_error_in_the_call(with_jax):
+    x = with_jax.put(DATA.ravel())
+    with pytest.raises(Exception, match="swz: the IR does not give the grid size"):
+        swz.compile(SCALE)["scale"](x, 2, x).block_until_ready()

@@ -1,0 +1,113 @@
+"""swz.compile, and launches of what it returns."""
+
+import importlib.util
+import shutil
+
+import numpy as np
+import pytest
+import swz
+from sources import SCALE, TRANSPOSE
+
+DATA = np.arange(1024, dtype="f4").reshape(32, 32)
+
+
+def test_launch(library):
+    kernel = swz.compile(TRANSPOSE, auto_swizzle=True)
+    assert "xor.b" in kernel.ptx and kernel.manifest["kernels"][0]["block"] == [32, 32, 1]
+    assert "1056 wavefronts before, 64 after" in kernel.diagnostics
+    result = kernel(library.put(DATA), out := library.put(np.zeros_like(DATA)))
+    np.testing.assert_array_equal(library.get(result if library.name == "jax" else out), DATA.T)
+    assert library.get(out).any() == (library.name != "jax")
+
+
+def test_numbers_and_strides(mutable):
+    x, out = mutable.put(DATA), mutable.put(np.zeros(64, "f4"))
+    swz.compile(SCALE)["scale"](x[:, 3], 0.1, out[1::2], grid=2, block=(16,))
+    np.testing.assert_array_equal(mutable.get(out), np.stack([0 * DATA[0], DATA[:, 3] * np.float32(0.1)], 1).ravel())
+
+
+def test_outputs_that_interleave(mutable):
+    x = mutable.put(np.zeros(8, "i2"))
+    swz.compile(SCALE)["fill"](-3, x[::2], x[1::2])
+    assert list(mutable.get(x)) == [-3, -6] * 4
+
+
+def test_libraries_mix(torch_on_gpu, cupy_on_gpu, jax_on_gpu):
+    for source in (torch_on_gpu, cupy_on_gpu, jax_on_gpu):
+        for target in (torch_on_gpu, cupy_on_gpu):
+            swz.compile(TRANSPOSE)(x := source.put(DATA), out := target.put(np.zeros_like(DATA)))
+            np.testing.assert_array_equal(target.get(out), source.get(x).T)
+
+
+def test_files(tmp_path):
+    (path := tmp_path / "k.mlir").write_bytes(b"\xef\xbb\xbf" + TRANSPOSE.replace("\n", "\r\n").encode())
+    assert (
+        swz.compile(path).ptx
+        == swz.compile(str(path)).ptx
+        == swz.compile(path.read_bytes()).ptx
+        == swz.compile(TRANSPOSE).ptx
+    )
+    path.write_text(TRANSPOSE.replace("@transpose", "@changed"))
+    assert swz.compile(path).name == "changed"
+
+
+def test_cubin_and_libdevice():
+    if not shutil.which("ptxas") and not (
+        importlib.util.find_spec("nvidia") and importlib.util.find_spec("nvidia.cu13")
+    ):
+        pytest.skip("neither CUDA nor the extra is installed")
+    kernel = swz.compile(SCALE.replace("arith.mulf", "math.atan2"), arch="sm_80")
+    assert ".target sm_80" in kernel.ptx and kernel.cubin.startswith(b"\x7fELF")
+
+
+@pytest.mark.parametrize(
+    ("source", "keywords", "message"),
+    [
+        (TRANSPOSE.replace("%w, %out", "%q, %out"), {}, "<source>:11:18: error: use of undeclared SSA value"),
+        (TRANSPOSE, {"arch": "sm_50"}, "unknown architecture 'sm_50'"),
+        ("missing.mlir", {}, "cannot read 'missing.mlir'"),
+        ("", {}, "is empty"),
+        ("{" * 600, {}, "nested deeper than the limit"),
+        (TRANSPOSE.encode("utf-16"), {}, "is UTF-16"),
+    ],
+    ids=["parser", "arch", "path", "empty", "nested", "utf-16"],
+)
+def test_diagnostics(source, keywords, message):
+    with pytest.raises(swz.Error, match=message):
+        swz.compile(source, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ((DATA,), TypeError, "has 2 arguments, but gets 1"),
+        ((DATA, DATA[1:]), ValueError, r"argument 1: the kernel takes 32x32xf32, but the array has shape \(31, 32\)"),
+        ((DATA.astype("f8"), DATA), TypeError, "argument 0: .* dtype float64"),
+        ((DATA.T, DATA), ValueError, "takes a contiguous array"),
+        ((3, DATA), TypeError, "argument 0: expected an array"),
+        ((DATA, np.broadcast_to(DATA, DATA.shape)), ValueError, "read-only"),
+    ],
+)
+def test_bad_arguments(arguments, error, message):
+    with pytest.raises(error, match=message):
+        swz.compile(TRANSPOSE)(*arguments)
+
+
+def test_bad_launches():
+    kernels, x = swz.compile(SCALE), np.ones(8, "f4")
+    with pytest.raises(ValueError, match="several kernels"):
+        kernels(x, 2, x)
+    with pytest.raises(swz.Error, match="does not give the grid size"):
+        kernels["scale"](x, 2, x)
+    with pytest.raises(ValueError, match="strides"):
+        kernels["scale"](x[::-1], 2, x, grid=1, block=8)
+    with pytest.raises(swz.Error, match="'70000' is not a value of type i16"):
+        kernels["fill"](70000, x.view("i2")[:8:2], x.view("i2")[1:8:2])
+    with pytest.raises(swz.Error, match=r"<source>:5:\d+: error: .*out of bounds"):
+        kernels["scale"](x, 2, x, grid=1, block=9)
+    assert (x == 1).all()
+
+
+def test_the_cpu_finds_a_race():
+    with pytest.raises(swz.Error, match="race"):
+        swz.compile(TRANSPOSE.replace("gpu.barrier", ""))(DATA, np.zeros_like(DATA))

@@ -1,0 +1,109 @@
+"""swz.permute as an op of PyTorch."""
+
+import pytest
+import swz
+
+torch = pytest.importorskip("torch")
+FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2]
+
+
+@pytest.fixture
+def x(with_torch):
+    return with_torch.put(torch.randn(3, 4, 5, dtype=torch.float64).numpy())
+
+
+@pytest.mark.parametrize("source", FLOATS[:4], ids=str)
+@pytest.mark.parametrize("target", FLOATS, ids=str)
+def test_rounding(x, source, target):
+    """Every value of 16 bits, and for f32 their neighbours too."""
+    bits = torch.arange(-(2**15), 2**15, device=x.device).short()
+    values = torch.stack([bits.view(torch.float16).float(), bits.view(torch.bfloat16).float()])
+    values = torch.stack([values, values * (1 + 2**-11), values * (1 + 2**-8)])[..., :: 1 if x.is_cuda else 7].to(
+        source
+    )
+    got, wanted = swz.permute(values, (2, 1, 0), dtype=target), values.permute(2, 1, 0).to(target)
+    assert got.dtype == target
+    torch.testing.assert_close(got.float(), wanted.float(), rtol=0, atol=0, equal_nan=True)
+
+
+def test_gradients(x):
+    x.requires_grad_()
+    weights = torch.randn(5, 3, 4, device=x.device)
+    (swz.permute(x, (-1, 0, 1), dtype=torch.float32) * weights).sum().backward()
+    assert torch.equal(x.grad, weights.permute(1, 2, 0).double())
+    assert torch.autograd.gradgradcheck(lambda x: swz.permute(x, (2, 0, 1)) ** 2, x, fast_mode=True)
+
+
+def test_the_op_is_well_made(x):
+    swz.permute(x, (2, 0, 1))
+    assert set(
+        torch.library.opcheck(torch.ops.swz.permute, (x.requires_grad_(), [2, 0, 1], torch.float32)).values()
+    ) == {"SUCCESS"}
+
+
+def test_compile_with_no_call_before(python, x):
+    python(f"""
+        import swz, torch
+        function = torch.compile(lambda x: swz.permute(x.sin(), (2, 0, 1), dtype=torch.float32) * 2, fullgraph=True)
+        for size in (3, 6, 7):
+            x = torch.randn(size, 4, 5, dtype=torch.float64, device="{x.device}", requires_grad=True)
+            (y := function(x)).sum().backward()
+            torch.testing.assert_close((y, x.grad), (x.sin().permute(2, 0, 1).float() * 2, 2 * x.cos()))
+    """)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_tracers_and_transforms(x):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def turn(x):
+        return swz.permute(x, (2, 0, 1))
+
+    for traced in (make_fx(turn)(x), torch.jit.trace(turn, x), torch.compile(turn, backend="eager", fullgraph=True)):
+        assert torch.equal(traced(x + 1), (x + 1).permute(2, 0, 1))
+    assert torch.equal(torch.vmap(lambda x: swz.permute(x, (1, 0)), in_dims=1)(x), x.permute(1, 2, 0))
+    assert turn(x.to("meta")).shape == (5, 3, 4)
+    with torch.autograd.forward_ad.dual_level(), pytest.raises(NotImplementedError):
+        turn(torch.autograd.forward_ad.make_dual(x, x))
+
+
+def test_lazy_views(x):
+    z = torch.complex(x, 2 * x).conj()
+    for view in (z, z.imag, x[:1].expand(7, 4, 5)):
+        assert torch.equal(swz.permute(view, (2, 0, 1)), view.permute(2, 0, 1))
+
+
+def test_autograd_sees_a_write(x):
+    weights = torch.ones_like(x, requires_grad=True)
+    loss = (weights * x).sum()
+    swz.permute(x.clone(), (0, 1, 2), out=x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_the_current_stream(torch_on_gpu):
+    x = torch.zeros(300, 500, device="cuda")
+    swz.permute(x, (1, 0))
+    torch.cuda.synchronize()
+    with torch.cuda.stream(stream := torch.cuda.Stream()):
+        torch.cuda._sleep(2 * 10**9)
+        y = swz.permute(x.fill_(3), (1, 0))
+        assert not stream.query()
+        assert bool((y == 3).all())
+
+
+def test_a_graph_outlives_the_caches(torch_on_gpu):
+    x = torch.zeros(301, 77, 5, device="cuda")
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        y = swz.permute(x, (2, 1, 0))
+    swz._plans.get_plan.cache_clear()
+    swz._programs.load.cache_clear()
+    x.normal_()
+    graph.replay()
+    assert torch.equal(y, x.permute(2, 1, 0))
+
+
+def test_past_two_billion_elements(torch_on_gpu):
+    x = torch.randint(0, 255, (1301, 1290, 1283), dtype=torch.uint8, device="cuda")
+    for view in (x, x[1:, :, 1:]):
+        assert torch.equal(swz.permute(view, (2, 1, 0)), view.permute(2, 1, 0))

@@ -1,0 +1,105 @@
+"""swz.conflicts and swz.Layout."""
+
+import dataclasses
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import swz
+from sources import TRANSPOSE
+
+CUDA = """extern "C" __global__ void column(float *out) {
+  __shared__ float tile[32][32];
+  tile[0][threadIdx.x] = out[threadIdx.x];
+  __syncthreads();
+  out[threadIdx.x] = tile[threadIdx.x][0];
+}"""
+
+
+def test_mlir_ptx_and_files(tmp_path):
+    (path := tmp_path / "k.mlir").write_text(TRANSPOSE)
+    kernel = swz.compile(TRANSPOSE)
+    for source in (TRANSPOSE, path, str(path), kernel):
+        (report,) = swz.conflicts(source).kernels
+        assert (report.wavefronts, report.ideal, report.certainty) == (32 + 32 * 32, 64, "exact")
+    assert swz.conflicts(kernel.ptx).kernels[0].wavefronts == 32 + 32 * 32
+    assert swz.conflicts(swz.compile(TRANSPOSE, auto_swizzle=True)).kernels[0].wavefronts == 64
+
+
+def test_fields_are_those_of_the_json():
+    report = swz.conflicts(TRANSPOSE)
+    access = json.loads(report.to_json())["kernels"][0]["accesses"][1]
+    assert access.items() <= dataclasses.asdict(report.kernels[0].accesses[1]).items()
+    assert report.kernels[0].accesses[1].cure.wavefronts == 32
+    assert "<source>:10:10  memref.load   1024        32     exact      32-way conflict" in str(report)
+    assert "%w = memref.load %tile[%x, %y]" in report.explain()
+
+
+def test_an_unknown_count():
+    source = TRANSPOSE.replace("gpu.barrier", "func.call @f(%tile) : (!tile) -> ()")
+    report = swz.conflicts(source.replace("  gpu.func", "  func.func private @f(!tile)\n  gpu.func"))
+    assert report.kernels[0].wavefronts is None and "? wavefronts" in str(report)
+
+
+def test_names_stay_text():
+    report = swz.conflicts(TRANSPOSE.replace("@transpose", '@"<script>&"'))
+    assert ElementTree.fromstring(report._repr_html_()).find("caption").text.startswith("<script>&, block 32x32x1")
+
+
+def test_errors():
+    with pytest.raises(swz.Error, match="has no kernel"):
+        swz.conflicts("module {}")
+    with pytest.raises(TypeError, match="text or a path"):
+        swz.conflicts(3)
+
+
+def test_triton():
+    triton = pytest.importorskip("triton")
+    import triton.language as tl
+    from triton.backends.compiler import GPUTarget
+
+    @triton.jit
+    def turn(source, target):
+        places = tl.arange(0, 64)[:, None] * 64 + tl.arange(0, 64)[None, :]
+        tl.store(target + places, tl.trans(tl.load(source + places)))
+
+    code = triton.compiler.ASTSource(turn, {"source": "*fp32", "target": "*fp32"})
+    (report,) = swz.conflicts(triton.compile(code, target=GPUTarget("cuda", 90, 32))).kernels
+    assert report.block == [128, 1, 1] and report.wavefronts >= report.ideal == 2 * 64 * 64 * 4 // 128
+    assert report.accesses[0].file == __file__
+    with pytest.raises(TypeError, match="not compiled"):
+        swz.conflicts(turn)
+
+
+def test_cupy():
+    cupy = pytest.importorskip("cupy")
+    (report,) = swz.conflicts(cupy.RawKernel(CUDA, "column"), block=32).kernels
+    assert [(access.line, access.wavefronts) for access in report.accesses] == [(3, 1), (5, 32)]
+    with pytest.raises(swz.Error, match="undefined"):
+        swz.conflicts(cupy.RawKernel(CUDA.replace("float tile", "float other"), "column"), block=32)
+
+
+def test_layout():
+    layout = swz.Layout("tma:128B", shape=(8, 64), dtype="f16")
+    row, col = np.indices((8, 64))
+    np.testing.assert_array_equal(layout.offsets, row * 64 + (col ^ row * 8))
+    assert (layout.shape, layout.element_bits, layout.notations["cute"]) == ((8, 64), 16, "Swizzle<3,3,3>")
+    assert ElementTree.fromstring(layout._repr_svg_()).tag.endswith("svg")
+    for same in (eval(repr(layout)), swz.Layout("Swizzle<3,3,3>", [8, 64], np.float16)):
+        np.testing.assert_array_equal(same.offsets, layout.offsets)
+    assert swz.Layout("strided<[33, 1]>", (32, 32)).offsets[2, 1] == 67
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (("nonsense", (8, 8)), swz.Error),
+        (("none", (1024, 1024)), swz.Error),
+        (("none", (8, 8), "f17"), swz.Error),
+        (("none", (0,)), ValueError),
+    ],
+)
+def test_bad_layouts(arguments, error):
+    with pytest.raises(error):
+        swz.Layout(*arguments)

@@ -1,0 +1,149 @@
+//===- Session.cpp - From a user's text to IR and reports -----------------===//
+
+#include "Session.h"
+
+#include "Nvcc.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Parser/Parser.h"
+#include "swz/IR/SwzDialect.h"
+#include "swz/Target/Compile.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
+
+using llvm::Expected;
+
+namespace mlir::swz {
+
+static void printDiagnostic(raw_ostream &os, Diagnostic &diagnostic) {
+  static constexpr std::array<StringLiteral, 4> kSeverities = {
+      "note", "warning", "error", "remark"};
+  if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>())
+    os << llvm::formatv("{0}:{1}:{2}: ", place.getFilename().getValue(),
+                        place.getLine(), place.getColumn());
+  os << kSeverities[static_cast<size_t>(diagnostic.getSeverity())] << ": "
+     << diagnostic << '\n';
+  for (Diagnostic &note : diagnostic.getNotes())
+    printDiagnostic(os, note);
+}
+
+MLIRContext *Session::getContext(MLIRContext::Threading threading) {
+  if (context)
+    return context.get();
+  DialectRegistry registry;
+  // What stands beside the kernels can be in any of upstream's dialects.
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerDialects(registry);
+  context = std::make_unique<MLIRContext>(registry, threading);
+  context->printOpOnDiagnostic(false);
+  context->getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    printDiagnostic(diagnostics, diagnostic);
+  });
+  return context.get();
+}
+
+Expected<OwningOpRef<ModuleOp>>
+Session::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
+                     StringRef path) {
+  if (contents->getBuffer().trim().empty())
+    return complain("'{0}' is empty", path);
+  source->AddNewSourceBuffer(std::move(contents), SMLoc());
+  // Some of upstream's verifiers crash on ops that they should refuse.
+  OwningOpRef<ModuleOp> module;
+  runFragile(("MLIR's parser or verifier crashed on '" + path + "'").str(),
+             [&] { module = parseSourceFile<ModuleOp>(source, getContext()); });
+  if (!module)
+    return reported();
+  return module;
+}
+
+/// MLIR's name for a type that Triton's language calls `name`, or else `name`.
+static StringRef getMlirName(StringRef name) {
+  return llvm::StringSwitch<StringRef>(name)
+      .Cases({"fp4", "e2m1"}, "f4E2M1FN")
+      .Cases({"fp8", "e4m3", "fp8e4nv", "float8e4nv"}, "f8E4M3FN")
+      .Cases({"e5m2", "fp8e5", "float8e5"}, "f8E5M2")
+      .Cases({"fp8e4b8", "float8e4b8"}, "f8E4M3FNUZ")
+      .Cases({"fp8e5b16", "float8e5b16"}, "f8E5M2FNUZ")
+      // MLIR has no such float, so Triton keeps it in integers too.
+      .Cases({"fp8e4b15", "float8e4b15"}, "i8")
+      .Cases({"fp16", "float16"}, "f16")
+      .Case("bfloat16", "bf16")
+      .Cases({"fp32", "float32"}, "f32")
+      .Cases({"fp64", "float64"}, "f64")
+      .Case("bool", "i1")
+      .Case("complex64", "complex<f32>")
+      .Case("complex128", "complex<f64>")
+      .Default(name);
+}
+
+Expected<Type> Session::parseElementType(StringRef text) {
+  ScopedDiagnosticHandler silence(getContext(), [](Diagnostic &) {});
+  Type type = parseType(getMlirName(text), getContext());
+  if (!type || !getElementBytes(type))
+    return complain("'{0}' is not an element type such as i8, f16 or f32",
+                    text);
+  return type;
+}
+
+int64_t getPackedBits(Type element) {
+  if (element.isIntOrFloat() && element.getIntOrFloatBitWidth() < CHAR_BIT)
+    return element.getIntOrFloatBitWidth();
+  return getElementBytes(element) * CHAR_BIT;
+}
+
+/// Reads the source files that `report` names, to quote them.
+static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
+  constexpr uint64_t kMaxBytes = 16 << 20;
+  llvm::DenseSet<StringAttr> tried;
+  for (const KernelReport &kernel : report.kernels)
+    for (const AccessReport &access : kernel.accesses)
+      access.location->walk([&](Location part) {
+        auto place = dyn_cast<FileLineColLoc>(part);
+        llvm::sys::fs::file_status status;
+        if (!place || !tried.insert(place.getFilename()).second ||
+            llvm::sys::fs::status(place.getFilename().getValue(), status) ||
+            !is_regular_file(status) || status.getSize() > kMaxBytes)
+          return WalkResult::advance();
+        if (auto text =
+                llvm::MemoryBuffer::getFile(place.getFilename().getValue()))
+          sources.AddNewSourceBuffer(std::move(*text), SMLoc());
+        return WalkResult::advance();
+      });
+}
+
+Expected<ConflictReport>
+Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
+                        StringRef path, const ConflictOptions &options) {
+  if (contents->getBuffer().starts_with("\177ELF"))
+    return complain(
+        "'{0}' is compiled; swz needs its PTX, which cuobjdump -ptx can show",
+        path);
+  std::optional<ConflictReport> report;
+  StringRef missing = "no .entry";
+  if (path.ends_with(".ptx") || isPtx(contents->getBuffer())) {
+    report = analyzePtxConflicts(
+        *contents, getContext(MLIRContext::Threading::ENABLED), options);
+    source->AddNewSourceBuffer(std::move(contents), SMLoc());
+    if (report)
+      addSources(*report, *source);
+  } else if (auto module = parseModule(std::move(contents), path)) {
+    report = analyzeConflicts(**module, options);
+    missing = "no gpu.func marked kernel and no gpu.launch";
+  } else {
+    return module.takeError();
+  }
+  if (!report)
+    return reported();
+  if (report->kernels.empty())
+    return complain("'{0}' has no kernel: {1}", path,
+                    isCudaSource(path)
+                        ? "no __global__ function, or only templates that "
+                          "nothing instantiates"
+                        : missing);
+  return std::move(*report);
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,52 @@
+//===- Session.h - From a user's text to IR and reports ---------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_COMMON_SESSION_H
+#define SWZ_TOOLS_COMMON_SESSION_H
+
+#include "Input.h"
+#include "swz/Conflicts/Report.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::swz {
+
+/// A context whose diagnostics go to a stream, a line each, and the files that
+/// were parsed in it. The `swz` command and the Python module read through one.
+class Session {
+public:
+  explicit Session(raw_ostream &diagnostics = llvm::errs())
+      : diagnostics(diagnostics) {}
+  virtual ~Session() = default;
+
+  /// The first call decides whether it has threads.
+  MLIRContext *getContext(
+      MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
+  llvm::SourceMgr &getSource() { return *source; }
+
+  llvm::Expected<OwningOpRef<ModuleOp>>
+  parseModule(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path);
+
+  /// A type that has a size, such as "f32".
+  llvm::Expected<Type> parseElementType(StringRef text);
+
+  /// The report on MLIR or PTX. The sources that it names join `getSource`.
+  llvm::Expected<ConflictReport>
+  countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path,
+                 const ConflictOptions &options);
+
+private:
+  /// Runs `work`, which may crash on bad input. `blame` would describe that.
+  virtual void runFragile(StringRef blame, function_ref<void()> work) {
+    work();
+  }
+
+  raw_ostream &diagnostics;
+  std::shared_ptr<llvm::SourceMgr> source = std::make_shared<llvm::SourceMgr>();
+  std::unique_ptr<MLIRContext> context;
+};
+
+/// Scalars narrower than a byte are packed. Other types take whole bytes.
+int64_t getPackedBits(Type element);
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_COMMON_SESSION_H
