@@ -34,6 +34,11 @@ class Library:
         """`array`, or a copy if its strides are negative or not in whole elements."""
         return array
 
+    def read(self, array: Any) -> tuple[Any, View, int | None]:
+        """The tidy array, its view and its stream."""
+        array, stream = self.tidy(array), self.get_stream(array)
+        return array, self.view(array, stream), stream
+
     def prepare_to_write(self, array: Any) -> None:
         """Raises an error if that is not allowed."""
 

@@ -116,16 +116,15 @@ def launch(source: View, dims: Numbers, target: int, element: str, stream: int |
 
 
 def permute_new(library: Library, array: Any, dims: Numbers, element: str | None) -> Any:
-    array, stream = library.tidy(array), library.get_stream(array)
-    source = library.view(array, stream)
+    array, source, stream = library.read(array)
     result = library.allocate(array, permute_shape(source.shape, dims), element)
     launch(source, dims, library.get_address(result), element or source.type, stream)
     return result
 
 
 def permute_into(library: Library, array: Any, dims: Numbers, element: str | None, out: Any) -> Any:
-    array, stream = library.tidy(array), library.get_stream(array)
-    source, target = library.view(array, stream), library.view(tidied := library.tidy(out), stream)
+    array, source, stream = library.read(array)
+    target = library.view(tidied := library.tidy(out), stream)
     if target.shape != (shape := permute_shape(source.shape, dims)):
         raise ValueError(f"the result has shape {shape}, but out has {target.shape}")
     if target.device != source.device:

@@ -39,6 +39,10 @@ class Torch(Library):
     def tidy(self, array: Any) -> Any:
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
 
+    def read(self, array: Any) -> tuple[Any, View, int | None]:
+        array = self.tidy(array)
+        return array, read_capsule(torch._C._to_dlpack(array)), self.get_stream(array)
+
     def prepare_to_write(self, array: Any) -> None:
         if array.requires_grad and torch.is_grad_enabled():
             raise ValueError("autograd cannot follow a write to a tensor that requires grad; use torch.no_grad()")
