@@ -1,4 +1,4 @@
-"""GPU shared-memory swizzles: permutations at the speed of a copy, reports on bank conflicts, and MLIR kernels."""
+"""GPU shared-memory swizzles: permutations, reports on bank conflicts, and MLIR kernels."""
 
 from swz._core import VERSION as __version__
 from swz._core import Error
