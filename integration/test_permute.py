@@ -155,6 +155,12 @@ def test_the_manifest_says_how_to_compute_the_grid():
     assert (kernel["name"], kernel["grid"], math.prod(factors)) == ("heads", None, 3 * 7 * 3)
 
 
+def test_an_output_of_other_extents_is_refused(launch, device, tmp_path):
+    np.save(path := tmp_path / "out.npy", np.zeros((40, 50), "f4"))
+    with pytest.raises(ToolError, match="needs 50 elements along dimension 0 of its second array"):
+        launch(generate("permute", shape="?x?", perm="1,0"), device, [np.load(path)], 0, f"--inout={path}")
+
+
 def test_offsets_past_32_bits():
     """The last block's offsets, by the same arithmetic as the kernel's, need a 64-bit product."""
     small, large = (generate("permute", shape=f"{n}x371x373", perm="2,1,0", type="i8") for n in (37, 37_001))

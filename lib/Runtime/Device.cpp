@@ -56,6 +56,13 @@ Error Kernel::complete(Invocation &invocation) const {
   if (invocation.arguments.size() != info.arguments.size())
     return fail("@{0} has {1} parameters, but gets {2}", info.name,
                 info.arguments.size(), invocation.arguments.size());
+  for (auto [argument, value] : llvm::zip(info.arguments, invocation.arguments))
+    if (uint64_t other = argument.equals.value_or(-1);
+        other < info.arguments.size() && value != invocation.arguments[other])
+      return fail("@{0} needs {1} elements along dimension {2} of its second "
+                  "array, as along dimension {3} of its first, but it has {4}",
+                  info.name, invocation.arguments[other], argument.dim,
+                  info.arguments[other].dim, value);
   std::optional<Dim3> known = info.grid;
   if (!info.gridFactors.empty())
     if (Error error = countBlocks(info.gridFactors, invocation.arguments)

@@ -1,4 +1,4 @@
-//===- GridFormula.cpp - Grids that follow from dynamic extents -----------===//
+//===- GridFormula.cpp - What follows from dynamic extents ----------------===//
 
 #include "Target/GridFormula.h"
 
@@ -6,7 +6,8 @@
 
 namespace mlir::swz {
 
-static constexpr StringLiteral kAttrName = "swz.grid";
+static constexpr StringLiteral kAttrName = "swz.grid",
+                               kSizesAttrName = "swz.equal_sizes";
 
 void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors) {
   Builder b(kernel);
@@ -18,6 +19,20 @@ void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors) {
          b.getNamedAttr("divisor", b.getI64IntegerAttr(factor.divisor))}));
   kernel.removeKnownGridSizeAttr();
   kernel->setAttr(kAttrName, b.getArrayAttr(entries));
+}
+
+static bool isSize(const KernelArgument &argument) {
+  return argument.kind == KernelArgument::Kind::Size;
+}
+
+/// The place of the parameter with the extent of `dim` in the first argument.
+static std::optional<int64_t> findSize(ArrayRef<KernelArgument> arguments,
+                                       int64_t dim) {
+  for (const KernelArgument &size :
+       arguments.drop_front(!arguments.empty()).take_while(isSize))
+    if (size.dim == dim)
+      return &size - arguments.begin();
+  return std::nullopt;
 }
 
 static std::optional<GridFactor>
@@ -33,19 +48,11 @@ readFactor(Attribute attribute, ArrayRef<KernelArgument> arguments) {
   auto dims = entry.getAs<DenseI64ArrayAttr>("dims");
   if (!dims || factor.multiplier < 1 || factor.divisor < 1)
     return std::nullopt;
-  ArrayRef<KernelArgument> sizes =
-      arguments.drop_front(!arguments.empty())
-          .take_while([](const KernelArgument &argument) {
-            return argument.kind == KernelArgument::Kind::Size;
-          });
   for (int64_t dim : dims.asArrayRef()) {
-    const KernelArgument *size =
-        llvm::find_if(sizes, [&](const KernelArgument &argument) {
-          return argument.dim == dim;
-        });
-    if (size == sizes.end())
+    std::optional<int64_t> size = findSize(arguments, dim);
+    if (!size)
       return std::nullopt;
-    factor.parameters.push_back(size - arguments.begin());
+    factor.parameters.push_back(*size);
   }
   return factor;
 }
@@ -63,6 +70,31 @@ llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info) {
       "{0} must be a list of {{multiplier, dims, divisor}, with positive "
       "numbers and dynamic dimensions of the first argument",
       kAttrName);
+}
+
+void setEqualSizes(gpu::GPUFuncOp kernel, ArrayRef<int64_t> dims) {
+  kernel->setAttr(kSizesAttrName, Builder(kernel).getDenseI64ArrayAttr(dims));
+}
+
+llvm::Error readEqualSizes(gpu::GPUFuncOp kernel, KernelInfo &info) {
+  if (!kernel->hasAttr(kSizesAttrName))
+    return llvm::Error::success();
+  auto dims = kernel->getAttrOfType<DenseI64ArrayAttr>(kSizesAttrName);
+  auto isArray = [](const KernelArgument &argument) {
+    return argument.kind == KernelArgument::Kind::Buffer;
+  };
+  MutableArrayRef<KernelArgument> sizes = info.arguments;
+  sizes = sizes.drop_front(!sizes.empty()).drop_until(isArray);
+  sizes = sizes.drop_front(!sizes.empty()).take_while(isSize);
+  bool isValid = dims && dims.size() == static_cast<int64_t>(sizes.size());
+  for (size_t index = 0; isValid && index < sizes.size(); ++index) {
+    sizes[index].equals = findSize(info.arguments, dims[index]);
+    isValid = sizes[index].equals.has_value();
+  }
+  return isValid ? llvm::Error::success()
+                 : fail("{0} must list a dynamic dimension of the first array "
+                        "for each of the second",
+                        kSizesAttrName);
 }
 
 llvm::Expected<int64_t> countBlocks(ArrayRef<GridFactor> factors,

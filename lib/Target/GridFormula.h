@@ -1,4 +1,4 @@
-//===- GridFormula.h - Grids that follow from dynamic extents ---*- C++ -*-===//
+//===- GridFormula.h - What follows from dynamic extents --------*- C++ -*-===//
 
 #ifndef SWZ_LIB_TARGET_GRIDFORMULA_H
 #define SWZ_LIB_TARGET_GRIDFORMULA_H
@@ -15,6 +15,13 @@ void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors);
 /// Adds the formula of `kernel`, if it has one, to `info`, which has its
 /// arguments.
 llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info);
+
+/// Says that the dynamic extents of the second argument of `kernel` are those
+/// of `dims` in its first.
+void setEqualSizes(gpu::GPUFuncOp kernel, ArrayRef<int64_t> dims);
+
+/// Adds that to `info`, which has its arguments.
+llvm::Error readEqualSizes(gpu::GPUFuncOp kernel, KernelInfo &info);
 
 /// The blocks that `factors` give for these `arguments`.
 llvm::Expected<int64_t> countBlocks(ArrayRef<GridFactor> factors,

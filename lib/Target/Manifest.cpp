@@ -37,6 +37,10 @@ static void writeArgument(json::OStream &json, const KernelArgument &argument) {
     json.attribute("alignment", argument.alignment);
     json.attribute("written", argument.isWritten);
   }
+  if (argument.isNoAlias)
+    json.attribute("noalias", true);
+  if (argument.equals)
+    json.attribute("equals", argument.equals);
   if (!argument.strides.empty() || argument.offset != 0) {
     json.attribute("strides", json::Array(argument.strides));
     json.attribute("offset", argument.offset);
@@ -106,6 +110,8 @@ static bool fromJSON(const json::Value &value, KernelArgument &argument,
       !object.mapOptional("dense", argument.isDense) ||
       !object.mapOptional("alignment", argument.alignment) ||
       !object.mapOptional("written", argument.isWritten) ||
+      !object.mapOptional("noalias", argument.isNoAlias) ||
+      !object.mapOptional("equals", argument.equals) ||
       !object.mapOptional("strides", argument.strides) ||
       !object.mapOptional("offset", argument.offset) ||
       !readSizes(object, "box", argument.box) ||

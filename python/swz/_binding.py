@@ -1,5 +1,6 @@
 """A caller's arrays and numbers as the values of a kernel's parameters, by its manifest."""
 
+import itertools
 import numbers
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -42,6 +43,15 @@ def check_array(parameter: Parameter, view: View) -> None:
     if not (view.is_dense() if parameter["dense"] else view.has_strides(parameter["strides"])):
         wanted = "a contiguous array" if parameter["dense"] else f"the strides {tuple(parameter['strides'])}"
         raise ValueError(f"the kernel takes {wanted}, but the array has the strides {view.strides}")
+
+
+def check_overlaps(parameters: Sequence[Parameter], views: Mapping[int, View]) -> None:
+    """Arrays with gaps may interleave, so only dense ones are judged."""
+    for (first, left), (second, right) in itertools.combinations(views.items(), 2):
+        pair = parameters[first], parameters[second]
+        is_forbidden = any(part.get("noalias") for part in pair) and any(part["written"] for part in pair)
+        if is_forbidden and left.may_overlap(right) and left.is_dense() and right.is_dense():
+            raise ValueError("two arrays overlap, but the kernel writes one and marks one llvm.noalias")
 
 
 def get_offset(parameter: Parameter, view: View) -> int:

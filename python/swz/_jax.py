@@ -4,8 +4,10 @@ DLPack can read them, but JAX has no current stream and no array that may be wri
 is a custom call: XLA allocates the results and names the stream, and the call can be traced.
 """
 
+import atexit
+import contextlib
 import functools
-import threading
+import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,20 +33,22 @@ class Jax(Library):
 JAX = Jax()
 
 # What each custom call does: a function of a detail, views and a stream; that detail; and the arrays' types.
-# XLA's executables know a call by its place here, so none is ever dropped.
 Call = tuple[Callable[[Any, list[View], int | None], None], Any, tuple[str, ...]]
-CALLS: list[Call] = []
-CALLS_LOCK = threading.Lock()
+# XLA's executables know a call by its number, so none is ever dropped.
+CALLS: dict[int, Call] = {}
 
 
 @functools.cache
 def number_call(call: Call) -> numpy.int64:
-    with CALLS_LOCK:
-        CALLS.append(call)
-        return numpy.int64(len(CALLS) - 1)
+    """A hash, so that an executable which another process has saved cannot reach the wrong call."""
+    number = int.from_bytes(hashlib.sha256(repr(call[1:]).encode()).digest()[:8], "little", signed=True)
+    CALLS[number] = call
+    return numpy.int64(number)
 
 
 def dispatch(number: int, arrays: Sequence[tuple[int, tuple[int, ...]]], device: int, stream: int | None) -> None:
+    if number not in CALLS:
+        raise LookupError("this executable is from another process; trace the same call of swz in this one first")
     function, detail, types = CALLS[number]
     pairs = zip(arrays, types, strict=True)
     function(
@@ -55,6 +59,14 @@ def dispatch(number: int, arrays: Sequence[tuple[int, tuple[int, ...]]], device:
 HANDLERS = {platform: _xla.make_handler(dispatch, platform == "CUDA") for platform in ("cpu", "CUDA")}
 for platform, handler in HANDLERS.items():
     jax.ffi.register_ffi_target("swz", jax.ffi.pycapsule(handler), platform=platform)
+
+
+@atexit.register
+def wait_for_calls() -> None:
+    """XLA's threads cannot enter an interpreter that is ending. A device starts its work in order."""
+    for device in jax.local_devices() + jax.local_devices(backend="cpu") if CALLS else ():
+        with contextlib.suppress(RuntimeError):
+            jitted_permute(jax.device_put(numpy.zeros(1, "f4"), device), (0,), "float32").block_until_ready()
 
 
 def custom_call(
@@ -73,7 +85,7 @@ def run_permute(dims: tuple[int, ...], views: list[View], stream: int | None) ->
 
 
 def trace_permute(x: Any, dims: tuple[int, ...], element: str) -> Any:
-    result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), jax.dtypes.canonicalize_dtype(element))
+    result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), element)
     return custom_call(run_permute, dims, [x], [result], {})[0]
 
 
@@ -85,6 +97,8 @@ def permute(x: Any, dims: tuple[int, ...], element: str | None, out: Any) -> Any
         raise TypeError("a JAX array cannot be written, so out must be None")
     own = name_type(x.dtype)
     _plans.check_conversion(own, element or own)
+    if element and jax.dtypes.canonicalize_dtype(element) != element:
+        raise TypeError(f"JAX has {element} only with jax_enable_x64")
     return jitted_permute(x, _plans.read_dims(dims, x.ndim), element or own)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from swz import _core, _programs
-from swz._binding import Parameter, bind, check_array, list_explicit, read_number
+from swz._binding import Parameter, bind, check_array, check_overlaps, list_explicit, read_number
 from swz._libraries import find_library
 from swz._programs import Launch, Options, Recipe
 from swz._sources import read_source
@@ -33,6 +33,7 @@ def start(recipe: Recipe, name: str, launch: Launch, arguments: Sequence[View | 
         raise ValueError(f"the arrays are on {' and '.join(map(name_device, devices))}")
     program = _programs.load(recipe, name, devices[0])
     values, views = bind(program.parameters, arguments)
+    check_overlaps(program.parameters, views)
     if stream is None:
         program.emulate(values, launch, views)
     else:

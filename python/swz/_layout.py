@@ -28,6 +28,8 @@ class Layout:
         extents = None if shape is None else list(map(operator.index, shape))
         if extents is not None and not (extents and all(0 < extent < 2**31 for extent in extents)):
             raise ValueError(f"a shape has one or more extents from 1 to 2^31 - 1, not {shape}")
+        if type(dtype).__module__.startswith("triton."):
+            dtype = str(dtype).replace("uint", "ui").replace("int", "i")
         is_named = dtype is None or (isinstance(dtype, str) and dtype not in TYPES)
         self._type: str | None = dtype if is_named else TYPES[name_type(dtype)].mlir
         self._tile = _core.Tile(text, extents, self._type)

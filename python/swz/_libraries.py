@@ -113,6 +113,8 @@ def find_library(array: object) -> Library:
         from swz._jax import JAX
 
         return JAX
+    if is_instance(array, "numpy.ma", "MaskedArray"):
+        raise TypeError("swz would lose the mask of a masked array; pass its data and its mask apart")
     if is_instance(array, "numpy", "ndarray"):
         return NumPy()
     if is_instance(array, "cupy", "ndarray"):

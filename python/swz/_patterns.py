@@ -58,10 +58,15 @@ class Family:
         )
         return Pattern(tuple(extents), strides)
 
+    def find(self, exact: Pattern) -> Pattern | None:
+        covering = [pattern for pattern in self.patterns if self.join(pattern, exact) == pattern]
+        return min(covering, key=Pattern.get_looseness, default=None)
+
     def choose(self, exact: Pattern) -> Pattern:
+        """Adds a pattern if none has `exact`."""
         with self.lock:
-            if covering := [pattern for pattern in self.patterns if self.join(pattern, exact) == pattern]:
-                return min(covering, key=Pattern.get_looseness)
+            if (found := self.find(exact)) is not None:
+                return found
             if len(self.patterns) >= STATIC_KERNELS:
                 partners = self.patterns if len(self.patterns) < NEAREST_KERNELS else self.patterns[-1:]
                 exact = min((self.join(pattern, exact) for pattern in partners), key=Pattern.get_looseness)

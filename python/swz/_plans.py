@@ -1,6 +1,7 @@
 """From one call of `permute` to a kernel and the values of its parameters."""
 
 import functools
+import math
 import operator
 from typing import Any, NamedTuple
 
@@ -15,6 +16,9 @@ from swz._views import View, dense_strides, name_device
 Numbers = tuple[int, ...]
 KEPT_CALLS = 1024
 WIDEST_BYTES = 16
+# Short extents, unit axes and alignments make many families. After this many kernels for one `dims`, an array of up to
+# this many elements takes the kernel that knows nothing. That is slow, but a compilation takes thousands of its launches.
+MANY_KERNELS, FEW_ELEMENTS = 16, 1 << 16
 AS_COMPILED = Launch()
 
 
@@ -39,6 +43,11 @@ def check_conversion(source: str, target: str) -> None:
 @functools.lru_cache(KEPT_CALLS)
 def get_family(perm: Numbers, *rest: object) -> Family:
     return Family(perm)
+
+
+@functools.lru_cache(KEPT_CALLS)
+def get_compiled(dims: Numbers, types: tuple[str, str]) -> set[Permutation]:
+    return set()
 
 
 class Axis(NamedTuple):
@@ -84,10 +93,16 @@ class Plan:
         # Strides of 0 and 1 always stay static.
         kinds = tuple(min(stride, 2) for stride in given)
         family = get_family(perm, source, target, alignments, kinds, list_short_extents(shape, perm))
-        axes, perm = list_axes(shape, strides, perm, family.choose(Pattern(shape, given)))
+        exact, compiled = Pattern(shape, given), get_compiled(dims, types)
+        if is_open := len(compiled) >= MANY_KERNELS and math.prod(shape) <= FEW_ELEMENTS and not family.find(exact):
+            axes, perm = [Axis(shape[dim], strides[dim], None, None) for dim in perm], tuple(range(len(perm)))
+            alignments = tuple(min(own, TYPES[name].size) for own, name in zip(alignments, types, strict=True))
+        else:
+            axes, perm = list_axes(shape, strides, perm, family.choose(exact))
         shape, strides, extents, steps = zip(*axes, strict=True) if axes else [()] * 4
 
-        problem = Permutation(extents, perm, steps if given else (), source, target, *alignments)
+        problem = Permutation(extents, perm, steps if given or is_open else (), source, target, *alignments)
+        compiled.add(problem)
         self.program = _programs.load(Recipe(problem), "permute", device)
         result = tuple(shape[dim] for dim in perm)
         views = [View(0, shape, strides, types[0], device), View(0, result, dense_strides(result), types[1], device)]

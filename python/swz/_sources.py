@@ -28,9 +28,12 @@ def compile_cupy(kernel: Any) -> Source:
     options = [*assemble_cupy_compiler_options(kernel.options), "-ftz=true", "-default-device", "-lineinfo"]
     if not any(option.startswith(("-arch", "--gpu-arch")) for option in options):
         options.append("-arch=compute_90")
+    expressions = (
+        kernel.name_expressions if hasattr(kernel, "name_expressions") else kernel.__getstate__()["name_expressions"]
+    )
     program = nvrtc.createProgram(kernel.code, "<cupy>", (), ())
     try:
-        for expression in kernel.__getstate__().get("name_expressions") or ():
+        for expression in expressions or ():
             nvrtc.addNameExpression(program, expression)
         nvrtc.compileProgram(program, options)
         return Source(nvrtc.getPTX(program), "<cupy>.ptx")

@@ -62,29 +62,43 @@ def describe(x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype) -> torch.
     return x.new_empty([x.shape[dim] for dim in read_dims(tuple(dims), x.dim())], dtype=dtype)
 
 
-def remember(ctx: Any, inputs: tuple[torch.Tensor, Sequence[int], torch.dtype], output: torch.Tensor) -> None:
-    x, dims, _ = inputs
-    perm = read_dims(tuple(dims), x.dim())
-    ctx.inverse, ctx.dtype = [perm.index(dim) for dim in range(len(perm))], x.dtype
-
-
-def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None]:
-    return torch.ops.swz.permute(gradient, ctx.inverse, ctx.dtype), None, None
-
-
 def batch(
     info: Any, in_dims: Sequence[Any], x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype
 ) -> tuple[Any, int]:
     rest = [dim + 1 for dim in read_dims(tuple(dims), x.dim() - 1)]
-    return torch.ops.swz.permute(x.movedim(in_dims[0], 0), [0, *rest], dtype), 0
+    return Permute.apply(x.movedim(in_dims[0], 0), (0, *rest), dtype), 0
 
 
-OP = torch.library.custom_op(
-    "swz::permute", run, mutates_args=(), schema="(Tensor x, int[] dims, ScalarType dtype) -> Tensor"
-)
-OP.register_fake(describe)
-OP.register_autograd(backward, setup_context=remember)
-OP.register_vmap(batch)
+class Permute(torch.autograd.Function):  # type: ignore[misc]
+    """The op's derivatives. `register_autograd` has no forward mode, and there a missing rule gives zeros."""
+
+    @staticmethod
+    def forward(x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype) -> Any:
+        with torch._C._AutoDispatchBelowAutograd():
+            return torch.ops.swz.permute(x, dims, dtype)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[torch.Tensor, Sequence[int], torch.dtype], output: torch.Tensor) -> None:
+        x, dims, ctx.target = inputs
+        ctx.perm, ctx.source = read_dims(tuple(dims), x.dim()), x.dtype
+
+    @staticmethod
+    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[Any, None, None]:
+        return Permute.apply(gradient, tuple(map(ctx.perm.index, range(len(ctx.perm)))), ctx.source), None, None
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: torch.Tensor, *rest: None) -> Any:
+        return Permute.apply(tangent, ctx.perm, ctx.target)
+
+    vmap = staticmethod(batch)
+
+
+OPS = torch.library.Library("swz", "DEF")
+OPS.define("permute(Tensor x, int[] dims, ScalarType dtype) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
+OPS.impl("permute", run, "CompositeExplicitAutograd")
+OPS.impl("permute", Permute.apply, "Autograd")
+torch.library.register_fake("swz::permute", describe, lib=OPS)
+torch.library.register_vmap("swz::permute", batch, lib=OPS)
 
 
 def is_watched(tensor: torch.Tensor) -> bool:
@@ -96,6 +110,7 @@ def is_watched(tensor: torch.Tensor) -> bool:
         or torch._C._len_torch_dispatch_stack()
         or torch._C._are_functorch_transforms_active()
         or torch._C._get_tracing_state()
+        or forward_ad._current_level >= 0
     )
 
 
@@ -104,10 +119,12 @@ def permute(x: torch.Tensor, dims: tuple[int, ...], dtype: Any, out: Any) -> Any
         dtype = DTYPES[name_type(dtype)]
     if out is not None and not isinstance(out, torch.Tensor):
         raise TypeError("out must be an array of the same library as the input")
-    if forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
-        raise NotImplementedError("swz.permute has no forward-mode derivative")
     if torch.compiler.is_compiling() or is_watched(x) or (out is not None and is_watched(out)):
-        result = torch.ops.swz.permute(x, dims, dtype or (x if out is None else out).dtype)
+        # torch.func follows a Function only if it is called from outside the dispatcher.
+        is_transformed = not torch.compiler.is_compiling() and torch._C._are_functorch_transforms_active()
+        result = (Permute.apply if is_transformed else torch.ops.swz.permute)(
+            x, dims, dtype or (x if out is None else out).dtype
+        )
         if out is not None and (out.shape != result.shape or out.dtype != result.dtype or out.device != result.device):
             raise ValueError("out must have the shape, dtype and device of the result")
         return result if out is None else out.copy_(result)

@@ -65,4 +65,6 @@ def read_capsule(capsule: object) -> View:
     address, shape, strides, element, kind, number = _core.read_capsule(capsule)
     if element not in BY_DLPACK:
         raise TypeError(f"swz has no element type with DLPack's code, bits and lanes {element}")
+    if not address and 0 not in shape:
+        raise ValueError("the array has elements, but no memory")
     return View(address, shape, strides, BY_DLPACK[element], find_device(kind, number))

@@ -112,6 +112,8 @@ def test_bad_arrays():
         swz.permute(x, (0, 1), out=np.broadcast_to(x[0], (2, 3)))
     with pytest.raises(TypeError, match="no element type 'object'"):
         swz.permute(x.astype(object), (1, 0))
+    with pytest.raises(TypeError, match="mask"):
+        swz.permute(np.ma.array(x), (1, 0))
     with pytest.raises(TypeError, match="but got list"):
         swz.permute([[1]], (1, 0))
 

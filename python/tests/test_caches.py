@@ -80,6 +80,17 @@ def test_changing_shapes_settle(mutable, cache, is_sliced):
     assert len(list(cache.glob("*"))) <= 14
 
 
+def test_small_views_of_every_kind_settle(cache):
+    rng = random.Random(0)
+    for _ in range(200):
+        shape = [rng.randint(1, 14) for _ in range(4)]
+        data = np.arange(np.prod(shape), dtype="i2").reshape(shape)[
+            ..., rng.randrange(shape[-1]) :: rng.choice([1, 1, 2])
+        ]
+        np.testing.assert_array_equal(swz.permute(data, (0, 2, 3, 1)), data.transpose(0, 2, 3, 1))
+    assert len(list(cache.iterdir())) <= 16 + 5
+
+
 def test_what_has_not_changed_stays_static():
     family = _patterns.Family((0, 2, 1, 3))
     for batch in range(2, 40):

@@ -26,3 +26,29 @@ def test_an_error_in_the_call(with_jax):
     x = with_jax.put(DATA.ravel())
     with pytest.raises(Exception, match="swz: the IR does not give the grid size"):
         swz.compile(SCALE)["scale"](x, 2, x).block_until_ready()
+
+
+@pytest.mark.parametrize("result", ["y = ", ""])
+def test_work_that_is_pending_at_exit(python, result):
+    python(f"""
+        import jax, swz
+        function = jax.jit(lambda a: swz.permute(a @ a @ a @ a, (1, 0)))
+        {result}function(jax.numpy.ones((900, 900)))
+    """)
+
+
+def test_an_executable_of_another_process(python):
+    start = """
+        import jax, pickle, swz
+        from jax.experimental import serialize_executable as store
+        x = jax.numpy.arange(8.0).reshape(2, 2, 2)
+    """
+    python(f"""{start}
+        compiled = jax.jit(lambda a: swz.permute(a, (2, 0, 1))).lower(x).compile()
+        with open("saved", "wb") as file:
+            pickle.dump(store.serialize(compiled), file)
+    """)
+    python(f"""{start}
+        swz.permute(x, (1, 0, 2)), swz.permute(x, (2, 0, 1))
+        assert (store.deserialize_and_load(*pickle.load(open("saved", "rb")))(x) == x.transpose(2, 0, 1)).all()
+    """)

@@ -108,6 +108,12 @@ def test_bad_launches():
     assert (x == 1).all()
 
 
+def test_arrays_that_must_not_overlap(mutable):
+    kernel = swz.compile(TRANSPOSE.replace("%out: memref<32x32xf32>", "%out: memref<32x32xf32> {llvm.noalias}"))
+    with pytest.raises(ValueError, match="overlap"):
+        kernel(x := mutable.put(DATA), x)
+
+
 def test_the_cpu_finds_a_race():
     with pytest.raises(swz.Error, match="race"):
         swz.compile(TRANSPOSE.replace("gpu.barrier", ""))(DATA, np.zeros_like(DATA))

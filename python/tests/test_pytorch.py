@@ -63,8 +63,36 @@ def test_tracers_and_transforms(x):
         assert torch.equal(traced(x + 1), (x + 1).permute(2, 0, 1))
     assert torch.equal(torch.vmap(lambda x: swz.permute(x, (1, 0)), in_dims=1)(x), x.permute(1, 2, 0))
     assert turn(x.to("meta")).shape == (5, 3, 4)
-    with torch.autograd.forward_ad.dual_level(), pytest.raises(NotImplementedError):
-        turn(torch.autograd.forward_ad.make_dual(x, x))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_derivatives_of_every_kind(x):
+    from torch.func import grad, hessian, jacfwd, jvp, vmap
+
+    def derive(turn):
+        def loss(a):
+            return (turn(a) ** 3 * torch.arange(3, device=a.device)).sum()
+
+        with torch.autograd.forward_ad.dual_level():
+            tangent = torch.autograd.forward_ad.unpack_dual(
+                turn(torch.autograd.forward_ad.make_dual(a := x[:, 0].clone(), a * 2))
+            ).tangent
+        mixed = jacfwd(lambda a: jacfwd(lambda b: (turn(a) * b.T).sum())(a.detach()))(a)
+        return tangent, grad(loss)(a), hessian(loss)(a), mixed, jvp(vmap(turn), (x,), (x * 2,))
+
+    torch.testing.assert_close(derive(lambda a: swz.permute(a, (1, 0))), derive(torch.t))
+
+
+def test_the_op_can_be_imported(python):
+    python(
+        "import swz.torch, torch; assert torch.ops.swz.permute(torch.ones(2, 3), [1, 0], torch.half).shape == (3, 2)"
+    )
+
+
+def test_a_tensor_with_no_memory(x):
+    x.untyped_storage().resize_(0)
+    with pytest.raises(ValueError, match="no memory"):
+        swz.permute(x, (2, 0, 1))
 
 
 def test_lazy_views(x):

@@ -68,6 +68,7 @@ def test_triton():
     (report,) = swz.conflicts(triton.compile(code, target=GPUTarget("cuda", 90, 32))).kernels
     assert report.block == [128, 1, 1] and report.wavefronts >= report.ideal == 2 * 64 * 64 * 4 // 128
     assert report.accesses[0].file == __file__
+    assert [swz.Layout("none", (8, 8), dtype).element_bits for dtype in (tl.float16, tl.uint8)] == [16, 8]
     with pytest.raises(TypeError, match="not compiled"):
         swz.conflicts(turn)
 
@@ -76,6 +77,11 @@ def test_cupy():
     cupy = pytest.importorskip("cupy")
     (report,) = swz.conflicts(cupy.RawKernel(CUDA, "column"), block=32).kernels
     assert [(access.line, access.wavefronts) for access in report.accesses] == [(3, 1), (5, 32)]
+    template = CUDA.replace('extern "C"', "template <int>")
+    assert (
+        swz.conflicts(cupy.RawModule(code=template, name_expressions=["column<1>"]), block=32).kernels[0].wavefronts
+        == 33
+    )
     with pytest.raises(swz.Error, match="undefined"):
         swz.conflicts(cupy.RawKernel(CUDA.replace("float tile", "float other"), "column"), block=32)
 

@@ -200,7 +200,7 @@ Error tunePermute(Command &command) {
       std::max(read, written));
   if (!bytes)
     return complain("cannot allocate {0} bytes", std::max(read, written));
-  std::minstd_rand random;
+  std::minstd_rand random(read);
   for (char &byte : bytes->getBuffer())
     byte = static_cast<char>(random());
   ArrayRef<char> data = bytes->getBuffer();

@@ -21,6 +21,8 @@ def Swz_Dialect : Dialect {
     On a kernel, `swz.grid = [{multiplier = 3, dims = array<i64: 0, 2>, divisor = 64}, ...]`
     says how many blocks it needs: the product of the entries. Each is `multiplier` times those
     dynamic extents of the first argument, over `divisor`, rounded up.
+    `swz.equal_sizes = array<i64: 2, 0>` says that the dynamic extents of the second array
+    are those of the first along these dimensions. A launch checks that.
   }];
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
   let useDefaultAttributePrinterParser = 1;

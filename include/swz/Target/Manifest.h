@@ -54,6 +54,10 @@ struct KernelArgument {
   /// empty where dynamic.
   std::vector<std::optional<int64_t>> strides;
   std::optional<int64_t> offset = 0;
+  /// For buffers: whether the IR says `llvm.noalias`.
+  bool isNoAlias = false;
+  /// For sizes: the place of a parameter that must have the same value.
+  std::optional<int64_t> equals;
 };
 
 /// `multiplier` times some parameters of a kernel, over `divisor`, rounded up.

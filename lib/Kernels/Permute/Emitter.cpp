@@ -10,6 +10,8 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
+#include <map>
+
 namespace mlir::swz {
 
 /// `array`, as a memref of the `element` that is moved. Only the pointer
@@ -52,6 +54,7 @@ private:
   Value input, output, tile;
   Type wide;
   DenseMap<unsigned, Int> symbols;
+  std::map<std::pair<int64_t, SmallVector<unsigned, 2>>, Int> products;
   Int thread, span;
   TilePlace place;
 };
@@ -88,8 +91,13 @@ Emitter::Emitter(const PermuteGeometry &g)
     for (unsigned symbol : axis.extent.symbols)
       factor.parameters.push_back(symbol / 2);
   }
-  if (!problem.elements.isStatic())
+  if (!problem.elements.isStatic()) {
     setGridFormula(b.getKernel(), grid);
+    setEqualSizes(b.getKernel(),
+                  llvm::filter_to_vector(problem.perm, [&](int64_t dim) {
+                    return problem.inputType.isDynamicDim(dim);
+                  }));
+  }
   Int elements = read(problem.elements);
   input = flatten("flat_input", input, problem.source, span);
   output = flatten("flat_output", output, problem.target, elements);
@@ -98,7 +106,11 @@ Emitter::Emitter(const PermuteGeometry &g)
 }
 
 Int Emitter::read(const Size &size) {
-  Int product = size.factor;
+  auto [known, isNew] =
+      products.try_emplace({size.factor, size.symbols}, size.factor);
+  Int &product = known->second;
+  if (!isNew)
+    return product;
   for (unsigned symbol : size.symbols) {
     Int &number = symbols[symbol];
     if (number.is(0))

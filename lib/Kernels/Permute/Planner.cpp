@@ -48,7 +48,7 @@ static void grow(Tile &tile, const PermuteProblem &problem,
 static std::set<Tile> listTiles(const PermuteProblem &problem) {
   auto outputOrder = llvm::to_vector(llvm::seq<unsigned>(problem.axes.size()));
   int64_t bytes = std::max(problem.sourceBytes, problem.targetBytes);
-  constexpr int64_t kLargestTile = 32 * 1024;
+  constexpr int64_t kLargestTile = 32 << 10;
   std::set<Tile> tiles;
   for (int64_t read = kSectorBytes; read <= kLargestTile; read *= 2)
     for (int64_t written = kSectorBytes; written <= kLargestTile;

@@ -134,6 +134,7 @@ describeKernel(const Launch &launch, const BufferAnalysis &buffers) {
       if (auto stated =
               kernel.getArgAttrOfType<IntegerAttr>(index, "llvm.align"))
         buffer.alignment = std::max(buffer.alignment, stated.getInt());
+      buffer.isNoAlias = kernel.getArgAttr(index, "llvm.noalias") != nullptr;
       DenseSet<const Buffer *> seen;
       addUses(value, buffers, buffer, seen);
       info.arguments.push_back(buffer);
@@ -147,6 +148,8 @@ describeKernel(const Launch &launch, const BufferAnalysis &buffers) {
     }
   }
   if (llvm::Error error = readGridFormula(kernel, info))
+    return error;
+  if (llvm::Error error = readEqualSizes(kernel, info))
     return error;
   return info;
 }
