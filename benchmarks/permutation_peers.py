@@ -1,12 +1,15 @@
-"""The permutations that swz is measured against: PyTorch, torch.compile and XLA."""
+"""The contenders of the permutation benchmarks: swz's kernels, a copy, torch.compile and XLA."""
 
+import functools
 import math
 import os
 import statistics
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import gpu
+import swz
 import torch
 from permutation_cases import BYTES, Permutation
 
@@ -20,6 +23,22 @@ def make_input(case: Permutation) -> torch.Tensor:
     """Random bytes under 120, of which no float is a NaN."""
     size = math.prod(case.shape) * BYTES[case.type]
     return torch.randint(0, 120, (size,), dtype=torch.uint8, device="cuda").view(TYPES[case.type]).view(case.shape)
+
+
+def bind(
+    case: Permutation, kernels: Mapping[str, swz.Kernel], source: torch.Tensor
+) -> tuple[dict[str, gpu.Action], torch.Tensor]:
+    """A launch of each kernel, once its result has been checked, and a copy; and the array that they write."""
+    expected = source.permute(case.perm).contiguous()
+    target = torch.empty_like(expected)
+    actions: dict[str, gpu.Action] = {"copy": functools.partial(target.view(-1).copy_, source.view(-1))}
+    for name, kernel in kernels.items():
+        actions[name] = functools.partial(kernel, source, target)
+        target.fill_(-1)
+        actions[name]()
+        if not torch.equal(target, expected):
+            raise SystemExit(f"{name} is wrong on {case.name}")
+    return actions, target
 
 
 def compile_inductor(case: Permutation) -> Any:

@@ -33,22 +33,14 @@ def build(case: Permutation) -> dict[str, swz.Kernel]:
 
 def measure(case: Permutation, kernels: dict[str, swz.Kernel], with_peers: bool) -> Shares:
     source = peers.make_input(case)
-    expected = source.permute(case.perm).contiguous()
-    target = torch.empty_like(expected)
-    actions: dict[str, gpu.Action] = {
-        name: functools.partial(kernel, source, target) for name, kernel in kernels.items()
-    }
-    for name, action in actions.items():
-        target.fill_(-1)
-        action()
-        if not torch.equal(target, expected):
-            raise SystemExit(f"{name} is wrong on {case.name}")
+    actions, target = peers.bind(case, kernels, source)
+    expected = target.clone()
     if with_peers:
         actions["PyTorch"] = functools.partial(target.copy_, source.permute(case.perm))
         actions["torch.compile"] = functools.partial(compiled := peers.compile_inductor(case), source)
         if not torch.equal(compiled(source), expected):
             raise SystemExit(f"torch.compile is wrong on {case.name}")
-    times = gpu.race({"copy": functools.partial(target.view(-1).copy_, source.view(-1)), **actions}, launches=10)
+    times = gpu.race(actions, launches=10)
     if with_peers and len(case.shape) <= peers.XLA_MAX_RANK:
         times["XLA"] = peers.time_xla(case, source, expected)
     shares = {name: times["copy"] / time for name, time in times.items()}

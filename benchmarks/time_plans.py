@@ -9,9 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import gpu
 import swz
 import swz_tools
-import torch
 from permutation_cases import SETS, Permutation, list_cases
-from permutation_peers import make_input
+from permutation_peers import bind, make_input
 
 
 def list_plans(case: Permutation, count: int) -> dict[str, swz.Kernel]:
@@ -21,18 +20,7 @@ def list_plans(case: Permutation, count: int) -> dict[str, swz.Kernel]:
 
 
 def measure(case: Permutation, plans: dict[str, swz.Kernel]) -> None:
-    source = make_input(case)
-    expected = source.permute(case.perm).contiguous()
-    target = torch.empty_like(expected)
-    actions: dict[str, gpu.Action] = {
-        flags: functools.partial(kernel, source, target) for flags, kernel in plans.items()
-    }
-    for flags, action in actions.items():
-        target.fill_(-1)
-        action()
-        if not torch.equal(target, expected):
-            raise SystemExit(f"{flags} is wrong on {case.name}")
-    times = gpu.race_in_graphs({"copy": functools.partial(target.view(-1).copy_, source.view(-1)), **actions}, 3, 10)
+    times = gpu.race_in_graphs(bind(case, plans, make_input(case))[0], rounds=3, launches=10)
     for flags in plans:
         result = {"name": case.name, **case.get_flags(), "flags": flags, "ms": times[flags], "copy": times["copy"]}
         print(json.dumps(result), flush=True)
