@@ -45,16 +45,23 @@ def clone(tmp_path):
     return f"file://{tmp_path}/origin"
 
 
-def test_wheel(tmp_path, monkeypatch):
-    """The sources and the build tree are gone before the package is first imported."""
-    url, python = clone(tmp_path), tmp_path / "env/bin/python"
-    monkeypatch.delenv("PYTHONPATH", raising=False)
+@pytest.fixture
+def fast_compiler(monkeypatch):
+    """GCC takes much longer over the whole library. Set CXX to test with it."""
     if "CXX" not in os.environ and (clang := llvm_tool("clang")):
         monkeypatch.setenv("CC", str(clang))
         monkeypatch.setenv("CXX", str(clang.with_name("clang++")))
+
+
+def test_wheel(tmp_path, monkeypatch, fast_compiler):
+    """The sources and the build tree are gone before the package is first imported."""
+    url, python = clone(tmp_path), tmp_path / "env/bin/python"
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     call(sys.executable, "-m", "venv", tmp_path / "env")
     call(python, "-m", "pip", "wheel", f"git+{url}", "--no-deps", "-w", "dist", cwd=tmp_path)
     shutil.rmtree(tmp_path / "origin")
+    # torch.compile would take it too, and this clang may lack OpenMP.
+    monkeypatch.delenv("CXX", raising=False)
     (wheel,) = tmp_path.glob("dist/swz-*.whl")
     assert wheel.stat().st_size < 60e6
 
@@ -74,7 +81,7 @@ def test_wheel(tmp_path, monkeypatch):
     shutil.rmtree(tmp_path / "env")
 
 
-def test_fetch_content(tmp_path):
+def test_fetch_content(tmp_path, fast_compiler):
     embed = build_example(tmp_path, f"-DSWZ_GIT_URL={clone(tmp_path)}", "-DSWZ_PRECOMPILE_HEADERS=ON")
     check_transposes(tmp_path, embed, tmp_path / "build/_deps/swz-build/bin/swz")
 
