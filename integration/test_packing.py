@@ -1,4 +1,4 @@
-"""Random kernels give the same results, and no race, when their buffers share bytes."""
+"""Kernels give the same results, and no race, when their buffers are packed and share bytes."""
 
 import random
 import re
@@ -89,3 +89,32 @@ def test_packing_changes_no_result(launch, swz_opt, seeds):
         assert np.array_equal(*results), seed
         saved += compile_kernel(packed)[1]["dynamicSharedBytes"] < writer.bytes
     assert saved or len(seeds) < 20
+
+
+def test_buffers_come_after_a_widened_view(launch, device):
+    """The view has one element and the cast 64. The other buffer is packed because it is past 48 KiB."""
+    types = f"""!array = memref<{THREADS}xi32>
+      !pool = memref<?xi8, #gpu.address_space<workgroup>>
+      !first = memref<1xi32, #gpu.address_space<workgroup>>
+      !row = memref<{THREADS}xi32, #gpu.address_space<workgroup>>
+      !large = memref<16384xi32, #gpu.address_space<workgroup>>
+    """
+    body = f"""%c0 = arith.constant 0 : index
+      %pool = gpu.dynamic_shared_memory : !pool
+      %first = memref.view %pool[%c0][] : !pool to !first
+      %row = memref.reinterpret_cast %first to offset: [0], sizes: [{THREADS}], strides: [1] : !first to !row
+      %large = memref.alloc() : !large
+      %x = memref.load %in[%t] : !array
+      %square = arith.muli %x, %x : i32
+      memref.store %x, %row[%t] : !row
+      gpu.barrier
+      memref.store %square, %large[%t] : !large
+      gpu.barrier
+      %other = affine.apply affine_map<(t) -> ({THREADS - 1} - t)>(%t)
+      %a = memref.load %row[%other] : !row
+      %b = memref.load %large[%other] : !large
+      %sum = arith.addi %a, %b : i32
+      memref.store %sum, %out[%t] : !array"""
+    source, data = types + kernel("%in: !array, %out: !array", body, THREADS), np.arange(THREADS, dtype="i4")
+    assert compile_kernel(source)[1]["dynamicSharedBytes"] == 4 * (THREADS + 16384)
+    assert np.array_equal(launch(source, device, [data])[0], (data + data**2)[::-1])

@@ -4,6 +4,7 @@
 
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 namespace mlir::swz {
@@ -49,6 +50,20 @@ static SmallVector<Value> collectMemRefs(Operation *top) {
         collect(block.getArguments());
   });
   return memrefs;
+}
+
+/// The least that `cast` shows: a dynamic offset counts as 0.
+static int64_t getLeastBytes(memref::ReinterpretCastOp cast) {
+  auto sizes = getConstantIntValues(cast.getConstifiedMixedSizes());
+  auto strides = getConstantIntValues(cast.getConstifiedMixedStrides());
+  if (!sizes || !strides ||
+      llvm::any_of(*sizes, [](int64_t size) { return size <= 0; }))
+    return 0;
+  int64_t offset =
+      getConstantIntValue(cast.getConstifiedMixedOffset()).value_or(0);
+  return getStaticBytes(MemRefType::get(
+      *sizes, cast.getType().getElementType(),
+      StridedLayoutAttr::get(cast.getContext(), offset, *strides)));
 }
 
 BufferAnalysis::BufferAnalysis(Operation *top) : top(top), flow(top) {
@@ -105,6 +120,9 @@ BufferAnalysis::BufferAnalysis(Operation *top) : top(top), flow(top) {
     Buffer &buffer = *info.at(value).buffer;
     buffer.values.push_back(value);
     buffer.isSwizzled |= hasEncoding(value.getType());
+    if (auto cast = value.getDefiningOp<memref::ReinterpretCastOp>())
+      buffer.reinterpretedBytes =
+          std::max(buffer.reinterpretedBytes, getLeastBytes(cast));
     size_t first = buffer.uses.size();
     for (OpOperand &use : value.getUses())
       if (!flow.isForwarded(use) &&

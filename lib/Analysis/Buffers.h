@@ -23,6 +23,9 @@ struct Buffer {
   SmallVector<OpOperand *> uses;
   /// Whether any of the values has an encoding in its type.
   bool isSwizzled = false;
+  /// The bytes from its start that a `memref.reinterpret_cast` is known to
+  /// show. In a pool, that can be more than the root's type has.
+  int64_t reinterpretedBytes = 0;
 };
 
 class BufferAnalysis {

@@ -13,15 +13,20 @@
 
 namespace mlir::swz {
 
+static int64_t countCoveredBytes(memref::ViewOp view,
+                                 const BufferAnalysis &buffers) {
+  return std::max(getStaticBytes(view.getType()),
+                  buffers.getBuffer(view).reinterpretedBytes);
+}
+
 std::optional<std::pair<int64_t, int64_t>>
 getByteRange(memref::ViewOp view, const BufferAnalysis &buffers) {
   std::optional<int64_t> start = getConstantIntValue(view.getByteShift());
-  MemRefType type = view.getType();
-  if (!start || !llvm::isUInt<32>(*start) || !type.hasStaticShape() ||
+  if (!start || !llvm::isUInt<32>(*start) || !view.getType().hasStaticShape() ||
       !llvm::is_contained(buffers.getBuffer(view.getSource()).roots,
                           view.getSource()))
     return std::nullopt;
-  return std::pair{*start, *start + getStaticBytes(type)};
+  return std::pair{*start, *start + countCoveredBytes(view, buffers)};
 }
 
 bool callsUnseenCode(Operation *kernel, const BufferAnalysis &buffers) {
@@ -54,7 +59,7 @@ std::optional<int64_t> measurePool(Operation *kernel,
     if (!start || *start < 0 || *start > kHugeSize ||
         !view.getType().hasStaticShape())
       return std::nullopt;
-    end = std::max(end, *start + getStaticBytes(view.getType()));
+    end = std::max(end, *start + countCoveredBytes(view, buffers));
   }
   return end;
 }

@@ -174,3 +174,24 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+
+// A cast can show more of the pool than the view that it starts from: here 8 + 4 * (2 + 3 * 16 + 8) bytes.
+!ws = memref<?xi8, #gpu.address_space<workgroup>>
+!first = memref<1xf32, #gpu.address_space<workgroup>>
+!rows = memref<4x8xf32, strided<[16, 1], offset: 2>, #gpu.address_space<workgroup>>
+!row = memref<8xf32, #gpu.address_space<workgroup>>
+gpu.module @m {
+  // CHECK-LABEL: gpu.func @widened_view
+  // CHECK: memref.view %{{.*}}[%c240]{{.*}} to memref<8xf32,
+  gpu.func @widened_view(%x: f32) workgroup(%row: !row) kernel {
+    %c8 = arith.constant 8 : index
+    %pool = gpu.dynamic_shared_memory : !ws
+    %first = memref.view %pool[%c8][] : !ws to !first
+    %rows = memref.reinterpret_cast %first to offset: [2], sizes: [4, 8], strides: [16, 1] : !first to !rows
+    affine.store %x, %rows[3, 7] : !rows
+    affine.store %x, %row[0] : !row
+    gpu.return
+  }
+}
