@@ -164,6 +164,14 @@ def test_a_long_exponent_keeps_its_last_bit(launch, device):
     assert apply(launch, device, "%r = math.fpowi %x, %y : f32, i64", x, n).tolist() == [-1, 1, -np.inf, 0.125, -0.125]
 
 
+@pytest.mark.parametrize("bits", [16, 32, 64])
+def test_normal_numbers(launch, device, bits):
+    limits = np.finfo(f"f{bits // 8}")
+    x = np.array([limits.tiny, -limits.max, 0, -limits.tiny / 2, np.inf, np.nan], limits.dtype)
+    op = f"%is = math.isnormal %x : f{bits}\n%r = arith.uitofp %is : i1 to f{bits}"
+    assert apply(launch, device, op, x).tolist() == [1, 1, 0, 0, 0, 0]
+
+
 def test_the_size_of_a_narrow_integer(launch, device):
     assert apply(launch, device, "%r = math.absi %x : i8", np.array([-128, -5, 5], "i1")).tolist() == [-128, 5, 5]
 

@@ -1,5 +1,7 @@
 """Conversions of 8-bit floats give the nearest number, in hardware and in software."""
 
+import functools
+
 import numpy as np
 import pytest
 from small_kernels import kernel
@@ -111,3 +113,28 @@ def test_arithmetic_rounds_once(launch, device):
     (got,) = launch(kernel(f"%in: {array}, %out: {array}", body, 256), device, [np.arange(256, dtype="u1")])
     values = decode("f8E4M3FN")
     assert_same(values[got], nearest("f8E4M3FN", values * values))
+
+
+@pytest.mark.parametrize(("kind", "step"), [("add", np.add), ("mul", np.multiply), ("maximumf", np.maximum)])
+def test_a_reduction_rounds_at_each_step(launch, device, kind, step):
+    rows, results = "memref<64x4xf8E5M2>", "memref<64xf8E5M2>"
+    body = f"""%row = affine.vector_load %in[%t, 0] : {rows}, vector<4xf8E5M2>
+      %y = vector.reduction <{kind}>, %row : vector<4xf8E5M2> into f8E5M2
+      memref.store %y, %out[%t] : {results}"""
+    data = np.random.default_rng(0).integers(48, 72, (64, 4), "u1")
+    (got,) = launch(kernel(f"%in: {rows}, %out: {results}", body, 64), device, [data])
+    values = decode("f8E5M2")
+    wanted = functools.reduce(lambda left, right: nearest("f8E5M2", step(left, right)), values[data].T)
+    assert_same(values[got], wanted)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_subnormals_are_not_normal(launch, device, name):
+    body = f"""%x = affine.vector_load %in[%t * 2] : memref<256x{name}>, vector<2x{name}>
+      %is = math.isnormal %x : vector<2x{name}>
+      %y = arith.extui %is : vector<2xi1> to vector<2xi8>
+      affine.vector_store %y, %out[%t * 2] : memref<256xi8>, vector<2xi8>"""
+    source = kernel(f"%in: memref<256x{name}>, %out: memref<256xi8>", body, 128)
+    (got,) = launch(source, device, [np.arange(256, dtype="u1")])
+    values, least = decode(name), 2.0 ** (1 - FORMATS[name][1])
+    np.testing.assert_array_equal(got, np.isfinite(values) & (abs(values) >= least))

@@ -39,6 +39,7 @@ swz_add_library(Target
   Passes/SeparateBlocks.cpp
   Passes/Serialize.cpp
   Rewrites/Math.cpp
+  Rewrites/SmallArithmetic.cpp
   Rewrites/SmallFloats.cpp
   Rewrites/Subgroups.cpp
   Serializer/IndexScaling.cpp

@@ -138,6 +138,7 @@ static void populatePatterns(RewritePatternSet &patterns, const Arch &arch) {
   populateMathRewrites(patterns);
   constexpr int kFirstWithSmallFloats = 89;
   populateSmallFloatRewrites(patterns, arch.version >= kFirstWithSmallFloats);
+  populateSmallArithmeticRewrites(patterns);
   populateSubgroupRewrites(patterns);
   patterns.add(inlineScope);
   patterns.add(widenPrinted);

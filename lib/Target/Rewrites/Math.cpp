@@ -6,6 +6,7 @@
 #include "Target/Rewrites/Rewrites.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Utils/StructuredOpsUtils.h"
+#include "llvm/ADT/FloatingPointMode.h"
 
 namespace mlir::swz {
 
@@ -88,9 +89,9 @@ static LogicalResult lowerApproximateRoot(math::SqrtOp op,
 }
 
 /// For `math` ops that LLVM has, but the conversion to libdevice lacks.
-template <typename From, typename To, bool... Flags>
+template <typename From, typename To, auto... Flags>
 static LogicalResult lowerToIntrinsic(From op, PatternRewriter &rewriter) {
-  if (!LLVM::isCompatibleType(op.getType()))
+  if (!LLVM::isCompatibleType(op.getOperand().getType()))
     return scalarize(op, rewriter);
   rewriter.replaceOpWithNewOp<To>(op, op.getType(), op.getOperand(), Flags...);
   return success();
@@ -226,6 +227,8 @@ void populateMathRewrites(RewritePatternSet &patterns) {
   patterns.add(lowerToIntrinsic<math::TruncOp, LLVM::FTruncOp>);
   patterns.add(lowerToIntrinsic<math::AbsIOp, LLVM::AbsOp,
                                 /*isIntMinPoison=*/false>);
+  patterns.add(lowerToIntrinsic<math::IsNormalOp, LLVM::IsFPClass,
+                                unsigned{llvm::fcNormal}>);
   patterns.add(lowerToIntrinsic<math::CtPopOp, LLVM::CtPopOp>);
   patterns.add(
       lowerToIntrinsic<math::CountLeadingZerosOp, LLVM::CountLeadingZerosOp,

@@ -11,6 +11,7 @@ void populateMathRewrites(RewritePatternSet &patterns);
 void populateSubgroupRewrites(RewritePatternSet &patterns);
 void populateShuffleRewrites(RewritePatternSet &patterns);
 void populateSmallFloatRewrites(RewritePatternSet &patterns, bool inHardware);
+void populateSmallArithmeticRewrites(RewritePatternSet &patterns);
 
 /// Upstream's shuffles for `gpu.subgroup_reduce` need all 32 lanes. Gives each
 /// reduction under `top` that may have fewer another way for that case.

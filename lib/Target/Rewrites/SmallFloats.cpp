@@ -1,4 +1,4 @@
-//===- SmallFloats.cpp - Floats of 8 bits ---------------------------------===//
+//===- SmallFloats.cpp - Conversions of floats of 8 bits ------------------===//
 //
 // LLVM has no such types, so they travel as bytes. Conversions give the bits of
 // `APFloat`, which MLIR folds them with: the nearest number, ties to even, and
@@ -10,8 +10,6 @@
 
 #include "IR/CreatedDialects.h"
 #include "Target/Rewrites/Rewrites.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 
 #include <cmath>
 
@@ -257,45 +255,9 @@ static LogicalResult lowerTruncation(arith::TruncFOp op,
   return success();
 }
 
-namespace {
-
-/// Does any other arithmetic on small floats in f32.
-struct ComputeWide : OpTraitRewritePattern<OpTrait::Elementwise> {
-  using OpTraitRewritePattern::OpTraitRewritePattern;
-
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    if (!isa<arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
-        isa<arith::BitcastOp, arith::SelectOp, arith::ExtFOp, arith::TruncFOp,
-            arith::ScalingExtFOp, arith::ScalingTruncFOp>(op) ||
-        (llvm::none_of(op->getOperandTypes(), isSmallFloat) &&
-         llvm::none_of(op->getResultTypes(), isSmallFloat)))
-      return failure();
-    ImplicitLocOpBuilder b(op->getLoc(), rewriter);
-    auto widen = [&](Type type) {
-      return isSmallFloat(type) ? withElement(type, b.getF32Type()) : type;
-    };
-    SmallVector<Value> operands(op->getOperands());
-    for (Value &operand : operands)
-      if (isSmallFloat(operand.getType()))
-        operand = arith::ExtFOp::create(b, widen(operand.getType()), operand);
-    SmallVector<Value> results(
-        clone(b, op, llvm::map_to_vector(op->getResultTypes(), widen), operands)
-            ->getResults());
-    for (auto [result, type] : llvm::zip(results, op->getResultTypes()))
-      if (isSmallFloat(type))
-        result = arith::TruncFOp::create(b, type, result);
-    rewriter.replaceOp(op, results);
-    return success();
-  }
-};
-
-} // namespace
-
 void populateSmallFloatRewrites(RewritePatternSet &patterns, bool inHardware) {
   patterns.add(inHardware ? lowerExtension<true> : lowerExtension<false>);
   patterns.add(inHardware ? lowerTruncation<true> : lowerTruncation<false>);
-  patterns.add<ComputeWide>(patterns.getContext());
 }
 
 } // namespace mlir::swz
