@@ -44,7 +44,9 @@ swz_add_library(Target
   Rewrites/Subgroups.cpp
   Serializer/IndexScaling.cpp
   Serializer/MaskedLoads.cpp
+  Serializer/Prefetch.cpp
   Serializer/Serializer.cpp
+  Serializer/SmallDivisions.cpp
   Serializer/Toolkit.cpp
   LINK SwzTransforms)
 target_include_directories(SwzTarget SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/lib")

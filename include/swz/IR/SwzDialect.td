@@ -23,12 +23,15 @@ def Swz_Dialect : Dialect {
     dynamic extents of the first argument, over `divisor`, rounded up.
     `swz.equal_sizes = array<i64: 2, 0>` says that the dynamic extents of the second array
     are those of the first along these dimensions. A launch checks that.
+    `swz.l2_prefetch` makes each load from a `llvm.noalias` array that the kernel does not write
+    bring the 256 aligned bytes around it into the L2 cache, on sm_90 and later.
   }];
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
   let useDefaultAttributePrinterParser = 1;
   let hasRegionArgAttrVerify = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kTensorAttrName = "swz.tensor";
+    static constexpr ::llvm::StringLiteral kPrefetchAttrName = "swz.l2_prefetch";
 
   private:
     void registerAttributes();

@@ -10,12 +10,16 @@
 #include "Target/Serializer/Serializer.h"
 
 #include "IR/Diagnostics.h"
+#include "Target/Arch.h"
 #include "Target/Serializer/IndexScaling.h"
 #include "Target/Serializer/MaskedLoads.h"
+#include "Target/Serializer/Prefetch.h"
+#include "Target/Serializer/SmallDivisions.h"
 #include "Target/Serializer/Toolkit.h"
 #include "Target/SharedBytes.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
 #include "mlir/Target/LLVM/NVVM/Utils.h"
+#include "swz/IR/SwzDialect.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -115,6 +119,7 @@ void Serializer::handleModulePostLink(llvm::Module &code) {
 }
 
 LogicalResult Serializer::optimizeModule(llvm::Module &code, int level) {
+  expandSmallDivisions(code);
   if (failed(ModuleToObject::optimizeModule(code, level)))
     return failure();
   shareIndexScaling(code);
@@ -141,6 +146,13 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
   if (!problem.empty())
     return emitError(module.getLoc())
            << "LLVM cannot compile the kernels: " << StringRef(problem).trim();
+  // The PTX of most older GPUs is of a version that has no prefetch sizes.
+  constexpr int kHopper = 90;
+  std::optional<Arch> arch = llvm::expectedToOptional(Arch::get(chip));
+  for (auto kernel : module.getRegion(0).getOps<LLVM::LLVMFuncOp>())
+    if (kernel->hasAttr(SwzDialect::kPrefetchAttrName) && arch &&
+        arch->version >= kHopper)
+      addPrefetchSize(*ptx, kernel.getName());
   if (format == OutputFormat::Ptx)
     return SmallVector<char, 0>(std::move(*ptx));
   llvm::Expected<std::string> cubin = assemble(*ptx, chip, toolkit);
