@@ -8,6 +8,7 @@ import itertools
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "harness"))
 
 from example_kernels import EXAMPLES
 from markdown_table import table
+from permutation_cases import list_cases
 from swz_tools import BIN, ROOT, call, generate, swz
 
 BY_HAND = """
@@ -122,6 +124,16 @@ def count_by_hand() -> int:
         return count_instructions(folder / "hand.cubin")
 
 
+def time_permutations(name: str) -> list[str]:
+    """The median and the longest time to generate a kernel of this set and compile it."""
+    times = []
+    for case in list_cases(name, 0):
+        start = time.perf_counter()
+        swz("compile", "-", stdin=generate("permute", **case.get_flags()))
+        times.append(time.perf_counter() - start)
+    return [name, f"{statistics.median(times):.2f}", f"{max(times):.2f}"]
+
+
 def list_jobs() -> Iterator[tuple[str, ...]]:
     """Names, inputs and commands. A child's peak memory starts at this process's, so large inputs are made late."""
     for element, side in [("f32", 8192), ("f32", 32768), ("f64", 8192), ("f16", 16384), ("i8", 16384), ("i8", 16383)]:
@@ -145,6 +157,8 @@ def list_jobs() -> Iterator[tuple[str, ...]]:
 def main() -> None:
     rows = [[name, *"{:.2f} {:.0f}".format(*measure(*job)).split()] for name, *job in list_jobs()]
     print(table(["Job", "Seconds", "MB"], rows))
+    rows = [time_permutations(name) for name in ("ttc", "use", "sweep")]
+    print("\n" + table(["Permutations", "Median seconds", "Most"], rows))
 
     if not (shutil.which("nvcc") and shutil.which("nvdisasm")):
         print("\nSkipped the SASS comparison: it needs nvcc and nvdisasm.")

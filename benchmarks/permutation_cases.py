@@ -15,6 +15,7 @@ from cases import BYTES as REAL_BYTES
 from cases import SMALL
 
 BYTES = {**REAL_BYTES, "complex<f64>": 16}
+SHORT = 16
 SETS = ["ttc", "use", "sweep", "small"]
 
 
@@ -25,9 +26,11 @@ class Permutation(NamedTuple):
     perm: tuple[int, ...]
     cutensor: float | None = None
 
-    def get_flags(self, open_axes: int = 0) -> dict[str, str]:
-        """For `swz gen permute`, with this many of the outer extents left for run time."""
-        shape = ["?"] * open_axes + list(map(str, self.shape[open_axes:]))
+    def get_flags(self, is_open: bool = False) -> dict[str, str]:
+        """For `swz gen permute`. An open shape leaves for run time what could be a batch and a length: the outermost
+        extent, and from rank 4 on the next, where they are not short."""
+        outer = 0 if not is_open else 2 if len(self.shape) > 3 else 1
+        shape = ["?" if dim < outer and size > SHORT else str(size) for dim, size in enumerate(self.shape)]
         return {"shape": "x".join(shape), "perm": ",".join(map(str, self.perm)), "type": self.type}
 
 

@@ -23,11 +23,11 @@ Shares = dict[str, float]
 
 
 def build(case: Permutation) -> dict[str, swz.Kernel]:
-    """The second leaves one outer extent for run time, and from rank 4 on two, as a batch and a length would."""
-    kernels = {}
-    for name, open_axes in zip(OWN, (0, 1 + (len(case.shape) > 3)), strict=True):
-        kernels[name] = swz.compile(generate("permute", **case.get_flags(open_axes)))
-        kernels[name].load()
+    kernels: dict[str, swz.Kernel] = {}
+    for name, flags in zip(OWN, (case.get_flags(), case.get_flags(is_open=True)), strict=True):
+        if not kernels or "?" in flags["shape"]:
+            kernels[name] = swz.compile(generate("permute", **flags))
+            kernels[name].load()
     return kernels
 
 
@@ -44,15 +44,19 @@ def measure(case: Permutation, kernels: dict[str, swz.Kernel], with_peers: bool)
     if with_peers and len(case.shape) <= peers.XLA_MAX_RANK:
         times["XLA"] = peers.time_xla(case, source, expected)
     shares = {name: times["copy"] / time for name, time in times.items()}
+    if OWN[1] in shares:
+        shares["open / static"] = shares[OWN[1]] / shares["swz"]
     if case.cutensor and "H100" in torch.cuda.get_device_name():
         shares["cuTENSOR"] = case.cutensor
     if found := [shares[name] for name in PEERS if name in shares]:
         shares["best peer"] = max(found)
+        shares["swz / best peer"] = shares["swz"] / max(found)
     return shares
 
 
 def print_table(results: dict[Permutation, Shares]) -> None:
-    columns = {name: [own[name] for own in results.values() if name in own] for name in [*PEERS, "best peer", *OWN]}
+    names = [*PEERS, "best peer", "swz", "swz / best peer", "open / static"]
+    columns = {name: [own[name] for own in results.values() if name in own] for name in names}
     columns = {name: values for name, values in columns.items() if values}
     rows = [
         [case.name, *(f"{own[name]:.3f}" if name in own else "" for name in columns)] for case, own in results.items()

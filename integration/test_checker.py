@@ -140,9 +140,10 @@ KERNELS = {
     **{example.name: lambda example=example: first_block(example) for example in EXAMPLES},
     **{
         variant: lambda variant=variant: transpose(64, 64, variant=variant)
-        for variant in ("tuned", "conflicted", "padded", "swizzled")
+        for variant in ("conflicted", "padded", "swizzled")
     },
-    "gather": lambda: transpose(67, 301),
+    "blocks": lambda: transpose(64, 64, method="blocks"),
+    "gather": lambda: transpose(68, 301, method="gather"),
     **{f"matmul_{variant}": lambda variant=variant: matmul(variant) for variant in ("swizzled", "padded", "plain")},
 }
 

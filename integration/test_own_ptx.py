@@ -10,7 +10,7 @@ from swz_tools import BIN, ROOT, compile_kernel, count_conflicts, generate, swz
 
 TRANSPOSES = [
     dict(rows=rows, cols=cols, type=element)
-    for rows, cols in [(1024, 1024), (8191, 8193), (197, 768), (4096, 24)]
+    for rows, cols in [(1024, 1024), (8191, 8193), (197, 768), (1 << 20, 24)]
     for element in ("i8", "f16", "f32", "f64")
 ]
 TRANSPOSES += [dict(rows=256, cols=256, variant=variant) for variant in ("conflicted", "padded", "swizzled", "tma")]

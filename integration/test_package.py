@@ -27,7 +27,8 @@ def build_example(folder, *flags, source=ROOT / "examples/embed"):
 def check_transposes(folder, embed, swz):
     assert "xor.b" in call(embed)
     np.save(folder / "a.npy", data := random_bits((32, 32), "f32"))
-    for source in (call(embed, "--mlir"), call(swz, "gen", "transpose", "--rows=32", "--cols=32")):
+    generated = call(swz, "gen", "transpose", "--rows=32", "--cols=32", "--variant=swizzled")
+    for source in (call(embed, "--mlir"), generated):
         assert ".entry transpose" in call(swz, "compile", "-", stdin=source)
         call(swz, "run", "-", "--in=a.npy", "--out=b.npy", stdin=source, cwd=folder)
         assert same_bits(np.load(folder / "b.npy"), data.T)
@@ -99,7 +100,7 @@ def test_tarball(tmp_path):
     embed = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     check_transposes(tmp_path, embed, prefix / "bin/swz")
     (plugin,) = prefix.glob("lib*/libSwzPlugin.so")
-    source = call(prefix / "bin/swz", "gen", "transpose", "--rows=64", "--cols=64")
+    source = call(prefix / "bin/swz", "gen", "transpose", "--rows=64", "--cols=64", "--variant=swizzled")
     flags = [f"--load-dialect-plugin={plugin}", "--pass-pipeline=builtin.module(swz-lower)"]
     assert "arith.xori" in call(llvm_tool("mlir-opt"), *flags, stdin=source)
 

@@ -88,11 +88,46 @@ def test_any_choice(permute, seeds):
             "store_bytes": rng.choice([n for n in (1, 2, 4, 8, 16, 16) if n >= size]),
             "alignment": rng.choice([size, 16, 16]),
         }
+        if seed % 3 == 0:
+            del flags["threads"]
         try:
             check(permute, shape, perm, element, written=written, tile=join(tile), **flags)
         except ToolError as error:
             assert "no such kernel fits" in str(error)
             check(permute, shape, perm, element, written=written, **flags)
+
+
+@pytest.mark.parametrize("method", ["direct", "staged"])
+@pytest.mark.parametrize("element", ["ui8", "f16", "i32"])
+@pytest.mark.parametrize("written", [None, ["?", 7, 3, 11, 9]])
+@pytest.mark.parametrize("tile", ["0x64x0x1x9", "0x50x0x11x9"])
+def test_joined_axes(permute, tile, written, element, method):
+    """The output's runs go along 7, 3 and 5, and are cut after 64 or 50 elements wherever that falls."""
+    check(permute, [5, 7, 3, 11, 9], [4, 3, 0, 2, 1], element, written=written, tile=tile, method=method)
+
+
+@pytest.mark.parametrize(("shape", "perm"), [((3, 70, 4, 16), (0, 2, 3, 1)), ((5, 13, 48), (2, 0, 1))])
+@pytest.mark.parametrize("element", ["i1", "f16", "i32", "f64"])
+def test_blocks(permute, shape, perm, element):
+    check(permute, shape, perm, element, method="blocks")
+
+
+@pytest.mark.parametrize("shape", [(37, 41, 43), (3, 1, 1001), (1001, 3, 1), (2, 1, 3)])
+@pytest.mark.parametrize("element", ["ui8", "f16"])
+def test_an_input_that_ends_inside_a_vector(permute, shape, element):
+    check(permute, shape, (2, 1, 0), element, method="staged", threads=64)
+
+
+@pytest.mark.parametrize(
+    ("shape", "element", "flags"),
+    [
+        ((33, 9, 13), "ui8", {"strides": "234,26,2"}),
+        ((5, 7, 501), "f16", {}),
+        ((67, 1, 40), "f16", {"store_bytes": 16, "tile": "32x8"}),
+    ],
+)
+def test_the_ends_of_runs_can_need_the_most_threads(permute, shape, element, flags):
+    check(permute, shape, (2, 1, 0), element, method="direct", **flags)
 
 
 def test_views(permute, seeds):
@@ -175,7 +210,7 @@ def test_offsets_past_32_bits():
     ("shape", "perm", "element"),
     [
         ("96x75x75x96", "3,2,1,0", "f32"),
-        ("32x2048x16x64", "0,3,2,1", "f16"),
+        ("32x2048x16x64", "0,2,3,1", "f16"),
         (join([2] * 24), join(range(23, -1, -1), ","), "f64"),
     ],
 )
@@ -214,6 +249,8 @@ def test_tuning_prints_flags(gpu):
         ({"name": "a b"}, "a kernel's name"),
         ({"tile": "4"}, "each of the 2 axes"),
         ({"strides": "8,2", "method": "staged"}, "stride 1"),
+        ({"shape": "4x5", "method": "blocks"}, "takes only a batch of dense, static matrices"),
+        ({"tile": "4x0"}, "a 0 in the tile joins"),
     ],
 )
 def test_bad_input_gets_one_line(flags, message):

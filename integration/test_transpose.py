@@ -73,7 +73,7 @@ def test_random_gathers(check, device, seed):
         cols,
         element,
         rng.choice([None, 1, 2, 7]),
-        method="gather",
+        method="gather" if seed % 4 else "direct",
         tile=f"{tile_rows}x{tile_cols}",
         threads=rng.choice([32, 96, 256]),
         store_bytes=rng.choice([4, 8, 16]),
@@ -117,8 +117,19 @@ def test_experiments(check, device, flags):
     check(device, 264, 136, "f32", **flags)
 
 
+def test_the_flags_of_a_large_input_serve_a_small_one(check, device):
+    """The default for a small matrix has small tiles, so it would never meet the halos and edges of these."""
+    for element, flags in [
+        ("i8", {"method": "blocks", "tile": "480x128", "threads": 256}),
+        ("i8", {"method": "gather", "tile": "128x256", "threads": 1024}),
+        ("f32", {"method": "gather", "tile": "64x128", "threads": 1024, "order": "rows"}),
+    ]:
+        check(device, 1001, 272 + (flags["method"] == "gather"), element, **flags)
+
+
 def test_a_tile_that_blocks_do_not_fit_is_gathered(check, device):
     check(device, 301, 512, "f16", tile="301x64")
+    check(device, 28, 8, "f32", tile="4096x4096")
 
 
 @pytest.mark.parametrize("element", SIZES)
@@ -141,7 +152,8 @@ def test_past_two_to_the_31(launch, gpu, request, rows, cols):
 @pytest.mark.parametrize("element", SIZES)
 @pytest.mark.parametrize("variant", ["tuned", "conflicted", "padded", "swizzled"])
 def test_wavefronts_match_nsight_compute(ncu, variant, element):
-    source = generate("transpose", rows=512, cols=1024, type=element, variant=variant)
+    flags = {"method": "blocks"} if variant == "tuned" else {"variant": variant}
+    source = generate("transpose", rows=512, cols=1024, type=element, **flags)
     predicted, blocks = count_conflicts(source), compile_kernel(source)[1]["grid"][0]
     measured = profile_wavefronts(source, [random_bits((512, 1024), element)])
     assert measured == (predicted["wavefronts"] * blocks, predicted["ideal"] * blocks)

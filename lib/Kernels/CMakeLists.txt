@@ -12,12 +12,12 @@ swz_add_library(Kernels
   Permute/Planner.cpp
   Permute/Problem.cpp
   Permute/SharedLayout.cpp
+  Permute/Tiles.cpp
+  Permute/Workload.cpp
   Transpose/BlockTranspose.cpp
-  Transpose/GatherGeometry.cpp
-  Transpose/GatherTranspose.cpp
+  Transpose/Options.cpp
   Transpose/RowCuts.cpp
   Transpose/TextbookTranspose.cpp
   Transpose/TmaTranspose.cpp
   Transpose/Transpose.cpp
-  Transpose/TransposeRules.cpp
   LINK SwzTarget)

@@ -35,6 +35,9 @@ inline constexpr int64_t kTuringSharedBytes = int64_t{64} * 1024,
 /// One row of banks, which is also the widest swizzle mode of TMA and wgmma.
 inline constexpr int64_t kBankRowBytes = 128;
 
+/// The units in which the L2 cache is tagged and filled.
+inline constexpr int64_t kLineBytes = 128, kSectorBytes = 32;
+
 /// The rows of a matrix of `ldmatrix`, and those after which a hardware swizzle
 /// repeats.
 inline constexpr int64_t kMatrixRows = 8;

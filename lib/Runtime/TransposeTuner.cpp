@@ -40,7 +40,6 @@ public:
 
 private:
   Error prepare();
-  std::vector<TransposeOptions> listTiles() const;
   Error measure(ArrayRef<TransposeOptions> round);
   Error check(const Candidate &winner);
 
@@ -81,48 +80,11 @@ Error Tuner::prepare() {
   return device.timeCopy(output, input, bytes).moveInto(copyMilliseconds);
 }
 
-/// Smaller tiles have too few loads in flight, and larger ones leave room for
-/// too few blocks.
-static constexpr int64_t kSmallestTileBytes = 4096, kLargestTileBytes = 65536;
-
-/// A more oblong tile has short runs on one side, unless it spans the matrix.
-static constexpr int64_t kMaxAspect = 8;
+/// The planner's best, which the first round times.
+static constexpr size_t kPlans = 64;
 
 /// The fastest candidates, around which each round varies one option.
 static constexpr size_t kLeaders = 3;
-
-/// The default, then every tile whose sides are powers of two or span the
-/// matrix.
-std::vector<TransposeOptions> Tuner::listTiles() const {
-  auto listSides = [&](int64_t size) {
-    SmallVector<int64_t> sides = {size};
-    for (int64_t side = kLineBytes / elementBytes;
-         side < std::min(size, kLargestTileBytes); side *= 2)
-      sides.push_back(side);
-    return sides;
-  };
-  TransposeShape shape(problem);
-  std::vector<TransposeOptions> list = {problem};
-  for (int64_t rows : listSides(problem.rows))
-    for (int64_t cols : listSides(problem.cols)) {
-      int64_t bytes = rows * cols * elementBytes;
-      bool spans = rows == problem.rows || cols == problem.cols;
-      if (bytes < kSmallestTileBytes || bytes > kLargestTileBytes ||
-          (!spans && (rows > kMaxAspect * cols || cols > kMaxAspect * rows)))
-        continue;
-      TransposeOptions options = problem;
-      options.tileRows = rows;
-      options.tileCols = cols;
-      options.method = TransposeMethod::Gather;
-      list.push_back(options);
-      // Unaligned output rows take a sector of the tile for a halo.
-      if (rows < problem.rows && !shape.hasWholeSectors())
-        options.tileRows -= shape.sector;
-      options.method = TransposeMethod::Blocks;
-      list.push_back(options);
-    }
-  return list;
-}
 
 Error Tuner::measure(ArrayRef<TransposeOptions> round) {
   std::vector<Candidate> candidates;
@@ -197,7 +159,13 @@ Error Tuner::check(const Candidate &winner) {
 Expected<TimedTranspose> Tuner::run() {
   if (Error error = prepare())
     return error;
-  if (Error error = measure(listTiles()))
+  Expected<TransposePlans> found = planTranspose(problem, kPlans);
+  if (!found)
+    return found.takeError();
+  if (Error error = measure(llvm::map_to_vector(
+          found->plans, [&](const CostedPlan &plan) -> TransposeOptions {
+            return complete(problem, plan.geometry);
+          })))
     return error;
 
   // Then vary one option at a time around the leaders.
@@ -206,7 +174,8 @@ Expected<TimedTranspose> Tuner::run() {
        std::initializer_list<std::pair<Field, SmallVector<int64_t>>>{
            {&TransposeOptions::threads, {64, 128, 256, 512, 1024}},
            {&TransposeOptions::storeBytes, {4, 8, 16}},
-           {&TransposeOptions::bandHeight, {1, 8, 32, 128}}}) {
+           {&TransposeOptions::bandHeight,
+            {1, 8, 32, 128, TransposeOptions::kWholeColumns}}}) {
     std::vector<TransposeOptions> round;
     for (const Candidate &leader : ArrayRef(results).take_front(kLeaders))
       for (int64_t value : values)

@@ -50,9 +50,11 @@ std::string formatTuningFlags(const TransposeOptions &options) {
   std::string how = "--variant=tma";
   if (options.method == TransposeMethod::Blocks)
     how = "--method=blocks";
-  if (options.method == TransposeMethod::Gather)
-    how =
-        llvm::formatv("--method=gather --store-bytes={0}", options.storeBytes);
+  else if (options.method != TransposeMethod::Auto)
+    how = llvm::formatv("--method={0} --store-bytes={1}",
+                        options.method == TransposeMethod::Gather ? "gather"
+                                                                  : "direct",
+                        options.storeBytes);
   std::string order = options.bandHeight == 1 ? "rows"
                       : options.bandHeight == TransposeOptions::kWholeColumns
                           ? "columns"
@@ -79,11 +81,14 @@ Error genTranspose(Command &command) {
   auto &method = command.add<Method>(
       "method", "name", "How the tuned variant moves a tile",
       cl::init(Method::Auto),
-      cl::values(clEnumValN(Method::Auto, "auto", "By the shape (default)"),
+      cl::values(clEnumValN(Method::Auto, "auto", "By the cost (default)"),
                  clEnumValN(Method::Blocks, "blocks",
                             "Turn blocks in registers; aligned rows"),
                  clEnumValN(Method::Gather, "gather",
-                            "Gather from shared memory; any shape")));
+                            "Gather from shared memory; any shape"),
+                 clEnumValN(Method::Gather, "staged", "The same"),
+                 clEnumValN(Method::Direct, "direct",
+                            "Gather with no shared memory; any shape")));
   auto &tile = command.add<std::string>("tile", "RxC",
                                         "The part of the input for one block");
   auto &threads =
@@ -93,7 +98,7 @@ Error genTranspose(Command &command) {
                                "How blocks visit tiles: rows, columns, or "
                                "grouped[:N] (bands of N tile rows)");
   auto &storeBytes = command.add<int64_t>(
-      "store-bytes", "n", "For gather: bytes in each store, 4, 8 or 16");
+      "store-bytes", "n", "For gather and direct: the bytes in each store");
   auto &layout = command.add<std::string>(
       "layout", "layout",
       "The shared tile's layout, in any notation of 'swz layout'");

@@ -91,14 +91,27 @@ Expected<PermuteOptions> ProblemFlags::get() const {
   return options;
 }
 
+static StringRef getName(PermuteMethod method) {
+  switch (method) {
+  case PermuteMethod::Auto:
+    return "auto";
+  case PermuteMethod::Direct:
+    return "direct";
+  case PermuteMethod::Staged:
+    return "staged";
+  case PermuteMethod::Blocks:
+    return "blocks";
+  }
+  llvm_unreachable("every method has a name");
+}
+
 static std::string formatChoices(const PermuteOptions &options) {
   if (options.tile.empty())
-    return options.method == PermuteMethod::Transpose ? "--method=transpose"
-                                                      : "--method=auto";
+    return "--method=auto";
   return llvm::formatv(
       "--method={0} --tile={1:$[x]} --threads={2} --store-bytes={3}",
-      options.method == PermuteMethod::Staged ? "staged" : "direct",
-      llvm::iterator_range(options.tile), options.threads, options.storeBytes);
+      getName(options.method), llvm::iterator_range(options.tile),
+      options.threads, options.storeBytes);
 }
 
 Error genPermute(Command &command) {
@@ -112,8 +125,9 @@ Error genPermute(Command &command) {
       cl::values(clEnumValN(Method::Auto, "auto", "By the cost (default)"),
                  clEnumValN(Method::Direct, "direct", "With no shared memory"),
                  clEnumValN(Method::Staged, "staged", "Through shared memory"),
-                 clEnumValN(Method::Transpose, "transpose",
-                            "As 'swz gen transpose' does")));
+                 clEnumValN(Method::Staged, "gather", "The same"),
+                 clEnumValN(Method::Blocks, "blocks",
+                            "Turn blocks in registers; aligned matrices")));
   auto &tile = command.add<std::string>(
       "tile", "AxBx...", "What one block moves, along the merged axes");
   auto &threads =

@@ -16,8 +16,8 @@ enum class PermuteMethod {
   Direct,
   /// The tile goes through shared memory. The input needs an axis of stride 1.
   Staged,
-  /// The kernel of `generateTranspose`, for a batch of dense, static matrices.
-  Transpose
+  /// `TransposeMethod::Blocks`, for a batch of dense, static matrices.
+  Blocks
 };
 
 struct PermuteOptions {
@@ -41,7 +41,8 @@ struct PermuteOptions {
   // The planner chooses each of these that is left as it is.
   PermuteMethod method = PermuteMethod::Auto;
   /// What one block moves: an extent for each axis that remains once neighbours
-  /// are merged, in the order of the input.
+  /// are merged, in the order of the input. An axis with a 0 is joined to the
+  /// one after it in the output, whose extent then counts along both.
   std::vector<int64_t> tile;
   int64_t threads = 0;
   /// The bytes that a thread stores at a time.

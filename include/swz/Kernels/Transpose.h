@@ -18,7 +18,9 @@ enum class TransposeMethod {
   Blocks,
   /// Copies the input to shared memory as it is aligned, and gathers aligned
   /// runs of the output from it. Works for every shape.
-  Gather
+  Gather,
+  /// Gathers them straight from the input. Suits small matrices.
+  Direct
 };
 
 /// Fields that are zero or empty are chosen by the generator.
@@ -37,7 +39,7 @@ struct TransposeOptions {
   /// 1 follows the rows of the input, and `kWholeColumns` its columns.
   int64_t bandHeight = 0;
   static constexpr int64_t kWholeColumns = INT64_MAX;
-  /// For `Gather`: the bytes that a thread stores at a time, 4, 8 or 16.
+  /// For `Gather` and `Direct`: the bytes that a thread stores at a time.
   int64_t storeBytes = 0;
   /// The shared tile's layout, in any notation that `swz layout` reads.
   std::string layout;

@@ -6,7 +6,10 @@
 #include "IR/MemRefs.h"
 #include "Kernels/KernelBuilder.h"
 #include "Kernels/Permute/Places.h"
+#include "Kernels/Permute/Workload.h"
+#include "Kernels/Transpose/Methods.h"
 #include "Target/GridFormula.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -38,13 +41,10 @@ private:
                int64_t elements);
   Value convert(Value vector);
 
-  /// Calls `body` with `count` numbers for each run of `side` that exists, and
-  /// with the run's offsets in its array and in the source.
-  void forEachRun(const TileSide &side, int64_t count,
-                  function_ref<void(Int, Int, Int)> body);
-
   void stage();
-  void stageVectors();
+  void stageLastElements();
+  void store(const Int &offset, ArrayRef<Value> units);
+  void storeAll(ArrayRef<Walk::Vector> vectors, int64_t elements);
   void storeVectors();
   void storeEnds();
 
@@ -73,7 +73,7 @@ Emitter::Emitter(const PermuteGeometry &g)
                                    countBlocks(g), {g.threads, 1}),
       input(b.addArray("input", problem.inputType)),
       output(b.addArray("output", problem.outputType)),
-      wide(TilePlace::getWideType(problem)),
+      wide(TilePlace::getWideType(g)),
       thread(b.name("thread", b.getThreadId(b.getI32Type()))),
       place(g, b.name("block", b.getBlockId(b.getI32Type())),
             [&](const Size &size) { return read(size); }) {
@@ -82,10 +82,10 @@ Emitter::Emitter(const PermuteGeometry &g)
   b.name("to", place.output.origin);
   b.name("shift", place.shared.origin);
   span = 1;
+  for (const Axis &axis : problem.getWhole().axes)
+    span = span + (read(axis.extent) - 1) * read(axis.inStride);
   std::vector<GridFactor> grid;
-  for (auto [axis, side, stride] :
-       llvm::zip(problem.axes, g.tile, place.input.strides)) {
-    span = span + (read(axis.extent) - 1) * stride;
+  for (auto [axis, side] : llvm::zip(problem.axes, g.tile)) {
     GridFactor &factor =
         grid.emplace_back(GridFactor{axis.extent.factor, {}, side});
     for (unsigned symbol : axis.extent.symbols)
@@ -101,7 +101,7 @@ Emitter::Emitter(const PermuteGeometry &g)
   Int elements = read(problem.elements);
   input = flatten("flat_input", input, problem.source, span);
   output = flatten("flat_output", output, problem.target, elements);
-  if (g.isStaged)
+  if (g.isStaged())
     tile = b.addShared("tile", {g.sharedElements}, problem.source, g.encoding);
 }
 
@@ -170,126 +170,158 @@ Value Emitter::convert(Value vector) {
   return vector;
 }
 
-void Emitter::forEachRun(const TileSide &side, int64_t count,
-                         function_ref<void(Int, Int, Int)> body) {
-  SmallVector<TileDigit> digits{{g.getVectorAxis(), count}};
-  for (unsigned axis : side.rows)
-    digits.push_back({axis, g.tile[axis]});
-  const TilePlace::Frame &array = &side == &g.in ? place.input : place.output,
-                         &source = place.getSource();
-  b.share(thread, g.threads, count * side.rowCount, [&](Int item) {
+/// How far before the last place along `axis` an element can be, and still be
+/// less than `width` from the input's end.
+static std::optional<int64_t> countNearEnd(const PermuteProblem &problem,
+                                           const Axis &axis, int64_t width) {
+  int64_t count = 0;
+  Carry first{1, axis.inStride};
+  for (const Carry &part :
+       llvm::concat<const Carry>(ArrayRef(first), axis.carries)) {
+    // A stride that comes at run time can be 0.
+    if (!part.inStride.factor ||
+        (!part.inStride.isStatic() && !problem.strides.empty()))
+      return std::nullopt;
+    count += (width - 1) / part.inStride.factor * part.period;
+  }
+  return count;
+}
+
+/// The input may end in the middle of a vector. The blocks that can have that
+/// one look for its elements in each of their runs.
+void Emitter::stageLastElements() {
+  Int isLast = 1;
+  for (auto [number, axis] : llvm::enumerate(problem.axes))
+    if (std::optional<int64_t> near = countNearEnd(problem, axis, g.in.width))
+      isLast = both(isLast, place.indices[number].to(wide) * g.tile[number] >=
+                                read(axis.extent) - (g.box[number] + *near));
+  SmallVector<TileDigit> digits{{g.getVectorAxis(), g.in.width}};
+  for (unsigned axis : g.in.rows)
+    digits.push_back({axis, g.box[axis]});
+  auto copy = [&](const Int &item) {
     SmallVector<Int> at = getCoordinates(g, digits, item);
-    Int exists = 1;
-    for (unsigned axis : side.rows)
+    auto locate = [&](const TilePlace::Frame &frame) {
+      return frame.origin + frame.getStep(at) +
+             frame.getJump(place.getCarries(at[g.out.run.back()]));
+    };
+    Int offset = (span & -g.in.width) + at.back().to(wide);
+    Int position = offset - locate(place.input);
+    Int exists = both(position >= 0, position < place.getLength(g.in).to(wide));
+    for (unsigned axis : g.in.rows)
       if (g.hasEdge(axis))
-        exists = both(exists, at[axis] < place.extents[axis]);
+        exists = both(at[axis] < place.extents[axis], exists);
     b.when(exists, [&] {
-      Int start = b.name("start", array.origin + array.getStep(at));
-      body(at.back(), start, b.name("row", source.origin + source.getStep(at)));
+      Value element = b.load(input, {offset});
+      b.store(element, tile,
+              {locate(place.shared) + position.to(place.narrow)});
     });
+  };
+  b.when(isLast, [&] {
+    b.barrier();
+    b.share(thread, g.threads, g.in.width * g.in.rowCount, copy);
   });
 }
 
-void Emitter::stageVectors() {
-  Walk walk(place, g.in, thread);
-  SmallVector<std::pair<Walk::Vector, Value>> loaded;
-  for (int64_t step = 0; step < g.in.steps; ++step) {
-    Walk::Vector vector = walk.get(step);
-    loaded.emplace_back(vector,
-                        b.name("loaded", loadIf(vector.exists, input,
-                                                vector.offset, g.in.width)));
-  }
-  for (const std::pair<Walk::Vector, Value> &entry : loaded)
-    b.when(entry.first.exists, [&] {
-      b.store(entry.second, tile, {entry.first.row + entry.first.position});
-    });
-}
-
-/// The input may end in the middle of a vector. A block that has that one goes
-/// by elements.
+/// What was not loaded is stored all the same. If each store had its load's
+/// condition, ptxas would run out of predicates, and wait for each load in
+/// turn.
 void Emitter::stage() {
-  Int isClear = 1;
-  if (g.overhangs) {
-    SmallVector<Int> last;
-    for (const Int &extent : place.extents)
-      last.push_back(extent - 1);
-    isClear =
-        place.input.origin + place.input.getStep(last) < (span & -g.in.width);
+  Walk walk(place, g.in, thread);
+  SmallVector<std::tuple<Int, Int, Value>> loaded;
+  Int whole = span & -g.in.width;
+  for (int64_t step = 0; step < g.in.steps && !whole.is(0); ++step) {
+    Walk::Vector vector = walk.get(step);
+    Int exists = vector.exists();
+    if (g.overhangs)
+      exists = both(exists, vector.offset.to(wide) < whole);
+    loaded.emplace_back(
+        walk.isInBox(step), vector.places.front(),
+        b.name("loaded", loadIf(exists, input, vector.offset, g.in.width)));
   }
-  if (!problem.hasStaticSpan || problem.span >= g.in.width)
-    b.when(isClear, [&] { stageVectors(); });
-  b.when(isClear ^ 1, [&] {
-    forEachRun(g.in, g.in.length, [&](Int position, Int start, Int row) {
-      b.when(position < place.getLength(g.in), [&] {
-        b.store(b.load(input, {start + position.to(wide)}), tile,
-                {row + position});
-      });
-    });
-  });
+  for (const std::tuple<Int, Int, Value> &entry : loaded)
+    b.when(std::get<0>(entry),
+           [&] { b.store(std::get<2>(entry), tile, {std::get<1>(entry)}); });
+  if (g.overhangs)
+    stageLastElements();
   b.barrier();
+}
+
+/// Writes what has been gathered, to as many rows as a thread turns.
+void Emitter::store(const Int &offset, ArrayRef<Value> units) {
+  if (units.size() == 1 && g.turn == 1)
+    return b.store(convert(units.front()), output, {offset});
+  SmallVector<SmallVector<Value>> rows(g.turn);
+  for (Value unit : units)
+    for (auto [index, element] :
+         llvm::enumerate(vector::ToElementsOp::create(b, unit).getResults()))
+      rows[index % g.turn].push_back(element);
+  const Int &stride = place.output.strides[problem.inputOrder.front()];
+  for (auto [index, elements] : llvm::enumerate(rows)) {
+    Value run = vector::FromElementsOp::create(
+        b, VectorType::get({g.out.width}, problem.source), elements);
+    b.store(convert(run), output,
+            {offset + stride * static_cast<int64_t>(index)});
+  }
+}
+
+/// Stores those that exist, with one branch for all that have one condition.
+void Emitter::storeAll(ArrayRef<Walk::Vector> vectors, int64_t elements) {
+  auto gather = [&](const Walk::Vector &vector, const Int &condition) {
+    return llvm::map_to_vector(vector.places, [&](const Int &source) {
+      return b.name("unit", loadIf(condition, g.isStaged() ? tile : input,
+                                   source, elements));
+    });
+  };
+  // Global memory is slow enough for all loads to go before the first store.
+  SmallVector<SmallVector<Value>> units(vectors.size());
+  llvm::MapVector<Value, SmallVector<size_t>> groups;
+  for (auto [step, vector] : llvm::enumerate(vectors)) {
+    if (vector.isInRun.is(0))
+      continue;
+    groups[vector.isInRun.getValue()].push_back(step);
+    if (!g.isStaged())
+      units[step] = gather(vector, vector.exists());
+  }
+  for (ArrayRef<size_t> steps : llvm::make_second_range(groups))
+    b.when(vectors[steps.front()].isInRun, [&] {
+      for (size_t step : steps)
+        b.when(vectors[step].hasRow, [&] {
+          store(vectors[step].offset,
+                g.isStaged() ? gather(vectors[step], 1) : units[step]);
+        });
+    });
 }
 
 void Emitter::storeVectors() {
   Walk walk(place, g.out, thread);
-  auto store = [&](const Walk::Vector &vector, ArrayRef<Value> units) {
-    Value run = units.front();
-    if (units.size() > 1) {
-      SmallVector<Value> elements;
-      for (Value unit : units)
-        llvm::append_range(elements,
-                           vector::ToElementsOp::create(b, unit).getResults());
-      run = vector::FromElementsOp::create(
-          b, VectorType::get({g.out.width}, problem.source), elements);
-    }
-    b.store(convert(run), output, {vector.offset});
-  };
-  SmallVector<std::pair<Walk::Vector, SmallVector<Value>>> loaded;
-  for (int64_t step = 0; step < g.out.steps; ++step) {
-    Walk::Vector vector = walk.get(step);
-    SmallVector<Int> sources = walk.getSources(vector);
-    auto gather = [&](const Int &condition) {
-      return llvm::map_to_vector(sources, [&](const Int &source) {
-        return b.name("unit", loadIf(condition, g.isStaged ? tile : input,
-                                     source, g.unit));
-      });
-    };
-    // Global memory is slow enough for all loads to go before the first store.
-    if (g.isStaged)
-      b.when(vector.exists, [&] { store(vector, gather(1)); });
-    else
-      loaded.emplace_back(vector, gather(vector.exists));
-  }
-  for (const std::pair<Walk::Vector, SmallVector<Value>> &entry : loaded)
-    b.when(entry.first.exists, [&] { store(entry.first, entry.second); });
+  storeAll(llvm::map_to_vector(llvm::seq(g.out.steps),
+                               [&](int64_t step) { return walk.get(step); }),
+           g.getGatherWidth());
 }
 
 /// What lies before a run's first aligned vector, and after its last.
 void Emitter::storeEnds() {
-  int64_t width = g.out.width;
-  Int length = place.getLength(g.out);
-  forEachRun(g.out, 2 * width, [&](Int slot, Int start, Int row) {
-    Int head = b.name("head", (0 - start.to(place.narrow)) & (width - 1));
-    Int tail = b.name("tail", head + (max(length - head, 0) & -width));
-    Int isTail = slot / width, position = isTail * tail + slot % width;
-    b.when(both(position < length, equal(isTail, 1) | (position < head)), [&] {
-      Value element = b.loadVector(g.isStaged ? tile : input,
-                                   {row + place.getDistance(position)}, 1);
-      b.store(convert(element), output, {start + position.to(wide)});
-    });
+  unsigned last = g.out.run.back();
+  // A halo leaves only the ends of the whole axis.
+  Int isFirst = equal(place.indices[last], 0);
+  Int rest = read(problem.axes[last].extent) -
+             place.indices[last].to(wide) * g.tile[last];
+  b.when(g.hasHalo ? isFirst | (rest < g.box[last] + 1) : 1, [&] {
+    Walk walk(place, g.ends, thread);
+    storeAll(
+        llvm::map_to_vector(llvm::seq(g.ends.steps),
+                            [&](int64_t step) { return walk.getEnd(step); }),
+        1);
   });
 }
 
 OwningOpRef<ModuleOp> Emitter::run() {
-  if (g.isStaged)
+  if (g.isStaged())
     stage();
   storeVectors();
-  if (!g.out.isAligned())
+  if (g.ends.steps)
     storeEnds();
   return b.finish();
-}
-
-OwningOpRef<ModuleOp> emitPermute(const PermuteGeometry &geometry) {
-  return Emitter(geometry).run();
 }
 
 OwningOpRef<ModuleOp> emitNothing(const PermuteProblem &problem) {
@@ -299,27 +331,53 @@ OwningOpRef<ModuleOp> emitNothing(const PermuteProblem &problem) {
   return b.finish();
 }
 
-void adoptTranspose(ModuleOp transpose, const PermuteProblem &problem) {
-  transpose.walk([&](gpu::GPUFuncOp kernel) {
-    auto b =
-        ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
-    SmallVector<Type, 2> types{problem.inputType, problem.outputType};
-    kernel.setName(problem.name);
-    kernel.setFunctionType(b.getFunctionType(types, {}));
-    for (auto [argument, type] : llvm::zip(kernel.getArguments(), types)) {
-      MemRefType matrices = getMemRefType(argument);
-      if (matrices == type)
-        continue;
-      auto uses = llvm::to_vector(llvm::make_pointer_range(argument.getUses()));
-      BlockArgument(argument).setType(type);
-      Value merged = memref::ReinterpretCastOp::create(
-          b, matrices, withElements(b, argument, problem.source), 0,
-          matrices.getShape(), computeStrides(matrices.getShape()));
-      merged.setLoc(NameLoc::get(b.getStringAttr("matrices")));
-      for (OpOperand *use : uses)
-        use->set(merged);
-    }
+/// Gives the kernel of a transpose the name and the arguments of `problem`.
+static void adoptTranspose(gpu::GPUFuncOp kernel,
+                           const PermuteProblem &problem) {
+  auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
+  SmallVector<Type, 2> types{problem.inputType, problem.outputType};
+  kernel.setName(problem.name);
+  kernel.setFunctionType(b.getFunctionType(types, {}));
+  for (auto [argument, type] : llvm::zip(kernel.getArguments(), types)) {
+    MemRefType matrices = getMemRefType(argument);
+    if (matrices == type)
+      continue;
+    auto uses = llvm::to_vector(llvm::make_pointer_range(argument.getUses()));
+    BlockArgument(argument).setType(type);
+    Value merged = memref::ReinterpretCastOp::create(
+        b, matrices, withElements(b, argument, problem.source), 0,
+        matrices.getShape(), computeStrides(matrices.getShape()));
+    merged.setLoc(NameLoc::get(b.getStringAttr("matrices")));
+    for (OpOperand *use : uses)
+      use->set(merged);
+  }
+}
+
+void addHints(ModuleOp module, const PermuteGeometry &g) {
+  module.walk([&](gpu::GPUFuncOp kernel) {
+    Builder b(kernel);
+    Workload work(g);
+    if (work.prefetches)
+      kernel->setAttr(SwzDialect::kPrefetchAttrName, b.getUnitAttr());
+    if (work.limitsRegisters)
+      kernel->setAttr(
+          NVVM::NVVMDialect::getMaxnregAttrName(),
+          b.getI32IntegerAttr(static_cast<int32_t>(work.registers)));
   });
+}
+
+Generated emitPermute(const PermuteGeometry &g) {
+  Generated module =
+      g.method == PermuteMethod::Blocks
+          ? generateBlockTranspose(TransposeShape(asTranspose(g)))
+          : Emitter(g).run();
+  if (!module)
+    return module;
+  if (g.method == PermuteMethod::Blocks)
+    (*module)->walk(
+        [&](gpu::GPUFuncOp kernel) { adoptTranspose(kernel, *g.problem); });
+  addHints(**module, g);
+  return module;
 }
 
 } // namespace mlir::swz

@@ -7,13 +7,13 @@
 
 namespace mlir::swz {
 
-OwningOpRef<ModuleOp> emitPermute(const PermuteGeometry &geometry);
+llvm::Expected<OwningOpRef<ModuleOp>> emitPermute(const PermuteGeometry &g);
 
 /// A kernel that does nothing, for a `problem` with no elements.
 OwningOpRef<ModuleOp> emitNothing(const PermuteProblem &problem);
 
-/// Gives the kernel of `transpose` the name and the arguments of `problem`.
-void adoptTranspose(ModuleOp transpose, const PermuteProblem &problem);
+/// Tells the back end what `g` expects of it. `emitPermute` has done that.
+void addHints(ModuleOp module, const PermuteGeometry &g);
 
 } // namespace mlir::swz
 

@@ -5,6 +5,8 @@
 #include "Kernels/KernelBuilder.h"
 #include "Layout/Hardware.h"
 
+#include <numeric>
+
 namespace mlir::swz {
 
 /// The largest power of two that divides both; `b` may be 0.
@@ -14,73 +16,158 @@ static int64_t getCommonPower(int64_t a, int64_t b) {
 
 PermuteGeometry::PermuteGeometry(const PermuteProblem &problem,
                                  PermuteChoice choice)
-    : PermuteChoice(std::move(choice)), problem(&problem) {
+    : PermuteChoice(std::move(choice)), problem(&problem), box(tile) {
+  describeOutput();
   in = describeSide(problem.inputOrder, &Axis::inStride);
-  in.width = loadWidth;
+  in.width = in.cut = loadWidth;
   in.vectors = ceilDiv(
       in.length + std::max<int64_t>(in.width - in.alignment, 0), in.width);
-  out = describeSide(llvm::to_vector(llvm::seq<unsigned>(tile.size())),
-                     &Axis::outStride);
-  // A run's end is aligned too, also that of the whole array.
-  out.alignment = getCommonPower(out.alignment, problem.elements.factor);
-  out.width = storeWidth;
-  out.vectors = out.length / out.width;
-
-  auto listDigits = [&](const TileSide &side, int64_t along) {
-    SmallVector<TileDigit> digits{{getVectorAxis(), along}};
-    for (unsigned axis : side.rows)
-      digits.push_back({axis, tile[axis]});
-    digits.push_back({getVectorAxis(), ceilDiv(side.vectors, along), along});
-    return digits;
-  };
-  if (isStaged) {
-    // Lanes on neighbouring rows then gather neighbouring elements.
-    out.rows.clear();
-    for (unsigned axis : problem.inputOrder)
-      if (tile[axis] > 1 && !llvm::is_contained(out.run, axis))
-        out.rows.push_back(axis);
-    share(in, listDigits(in, in.vectors));
+  if (isStaged()) {
     layOutSharedMemory();
     overhangs = problem.span % in.width;
   }
-  if (out.vectors)
-    share(out, listDigits(out, lanesAlong ? lanesAlong : out.vectors));
-  else
-    out.steps = 0;
   describeGathers();
+  shareVectors();
+  if (order.empty())
+    order = llvm::to_vector(llvm::seq<unsigned>(tile.size()));
 }
 
 bool PermuteGeometry::hasEdge(unsigned axis) const {
-  return problem->axes[axis].extent.factor % tile[axis] != 0;
+  return box[axis] > tile[axis] ||
+         problem->axes[axis].extent.factor % tile[axis] != 0;
 }
 
-TileSide PermuteGeometry::describeSide(ArrayRef<unsigned> order,
+int64_t PermuteGeometry::getOwnLength() const {
+  return out.length / box[out.run.back()] * tile[out.run.back()];
+}
+
+bool PermuteGeometry::hasSourceCarries() const {
+  const Axis &axis = problem->axes[out.run.back()];
+  return !axis.carries.empty() &&
+         (!isStaged() || axis.getInputStep() % in.width);
+}
+
+int64_t PermuteGeometry::getPeriod() const {
+  if (hasSourceCarries())
+    return 2 * roundUp(out.length, kSectorBytes);
+  int64_t period = 1;
+  for (const TileDigit &digit : ArrayRef(runDigits).drop_back())
+    period *= digit.radix;
+  return period;
+}
+
+bool PermuteGeometry::canHaveHalo() const {
+  int64_t sector = kSectorBytes / problem->targetBytes;
+  const Size &extent = problem->axes[out.run.back()].extent;
+  return isStaged() && out.alignment < sector && getOwnLength() >= sector &&
+         (!extent.isStatic() || extent.factor > tile[out.run.back()]);
+}
+
+int64_t PermuteGeometry::getMaxTurn() const {
+  unsigned inner = problem->inputOrder.front();
+  if (unit > 1 || !out.isAligned() || !(problem->axes[inner].inStride == 1) ||
+      !llvm::is_contained(out.rows, inner))
+    return 1;
+  int64_t most = getCommonPower(in.width, tile[inner]);
+  for (auto [number, axis] : llvm::enumerate(problem->axes))
+    most = getCommonPower(most, number == inner ? axis.extent.factor
+                                                : axis.getInputStep());
+  return most;
+}
+
+int64_t PermuteGeometry::countTurnedBlocks() const {
+  return ceilDiv(box[0], loadWidth) * ceilDiv(box[1], loadWidth);
+}
+
+TileSide PermuteGeometry::describeSide(ArrayRef<unsigned> axes,
                                        Size Axis::*member) const {
   TileSide side;
   side.alignment = kAnyAlignment;
   bool continues = true;
-  for (unsigned number : order) {
+  for (unsigned number : axes) {
     const Axis &axis = problem->axes[number];
     const Size &stride = axis.*member;
-    bool isWhole = axis.extent == tile[number];
-    if (continues && stride == side.length) {
+    bool isInput = member == &Axis::inStride;
+    if (continues && stride == side.length &&
+        (!isInput || axis.carries.empty())) {
+      continues = axis.extent == tile[number];
+      if (!continues)
+        side.alignment =
+            getCommonPower(side.alignment, side.length * tile[number]);
       side.run.push_back(number);
-      side.length *= tile[number];
-      continues = isWhole;
-      if (!isWhole)
-        side.alignment = getCommonPower(side.alignment, side.length);
+      side.length *= box[number];
       continue;
     }
     continues = false;
-    side.alignment = getCommonPower(side.alignment, stride.factor);
-    if (tile[number] > 1)
+    side.alignment = getCommonPower(
+        side.alignment, isInput ? axis.getInputStep() : stride.factor);
+    if (box[number] > 1)
       side.rows.push_back(number);
-    side.rowCount *= tile[number];
+    side.rowCount *= box[number];
   }
   return side;
 }
 
+void PermuteGeometry::describeOutput() {
+  out = describeSide(llvm::to_vector(llvm::seq<unsigned>(tile.size())),
+                     &Axis::outStride);
+  // A run's end is aligned too, also that of the whole array.
+  out.alignment = getCommonPower(out.alignment, problem->elements.factor);
+  out.width = out.cut = storeWidth;
+  out.vectors = out.length / out.width;
+  // Lanes on neighbouring rows then gather neighbouring elements.
+  out.rows = llvm::filter_to_vector(problem->inputOrder, [&](unsigned axis) {
+    return llvm::is_contained(out.rows, axis);
+  });
+  if (!hasHalo && !snaps)
+    return;
+  out.cut = kSectorBytes / problem->targetBytes;
+  if (snaps) {
+    out.vectors = (out.length + out.cut - out.alignment) / out.width;
+    return;
+  }
+  unsigned last = out.run.back();
+  int64_t slice = out.length / tile[last];
+  out.vectors = roundUp(out.length, out.cut) / out.width;
+  box[last] += ceilDiv(out.cut - out.alignment, slice);
+  out.length = slice * box[last];
+}
+
+void PermuteGeometry::shareVectors() {
+  auto shareRuns = [&](TileSide &side, int64_t along, int64_t group = 1) {
+    SmallVector<TileDigit> digits{{getVectorAxis(), along}};
+    for (unsigned axis : side.rows) {
+      digits.push_back({axis, box[axis] / group, group});
+      group = 1;
+    }
+    digits.push_back({getVectorAxis(), ceilDiv(side.vectors, along), along});
+    share(side, digits);
+  };
+  if (isStaged())
+    shareRuns(in, in.vectors);
+  ends = out;
+  ends.width = 1;
+  heads = std::max<int64_t>((hasHalo ? out.cut : out.width) - out.alignment, 0);
+  ends.vectors = heads + std::max<int64_t>(out.width - out.alignment, 0);
+  shareRuns(ends, std::max<int64_t>(ends.vectors, 1));
+
+  int64_t along = lanesAlong ? lanesAlong : std::max<int64_t>(out.vectors, 1);
+  if (along > threads) {
+    // Steps by whole periods need no new distances.
+    int64_t sector = kSectorBytes / problem->targetBytes;
+    int64_t step = std::lcm(getPeriod(), sector) / out.width;
+    if (step <= threads)
+      along =
+          roundUp(ceilDiv(along, ceilDiv(along, threads / step * step)), step);
+  }
+  shareRuns(out, along, turn);
+}
+
 void PermuteGeometry::share(TileSide &side, ArrayRef<TileDigit> digits) const {
+  if (!side.vectors) {
+    side.steps = 0;
+    return;
+  }
   for (TileDigit digit : digits) {
     int64_t room = side.stepDigits.empty() ? threads / side.activeThreads : 1;
     int64_t trips = ceilDiv(digit.radix, room),
@@ -110,7 +197,11 @@ void PermuteGeometry::layOutSharedMemory() {
     pitches[axis] = sharedElements;
     int64_t stride =
         getSourceStride(axis).value_or(pitches[axis] + in.width - 1);
-    sharedElements += roundUp((tile[axis] - 1) * stride, in.width);
+    int64_t reach = (box[axis] - 1) * stride;
+    if (problem->axes[axis].getInputStep() % in.width)
+      for (const Carry &carry : problem->axes[axis].carries)
+        reach += ceilDiv(box[axis] - 1, carry.period) * (in.width - 1);
+    sharedElements += roundUp(reach, in.width);
   }
   sharedElements =
       roundUp(sharedElements, kBankRowBytes / problem->sourceBytes);
@@ -118,10 +209,10 @@ void PermuteGeometry::layOutSharedMemory() {
 
 std::optional<int64_t> PermuteGeometry::getSourceStride(unsigned axis) const {
   const Size &stride = problem->axes[axis].inStride;
-  int64_t rest = isStaged ? stride.factor % in.width : stride.factor;
+  int64_t rest = isStaged() ? stride.factor % in.width : stride.factor;
   if (!stride.isStatic() && rest)
     return std::nullopt;
-  return isStaged ? pitches[axis] + rest : rest;
+  return isStaged() ? pitches[axis] + rest : rest;
 }
 
 void PermuteGeometry::describeGathers() {
@@ -129,10 +220,11 @@ void PermuteGeometry::describeGathers() {
     std::optional<int64_t> inner, own = getSourceStride(axis);
     if (!runDigits.empty())
       inner = getSourceStride(runDigits.back().axis);
-    if (inner && own == *inner * runDigits.back().radix)
-      runDigits.back().radix *= tile[axis];
-    else if (runDigits.empty() || tile[axis] > 1)
-      runDigits.push_back({axis, tile[axis]});
+    if (inner && own == *inner * runDigits.back().radix &&
+        problem->axes[axis].carries.empty())
+      runDigits.back().radix *= box[axis];
+    else if (runDigits.empty() || box[axis] > 1)
+      runDigits.push_back({axis, box[axis]});
   }
 
   const Axis &innermost = problem->axes.front();
@@ -141,17 +233,24 @@ void PermuteGeometry::describeGathers() {
     unit =
         getCommonPower(getCommonPower(unit, innermost.extent.factor), tile[0]);
     for (const Axis &axis : llvm::drop_begin(problem->axes))
-      unit = getCommonPower(unit, axis.inStride.factor);
+      unit = getCommonPower(unit, axis.getInputStep());
   }
 
   // The store's own digits must end where some digits of the run do.
-  isRegular = out.width == unit || runDigits.size() == 1 || out.isAligned();
+  isRegular =
+      out.width == unit || runDigits.size() == 1 || out.alignment >= out.width;
   int64_t rest = out.width;
   for (const TileDigit &digit : ArrayRef(runDigits).drop_back()) {
     if (out.width == unit || digit.radix % rest == 0)
       break;
     isRegular &= rest % digit.radix == 0;
     rest = std::max<int64_t>(rest / digit.radix, 1);
+  }
+  if (hasSourceCarries() && out.width > unit) {
+    unsigned last = out.run.back();
+    int64_t slice = out.length / box[last];
+    int64_t step = std::gcd(tile[last], problem->axes[last].carries[0].period);
+    isRegular &= out.alignment >= out.width && slice * step % out.width == 0;
   }
 }
 

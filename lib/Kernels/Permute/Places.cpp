@@ -2,43 +2,91 @@
 
 #include "Kernels/Permute/Places.h"
 
+#include "Kernels/KernelBuilder.h"
+#include "Kernels/TileGrid.h"
+
 namespace mlir::swz {
 
-Type TilePlace::getWideType(const PermuteProblem &problem) {
+Type TilePlace::getWideType(const PermuteGeometry &g) {
+  const PermuteProblem &problem = *g.problem;
   // Threads past an edge compute offsets too, and then discard them.
   constexpr int64_t kOvershoot = 4, kSlack = 1 << 20;
   MLIRContext *context = problem.source.getContext();
   int64_t reach = std::max(problem.span, problem.elements.factor);
+  // The carries of a joined axis take back what its first part has added.
+  unsigned last = g.out.run.back();
+  Carry inner{1, problem.axes[last].inStride};
+  for (const Carry &carry : problem.axes[last].carries) {
+    reach = std::max(reach, g.box[last] / inner.period * inner.inStride.factor);
+    inner = carry;
+  }
   if (problem.hasStaticSpan && problem.elements.isStatic() &&
       llvm::isInt<32>(kOvershoot * reach + kSlack))
     return IntegerType::get(context, 32);
   return IndexType::get(context);
 }
 
+/// The number of the tile of `block` along each axis.
+static SmallVector<Int> locate(const PermuteGeometry &g, Int block,
+                               ArrayRef<Int> counts) {
+  SmallVector<Int> indices(counts.size());
+  auto take = [&](const Int &count, bool isLast) {
+    Int index = count.is(1) ? 0 : block;
+    if (!isLast && !count.is(1)) {
+      block = block / count;
+      index = index - block * count;
+    }
+    return index;
+  };
+  auto order = llvm::filter_to_vector(
+      g.order, [&](unsigned axis) { return !counts[axis].is(1); });
+  ArrayRef<unsigned> rest = order;
+  if (g.band && order.size() > 1) {
+    TileGrid grid{1, counts[order[0]].getConstant().value_or(0),
+                  counts[order[1]].getConstant().value_or(0), g.band};
+    if (grid.size()) {
+      rest = rest.drop_front(2);
+      TileGrid::Tile tile = grid.locate(take(grid.size(), rest.empty()));
+      indices[order[0]] = tile.row;
+      indices[order[1]] = tile.col;
+    }
+  }
+  for (unsigned axis : rest)
+    indices[axis] = take(counts[axis], axis == rest.back());
+  return indices;
+}
+
 TilePlace::TilePlace(const PermuteGeometry &g, const Int &block,
                      SizeReader read)
     : g(g), narrow(IntegerType::get(g.problem->source.getContext(), 32)),
-      wide(getWideType(*g.problem)), input{wide}, output{wide}, shared{narrow} {
-  // Blocks follow the output, so that it is written in order.
-  Int rest = block;
-  for (auto [number, axis, side] : llvm::enumerate(g.problem->axes, g.tile)) {
-    Int extent = read(axis.extent), index = rest;
-    Int count = ((extent + (side - 1)) / side).to(narrow);
-    if (count.is(1)) {
-      index = 0;
-    } else if (number + 1 < g.tile.size()) {
-      rest = rest / count;
-      index = index - rest * count;
+      wide(getWideType(g)), input{wide}, output{wide}, shared{narrow} {
+  SmallVector<Int> counts;
+  for (auto [axis, side] : llvm::zip(g.problem->axes, g.tile))
+    counts.push_back(((read(axis.extent) + (side - 1)) / side).to(narrow));
+  indices = locate(g, block, counts);
+  for (auto [number, axis, side] : llvm::enumerate(g.problem->axes, g.box)) {
+    Int start = indices[number].to(wide) * g.tile[number];
+    extents.push_back(g.hasEdge(number)
+                          ? min(read(axis.extent) - start, side).to(narrow)
+                          : side);
+    input.strides.push_back(read(axis.inStride));
+    output.strides.push_back(read(axis.outStride));
+    output.origin = output.origin + start * output.strides.back();
+    Int rest = start, stride = input.strides.back();
+    int64_t inner = 1;
+    for (const Carry &carry : axis.carries) {
+      int64_t radix = carry.period / std::exchange(inner, carry.period);
+      input.origin = input.origin + rest % radix * stride;
+      rest = rest / radix;
+      starts.push_back((start % carry.period).to(narrow));
+      input.jumps.push_back(read(carry.inStride) - stride * radix);
+      stride = read(carry.inStride);
+      if (g.isStaged() && g.hasSourceCarries())
+        shared.jumps.push_back(input.jumps.back().to(narrow) &
+                               (g.in.width - 1));
     }
-    Int start = index.to(wide) * side;
-    extents.push_back(g.hasEdge(number) ? min(extent - start, side).to(narrow)
-                                        : side);
-    for (auto [frame, stride] :
-         {std::pair{&input, &axis.inStride}, {&output, &axis.outStride}}) {
-      frame->strides.push_back(read(*stride));
-      frame->origin = frame->origin + start * frame->strides.back();
-    }
-    if (!g.isStaged)
+    input.origin = input.origin + rest * stride;
+    if (!g.isStaged())
       continue;
     std::optional<int64_t> known = g.getSourceStride(number);
     shared.strides.push_back(
@@ -46,7 +94,7 @@ TilePlace::TilePlace(const PermuteGeometry &g, const Int &block,
               : (input.strides.back().to(narrow) & (g.in.width - 1)) +
                     g.pitches[number]);
   }
-  if (g.isStaged && !g.in.isAligned())
+  if (g.isStaged() && !g.in.isAligned())
     shared.origin = input.origin.to(narrow) & (g.in.width - 1);
 }
 
@@ -57,13 +105,34 @@ Int TilePlace::Frame::getStep(ArrayRef<Int> coordinates) const {
   return sum;
 }
 
+Int TilePlace::Frame::getJump(ArrayRef<Int> carries) const {
+  Int sum;
+  for (auto [count, jump] : llvm::zip(carries, jumps))
+    sum = sum + count.to(type) * jump;
+  return sum;
+}
+
+SmallVector<Int, 0> TilePlace::getCarries(const Int &coordinate) const {
+  SmallVector<Int, 0> counts;
+  for (auto [start, carry] :
+       llvm::zip(starts, g.problem->axes[g.out.run.back()].carries))
+    counts.push_back(g.box[g.out.run.back()] <= carry.period
+                         ? (start + coordinate >= carry.period).to(narrow)
+                         : (start + coordinate) / carry.period);
+  return counts;
+}
+
 Int TilePlace::getLength(const TileSide &side) const {
   unsigned last = side.run.back();
-  return extents[last] * (side.length / g.tile[last]);
+  return extents[last] * (side.length / g.box[last]);
 }
 
 Int TilePlace::getDistance(const Int &position) const {
-  return getSource().getStep(getCoordinates(g, g.runDigits, position));
+  SmallVector<Int> at = getCoordinates(g, g.runDigits, position);
+  Int distance = getSource().getStep(at);
+  if (!g.hasSourceCarries())
+    return distance;
+  return distance + getSource().getJump(getCarries(at[g.out.run.back()]));
 }
 
 SmallVector<Int> getCoordinates(const PermuteGeometry &g,
@@ -93,47 +162,162 @@ Walk::Walk(const TilePlace &place, const TileSide &side, const Int &thread)
   own = getCoordinates(place.g, side.threadDigits, number);
   arrayRow = array.origin + array.getStep(own);
   otherRow = other.origin + other.getStep(own);
-  first = own.back() * side.width;
 }
 
-Walk::Vector Walk::get(int64_t step) const {
-  SmallVector<Int> at = getCoordinates(place.g, side.stepDigits, step);
-  Int exists = isActive;
-  auto require = [&](const Int &always, function_ref<Int()> condition) {
-    if (!always.is(1))
-      exists = both(exists, condition());
-  };
-  auto isKnownBelow = [](const Int &value, const Int &limit) {
-    return limit.getConstant() ? value < limit : 0;
-  };
+static bool isKnownBelow(const Int &value, const Int &limit) {
+  return limit.getConstant() && (value < limit).is(1);
+}
+
+Int Walk::hasRow(ArrayRef<Int> at) const {
+  Int exists = 1;
   for (unsigned axis : side.rows)
-    require(isKnownBelow(most[axis] + at[axis], place.extents[axis]),
-            [&] { return own[axis] < place.extents[axis] - at[axis]; });
-
-  Int start = arrayRow + array.getStep(at);
-  Int advance = at.back() * side.width, position = first + advance;
-  int64_t mask = side.width - 1;
-  // A load may take more than its run. A store leaves the ends for later.
-  if (!side.isAligned())
-    position = isInput ? position - (start.to(place.narrow) & mask)
-                       : position + ((0 - start.to(place.narrow)) & mask);
-  int64_t needed = isInput || side.isAligned() ? 0 : mask;
-  require(isKnownBelow(most.back() * side.width + advance + 2 * needed, length),
-          [&] { return position < length - needed; });
-  Int offset = side.isAligned() ? arrayRow + first.to(place.wide) +
-                                      (array.getStep(at) + advance)
-                                : start + position.toSigned(place.wide);
-  return {exists, offset, otherRow + other.getStep(at), position};
+    if (!isKnownBelow(most[axis] + at[axis], place.extents[axis]))
+      exists = both(exists, own[axis] < place.extents[axis] - at[axis]);
+  return exists;
 }
 
-SmallVector<Int> Walk::getSources(const Vector &vector) const {
+static Int toIndex(const TilePlace &place, const Int &offset) {
+  return offset.toSigned(IndexType::get(place.narrow.getContext()));
+}
+
+Int Walk::widen(const Int &offset) const {
+  return place.g.isStaged() ? offset : toIndex(place, offset);
+}
+
+Walk::Phase &Walk::getPhase(int64_t step, const Int &toRow) {
+  int64_t mask = side.isAligned() ? 0 : side.cut - 1;
+  Int shift = mask ? toRow.to(place.narrow) & mask : 0;
+  auto [found, isNew] =
+      phases.try_emplace(shift.getConstant().value_or(side.cut + step));
+  Phase &phase = found->second;
+  if (!isNew)
+    return phase;
+  phase.position = own.back() * side.width;
+  if (mask) {
+    // A load may take more than its run. A store leaves the ends for later.
+    Int start = arrayRow.to(place.narrow) + shift;
+    phase.position = isInput || place.g.snaps
+                         ? phase.position - (start & mask)
+                         : phase.position + ((0 - start) & mask);
+  }
+  phase.offset = toIndex(place, arrayRow + phase.position.toSigned(place.wide));
+  return phase;
+}
+
+Int Walk::getDistance(const Int &position) const {
   const PermuteGeometry &g = place.g;
-  SmallVector<Int> sources{vector.row + place.getDistance(vector.position)};
+  if (!g.snaps || g.hasSourceCarries() || &side == &g.ends)
+    return widen(otherRow + place.getDistance(position));
+  // A lane that starts before its run has its later steps in it.
+  int64_t bias = roundUp(side.cut, g.getPeriod());
+  return widen(otherRow + place.getDistance(position + bias) -
+               place.getDistance(bias));
+}
+
+Int Walk::getSource(Phase &phase, int64_t later) {
+  int64_t rest = later % place.g.getPeriod();
+  auto [found, isNew] = phase.places.try_emplace(rest);
+  if (isNew)
+    found->second = getDistance(phase.position + rest);
+  return found->second + getLinearDistance(later - rest);
+}
+
+Int Walk::getLinearDistance(int64_t elements) const {
+  return widen(
+      other.getStep(getCoordinates(place.g, place.g.runDigits, elements)));
+}
+
+Int Walk::isInRun(Phase &phase, int64_t later) const {
+  auto [found, isNew] = phase.isInRun.try_emplace(later, isActive);
+  Int &result = found->second;
+  Int last = most.back() * side.width + later;
+  int64_t needed = isInput || side.isAligned() ? 0 : side.width - 1;
+  if (isNew && !isKnownBelow(last + 2 * needed, length))
+    result = both(result, phase.position < length - (needed + later));
+  if (!isNew || isInput)
+    return result;
+  if (place.g.snaps && later < side.cut - side.alignment)
+    result = both(result, phase.position >= -later);
+  // A block has the sectors that start in its own part of the run.
+  int64_t ownLength = place.g.getOwnLength();
+  if (place.g.hasHalo && ownLength % side.cut)
+    result = both(result, phase.position - ((own.back() * side.width + later) &
+                                            (side.cut - 1)) <
+                              ownLength - later);
+  else if (place.g.hasHalo && last.getConstant() >= ownLength)
+    result = both(result, own.back() < side.vectors - later / side.width);
+  return result;
+}
+
+Walk::Vector Walk::get(int64_t step) {
+  const PermuteGeometry &g = place.g;
+  SmallVector<Int> at = getCoordinates(g, side.stepDigits, step);
+  int64_t advance = at.back().getConstant().value_or(0) * side.width;
+  Int toRow = array.getStep(at), toOther = widen(other.getStep(at));
+  if (isInput && !place.starts.empty()) {
+    unsigned joined = g.out.run.back();
+    auto carries = place.getCarries(own[joined] + at[joined]);
+    toRow = toRow + array.getJump(carries);
+    toOther = toOther + other.getJump(carries);
+  }
+  Phase &phase = getPhase(step, toRow);
+  Vector vector{isInRun(phase, advance),
+                hasRow(at),
+                phase.offset + toIndex(place, toRow + advance),
+                {}};
+  if (isInput) {
+    vector.places = {otherRow + phase.position + (toOther + advance)};
+    return vector;
+  }
+  vector.places = {getSource(phase, advance) + toOther};
   for (int64_t next = g.unit; next < side.width; next += g.unit)
-    sources.push_back(
-        g.isRegular ? sources.front() + place.getDistance(next)
-                    : vector.row + place.getDistance(vector.position + next));
-  return sources;
+    vector.places.push_back(
+        g.isRegular ? vector.places.front() + getLinearDistance(next)
+                    : getSource(phase, advance + next) + toOther);
+  return vector;
+}
+
+Int Walk::isInBox(int64_t step) const {
+  SmallVector<Int> at = getCoordinates(place.g, side.stepDigits, step);
+  Int result = isActive;
+  for (auto [axis, index] : llvm::enumerate(at)) {
+    int64_t limit =
+        axis < place.g.box.size() ? place.g.box[axis] : side.vectors;
+    if (!isKnownBelow(most[axis] + index, limit))
+      result = both(result, own[axis] < limit - index);
+  }
+  return result;
+}
+
+Walk::Vector Walk::getEnd(int64_t step) {
+  const PermuteGeometry &g = place.g;
+  SmallVector<Int> at = getCoordinates(g, side.stepDigits, step);
+  auto [found, isNew] = phases.try_emplace(at.back().getConstant().value_or(0));
+  Phase &phase = found->second;
+  Int slot = own.back() + at.back();
+  Int isTail = (slot >= g.heads).to(place.narrow);
+  if (isNew) {
+    Int position = slot + isTail * (length - side.vectors);
+    // A short run would have some elements among both its heads and its tails.
+    Int isMine = both(position >= isTail * g.heads,
+                      position < min(length, g.getOwnLength()));
+    phase.isInRun[0] =
+        both(both(isActive, isMine), g.hasHalo ? slot < side.vectors : 1);
+    phase.position = max(position, 0);
+    phase.offset = toIndex(place, arrayRow + phase.position.to(place.wide));
+  }
+  Int position = phase.position, toRow = array.getStep(at);
+  int64_t cut = g.hasHalo ? side.cut : g.out.width;
+  Int start = arrayRow.to(place.narrow) + (toRow.to(place.narrow) & (cut - 1));
+  Int isBefore = position < ((0 - start) & (cut - 1));
+  if (g.hasHalo)
+    isBefore = both(isBefore, equal(place.indices[side.run.back()], 0));
+  int64_t mask = g.out.width - 1;
+  Int isAfter = position - ((start + position) & mask) >= length - mask;
+  return {phase.isInRun[0],
+          both(hasRow(at), isBefore | isAfter),
+          phase.offset + toIndex(place, toRow),
+          {getSource(phase, 0) + widen(other.getStep(at))}};
 }
 
 } // namespace mlir::swz

@@ -2,145 +2,218 @@
 
 #include "Kernels/Permute/Planner.h"
 
-#include "Kernels/Transpose/Methods.h"
+#include "Kernels/KernelBuilder.h"
+#include "Kernels/Permute/Tiles.h"
 #include "Layout/Hardware.h"
 #include "Support/Failure.h"
+#include "swz/Layout/BankModel.h"
 
 #include <cmath>
-#include <numeric>
-#include <set>
 
 using llvm::Error;
 
 namespace mlir::swz {
 
-using Tile = SmallVector<int64_t>;
+using Method = PermuteMethod;
+using Plans = std::vector<CostedPlan>;
 
-/// Steps are unrolled, and each holds its vector in registers.
-static constexpr int64_t kMaxSteps = 32, kMaxLoadedBytes = 80;
+/// Steps are unrolled. The second limit is for a tile that the user gives.
+static constexpr int64_t kMaxSteps = 32, kMaxGivenSteps = 2048;
 
-/// Makes `tile` span about `wanted` elements along the axes of `order`.
-static void grow(Tile &tile, const PermuteProblem &problem,
-                 ArrayRef<unsigned> order, int64_t wanted, int64_t bytes) {
-  int64_t inner = 1;
-  for (unsigned axis : order) {
-    const Size &extent = problem.axes[axis].extent;
-    int64_t side = ceilDiv(wanted, inner);
-    if (side <= 1)
-      return;
-    // Equal parts leave the least empty, and whole sectors suit both arrays.
-    int64_t sector = kSectorBytes / bytes,
-            step = sector / std::gcd(sector, inner);
-    if (extent.isStatic())
-      side = ceilDiv(extent.factor,
-                     std::max<int64_t>((extent.factor + side / 2) / side, 1));
-    if (step <= 2 * side)
-      side = roundUp(side, step);
-    if (extent.isStatic())
-      side = std::min(side, extent.factor);
-    tile[axis] = std::max(tile[axis], side);
-    if (!(extent == tile[axis]))
-      return;
-    inner *= tile[axis];
+/// How many plans go on from each round to the next.
+static constexpr size_t kGoodTiles = 48, kFinalists = 16;
+
+static int64_t getWidestLoad(const PermuteProblem &problem) {
+  return std::min(problem.alignment, kMaxAccessBytes) / problem.sourceBytes;
+}
+
+static int64_t getWidestStore(const PermuteProblem &problem) {
+  return std::min(problem.outputAlignment, kMaxAccessBytes) /
+         problem.targetBytes;
+}
+
+/// Equals keep their order.
+static void sortByCost(Plans &plans) {
+  std::vector<std::pair<double, size_t>> keys;
+  for (auto [index, plan] : llvm::enumerate(plans))
+    keys.emplace_back(plan.cost.total, index);
+  llvm::sort(keys);
+  Plans sorted;
+  sorted.reserve(plans.size());
+  for (size_t index : llvm::make_second_range(keys))
+    sorted.push_back(std::move(plans[index]));
+  plans = std::move(sorted);
+}
+
+/// Tries to go along either array, and to alternate between the two.
+static void chooseOrder(CostedPlan &plan) {
+  PermuteGeometry g = plan.geometry;
+  auto isCut = [&](unsigned axis) { return countTiles(g, axis) > 1; };
+  auto out = llvm::filter_to_vector(llvm::seq<unsigned>(g.tile.size()), isCut);
+  auto in = llvm::filter_to_vector(g.problem->inputOrder, isCut);
+  if (g.problem->bandHeight || in == out)
+    return;
+  auto consider = [&](ArrayRef<unsigned> first) {
+    SetVector<unsigned> order(first.begin(), first.end());
+    order.insert_range(llvm::seq<unsigned>(g.tile.size()));
+    g.order.assign(order.begin(), order.end());
+    if (PermuteCost cost = estimate(g); cost.total < plan.cost.total)
+      plan = {g, cost};
+  };
+  consider(in);
+  if (out.size() > 2) {
+    consider({out[0], in[0]});
+    consider({in[0], out[0]});
   }
 }
 
-static std::set<Tile> listTiles(const PermuteProblem &problem) {
-  auto outputOrder = llvm::to_vector(llvm::seq<unsigned>(problem.axes.size()));
-  int64_t bytes = std::max(problem.sourceBytes, problem.targetBytes);
-  constexpr int64_t kLargestTile = 32 << 10;
-  std::set<Tile> tiles;
-  for (int64_t read = kSectorBytes; read <= kLargestTile; read *= 2)
-    for (int64_t written = kSectorBytes; written <= kLargestTile;
-         written *= 2) {
-      Tile tile(problem.axes.size(), 1);
-      grow(tile, problem, problem.inputOrder, read / bytes,
-           problem.sourceBytes);
-      grow(tile, problem, outputOrder, written / bytes, problem.targetBytes);
-      if (llvm::product_of(tile) * bytes <= kLargestTile + kLargestTile / 4)
-        tiles.insert(tile);
-    }
-  return tiles;
+/// A fair plan for `tile`, by which tiles can be compared.
+static CostedPlan guessPlan(const PermuteProblem &problem, const Sides &tile,
+                            Method method) {
+  constexpr int64_t kBytesPerThread = 32, kNarrowStore = 4;
+  int64_t threads = std::clamp<int64_t>(
+      roundUp(llvm::product_of(tile) * problem.sourceBytes / kBytesPerThread,
+              kWarpLanes),
+      kWarpLanes, kMaxBlockThreads);
+  PermuteChoice choice{tile, method, threads, getWidestLoad(problem),
+                       getWidestStore(problem)};
+  // A transpose's bands of one tile follow the input.
+  if (problem.bandHeight == 1)
+    choice.order = problem.inputOrder;
+  else
+    choice.band = problem.bandHeight;
+  PermuteGeometry g(problem, choice);
+  if (!g.isRegular || !g.out.isAligned())
+    choice.storeWidth = std::min(choice.storeWidth, kNarrowStore);
+  choice.hasHalo = g.canHaveHalo();
+  if (method == Method::Direct)
+    choice.turn = std::min(g.getMaxTurn(), kNarrowStore);
+  if (method == Method::Blocks)
+    choice.storeWidth = choice.loadWidth;
+  g = {problem, choice};
+  return {g, estimate(g)};
 }
 
-static llvm::Expected<Tile> readTile(const PermuteProblem &problem) {
-  constexpr int64_t kMaxElements = 1 << 17;
-  Tile tile(problem.axes.size());
-  if (problem.tile.size() != tile.size())
-    return fail("the tile needs an extent for each of the {0} axes that remain "
-                "once neighbours are merged",
-                tile.size());
-  int64_t elements = 1;
-  for (auto [axis, side] :
-       llvm::zip(problem.inputOrder, llvm::reverse(problem.tile))) {
-    const Size &extent = problem.axes[axis].extent;
-    tile[axis] = extent.isStatic() ? std::min(side, extent.factor) : side;
-    if (side < 1 || tile[axis] > kMaxElements / elements)
-      return fail("a tile has 1 to {0} elements", kMaxElements);
-    elements *= tile[axis];
-  }
-  return tile;
-}
-
-static bool isFeasible(const PermuteGeometry &g, const PermuteCost &cost) {
+static bool isFeasible(const PermuteGeometry &g, const Workload &work) {
   const PermuteProblem &problem = *g.problem;
-  // Past five vectors, ptxas no longer keeps all of a thread's loads in flight.
-  int64_t loaded =
-      g.isStaged
-          ? g.in.steps * std::max(g.in.width * problem.sourceBytes, kBankBytes)
-          : g.out.steps * (g.out.width / g.unit) *
-                std::max(g.unit * problem.sourceBytes, kBankBytes);
-  return g.out.steps <= kMaxSteps && g.in.steps <= kMaxSteps &&
-         (loaded <= kMaxLoadedBytes || !problem.tile.empty()) &&
-         g.sharedElements * problem.sourceBytes <= kMaxStaticSharedBytes &&
-         (cost.blocks <= INT32_MAX || !problem.elements.isStatic());
+  if (work.blocks > INT32_MAX && problem.elements.isStatic())
+    return false;
+  int64_t steps = g.method == Method::Blocks
+                      ? 0
+                      : std::max({g.in.steps, g.out.steps, g.ends.steps});
+  if (!problem.tile.empty())
+    return steps <= kMaxGivenSteps && work.sharedBytes <= kMaxSharedBytes;
+  // Every GPU has this much of both.
+  constexpr int64_t kSharedBytes = 64 << 10, kRegisters = 64 << 10;
+  if (g.method == Method::Blocks)
+    return work.sharedBytes <= kSharedBytes &&
+           (problem.threads || work.registers * g.threads <= kRegisters);
+  return steps <= kMaxSteps && work.trips == 1 &&
+         work.sharedBytes <= kMaxStaticSharedBytes;
 }
 
-/// Adds the best way to move `tile` with and without shared memory.
-static void addPlans(std::vector<CostedPlan> &plans,
-                     const PermuteProblem &problem, const Tile &tile) {
-  int64_t widestLoad =
-      std::min(problem.alignment, kMaxAccessBytes) / problem.sourceBytes;
-  int64_t widestStore =
-      std::min(problem.outputAlignment, kMaxAccessBytes) / problem.targetBytes;
-  bool hasRuns = problem.axes[problem.inputOrder.front()].inStride == 1;
-  SmallVector<int64_t> blockSizes{64, 128, 256, 512};
-  if (problem.threads)
-    blockSizes = {problem.threads};
+static SmallVector<int64_t> listBlockSizes(const PermuteGeometry &g) {
+  if (g.problem->threads)
+    return {g.problem->threads};
+  // 672 is the most of which a multiprocessor holds three.
+  if (g.method != Method::Blocks)
+    return {64, 128, 256, 384, 512, 672, 1024};
+  // Threads beyond those that load a block still help to store, but for aligned
+  // bytes that is not worth their many registers.
+  int64_t loaders = roundUp(g.countTurnedBlocks(), kWarpLanes);
+  SmallVector<int64_t> sizes{std::min(loaders, kMaxBlockThreads)};
+  if (g.problem->sourceBytes > 1 || !g.out.isAligned())
+    sizes.push_back(std::min(2 * loaders, kMaxBlockThreads));
+  return sizes;
+}
 
-  for (bool isStaged : {false, true}) {
-    if (problem.method ==
-            (isStaged ? PermuteMethod::Direct : PermuteMethod::Staged) ||
-        (isStaged && !hasRuns))
-      continue;
-    PermuteGeometry probe(problem, {tile, isStaged, kWarpLanes});
-    std::optional<CostedPlan> best;
-    auto consider = [&](const PermuteChoice &choice) {
+/// The ways to load and store the tile of `guess`, with stores of `width`.
+static std::vector<PermuteChoice> listChoices(const PermuteGeometry &guess,
+                                              int64_t width) {
+  const PermuteProblem &problem = *guess.problem;
+  if (guess.method == Method::Blocks)
+    return {guess};
+  std::set<int64_t> loadWidths{guess.loadWidth};
+  if (guess.isStaged())
+    loadWidths.insert(std::min(guess.loadWidth, guess.in.alignment));
+  std::vector<PermuteChoice> choices;
+  for (int64_t loadWidth : loadWidths) {
+    PermuteChoice plain = guess;
+    plain.loadWidth = loadWidth;
+    plain.storeWidth = width;
+    plain.hasHalo = false;
+    plain.turn = 1;
+    PermuteGeometry g(problem, plain);
+    for (int64_t turn = 1; turn <= g.getMaxTurn(); turn *= 2)
+      choices.emplace_back(plain).turn = turn;
+    if (g.canHaveHalo())
+      choices.emplace_back(plain).hasHalo = true;
+    if (g.out.alignment * problem.targetBytes < kSectorBytes)
+      choices.emplace_back(plain).snaps = true;
+  }
+  return choices;
+}
+
+static SmallVector<int64_t> listStoreWidths(const PermuteGeometry &guess) {
+  const PermuteProblem &problem = *guess.problem;
+  if (problem.storeBytes)
+    return {problem.storeBytes / problem.targetBytes};
+  int64_t widest = getWidestStore(problem);
+  SmallVector<int64_t> widths{widest};
+  while (guess.method != Method::Blocks && widths.back() > 1 &&
+         widths.back() > std::min(guess.out.alignment, widest / 2))
+    widths.push_back(widths.back() / 2);
+  return widths;
+}
+
+/// Calls `visit` with each feasible plan that stores `width` at a time.
+static void forEachPlan(const PermuteGeometry &guess, int64_t width,
+                        function_ref<void(CostedPlan)> visit) {
+  const PermuteProblem &problem = *guess.problem;
+  for (PermuteChoice &choice : listChoices(guess, width)) {
+    int64_t previous = 0;
+    for (int64_t threads : listBlockSizes(guess)) {
+      choice.threads = threads;
       PermuteGeometry g(problem, choice);
       // Warps that would have nothing to do are not launched.
-      if (!problem.threads)
-        g.threads = roundUp(std::max(g.in.activeThreads, g.out.activeThreads),
-                            kWarpLanes);
-      PermuteCost cost = estimate(g);
-      if (isFeasible(g, cost) &&
-          (!best || cost.getTotal() < best->cost.getTotal()))
-        best = {std::move(g), cost};
-    };
-    std::set<int64_t> loadWidths{widestLoad};
-    if (isStaged)
-      loadWidths.insert(std::min(widestLoad, probe.in.alignment));
-    for (int64_t loadWidth : loadWidths)
-      for (int64_t width = widestStore; width >= 1; width /= 2) {
-        if (problem.storeBytes
-                ? width * problem.targetBytes != problem.storeBytes
-                : 2 * width <= std::min(probe.out.alignment, widestStore / 2))
-          continue;
-        for (int64_t threads : blockSizes)
-          consider({tile, isStaged, threads, loadWidth, width});
-      }
-    if (best)
-      plans.push_back(std::move(*best));
+      choice.threads =
+          roundUp(std::max({g.in.activeThreads, g.out.activeThreads,
+                            g.ends.activeThreads}),
+                  kWarpLanes);
+      if (!problem.threads && g.method != Method::Blocks &&
+          choice.threads < threads)
+        g = {problem, choice};
+      if (std::exchange(previous, g.threads) == g.threads)
+        continue;
+      if (PermuteCost cost = estimate(g); isFeasible(g, cost.work))
+        visit({std::move(g), cost});
+    }
   }
+}
+
+/// Why `method` cannot serve, or else nothing.
+static StringRef findObstacle(const PermuteProblem &problem, Method method) {
+  if (method == Method::Staged &&
+      !(problem.axes[problem.inputOrder.front()].inStride == 1))
+    return "only an input with an axis of stride 1 can be staged";
+  if (method != Method::Blocks)
+    return "";
+  int64_t chunk = kMaxAccessBytes / problem.sourceBytes;
+  if (!problem.isTranspose() || problem.axes[1].extent.factor % chunk ||
+      getWidestLoad(problem) < chunk || getWidestStore(problem) < chunk)
+    return "the method 'blocks' takes only a batch of dense, static matrices, "
+           "aligned to 16 bytes and with input rows of a multiple of that, "
+           "and no conversion";
+  if (problem.storeBytes && problem.storeBytes < kMaxAccessBytes)
+    return "the method 'blocks' stores 16 bytes at a time";
+  for (auto [axis, side] :
+       llvm::zip(problem.inputOrder, llvm::reverse(problem.tile)))
+    if (axis < 2
+            ? !side || (side % chunk && side < problem.axes[axis].extent.factor)
+            : side != 1)
+      return "the method 'blocks' needs a tile of one matrix, whose sides are "
+             "multiples of 16 bytes";
+  return "";
 }
 
 static Error checkChoices(const PermuteProblem &problem) {
@@ -153,53 +226,85 @@ static Error checkChoices(const PermuteProblem &problem) {
                 !llvm::isPowerOf2_64(bytes)))
     return fail("a thread stores a power of two of bytes, here {0} to {1}",
                 problem.targetBytes, most);
-  if (problem.method == PermuteMethod::Staged &&
-      !(problem.axes[problem.inputOrder.front()].inStride == 1))
-    return fail("only an input with an axis of stride 1 can be staged");
-  return Error::success();
+  StringRef obstacle = findObstacle(problem, problem.method);
+  return obstacle.empty() ? Error::success() : fail("{0}", obstacle);
 }
 
-llvm::Expected<std::vector<CostedPlan>> findPlans(const PermuteProblem &problem,
-                                                  size_t count) {
-  if (Error error = checkChoices(problem))
-    return error;
-  std::vector<CostedPlan> plans;
+/// A guess for each tile and method, best first.
+static llvm::Expected<Plans> guessPlans(const PermuteProblem &problem) {
+  std::set<Tile> tiles;
   if (problem.tile.empty()) {
-    for (const Tile &tile : listTiles(problem))
-      addPlans(plans, problem, tile);
+    tiles = listTiles(problem);
   } else {
     llvm::Expected<Tile> tile = readTile(problem);
     if (!tile)
       return tile.takeError();
-    addPlans(plans, problem, *tile);
+    tiles.insert(*tile);
+  }
+  Plans guesses;
+  for (Method method : {Method::Blocks, Method::Direct, Method::Staged}) {
+    if (!problem.allows(method) || !findObstacle(problem, method).empty())
+      continue;
+    for (const Tile &tile : method == Method::Blocks && problem.tile.empty()
+                                ? listBlockTiles(problem)
+                                : tiles)
+      guesses.push_back(
+          guessPlan(problem.join(tile.first, tile.count), tile.sides, method));
+  }
+  sortByCost(guesses);
+  // Few of the rest would come near the top in another order.
+  for (CostedPlan &guess : MutableArrayRef(guesses).take_front(4 * kGoodTiles))
+    chooseOrder(guess);
+  sortByCost(guesses);
+  return guesses;
+}
+
+llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
+  if (Error error = checkChoices(problem))
+    return error;
+  llvm::Expected<Plans> guesses = guessPlans(problem);
+  if (!guesses)
+    return guesses.takeError();
+
+  // Conflicts depend most on the width of a store, so each width goes on.
+  Plans plans;
+  size_t tiles = 0;
+  for (const CostedPlan &guess : *guesses) {
+    size_t before = plans.size();
+    for (int64_t width : listStoreWidths(guess.geometry)) {
+      size_t own = plans.size();
+      forEachPlan(guess.geometry, width, [&](CostedPlan plan) {
+        if (plans.size() == own)
+          plans.push_back(std::move(plan));
+        else if (plan.cost.total < plans.back().cost.total)
+          plans.back() = std::move(plan);
+      });
+    }
+    if (plans.size() > before && ++tiles >= std::max(kGoodTiles, count))
+      break;
   }
   if (plans.empty())
     return fail("no such kernel fits: a block has at most {0} bytes of shared "
                 "memory, a thread {1} steps, and a grid 2^31 - 1 blocks",
-                kMaxStaticSharedBytes, kMaxSteps);
+                kMaxSharedBytes, kMaxGivenSteps);
 
-  auto keepBest = [&](size_t kept) {
-    llvm::sort(plans, [](const CostedPlan &a, const CostedPlan &b) {
-      return std::tuple(a.cost.getTotal(), a.geometry.tile,
-                        a.geometry.isStaged) < std::tuple(b.cost.getTotal(),
-                                                          b.geometry.tile,
-                                                          b.geometry.isStaged);
-    });
-    plans.erase(plans.begin() +
-                    static_cast<ptrdiff_t>(std::min(kept, plans.size())),
-                plans.end());
-  };
   // Conflicts take longer to count, so only the best few are asked for theirs.
-  constexpr size_t kFinalists = 4;
-  keepBest(std::max(count, kFinalists));
+  sortByCost(plans);
+  Plans finalists;
   double rival = INFINITY;
-  for (CostedPlan &plan : plans) {
+  for (CostedPlan &plan :
+       MutableArrayRef(plans).take_front(std::max(count, kFinalists))) {
+    if (plan.cost.total >= rival)
+      break;
     chooseSharedLayout(plan, rival);
     if (count == 1)
-      rival = std::min(rival, plan.cost.getTotal());
+      rival = std::min(rival, plan.cost.total);
+    finalists.push_back(std::move(plan));
   }
-  keepBest(count);
-  return plans;
+  sortByCost(finalists);
+  while (finalists.size() > count)
+    finalists.pop_back();
+  return finalists;
 }
 
 } // namespace mlir::swz

@@ -1,31 +1,29 @@
 //===- Planner.h - The cheapest way to permute ------------------*- C++ -*-===//
 //
-// The planner has no rules about shapes. It grows tiles towards runs of many
-// lengths on each side, tries each with every width and block size, and takes
-// the one with the least estimated time.
+// The planner has no rules about shapes. It narrows its choice by the estimated
+// time, in three rounds: many tiles with a guess at the rest, then the best
+// tiles with every width and block size, and last the best of those with their
+// bank conflicts.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_KERNELS_PERMUTE_PLANNER_H
 #define SWZ_LIB_KERNELS_PERMUTE_PLANNER_H
 
-#include "Kernels/Permute/Geometry.h"
+#include "Kernels/Permute/Workload.h"
 
 namespace mlir::swz {
 
 /// An estimate for an H100.
 struct PermuteCost {
-  double blocks = 0;
-  /// For one thread, and for one warp.
-  double instructions = 0, wavefronts = 0;
-  /// In microseconds: for the bytes, for the instructions and wavefronts, and
-  /// for the last block to end.
-  double memory = 0, work = 0, tail = 0;
-
-  double getTotal() const;
+  Workload work;
+  /// The wavefronts in shared memory for each ideal one.
+  double conflicts = 1;
+  /// In microseconds: for the bytes, for the work of the blocks, and for a
+  /// launch. The first two overlap, unless the arrays are cached.
+  double memory = 0, blocks = 0, launch = 0, total = 0;
 };
 
-/// `conflicts` is the wavefronts in shared memory for each ideal one.
 PermuteCost estimate(const PermuteGeometry &g, double conflicts = 1);
 
 struct CostedPlan {

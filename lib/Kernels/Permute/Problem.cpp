@@ -8,6 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <cmath>
+#include <numeric>
 
 using llvm::Error;
 
@@ -29,6 +30,13 @@ Size Size::operator*(const Size &other) const {
     std::merge(symbols.begin(), symbols.end(), other.symbols.begin(),
                other.symbols.end(), std::back_inserter(product.symbols));
   return product;
+}
+
+int64_t Axis::getInputStep() const {
+  int64_t step = inStride.factor;
+  for (const Carry &carry : carries)
+    step = std::gcd(step, carry.inStride.factor);
+  return step;
 }
 
 static Size getSize(int64_t number, unsigned symbol) {
@@ -190,6 +198,65 @@ PermuteProblem::get(const PermuteOptions &options) {
                           [&](int64_t dim) { return options.shape[dim]; }),
       options.resultType ? options.resultType : type);
   return problem;
+}
+
+PermuteProblem PermuteProblem::get(const TransposeOptions &options) {
+  int64_t rows = options.rows, cols = options.cols;
+  PermuteOptions same{{rows, cols}, {1, 0}, options.elementType};
+  same.name = "transpose";
+  if (options.batch) {
+    same.shape = {*options.batch, rows, cols};
+    same.perm = {0, 2, 1};
+  }
+  PermuteProblem problem = llvm::cantFail(get(same));
+  problem.axes = {{rows, cols, 1}, {cols, 1, rows}};
+  problem.inputOrder = {1, 0};
+  if (options.batch > 1) {
+    problem.axes.push_back(
+        {options.batch.value_or(1), rows * cols, rows * cols});
+    problem.inputOrder.push_back(2);
+  }
+  return problem;
+}
+
+std::string PermuteProblem::describeShape() const {
+  return llvm::join(
+      llvm::map_range(llvm::reverse(inputOrder),
+                      [&](unsigned axis) { return axes[axis].extent.str(); }),
+      "x");
+}
+
+bool PermuteProblem::isTranspose() const {
+  return (axes.size() == 2 ||
+          (axes.size() == 3 && axes[2].inStride == axes[2].outStride)) &&
+         axes[1].inStride == 1 && axes[0].inStride == axes[1].extent &&
+         elements.isStatic() && source == target &&
+         sourceBytes < kMaxAccessBytes;
+}
+
+const PermuteProblem &PermuteProblem::join(unsigned first,
+                                           unsigned count) const {
+  if (count <= 1)
+    return *this;
+  std::shared_ptr<PermuteProblem> &result = joined[{first, count}];
+  if (result)
+    return *result;
+  PermuteProblem problem = *this;
+  problem.whole = this;
+  problem.joined.clear();
+  Axis *axis = &problem.axes[first];
+  for (const Axis &part : ArrayRef(axes).slice(first + 1, count - 1)) {
+    axis->carries.push_back({axis->extent.factor, part.inStride});
+    axis->extent = axis->extent * part.extent;
+  }
+  problem.axes.erase(axis + 1, axis + count);
+  problem.inputOrder.clear();
+  for (unsigned number : inputOrder)
+    if (number <= first || number >= first + count)
+      problem.inputOrder.push_back(number > first ? number - count + 1
+                                                  : number);
+  result = std::make_shared<PermuteProblem>(std::move(problem));
+  return *result;
 }
 
 } // namespace mlir::swz

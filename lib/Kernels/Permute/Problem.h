@@ -5,12 +5,19 @@
 // transpose of 24x35. An axis keeps only its extent and its stride on each
 // side.
 //
+// Neighbours in the output can also be joined if they are not neighbours in the
+// input. A tile can then be cut anywhere along them, however short each is. The
+// price is a division for each, wherever a place in the input is needed.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_KERNELS_PERMUTE_PROBLEM_H
 #define SWZ_LIB_KERNELS_PERMUTE_PROBLEM_H
 
 #include "swz/Kernels/Permute.h"
+#include "swz/Kernels/Transpose.h"
+
+#include <map>
 
 namespace mlir::swz {
 
@@ -34,13 +41,44 @@ struct Size {
   }
 };
 
+/// Where a joined axis goes on with another of its parts: after each `period`
+/// elements, the input is `inStride` further than it was at their start.
+struct Carry {
+  int64_t period;
+  Size inStride;
+};
+
 struct Axis {
   Size extent, inStride, outStride;
+  /// With growing periods, each a multiple of the one before.
+  SmallVector<Carry, 0> carries;
+
+  /// What all distances along it in the input are multiples of.
+  int64_t getInputStep() const;
 };
 
 struct PermuteProblem : PermuteOptions {
   /// Checks `options`, and simplifies them.
   static llvm::Expected<PermuteProblem> get(const PermuteOptions &options);
+
+  /// Valid `options` with the axes of rows, columns and any batch, however
+  /// short.
+  static PermuteProblem get(const TransposeOptions &options);
+
+  /// The merged extents in the order of the input, as 3x?x5.
+  std::string describeShape() const;
+  /// Whether it is a batch of dense, static matrices, with no conversion.
+  bool isTranspose() const;
+  bool allows(PermuteMethod other) const {
+    return method == PermuteMethod::Auto
+               ? allowsBlocks || other != PermuteMethod::Blocks
+               : method == other;
+  }
+
+  /// The same problem with `count` axes from `first` on joined. All but the
+  /// last of them must be static. It lives as long as this one.
+  const PermuteProblem &join(unsigned first, unsigned count) const;
+  const PermuteProblem &getWhole() const { return whole ? *whole : *this; }
 
   /// In the order of the output, innermost first. There is at least one.
   SmallVector<Axis> axes;
@@ -57,6 +95,14 @@ struct PermuteProblem : PermuteOptions {
   /// that is not static.
   int64_t span = 0;
   bool hasStaticSpan = true;
+  /// What only a transpose's options can say.
+  int64_t bandHeight = 0;
+  bool allowsBlocks = true;
+  /// The problem before `join`, if this one comes from that.
+  const PermuteProblem *whole = nullptr;
+  mutable std::map<std::pair<unsigned, unsigned>,
+                   std::shared_ptr<PermuteProblem>>
+      joined;
 };
 
 } // namespace mlir::swz

@@ -23,20 +23,19 @@ static void addRequests(SearchProblem &problem, const TilePlace &place,
   int64_t warps = llvm::divideCeilSigned(side.activeThreads, kWarpLanes);
   for (int64_t sample = 0; sample < kSampledWarps && side.steps; ++sample) {
     std::vector<WarpRequest> requests(
-        sampled, {isInput ? AccessKind::Store : AccessKind::Load,
-                  (isInput ? side.width : g.unit) * problem.elementBytes});
+        sampled,
+        {isInput ? AccessKind::Store : AccessKind::Load,
+         (isInput ? side.width : g.getGatherWidth()) * problem.elementBytes});
     for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
       Walk walk(place, side, sample % warps * kWarpLanes + lane);
       Walk::Vector vector = walk.get(sample % side.steps);
-      if (!vector.exists.is(1))
+      if (!vector.exists().is(1))
         continue;
-      SmallVector<Int> offsets =
-          isInput ? SmallVector<Int>{vector.row + vector.position}
-                  : walk.getSources(vector);
       for (auto [index, request] : llvm::enumerate(requests)) {
         request.mask |= 1U << lane;
         request.offsets[lane] =
-            offsets[index * (units - 1) / std::max<int64_t>(sampled - 1, 1)]
+            vector
+                .places[index * (units - 1) / std::max<int64_t>(sampled - 1, 1)]
                 .getConstant()
                 .value_or(0) *
             problem.elementBytes;
@@ -65,13 +64,11 @@ static SearchProblem getRequests(const PermuteGeometry &g) {
 void chooseSharedLayout(CostedPlan &plan, double rival) {
   const PermuteProblem &problem = *plan.geometry.problem;
   const PermuteGeometry given = plan.geometry;
-  if (!given.isStaged)
+  if (given.method != PermuteMethod::Staged)
     return;
-  plan.cost.memory = INFINITY;
-  // Conflicts that instructions seem to hide still break a tie.
+  plan.cost.total = INFINITY;
   auto isBetter = [&](const PermuteCost &cost) {
-    return std::pair(cost.getTotal(), cost.wavefronts) <
-           std::pair(plan.cost.getTotal(), plan.cost.wavefronts);
+    return cost.total < plan.cost.total;
   };
   auto consider = [&](const PermuteGeometry &g, const SearchProblem &requests,
                       double wavefronts) {
@@ -85,7 +82,7 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
   // In each of these shapes a warp still writes whole cache lines.
   int64_t line = kBankRowBytes / (given.storeWidth * problem.targetBytes);
   SmallVector<PermuteChoice, 3> shapes;
-  for (int64_t lanes : {line, 2 * line, int64_t{0}})
+  for (int64_t lanes : {int64_t{0}, 2 * line, line})
     if (!lanes || (lanes < std::min<int64_t>(given.out.vectors, kWarpLanes) &&
                    !given.out.rows.empty()))
       shapes.emplace_back(given).lanesAlong = lanes;
@@ -95,7 +92,8 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
     for (; choice.padding < (given.in.rows.empty() ? 1 : kPaddings);
          ++choice.padding) {
       PermuteGeometry g(problem, choice);
-      if (g.sharedElements * problem.sourceBytes > kMaxStaticSharedBytes)
+      if (g.padding &&
+          g.sharedElements * problem.sourceBytes > kMaxStaticSharedBytes)
         break;
       SearchProblem requests = getRequests(g);
       if (consider(
@@ -109,7 +107,7 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
     PermuteGeometry g(problem, choice);
     g.encoding = XorMap();
     if (PermuteCost least = estimate(g);
-        !isBetter(least) || least.getTotal() > rival)
+        !isBetter(least) || least.total > rival)
       continue;
     SearchProblem requests = getRequests(g);
     // Kernels are generated while their caller waits.

@@ -4,16 +4,15 @@
 #define SWZ_LIB_KERNELS_TRANSPOSE_METHODS_H
 
 #include "Kernels/KernelBuilder.h"
+#include "Kernels/Permute/Planner.h"
 #include "Kernels/TileGrid.h"
+#include "Layout/Hardware.h"
 #include "swz/Kernels/Transpose.h"
 #include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {
 
 using Generated = llvm::Expected<OwningOpRef<ModuleOp>>;
-
-/// The units in which the L2 cache is tagged and filled.
-inline constexpr int64_t kLineBytes = 128, kSectorBytes = 32;
 
 /// Options, and the numbers that follow from them.
 struct TransposeShape : TransposeOptions {
@@ -39,6 +38,8 @@ struct TransposeShape : TransposeOptions {
 /// The tiles of `shape`, when they do not overlap.
 TileGrid coverWithTiles(const TransposeShape &shape);
 
+llvm::Error checkTileBytes(const TransposeShape &shape, ArrayRef<int64_t> tile);
+
 /// The user's `--layout` for a shared tile of `shape`, or else `fallback`.
 llvm::Expected<std::optional<Encoding>>
 chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
@@ -53,11 +54,31 @@ void turnBlock(KernelBuilder &b, const TransposeShape &shape,
                function_ref<Value(int64_t)> loadRow,
                function_ref<void(int64_t, Value)> storeColumn);
 
+/// The textbook variants have fixed choices instead.
+inline bool isPlanned(const TransposeOptions &options) {
+  return options.variant == TransposeVariant::Tuned ||
+         options.variant == TransposeVariant::Tma;
+}
+
+/// What the planner is to solve for `options`, and its best `count` plans.
+struct TransposePlans {
+  std::unique_ptr<PermuteProblem> problem;
+  std::vector<CostedPlan> plans;
+};
+llvm::Expected<TransposePlans> planTranspose(const TransposeOptions &options,
+                                             size_t count = 1);
+
+/// The complete options for a plan of a batch of matrices.
+TransposeOptions asTranspose(const PermuteGeometry &g);
+
+/// `options`, with what they leave open taken from their plan `g`.
+TransposeShape complete(const TransposeOptions &options,
+                        const PermuteGeometry &g);
+
 /// These expect complete options.
 Generated generateTextbookTranspose(const TransposeShape &shape);
 Generated generateBlockTranspose(const TransposeShape &shape);
 Generated generateTmaTranspose(const TransposeShape &shape);
-Generated generateGatherTranspose(const TransposeShape &shape);
 
 } // namespace mlir::swz
 

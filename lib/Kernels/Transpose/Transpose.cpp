@@ -1,6 +1,7 @@
 //===- Transpose.cpp - What the transpose kernels share -------------------===//
 
 #include "IR/MemRefs.h"
+#include "Kernels/Permute/Emitter.h"
 #include "Kernels/Transpose/Methods.h"
 #include "Support/Failure.h"
 #include "swz/Notation/Notation.h"
@@ -18,13 +19,20 @@ TileGrid coverWithTiles(const TransposeShape &shape) {
           ceilDiv(shape.cols, shape.tileCols), shape.bandHeight};
 }
 
-llvm::Expected<std::optional<Encoding>>
-chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
-               std::optional<Encoding> fallback) {
+llvm::Error checkTileBytes(const TransposeShape &shape,
+                           ArrayRef<int64_t> tile) {
   int64_t bytes = ShapedType::getNumElements(tile) * shape.elementBytes;
   if (bytes > kMaxSharedBytes)
     return fail("the tile needs {0} bytes of shared memory; the limit is {1}",
                 bytes, kMaxSharedBytes);
+  return llvm::Error::success();
+}
+
+llvm::Expected<std::optional<Encoding>>
+chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
+               std::optional<Encoding> fallback) {
+  if (llvm::Error error = checkTileBytes(shape, tile))
+    return error;
   if (shape.layout.empty())
     return fallback;
   llvm::Expected<Layout> layout =
@@ -36,17 +44,32 @@ chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
 }
 
 Generated generateTranspose(const TransposeOptions &options) {
-  llvm::Expected<TransposeOptions> complete = completeTransposeOptions(options);
-  if (!complete)
-    return complete.takeError();
-  TransposeShape shape(*complete);
+  if (!isPlanned(options)) {
+    llvm::Expected<TransposeOptions> all = completeTransposeOptions(options);
+    return all ? generateTextbookTranspose(TransposeShape(*all))
+               : all.takeError();
+  }
+  llvm::Expected<TransposePlans> found = planTranspose(options);
+  if (!found)
+    return found.takeError();
+  PermuteGeometry &g = found->plans.front().geometry;
+  TransposeShape shape = complete(options, g);
   if (shape.variant == TransposeVariant::Tma)
     return generateTmaTranspose(shape);
-  if (shape.variant != TransposeVariant::Tuned)
-    return generateTextbookTranspose(shape);
-  return shape.method == TransposeMethod::Blocks
-             ? generateBlockTranspose(shape)
-             : generateGatherTranspose(shape);
+  if (shape.method == TransposeMethod::Direct)
+    return emitPermute(g);
+  if (shape.method == TransposeMethod::Gather) {
+    if (llvm::Error error =
+            chooseEncoding(shape, {g.sharedElements}, g.encoding)
+                .moveInto(g.encoding))
+      return error;
+    return emitPermute(g);
+  }
+  // The user's tile can be larger than the plan's, which ends with the matrix.
+  Generated module = generateBlockTranspose(shape);
+  if (module)
+    addHints(**module, g);
+  return module;
 }
 
 } // namespace mlir::swz
