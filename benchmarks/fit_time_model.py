@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Fits the time model's two numbers to what time_variants.py has printed. Needs no GPU.
 
-For each pair, it prints the speed of the variant that the model would choose as a share of the fastest one: the
-geometric mean over the kernels, and the least.
+For each weight of an instruction, it prints the speed of the variant that the model would choose as a share of the
+fastest one: the geometric mean over the kernels, and the least. The power of the blocks comes from the runs with ballast.
 """
 
 import argparse
 import json
+import math
 import statistics
 import sys
 from collections import defaultdict
@@ -18,15 +19,23 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "harness"))
 from markdown_table import table
 
 INSTRUCTION_COSTS = [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75, 1]
-OCCUPANCY_POWERS = [0, 0.1, 0.25, 0.5, 1]
 
 
-def score(kernels: list[list[dict[str, Any]]], cost: float, power: float) -> str:
+Variants = list[dict[str, Any]]
+
+
+def score(kernels: list[Variants], cost: float, power: float) -> list[str]:
     shares = []
-    for variants in kernels:
+    for timed in kernels:
+        variants = [variant for variant in timed if "ballast" not in variant]
         chosen = min(variants, key=lambda v: (v["wavefronts"] + cost * v["instructions"]) / v["blocks"] ** power)
         shares.append(min(variant["ms"] for variant in variants) / chosen["ms"])
-    return f"{statistics.geometric_mean(shares):.3f}, {min(shares):.2f}"
+    return [f"{statistics.geometric_mean(shares):.3f}", f"{min(shares):.2f}"]
+
+
+def find_power(variants: Variants) -> float:
+    chosen, fewer = variants[1], variants[-1]
+    return math.log(fewer["ms"] / chosen["ms"]) / math.log(chosen["blocks"] / fewer["blocks"])
 
 
 def main() -> None:
@@ -37,8 +46,11 @@ def main() -> None:
         variant = json.loads(line)
         by_kernel[variant["kernel"]].append(variant)
     kernels = list(by_kernel.values())
-    rows = [[cost, *(score(kernels, cost, power) for power in OCCUPANCY_POWERS)] for cost in INSTRUCTION_COSTS]
-    print(table(["a", *(f"b = {power}" for power in OCCUPANCY_POWERS)], rows))
+    powers = [find_power(variants) for variants in kernels if "ballast" in variants[-1]]
+    mean = statistics.mean(powers)
+    print(f"Power of the blocks: mean {mean:.2f}, from {min(powers):.2f} to {max(powers):.2f}\n")
+    rows = [[cost, *score(kernels, cost, mean)] for cost in INSTRUCTION_COSTS]
+    print(table(["Weight", "Geometric mean", "Least"], rows))
 
 
 if __name__ == "__main__":

@@ -52,8 +52,11 @@ def make_array(argument: Mapping[str, Any]) -> torch.Tensor:
     return torch.randint(low, high, argument["shape"], dtype=torch.int8, device="cuda").to(TYPES[argument["type"]])
 
 
-def race(kernel: Kernel, forms: Mapping[str, Code]) -> dict[str, float | None]:
-    """The milliseconds of each form, or None if it writes other bits than the first."""
+def race(kernel: Kernel, forms: Mapping[str, Code], ballast: Mapping[str, int] = {}) -> dict[str, float | None]:
+    """The milliseconds of each form, or None if it writes other bits than the first.
+
+    `ballast` has the dynamic shared bytes of forms that are to take more than they need.
+    """
     torch.manual_seed(0)
     arguments = next(iter(forms.values())).manifest["kernels"][0]["arguments"]
     starts = [make_array(argument) for argument in arguments]
@@ -62,7 +65,8 @@ def race(kernel: Kernel, forms: Mapping[str, Code]) -> dict[str, float | None]:
     for name, code in forms.items():
         for array, start in zip(arrays, starts, strict=True):
             array.copy_(start)
-        launcher = functools.partial(code, *arrays, grid=code.manifest["kernels"][0]["grid"] or kernel.grid)
+        grid = code.manifest["kernels"][0]["grid"] or kernel.grid
+        launcher = functools.partial(code, *arrays, grid=grid, dynamic_shared_bytes=ballast.get(name))
         launcher()
         results = [array.view(torch.uint8) for array in arrays]
         expected = expected or [result.clone() for result in results]
