@@ -13,6 +13,15 @@ import pytest
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def caches_of_libraries(tmp_path_factory):
+    """What they compiled in an earlier run would stand in for this one's code, and name that run's files."""
+    with pytest.MonkeyPatch.context() as patch:
+        for library in ("TRITON", "TORCHINDUCTOR", "CUPY"):
+            patch.setenv(f"{library}_CACHE_DIR", str(tmp_path_factory.mktemp(library.lower())))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SWZ_CACHE_DIR", str(folder := tmp_path / "cache"))
