@@ -16,11 +16,12 @@ using Numbers = std::vector<int64_t>;
 using OpenNumbers = std::vector<std::optional<int64_t>>;
 
 /// A `.cu` file is read as its PTX.
-static nb::bytes readPath(const nb::bytes &given) {
+static nb::bytes readPath(const nb::bytes &given, const std::string &toolkit) {
   StringRef path = toRef(given);
   std::unique_ptr<llvm::MemoryBuffer> contents;
   runInSession([&](Session &) {
-    return (isCudaSource(path) ? compileCuda(path, {}) : readSource(path))
+    return (isCudaSource(path) ? compileCuda(path, {}, toolkit)
+                               : readSource(path))
         .moveInto(contents);
   });
   return toBytes(contents->getBuffer());

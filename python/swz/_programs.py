@@ -61,7 +61,7 @@ class Launch(NamedTuple):
 
 @functools.cache
 def find_toolkit() -> str:
-    """Where NVIDIA's wheels have put libdevice and ptxas, or else nothing."""
+    """Where NVIDIA's wheels have put libdevice, ptxas and nvcc, or else nothing."""
     folders = (os.path.join(folder, "nvidia", name) for folder in sys.path for name in ("cu13", "cuda_nvcc"))
     return next((os.path.abspath(folder) for folder in folders if os.path.isdir(f"{folder}/nvvm/libdevice")), "")
 

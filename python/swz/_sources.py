@@ -5,14 +5,15 @@ from typing import Any
 
 from swz import _core
 from swz._libraries import is_instance
-from swz._programs import Source
+from swz._programs import Source, find_toolkit
 
 
 def read_source(source: object) -> Source:
     # Every kernel has a brace.
     if isinstance(source, os.PathLike) or (isinstance(source, str) and source.strip() and not set(source) & set("{\n")):
         path = os.fsencode(source)
-        return Source(_core.read_path(b"./-" if path == b"-" else path), path.decode(errors="replace"))
+        text = _core.read_path(b"./-" if path == b"-" else path, find_toolkit())
+        return Source(text, path.decode(errors="replace"))
     if isinstance(source, str | bytes):
         return Source(source.encode() if isinstance(source, str) else source, "<source>")
     raise TypeError(f"expected text or a path, but got {type(source).__name__}")

@@ -10,14 +10,24 @@ using namespace llvm;
 
 namespace mlir::swz {
 
-FileContents compileCuda(StringRef path, ArrayRef<const char *> flags) {
+static ErrorOr<std::string> findNvcc(StringRef toolkit) {
+  ErrorOr<std::string> nvcc = sys::findProgramByName("nvcc");
+  auto get = [](StringRef name) {
+    return sys::Process::GetEnv(name).value_or("");
+  };
+  for (const std::string &root :
+       {get("CUDA_HOME"), get("CUDA_PATH"), get("CUDA_ROOT"), toolkit.str(),
+        std::string("/usr/local/cuda")})
+    if (!nvcc && !root.empty())
+      nvcc = sys::findProgramByName("nvcc", {root + "/bin"});
+  return nvcc;
+}
+
+FileContents compileCuda(StringRef path, ArrayRef<const char *> flags,
+                         StringRef toolkit) {
   if (std::error_code error = sys::fs::access(path, sys::fs::AccessMode::Exist))
     return complain("cannot read '{0}': {1}", path, error.message());
-  ErrorOr<std::string> nvcc = sys::findProgramByName("nvcc");
-  if (!nvcc)
-    nvcc = sys::findProgramByName(
-        "nvcc", {sys::Process::GetEnv("CUDA_HOME").value_or("/usr/local/cuda") +
-                 "/bin"});
+  ErrorOr<std::string> nvcc = findNvcc(toolkit);
   if (!nvcc)
     return complain("a .cu file needs nvcc, which is neither on the PATH nor "
                     "in CUDA_HOME/bin");

@@ -12,9 +12,11 @@ inline bool isCudaSource(llvm::StringRef path) {
 }
 
 /// Runs `nvcc` on the file `path` with `flags`, and returns its PTX with line
-/// information. What nvcc has to say goes to standard error.
+/// information. What nvcc has to say goes to standard error. `toolkit` is a
+/// folder to find nvcc in, unless the environment names one that has it.
 FileContents compileCuda(llvm::StringRef path,
-                         llvm::ArrayRef<const char *> flags);
+                         llvm::ArrayRef<const char *> flags,
+                         llvm::StringRef toolkit = {});
 
 } // namespace mlir::swz
 
