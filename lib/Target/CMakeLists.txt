@@ -44,6 +44,7 @@ swz_add_library(Target
   Rewrites/Subgroups.cpp
   Serializer/IndexScaling.cpp
   Serializer/MaskedLoads.cpp
+  Serializer/Names.cpp
   Serializer/Prefetch.cpp
   Serializer/Serializer.cpp
   Serializer/SmallDivisions.cpp

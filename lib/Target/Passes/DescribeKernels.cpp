@@ -9,6 +9,7 @@
 #include "Target/GridFormula.h"
 #include "Target/KernelInfoAttr.h"
 #include "Target/Passes.h"
+#include "Target/Serializer/Names.h"
 #include "Target/TensorMaps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -96,19 +97,11 @@ static KernelArgument describeTensorMap(BlockArgument value,
   return argument;
 }
 
-static bool isPtxName(StringRef name) {
-  return !name.empty() && !llvm::isDigit(name.front()) && name != "_" &&
-         llvm::all_of(name, [](char c) {
-           return llvm::isAlnum(c) || c == '_' || c == '$';
-         });
-}
-
 static llvm::Expected<KernelInfo>
 describeKernel(const Launch &launch, const BufferAnalysis &buffers) {
   auto kernel = cast<gpu::GPUFuncOp>(launch.kernel);
-  if (!isPtxName(launch.name))
-    return fail(
-        "a kernel's name in PTX is made of letters, digits, '_' and '$'");
+  if (llvm::Error error = checkPtxName("a kernel's", launch.name))
+    return error;
   if (llvm::Error error = checkArguments(kernel))
     return error;
   if (launch.block)

@@ -13,6 +13,7 @@
 #include "Target/Arch.h"
 #include "Target/Serializer/IndexScaling.h"
 #include "Target/Serializer/MaskedLoads.h"
+#include "Target/Serializer/Names.h"
 #include "Target/Serializer/Prefetch.h"
 #include "Target/Serializer/SmallDivisions.h"
 #include "Target/Serializer/Toolkit.h"
@@ -48,6 +49,11 @@ private:
   void handleModulePostLink(llvm::Module &code) override;
   LogicalResult optimizeModule(llvm::Module &code, int level) override;
   FailureOr<SmallVector<char, 0>> moduleToObject(llvm::Module &code) override;
+
+  Location locate(const llvm::GlobalValue &symbol) {
+    Operation *op = SymbolTable::lookupSymbolIn(&module, symbol.getName());
+    return (op ? op : &module)->getLoc();
+  }
 
   NVVM::NVVMTargetAttr target;
   OutputFormat format;
@@ -89,8 +95,7 @@ Serializer::loadBitcodeFiles(llvm::Module &code) {
     return libraries;
   std::optional<std::string> path = findLibdevice(toolkit);
   if (!path) {
-    Operation *callee = SymbolTable::lookupSymbolIn(&module, needed->getName());
-    emitError((callee ? callee : &module)->getLoc())
+    emitError(locate(*needed))
         << "the kernel calls " << needed->getName()
         << " from CUDA's libdevice, which was not found; set CUDA_HOME";
     return std::nullopt;
@@ -136,6 +141,9 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
     llvm::raw_svector_ostream(object) << code;
     return object;
   }
+  for (llvm::GlobalValue &symbol : code.global_values())
+    if (llvm::Error error = givePtxName(symbol))
+      return report(std::move(error), locate(symbol));
   FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
   if (failed(machine))
     return failure();
