@@ -1,10 +1,8 @@
 """Symbols may have names that MLIR allows and PTX does not."""
 
-import json
-
 import numpy as np
 import pytest
-from swz_tools import swz
+from swz_tools import compile_kernel
 
 NAMES = ["a.b", "1a", "_", "$", "WARP_SZ", "function_name", "inlined_at", "A7", "a b", "é"]
 ARRAY = "memref<32xi32>"
@@ -68,9 +66,8 @@ WRITERS = [write_function, write_table, write_shared]
 
 @pytest.mark.parametrize("names", [NAMES, CLASHING], ids=["odd", "clashing"])
 @pytest.mark.parametrize("write", WRITERS)
-def test_ptxas_accepts_them(ptxas, tmp_path, write, names):
-    ptx = swz("compile", "-", f"--manifest={tmp_path}/k.json", stdin=write_module(write, names))
-    (described,) = json.loads((tmp_path / "k.json").read_text())["kernels"]
+def test_ptxas_accepts_them(ptxas, write, names):
+    ptx, described = compile_kernel(write_module(write, names))
     assert ptxas(ptx, "sm_90") == {"k": described["staticSharedBytes"]}
 
 
