@@ -247,6 +247,7 @@ def test_tuning_prints_flags(gpu):
         ({"type": "i32", "result_type": "f16"}, "cannot convert i32 to f16"),
         ({"alignment": 2}, "at least 4, but not 2"),
         ({"name": "a b"}, "a kernel's name"),
+        ({"name": "WARP_SZ"}, "which PTX reserves"),
         ({"tile": "4"}, "each of the 2 axes"),
         ({"strides": "8,2", "method": "staged"}, "stride 1"),
         ({"shape": "4x5", "method": "blocks"}, "takes only a batch of dense, static matrices"),

@@ -4,6 +4,7 @@
 
 #include "IR/MemRefs.h"
 #include "Support/Failure.h"
+#include "Target/Serializer/Names.h"
 #include "swz/Layout/BankModel.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -186,6 +187,8 @@ PermuteProblem::get(const PermuteOptions &options) {
       !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
     return fail("a kernel's name starts with a letter, and has only letters, "
                 "digits and '_'");
+  if (Error error = checkPtxName("a kernel's", name))
+    return error;
   mergeAxes(problem);
 
   Type type = options.elementType;
