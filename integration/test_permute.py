@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import numpy as np
 import pytest
@@ -217,6 +218,26 @@ def test_offsets_past_32_bits():
 def test_aligned_tiles_have_no_conflicts(shape, perm, element):
     count = count_conflicts(generate("permute", shape=shape, perm=perm, type=element))
     assert count["wavefronts"] == count["ideal"] > 0
+
+
+def explain(shape, element, *flags):
+    return swz("gen", "permute", f"--shape={shape}", "--perm=1,0", f"--type={element}", "--explain", *flags)
+
+
+@pytest.mark.parametrize("shape", ["6179890x64", "4147892x64"])
+def test_no_method_has_a_cheaper_plan_than_the_choice(shape):
+    """Many staged plans look better here until their conflicts are counted."""
+    chosen, *others = (
+        float(re.search(r"H100: (\S+) us", explain(shape, "i8", f"--method={method}"))[1])
+        for method in ("auto", "direct", "staged", "blocks")
+    )
+    assert chosen <= min(others)
+
+
+@pytest.mark.parametrize(("shape", "element"), [("204x2577376", "i8"), ("25x9220480", "f16"), ("93x935680", "f16")])
+def test_a_swizzle_of_each_element_has_one_shift(shape, element):
+    """A map of several saves a few conflicts here, for twice the instructions."""
+    assert "#swz.xor<Swizzle<" in explain(shape, element)
 
 
 def test_listed_flags_give_their_plan():

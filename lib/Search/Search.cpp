@@ -94,26 +94,39 @@ SearchResult improveXorMap(const SearchProblem &problem, SearchResult start) {
   return start;
 }
 
-SearchResult searchLayouts(const SearchProblem &problem, int64_t work) {
+/// Every candidate, however it was found, is judged by the bank model.
+static void keepBetter(const SearchProblem &problem, const Layout &layout,
+                       SearchResult &best) {
+  if (layout.getExtraElements() || layout.getChunk() < problem.minChunk)
+    return;
+  double wavefronts = countWavefronts(problem, layout, best.wavefronts);
+  if (wavefronts < best.wavefronts)
+    best = {layout, wavefronts};
+}
+
+SearchResult searchSwizzles(const SearchProblem &problem) {
   Layout plain = Layout::getIdentity(problem.shape);
   double ideal = countIdealWavefronts(problem);
   SearchResult best{plain, countWavefronts(problem, plain)};
-  // Every candidate, however it was found, is judged by the bank model.
-  auto consider = [&](const Layout &layout) {
-    if (layout.getExtraElements() || layout.getChunk() < problem.minChunk)
-      return true;
-    double wavefronts = countWavefronts(problem, layout, best.wavefronts);
-    if (wavefronts < best.wavefronts)
-      best = {layout, wavefronts};
-    return best.wavefronts > ideal;
-  };
   if (best.wavefronts > ideal)
-    forEachSwizzle(problem, consider);
-  if (best.wavefronts > ideal)
+    forEachSwizzle(problem, [&](const Layout &layout) {
+      keepBetter(problem, layout, best);
+      return best.wavefronts > ideal;
+    });
+  return best;
+}
+
+SearchResult searchXorMaps(const SearchProblem &problem, SearchResult best,
+                           int64_t work) {
+  if (best.wavefronts > countIdealWavefronts(problem))
     if (std::optional<Layout> solved = expectedToOptional(
             Layout::get(problem.shape, solveXorMap(problem, work).map)))
-      consider(*solved);
+      keepBetter(problem, *solved, best);
   return best;
+}
+
+SearchResult searchLayouts(const SearchProblem &problem) {
+  return searchXorMaps(problem, searchSwizzles(problem), kSolverWork);
 }
 
 Expected<SearchResult> findBestLayout(SearchProblem problem) {

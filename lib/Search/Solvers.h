@@ -16,8 +16,13 @@ inline constexpr int64_t kSolverWork = 4'000'000;
 
 /// `findBestLayout` for a problem that is known to be valid, and whose
 /// `minChunk` covers every pattern. Offsets may lie outside the buffer.
-SearchResult searchLayouts(const SearchProblem &problem,
-                           int64_t work = kSolverWork);
+SearchResult searchLayouts(const SearchProblem &problem);
+
+/// Its two steps: the best of `forEachSwizzle`, and the solver's map if that is
+/// better still. The latter can have many shifts.
+SearchResult searchSwizzles(const SearchProblem &problem);
+SearchResult searchXorMaps(const SearchProblem &problem, SearchResult best,
+                           int64_t work);
 
 /// Visits each `#swz.shared` and then each CuTe swizzle that fits the shape,
 /// keeps chunks whole and can change a bank, while `visit` returns true.

@@ -20,8 +20,8 @@ using Plans = std::vector<CostedPlan>;
 /// Steps are unrolled. The second limit is for a tile that the user gives.
 static constexpr int64_t kMaxSteps = 32, kMaxGivenSteps = 2048;
 
-/// How many plans go on from each round to the next.
-static constexpr size_t kGoodTiles = 48, kFinalists = 16;
+/// How many tiles go on to the second round, and staged plans to the third.
+static constexpr size_t kGoodTiles = 48, kLayouts = 20;
 
 static int64_t getWidestLoad(const PermuteProblem &problem) {
   return std::min(problem.alignment, kMaxAccessBytes) / problem.sourceBytes;
@@ -288,22 +288,26 @@ llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
                 "memory, a thread {1} steps, and a grid 2^31 - 1 blocks",
                 kMaxSharedBytes, kMaxGivenSteps);
 
-  // Conflicts take longer to count, so only the best few are asked for theirs.
+  // Conflicts take long to count, so only the best few staged plans are asked
+  // for theirs. Until then they look too good, and must not crowd out the rest.
   sortByCost(plans);
   Plans finalists;
-  double rival = INFINITY;
-  for (CostedPlan &plan :
-       MutableArrayRef(plans).take_front(std::max(count, kFinalists))) {
+  size_t layouts = 0;
+  for (CostedPlan &plan : plans) {
+    double rival =
+        finalists.size() < count ? INFINITY : finalists.back().cost.total;
     if (plan.cost.total >= rival)
       break;
-    chooseSharedLayout(plan, rival);
-    if (count == 1)
-      rival = std::min(rival, plan.cost.total);
+    if (plan.geometry.method == Method::Staged) {
+      if (++layouts > std::max(count, kLayouts))
+        continue;
+      chooseSharedLayout(plan, rival);
+    }
     finalists.push_back(std::move(plan));
+    sortByCost(finalists);
+    if (finalists.size() > count)
+      finalists.pop_back();
   }
-  sortByCost(finalists);
-  while (finalists.size() > count)
-    finalists.pop_back();
   return finalists;
 }
 

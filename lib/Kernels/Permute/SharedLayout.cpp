@@ -64,8 +64,6 @@ static SearchProblem getRequests(const PermuteGeometry &g) {
 void chooseSharedLayout(CostedPlan &plan, double rival) {
   const PermuteProblem &problem = *plan.geometry.problem;
   const PermuteGeometry given = plan.geometry;
-  if (given.method != PermuteMethod::Staged)
-    return;
   plan.cost.total = INFINITY;
   auto isBetter = [&](const PermuteCost &cost) {
     return cost.total < plan.cost.total;
@@ -112,9 +110,12 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
     SearchProblem requests = getRequests(g);
     // Kernels are generated while their caller waits.
     constexpr int64_t kWork = kSolverWork / 32;
-    SearchResult found = searchLayouts(requests, kWork);
-    g.encoding = found.layout.getEncoding();
-    consider(g, requests, found.wavefronts);
+    SearchResult simple = searchSwizzles(requests);
+    for (const SearchResult &found :
+         {simple, searchXorMaps(requests, simple, kWork)}) {
+      g.encoding = found.layout.getEncoding();
+      consider(g, requests, found.wavefronts);
+    }
   }
 }
 

@@ -116,6 +116,21 @@ static double getWalkCost(const PermuteGeometry &g, const TileSide &side) {
          toReal(side.steps) * (kAccess + checks);
 }
 
+/// Those that the swizzle adds to each gather.
+static double getSwizzleCost(const PermuteGeometry &g) {
+  if (!g.encoding)
+    return 0;
+  // It is one XOR only if the distances of the units carry nowhere.
+  if (g.isRegular && g.in.isAligned() &&
+      llvm::isPowerOf2_64(
+          g.getSourceStride(g.runDigits.front().axis).value_or(0)))
+    return 2;
+  constexpr double kWholeSwizzle = 7, kFurtherShift = 3;
+  const auto *map = std::get_if<XorMap>(&*g.encoding);
+  size_t shifts = map ? std::max<size_t>(map->getTerms().size(), 1) : 1;
+  return kWholeSwizzle + kFurtherShift * static_cast<double>(shifts - 1);
+}
+
 /// Those of an average block. A small input waits for its `slowest` instead.
 static double countInstructions(const PermuteGeometry &g, bool slowest) {
   const PermuteProblem &problem = *g.problem;
@@ -131,13 +146,7 @@ static double countInstructions(const PermuteGeometry &g, bool slowest) {
   // Units of under a word are packed.
   double packing =
       units > 1 && g.unit * problem.sourceBytes < kBankBytes ? 0.75 : 0;
-  // A swizzle is one XOR for each unit only if their distances carry nowhere.
-  constexpr double kWholeSwizzle = 7;
-  bool addsBits = g.isRegular && g.in.isAligned() &&
-                  llvm::isPowerOf2_64(
-                      g.getSourceStride(g.runDigits.front().axis).value_or(0));
-  double swizzling = !g.encoding ? 0 : addsBits ? 2 : kWholeSwizzle;
-  count += steps * units * (1 + packing * toReal(g.turn) + swizzling) +
+  count += steps * units * (1 + packing * toReal(g.turn) + getSwizzleCost(g)) +
            steps * toReal(g.turn - 1) * 3;
   if (problem.source != problem.target)
     count += steps * toReal(g.out.width);
