@@ -17,6 +17,8 @@ TORCH_TYPES = {
     "f32": torch.float32,
     "f64": torch.float64,
 }
+# For each launch; about 0.1 ms.
+HEAD_START_CYCLES = 200_000
 
 
 def arch() -> str:
@@ -30,7 +32,8 @@ def race(actions: Mapping[str, Action], rounds: int = 7, launches: int = 5) -> d
     for _ in range(rounds):
         for name, action in actions.items():
             start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-            # The GPU is busy with these while the host queues the timed launches.
+            # The GPU waits while the host queues the batch, since a launch can take longer than its kernel.
+            torch.cuda._sleep(HEAD_START_CYCLES * (launches + 2))
             action()
             action()
             start.record()
