@@ -236,7 +236,7 @@ def test_no_method_has_a_cheaper_plan_than_the_choice(shape):
 
 @pytest.mark.parametrize(("shape", "element"), [("204x2577376", "i8"), ("25x9220480", "f16"), ("93x935680", "f16")])
 def test_a_swizzle_of_each_element_has_one_shift(shape, element):
-    """A map of several saves a few conflicts here, for twice the instructions."""
+    """A map of several saves a few conflicts here, and costs far more instructions."""
     assert "#swz.xor<Swizzle<" in explain(shape, element)
 
 
