@@ -16,7 +16,8 @@ from cases import SMALL
 
 BYTES = {**REAL_BYTES, "complex<f64>": 16}
 SHORT = 16
-SETS = ["ttc", "use", "sweep", "small"]
+SETS = ["ttc", "use", "sweep", "lengths", "small"]
+LENGTHS = [23, 77, 197, 577, 1001, 1024]
 
 
 class Permutation(NamedTuple):
@@ -51,6 +52,8 @@ def sweep(seed: int, count: int = 60) -> list[Permutation]:
 def list_cases(name: str, seed: int) -> list[Permutation]:
     if name == "sweep":
         return sweep(seed)
+    if name == "lengths":
+        return [Permutation(f"{n} keys", "f16", (2**27 // (n * 768), n, 12, 64), (0, 2, 3, 1)) for n in LENGTHS]
     if name == "small":
         return [Permutation(str(case), case.type, case.shape, (1, 0)) for case in SMALL]
     entries = map(json.loads, Path(__file__).with_name("permutations.jsonl").read_text().splitlines())

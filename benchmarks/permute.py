@@ -18,6 +18,7 @@ from permutation_cases import Permutation, list_cases
 from swz_tools import generate
 
 PEERS = ["PyTorch", "torch.compile", "XLA", "cuTENSOR"]
+SETS_WITH_PEERS = ["ttc", "use"]
 OWN = ["swz", "swz, outer extents open"]
 Shares = dict[str, float]
 
@@ -83,7 +84,8 @@ def plot(results: dict[Permutation, Shares], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", nargs="+", choices=["ttc", "use", "sweep"], default=["ttc", "use", "sweep"])
+    sets = [*SETS_WITH_PEERS, "sweep", "lengths"]
+    parser.add_argument("--sets", nargs="+", choices=sets, default=sets)
     parser.add_argument("--seed", type=int, default=0, help="for the sweep, which is timed beside only a copy")
     parser.add_argument("--no-peers", action="store_true", help="leave out the peers, whose compilers take minutes")
     parser.add_argument("--plot", type=Path, help="where to write the results as SVG")
@@ -91,7 +93,7 @@ def main() -> None:
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}. Shares of the speed of a copy.\n")
     everything: dict[Permutation, Shares] = {}
     for name in arguments.sets:
-        cases, with_peers = list_cases(name, arguments.seed), name != "sweep" and not arguments.no_peers
+        cases, with_peers = list_cases(name, arguments.seed), name in SETS_WITH_PEERS and not arguments.no_peers
         if with_peers:
             with ProcessPoolExecutor(12, multiprocessing.get_context("spawn")) as processes:
                 list(processes.map(peers.warm_inductor, cases))

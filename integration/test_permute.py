@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 import pytest
-from swz_tools import ToolError, compile_kernel, count_conflicts, generate, same_bits, swz
+from swz_tools import ToolError, ask_ptxas, compile_kernel, count_conflicts, generate, same_bits, swz
 from test_small_floats import decode, nearest
 
 TYPES = {
@@ -238,6 +238,21 @@ def test_no_method_has_a_cheaper_plan_than_the_choice(shape):
 def test_a_swizzle_of_each_element_has_one_shift(shape, element):
     """A map of several saves a few conflicts here, and costs far more instructions."""
     assert "#swz.xor<Swizzle<" in explain(shape, element)
+
+
+@pytest.mark.parametrize("element", ["ui8", "f16"])
+@pytest.mark.parametrize("length", [5, 129, 197])
+def test_keys_of_any_length(permute, length, element):
+    """The gathers of all steps share their swizzled places, wherever a row starts."""
+    check(permute, [2, length, 4, 128], [0, 2, 3, 1], element, written=["?", "?", 4, 128])
+
+
+@pytest.mark.parametrize("element", ["i8", "f16"])
+def test_shared_places_take_few_registers(element):
+    source = generate("permute", shape="?x?x1024", perm="0,2,1", type=element)
+    report = ask_ptxas(compile_kernel(source)[0], "sm_90")
+    assert "#swz.xor" in source and " 0 bytes spill stores" in report
+    assert int(re.search(r"(\d+) registers", report)[1]) <= 40
 
 
 def test_listed_flags_give_their_plan():

@@ -33,6 +33,7 @@ private:
   std::optional<int64_t> getPlace(int64_t part) const;
   bool carries(const BitSum &rest, int64_t part) const;
   bool takeTerms(function_ref<bool(BitTerm)> isChosen);
+  bool takePart(int64_t part);
   bool takeConstant();
 
   BitSum &index;
@@ -47,6 +48,17 @@ private:
 
 } // namespace
 
+static int64_t getMostRemainder(const BitSum &sum, int64_t modulus) {
+  int64_t most = llvm::mod(sum.constant, modulus), divisor = modulus;
+  for (BitTerm term : sum.terms)
+    if (int64_t weight = llvm::mod(term.weight, modulus)) {
+      most += weight;
+      divisor = std::gcd(divisor, weight);
+    }
+  // Terms that pass the modulus can leave any multiple of their divisor.
+  return std::min(most, modulus - divisor + most % divisor);
+}
+
 /// Whether adding `part` to `rest` can carry across a seam.
 bool Splitter::carries(const BitSum &rest, int64_t part) const {
   // The formula divides numbers of 32 bits, without a sign.
@@ -55,22 +67,19 @@ bool Splitter::carries(const BitSum &rest, int64_t part) const {
     return true;
   if (llvm::all_of(seams, [&](int64_t seam) { return part % seam == 0; }))
     return false;
-  // The greatest remainder of `rest` at the seam before, which bounds the next.
+  // The greatest remainder of `rest` at any divisor of a seam bounds that at
+  // the seam.
   int64_t lower = 1, lowerMost = 0;
   return llvm::any_of(seams, [&](int64_t seam) {
-    int64_t most = llvm::mod(rest.constant, seam), divisor = seam;
-    for (BitTerm term : rest.terms)
-      if (int64_t weight = llvm::mod(term.weight, seam)) {
-        most += weight;
-        divisor = std::gcd(divisor, weight);
-      }
-    // Terms that pass the seam can leave any multiple of their divisor.
-    most = std::min(most, seam - divisor + most % divisor);
+    int64_t most = getMostRemainder(rest, seam);
+    int64_t room = seam - llvm::mod(part, seam);
     if (seam % lower == 0)
       most = std::min(most, seam - lower + lowerMost);
+    for (int64_t unit = 2 * lower; most >= room && seam % unit == 0; unit *= 2)
+      most = std::min(most, seam - unit + getMostRemainder(rest, unit));
     lower = seam;
     lowerMost = most;
-    return most + llvm::mod(part, seam) >= seam;
+    return most >= room;
   });
 }
 
@@ -113,22 +122,29 @@ bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
   return index.terms.size() < before;
 }
 
-/// Tries each digit of the constant, from one seam up to the next.
+bool Splitter::takePart(int64_t part) {
+  std::optional<int64_t> to = getPlace(part);
+  if (!to)
+    return false;
+  index.constant -= part;
+  if (carries(index, part)) {
+    index.constant += part;
+    return false;
+  }
+  moves.flips.constant ^= *to & flipped;
+  computeNumbers(IntegerOp::Add, moves.distance.constant, *to & ~flipped);
+  return true;
+}
+
+/// Tries each digit of the constant, from one seam up to the next. Of one that
+/// carries, the low bits may still fit in a gap between the terms.
 bool Splitter::takeConstant() {
   int64_t before = index.constant, lower = before;
   auto take = [&](int64_t seam) {
-    int64_t digit = lower - lower % seam;
-    lower -= digit;
-    std::optional<int64_t> to = digit ? getPlace(digit) : std::nullopt;
-    if (!to)
-      return;
-    index.constant -= digit;
-    if (carries(index, digit)) {
-      index.constant += digit;
-      return;
-    }
-    moves.flips.constant ^= *to & flipped;
-    computeNumbers(IntegerOp::Add, moves.distance.constant, *to & ~flipped);
+    int64_t digit = lower / seam;
+    lower %= seam;
+    while (digit && !takePart(digit * seam) && digit > 0)
+      digit -= int64_t{1} << llvm::Log2_64(digit);
   };
   if (!llvm::isInt<32>(before))
     return false;

@@ -32,6 +32,29 @@ func.func @carries_stay_inside(%tile: !tile, %r: index, %c: index) -> f32 {
   return %v : f32
 }
 
+// Adding 256 may carry into the bits that the XOR reads. But 64 fits between the two terms, so both loads share one XOR.
+!flat = memref<32768xf16, #swz.xor<Swizzle<3, 3, 8>>, 3>
+// CHECK-LABEL: @a_gap_between_terms
+// CHECK: %[[PLACE:.*]] = arith.xori
+// CHECK-NOT: arith.xori
+// CHECK: arith.addi %[[PLACE]], %c64_i32
+// CHECK-NOT: arith.xori
+// CHECK: return
+func.func @a_gap_between_terms(%tile: !flat, %r: index, %c: index) -> (f16, f16) {
+  %a = affine.load %tile[%r * 256 + %c mod 64 + 256] : !flat
+  %b = affine.load %tile[%r * 256 + %c mod 64 + 320] : !flat
+  return %a, %b : f16, f16
+}
+
+// With no such gap, 64 may carry too.
+// CHECK-LABEL: @no_gap_between_terms
+// CHECK-COUNT-2: arith.xori
+func.func @no_gap_between_terms(%tile: !flat, %r: index, %c: index) -> (f16, f16) {
+  %a = affine.load %tile[%r * 256 + %c mod 256 + 256] : !flat
+  %b = affine.load %tile[%r * 256 + %c mod 256 + 320] : !flat
+  return %a, %b : f16, f16
+}
+
 // A pipeline's stage moves whole tiles, so it is only added.
 !stages = memref<3x8x32xf32, #swz.xor<Swizzle<3, 2, 3>>, 3>
 // CHECK-LABEL: @stages

@@ -256,6 +256,14 @@ Workload::Workload(const PermuteGeometry &g)
       registers == kRegisters &&
       (g.threads > kLargeBlock || (isCached && g.isStaged() && g.turn > 1 &&
                                    problem.source == problem.target));
+  // Where all steps gather bytes from one set of swizzled places, ptxas would
+  // take the registers to load every byte before it packs the first.
+  constexpr int64_t kSwizzledByteRegisters = 40;
+  if (g.encoding && g.hasHalo && problem.sourceBytes == 1 &&
+      g.in.alignment >= kMaxAccessBytes && !limitsRegisters) {
+    registers = kSwizzledByteRegisters;
+    limitsRegisters = true;
+  }
   sharedBytes = g.sharedElements * problem.sourceBytes;
 
   int64_t bytes = problem.sourceBytes, gathered = g.getGatherWidth() * bytes;
