@@ -197,6 +197,16 @@ def test_an_output_of_other_extents_is_refused(launch, device, tmp_path):
         launch(generate("permute", shape="?x?", perm="1,0"), device, [np.load(path)], 0, f"--inout={path}")
 
 
+@pytest.mark.parametrize(
+    ("written", "strides"), [("?x?x8", "?,8,1"), ("3x?x8", "?,8,1"), ("3x5x?", "?,?,1"), ("?x?x?", "?,?,1")]
+)
+def test_a_dynamic_stride_need_not_be_the_dense_one(permute, written, strides):
+    source = generate("permute", shape=written, strides=strides, perm="0,2,1", type="i32")
+    given = compile_kernel(source)[1]["arguments"][0]
+    assert not given["dense"] and join(["?" if n is None else n for n in given["strides"]], ",") == strides
+    check(permute, [3, 5, 8], [0, 2, 1], "i32", written=written.split("x"), strides=strides)
+
+
 def test_offsets_past_32_bits():
     """The last block's offsets, by the same arithmetic as the kernel's, need a 64-bit product."""
     small, large = (generate("permute", shape=f"{n}x371x373", perm="2,1,0", type="i8") for n in (37, 37_001))

@@ -20,11 +20,19 @@ namespace mlir::swz {
 
 using Kind = KernelArgument::Kind;
 
+/// Upstream's canonical layout takes any dynamic stride for the row-major one,
+/// if that is dynamic too.
+static bool isRowMajor(MemRefType type) {
+  return type.getLayout().isIdentity() ||
+         (type.canonicalizeStridedLayout().getLayout().isIdentity() &&
+          ShapedType::isStaticShape(type.getStridesAndOffset().first));
+}
+
 static KernelArgument describeArray(Kind kind, MemRefType type) {
   KernelArgument argument{kind, llvm::formatv("{0}", type.getElementType())};
   for (int64_t size : type.getShape())
     argument.shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
-  argument.isDense = type.canonicalizeStridedLayout().getLayout().isIdentity();
+  argument.isDense = isRowMajor(type);
   if (!argument.isDense && type.isStrided()) {
     auto ifStatic = [](int64_t number) {
       return ShapedType::isStatic(number) ? std::optional(number)
