@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(Swz VERSION 0.1.0 LANGUAGES C CXX
+project(Swz VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "GPU shared-memory swizzle layouts for MLIR")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" SWZ_TOP_LEVEL)
