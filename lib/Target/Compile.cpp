@@ -11,24 +11,11 @@
 
 namespace mlir::swz {
 
-FailureOr<CompiledModule> compile(ModuleOp module,
-                                  const CompileOptions &options) {
+static FailureOr<CompiledModule> compileCopy(ModuleOp module,
+                                             const Route &route) {
   MLIRContext *context = module.getContext();
-  if (failed(report(Arch::get(options.arch).takeError(),
-                    UnknownLoc::get(context))))
-    return failure();
   PassManager pm(context, ModuleOp::getOperationName());
-  if (options.autoSwizzle) {
-    // This only brings the host's allocations into their kernels.
-    pm.addPass(createPackSharedMemoryPass({/*keepBytes=*/UINT_MAX}));
-    AutoSwizzlePassOptions choice;
-    llvm::append_range(choice.blockSize, options.blockSize);
-    choice.maxPaddingBytes = options.maxPaddingBytes;
-    pm.addPass(createAutoSwizzlePass(choice));
-  }
-  buildPipeline(pm, {options.arch, /*extractsKernels=*/true, options.format,
-                     options.keepsLocations, options.mergesAccesses,
-                     options.math, options.toolkit});
+  buildPipeline(pm, route);
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(pm.run(*copy)))
     return failure();
@@ -40,15 +27,65 @@ FailureOr<CompiledModule> compile(ModuleOp module,
         llvm::cantFail(Manifest::fromJson(
             binary->getAttrOfType<StringAttr>(kManifestAttrName)))};
   CompiledModule result{"",
-                        {options.arch, llvm::cantFail(takeKernelInfos(
+                        {route.arch, llvm::cantFail(takeKernelInfos(
                                            cast<gpu::GPUModuleOp>(only)))}};
   (*copy)->setAttrs(DictionaryAttr::get(context));
   llvm::raw_string_ostream os(result.code);
   // Some of upstream's NVVM ops do not parse back from their custom form.
   OpPrintingFlags flags;
-  if (options.keepsLocations)
+  if (route.keepsLocations)
     flags.enableDebugInfo().printGenericOpForm();
   copy->print(os, flags);
+  return result;
+}
+
+static LogicalResult chooseLayouts(ModuleOp module,
+                                   const CompileOptions &options) {
+  PassManager pm(module.getContext(), ModuleOp::getOperationName());
+  // This only brings the host's allocations into their kernels.
+  pm.addPass(createPackSharedMemoryPass({/*keepBytes=*/UINT_MAX}));
+  AutoSwizzlePassOptions choice;
+  llvm::append_range(choice.blockSize, options.blockSize);
+  choice.maxPaddingBytes = options.maxPaddingBytes;
+  pm.addPass(createAutoSwizzlePass(choice));
+  return pm.run(module);
+}
+
+FailureOr<CompiledModule> compile(ModuleOp module,
+                                  const CompileOptions &options) {
+  MLIRContext *context = module.getContext();
+  if (failed(report(Arch::get(options.arch).takeError(),
+                    UnknownLoc::get(context))))
+    return failure();
+  OwningOpRef<ModuleOp> chosen;
+  if (options.autoSwizzle) {
+    chosen = module.clone();
+    module = *chosen;
+    if (failed(chooseLayouts(module, options)))
+      return failure();
+  }
+  Route route{options.arch,
+              /*extractsKernels=*/true,
+              options.format,
+              options.keepsLocations,
+              /*mergesAccesses=*/options.lowering != Lowering::Plain,
+              options.math,
+              options.toolkit,
+              options.lowering};
+  FailureOr<CompiledModule> result = compileCopy(module, route);
+  if (failed(result) || !options.keepsUnmerged || !route.mergesAccesses)
+    return result;
+
+  // The first run has given the warnings and remarks.
+  ScopedDiagnosticHandler quiet(context, [](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
+  });
+  route.mergesAccesses = false;
+  FailureOr<CompiledModule> unmerged = compileCopy(module, route);
+  if (failed(unmerged))
+    return failure();
+  if (unmerged->code != result->code)
+    result->unmergedCode = std::move(unmerged->code);
   return result;
 }
 

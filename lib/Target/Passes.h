@@ -33,6 +33,7 @@ struct Route {
   bool mergesAccesses = true;
   MathMode math = MathMode::Exact;
   std::string toolkit;
+  Lowering lowering = Lowering::Optimized;
 };
 void buildPipeline(OpPassManager &pm, const Route &route);
 

@@ -90,9 +90,11 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
 
 void buildPipeline(OpPassManager &pm, const Route &route) {
   pm.addPass(createPackSharedMemoryPass({kMaxStaticSharedBytes}));
+  bool assertsFacts = route.lowering == Lowering::Asserting;
   if (route.mergesAccesses)
-    pm.addPass(createMergeAccessesPass());
-  pm.addPass(createLowerPass({/*remarks=*/false, /*merge=*/false}));
+    pm.addPass(createMergeAccessesPass({assertsFacts}));
+  pm.addPass(createLowerPass({/*remarks=*/false, /*merge=*/false, assertsFacts,
+                              /*plain=*/route.lowering == Lowering::Plain}));
   pm.addPass(createGpuLaunchSinkIndexComputationsPass());
   pm.addPass(createGpuKernelOutliningPass());
   pm.addPass(createDescribeKernelsPass());

@@ -25,6 +25,17 @@ enum class MathMode {
   Fast
 };
 
+/// How accesses to shared memory become addresses.
+enum class Lowering {
+  /// Neighbouring accesses are merged, and addresses share their arithmetic.
+  Optimized,
+  /// The same, with a run-time assertion of each fact that this relies on.
+  Asserting,
+  /// Nothing is merged, and each element goes through its encoding's formula.
+  /// This is the reference that `swz verify` compares with.
+  Plain
+};
+
 struct CompileOptions {
   /// sm_75 or later.
   std::string arch = "sm_90";
@@ -35,19 +46,22 @@ struct CompileOptions {
   std::vector<unsigned> blockSize;
   /// For `OutputFormat::Nvvm`: print generic ops with their source locations.
   bool keepsLocations = false;
-  /// Run `swz-merge-accesses`, which also drops accesses that a checker of
-  /// races has to see.
-  bool mergesAccesses = true;
+  /// Also fill in `CompiledModule::unmergedCode`.
+  bool keepsUnmerged = false;
   /// For `autoSwizzle`: the bytes by which each shared buffer may grow.
   unsigned maxPaddingBytes = 0;
   MathMode math = MathMode::Exact;
   /// A folder to find libdevice and `ptxas` in, unless `CUDA_HOME` has them.
   std::string toolkit;
+  Lowering lowering = Lowering::Optimized;
 };
 
 struct CompiledModule {
   std::string code;
   Manifest manifest;
+  /// The code without `swz-merge-accesses`, which drops accesses that a check
+  /// for races has to see. Empty if it is the same, or was not asked for.
+  std::string unmergedCode;
 };
 
 /// Adds swz, the dialects that kernels are written in, and the interfaces that

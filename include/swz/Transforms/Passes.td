@@ -5,8 +5,8 @@
 
 include "mlir/Pass/PassBase.td"
 
-class Swz_Pass<string name> : Pass<name> {
-  let dependentDialects = [
+class Swz_Pass<string name, list<string> moreDialects = []> : Pass<name> {
+  let dependentDialects = moreDialects # [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::swz::SwzDialect", "::mlir::vector::VectorDialect",
@@ -14,7 +14,10 @@ class Swz_Pass<string name> : Pass<name> {
   ];
 }
 
-def LowerPass : Swz_Pass<"swz-lower"> {
+def Swz_AssertFactsOption : Option<"assertFacts", "assert-facts", "bool", "false",
+    "Write each fact that the pass relies on as a cf.assert">;
+
+def LowerPass : Swz_Pass<"swz-lower", ["::mlir::cf::ControlFlowDialect"]> {
   let summary = "Rewrite accesses to swizzled memrefs into XOR arithmetic";
   let description = [{
     Follows each swizzled buffer through views, control flow and private calls,
@@ -43,11 +46,16 @@ def LowerPass : Swz_Pass<"swz-lower"> {
            "because its start is unknown">,
     Option<"merge", "merge", "bool", "true",
            "First merge neighbouring accesses to swizzled shared memory, which "
-           "no later pass can do through an XOR">
+           "no later pass can do through an XOR">,
+    Swz_AssertFactsOption,
+    Option<"plain", "plain", "bool", "false",
+           "Merge nothing, and send each element through the formula of its "
+           "encoding, with no analysis of indices">
   ];
 }
 
-def MergeAccessesPass : Swz_Pass<"swz-merge-accesses"> {
+def MergeAccessesPass
+    : Swz_Pass<"swz-merge-accesses", ["::mlir::cf::ControlFlowDialect"]> {
   let summary = "Merge a thread's neighbouring accesses to shared memory";
   let description = [{
     Turns loads and stores whose addresses provably lie in one aligned run of up
@@ -69,6 +77,7 @@ def MergeAccessesPass : Swz_Pass<"swz-merge-accesses"> {
     Statistic<"numUnrolled", "unrolled", "Loops that were unrolled">,
     Statistic<"numHoisted", "hoisted", "Loads that left a loop">
   ];
+  let options = [Swz_AssertFactsOption];
 }
 
 def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {

@@ -9,6 +9,9 @@
 //     Checker       bounds and alignment; races by RaceDetector
 //     RequestLog    groups the accesses into the requests of warps
 //
+// Merging drops accesses, and with them their races. So where it has changed
+// the kernel, the unmerged code runs first, only to be checked.
+//
 //===----------------------------------------------------------------------===//
 
 #include "IR/Diagnostics.h"
@@ -35,7 +38,7 @@ public:
   CompileOptions getCompileOptions() const override {
     CompileOptions result{"sm_90a", OutputFormat::Nvvm};
     result.keepsLocations = true;
-    result.mergesAccesses = !options.checksRaces || options.record;
+    result.keepsUnmerged = options.checksRaces;
     return result;
   }
 
@@ -84,23 +87,38 @@ private:
                                                const KernelInfo &info) override;
 };
 
-class CpuKernel : public Kernel {
+/// One version of a kernel's code, compiled for this process.
+class Program {
 public:
-  CpuKernel(CpuDevice &device, const KernelInfo &info, const std::string &arch)
-      : Kernel(info, arch), device(device),
-        context(MLIRContext::Threading::DISABLED) {}
+  explicit Program(const KernelInfo &info)
+      : info(info), context(MLIRContext::Threading::DISABLED) {}
 
   Error build(StringRef code);
+  Error run(Machine &machine, const Invocation &invocation);
 
 private:
-  Error runComplete(const Invocation &invocation) override;
-
-  CpuDevice &device;
+  const KernelInfo &info;
   MLIRContext context;
   Hooks hooks;
   RetargetedModule retargeted;
   std::unique_ptr<ExecutionEngine> engine;
   void (*entry)(void **) = nullptr;
+};
+
+class CpuKernel : public Kernel {
+public:
+  CpuKernel(CpuDevice &device, const KernelInfo &info, const std::string &arch)
+      : Kernel(info, arch), device(device), program(getInfo()) {}
+
+  Error build(const CompiledModule &module);
+
+private:
+  Error runComplete(const Invocation &invocation) override;
+  Error checkUnmerged(const Invocation &invocation);
+
+  CpuDevice &device;
+  Program program;
+  std::unique_ptr<Program> unmerged;
 };
 
 } // namespace
@@ -133,7 +151,7 @@ static llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostTarget() {
       .createTargetMachine();
 }
 
-Error CpuKernel::build(StringRef code) {
+Error Program::build(StringRef code) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
@@ -145,14 +163,13 @@ Error CpuKernel::build(StringRef code) {
   LLVM::LLVMFuncOp kernel;
   if (module)
     module->walk([&](LLVM::LLVMFuncOp function) {
-      kernel = function.getName() == getInfo().name ? function : kernel;
+      kernel = function.getName() == info.name ? function : kernel;
     });
   if (!kernel || kernel.isExternal() ||
-      kernel.getNumArguments() != getInfo().arguments.size())
+      kernel.getNumArguments() != info.arguments.size())
     return fail("the CPU device loads only what was compiled with its own "
                 "getCompileOptions()");
-  if (Error error = retarget(kernel, hooks, device.options.record != nullptr)
-                        .moveInto(retargeted))
+  if (Error error = retarget(kernel, hooks).moveInto(retargeted))
     return error;
 
   auto target = createHostTarget();
@@ -178,16 +195,7 @@ Error CpuKernel::build(StringRef code) {
   return engine->lookupPacked(retargeted.entry).moveInto(entry);
 }
 
-Error CpuKernel::runComplete(const Invocation &invocation) {
-  // The machine's own memory may come to lie where a released array was.
-  for (auto [index, argument, value] :
-       llvm::enumerate(getInfo().arguments, invocation.arguments))
-    if (argument.kind == KernelArgument::Kind::Buffer && value &&
-        !device.memory.find(llvm::bit_cast<char *>(value)))
-      return fail(
-          "parameter {0} of @{1} is not in an allocation of this device", index,
-          getInfo().name);
-  Machine machine(invocation, device.memory, device.options);
+Error Program::run(Machine &machine, const Invocation &invocation) {
   hooks.machine = &machine;
   for (const auto &[bytes, name, loc] : retargeted.sharedArrays)
     if (Error error =
@@ -197,18 +205,67 @@ Error CpuKernel::runComplete(const Invocation &invocation) {
                 .moveInto(machine.sharedArrays.emplace_back()))
       return error;
 
-  using Kind = KernelArgument::Kind;
   std::vector<uint64_t> values = invocation.arguments;
+  SmallVector<void *> pointers(llvm::make_pointer_range(values));
+  return machine.run([&] { entry(pointers.data()); });
+}
+
+Error CpuKernel::build(const CompiledModule &module) {
+  if (Error error = program.build(module.code))
+    return error;
+  if (module.unmergedCode.empty() || !device.options.checksRaces)
+    return Error::success();
+  unmerged = std::make_unique<Program>(getInfo());
+  return unmerged->build(module.unmergedCode);
+}
+
+/// Runs the unmerged code. Unless it has a fault, it leaves no trace in the
+/// arrays or in the output.
+Error CpuKernel::checkUnmerged(const Invocation &invocation) {
+  // An array can hold the address of another, so all are saved.
+  std::vector<std::pair<char *, HostBuffer>> saved;
+  for (Allocation &array : device.memory.getAll()) {
+    Expected<HostBuffer> copy = HostBuffer::allocate(array.bytes.size());
+    if (!copy)
+      return copy.takeError();
+    llvm::copy(array.bytes, copy->data());
+    saved.emplace_back(array.bytes.data(), std::move(*copy));
+  }
+  CpuOptions options;
+  std::string printed;
+  llvm::raw_string_ostream output(printed);
+  Machine machine(invocation, device.memory, options, output);
+  if (Error error = unmerged->run(machine, invocation)) {
+    (llvm::outs() << printed).flush();
+    return error;
+  }
+  for (const auto &[array, copy] : saved)
+    std::copy_n(copy.data(), copy.size(), array);
+  return Error::success();
+}
+
+Error CpuKernel::runComplete(const Invocation &invocation) {
+  using Kind = KernelArgument::Kind;
   int number = 0;
-  for (auto [argument, value] : llvm::zip(getInfo().arguments, values)) {
-    if (Allocation *array = device.memory.find(llvm::bit_cast<char *>(value));
-        array && argument.kind == Kind::Buffer)
+  for (auto [index, argument, value] :
+       llvm::enumerate(getInfo().arguments, invocation.arguments)) {
+    if (argument.kind == Kind::Buffer && value) {
+      // The machine's own memory may come to lie where a released array was.
+      Allocation *array = device.memory.find(llvm::bit_cast<char *>(value));
+      if (!array)
+        return fail(
+            "parameter {0} of @{1} is not in an allocation of this device",
+            index, getInfo().name);
       array->name = "argument " + std::to_string(number);
+    }
     number += !llvm::is_contained({Kind::Size, Kind::Offset, Kind::Stride},
                                   argument.kind);
   }
-  SmallVector<void *> pointers(llvm::make_pointer_range(values));
-  return machine.run([&] { entry(pointers.data()); });
+  if (unmerged)
+    if (Error error = checkUnmerged(invocation))
+      return error;
+  Machine machine(invocation, device.memory, device.options, llvm::outs());
+  return program.run(machine, invocation);
 }
 
 Expected<std::unique_ptr<Kernel>>
@@ -216,7 +273,7 @@ CpuDevice::loadKernel(const CompiledModule &module, const KernelInfo &info) {
   auto kernel = std::make_unique<CpuKernel>(*this, info, module.manifest.arch);
   // A location would not outlive the kernel's context.
   if (Error error = llvm::handleErrors(
-          kernel->build(module.code), [](const LocatedError &located) {
+          kernel->build(module), [](const LocatedError &located) {
             auto placed = std::make_unique<KernelError>();
             placed->error = {getPlace(located.loc), located.text};
             return Error(std::move(placed));

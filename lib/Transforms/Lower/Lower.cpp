@@ -16,6 +16,7 @@
 #include "Transforms/Lower/Addresses.h"
 #include "Transforms/Lower/Aliases.h"
 #include "Transforms/Lower/DropEncodings.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "swz/IR/SwzOps.h"
 #include "swz/Transforms/Passes.h"
 

@@ -5,6 +5,7 @@
 #include "IR/Diagnostics.h"
 #include "Merging/Merge.h"
 #include "Transforms/Aligner.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "swz/Transforms/Passes.h"
 
 namespace mlir::swz {
