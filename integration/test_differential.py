@@ -1,23 +1,30 @@
 """Random programs mean the same with and without their encodings. --programs sets how many."""
 
-import numpy as np
 import pytest
-from differential.indices import trace_places
-from differential.neighbours import write_neighbours
 from differential.programs import expect_swizzled, find_mismatches, kernel_module, write_program
+from differential.random_kernels import programs as random_kernels
+from differential.random_kernels.running import find_fault, find_fault_on_gpu
 from differential.whole_path import SHARED, block_kernel, check_view_program, run_view_program, view_programs
 from swz_tools import same_bits
 
 
+def test_random_kernels(device, seeds):
+    """`python -m differential.random_kernels SEED` reduces one that fails. On the CPU, odd seeds check the facts too."""
+    faults = {}
+    for seed in seeds:
+        program = random_kernels.write_program(seed)
+        for kernel in program.kernels:
+            if device == "cuda":
+                fault = find_fault_on_gpu(program, kernel)
+            else:
+                fault = find_fault(program, kernel, device, ["--assert-facts"] * (seed % 2))
+            if fault:
+                faults[seed] = f"@{kernel.name}: {fault[:500]}"
+    assert not faults, "\n".join(f"seed {seed}, {fault}" for seed, fault in faults.items())
+
+
 def test_lowering_keeps_values_and_placement(swz_opt, seeds):
     assert find_mismatches(seeds) == []
-
-
-def test_any_index_finds_its_place(swz_opt, seeds):
-    traced = trace_places(seeds)
-    assert sum(len(set(offsets)) for _, offsets, _ in traced) > len(seeds)
-    for program, offsets, places in traced:
-        assert places == list(map(program.layout.place, offsets)), program.seed
 
 
 @pytest.mark.parametrize("passes", ["--inline --canonicalize --cse", "--expand-strided-metadata --canonicalize"])
@@ -56,14 +63,6 @@ def test_the_gpu_agrees_with_the_cpu(launch, gpu, seed):
     source = block_kernel(seed).source
     chosen = launch(source, gpu, [], 1, f"--max-padding-bytes={seed % 2 * 4096}")
     assert same_bits(chosen[0], launch(source, "cpu", [])[0])
-
-
-def test_merging_keeps_values(launch, device, seeds):
-    """The CPU device merges only when it is not looking for races."""
-    for seed in seeds:
-        source, expected = write_neighbours(seed)
-        (result,) = launch(source, device, [np.array(1)], 1, *["--allow-races"] * (device == "cpu"))
-        assert result.view(f"u{result.itemsize}").tolist() == expected, seed
 
 
 def test_the_automatic_choice_is_exercised(swz_opt):

@@ -24,8 +24,8 @@ def dense_strides(shape: Sequence[int]) -> list[int]:
     return [math.prod(shape[dim + 1 :]) for dim in range(len(shape))]
 
 
-def shared_layout(rng: Random) -> Layout:
-    rank = rng.choice([1, 2, 2, 2, 3, 3, 4])
+def shared_layout(rng: Random, given: Sequence[int] | None = None) -> Layout:
+    rank = len(given) if given else rng.choice([1, 2, 2, 2, 3, 3, 4])
     order = list(reversed(range(rank)))
     if rng.random() < 0.3:
         rng.shuffle(order)
@@ -35,6 +35,12 @@ def shared_layout(rng: Random) -> Layout:
     shape[order[0]] = group * rng.randint(1, 3) if panels or rng.random() < 0.4 else rng.choice([2, 4, 8, 16, 32])
     if rank > 1:
         shape[order[1]] = rng.choice([1, 3, 4, 5, 8, 8, 12])
+    if given:
+        shape, length = list(given), given[order[0]]
+        max_phase *= rng.choice([1, 1, 4])
+        while length % (vec * max_phase) and (panels or length.bit_count() > 1):
+            vec, max_phase = (vec // 2, max_phase) if vec > max_phase else (vec, max_phase // 2)
+        group = vec * max_phase
 
     def place(offset: int) -> int:
         if rank == 1:
@@ -54,8 +60,8 @@ def shared_layout(rng: Random) -> Layout:
     return Layout(shape, attribute, place, rank > 1 and order[-1] == 0 and (rank > 2 or not panels))
 
 
-def xor_layout(rng: Random) -> Layout:
-    bits = rng.randint(3, 7)
+def xor_layout(rng: Random, given: Sequence[int] | None = None) -> Layout:
+    bits = rng.randint(3, min(max(math.prod(given).bit_length() - 1, 3), 10) if given else 7)
     bases, kept = [1 << bit for bit in range(bits)], rng.randrange(bits - 1)
     for _ in range(rng.randint(1, 6)):
         target, source = rng.sample(range(kept, bits), 2)
@@ -71,11 +77,12 @@ def xor_layout(rng: Random) -> Layout:
 
     if rng.random() < 0.25:
         shape[0] += rng.choice([1, 3])
-    return Layout(shape if rng.random() < 0.6 else [math.prod(shape)], f"#swz.xor<bases = {bases}>", place)
+    shape = shape if rng.random() < 0.6 else [math.prod(shape)]
+    return Layout(list(given or shape), f"#swz.xor<bases = {bases}>", place)
 
 
-def padded_layout(rng: Random) -> Layout:
-    inner = shared_layout(rng)
+def padded_layout(rng: Random, given: Sequence[int] | None = None) -> Layout:
+    inner = shared_layout(rng, given)
     has_inner = rng.random() < 0.25
     intervals = sorted({*dense_strides(inner.shape)[:-1], 2 * inner.shape[-1], 4, 6, 16, 32})
     gaps = [(interval, rng.choice([1, 2, 3, 4, 8])) for interval in rng.sample(intervals, rng.choice([1, 1, 2]))]
@@ -88,5 +95,6 @@ def padded_layout(rng: Random) -> Layout:
     return Layout(inner.shape, f"#swz.padded<[{pairs}]{f', {inner.attribute}' * has_inner}>", place)
 
 
-def random_layout(rng: Random) -> Layout:
-    return rng.choice([xor_layout, padded_layout, shared_layout, shared_layout])(rng)
+def random_layout(rng: Random, shape: Sequence[int] | None = None) -> Layout:
+    """For the given shape, or for a small random one."""
+    return rng.choice([xor_layout, padded_layout, shared_layout, shared_layout])(rng, shape)

@@ -1,0 +1,60 @@
+"""Runs the kernels of a random program."""
+
+import contextlib
+import importlib
+import importlib.util
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from swz_tools import ToolError, run
+
+from differential.random_kernels.programs import UNWRITTEN, Kernel, Program
+
+
+def list_flags(program: Program, kernel: Kernel) -> list[str]:
+    """Those of `swz run`, but for the arguments."""
+    flags = [f"--kernel={kernel.name}", f"--block={','.join(map(str, kernel.block))}", f"--grid={kernel.blocks}"]
+    flags += [f"--dynamic-shared-bytes={kernel.dynamic_bytes}"] * bool(kernel.dynamic_bytes)
+    return flags + [f"--max-padding-bytes={program.padding}"] * (program.padding is not None)
+
+
+def describe_difference(kernel: Kernel, words: Sequence[int]) -> str | None:
+    for word, (got, expected) in enumerate(zip(words, kernel.expected, strict=True)):
+        if got != expected:
+            phase, thread = divmod(word - UNWRITTEN, kernel.blocks * kernel.threads)
+            return f"wrong result: word {word} (phase {phase}, thread {thread}) is {got}, not {expected}"
+    return None
+
+
+def find_fault(program: Program, kernel: Kernel, device: str, flags: Sequence[str] = ()) -> str | None:
+    """What goes wrong under `swz run`."""
+    zeros = [np.array(0)] * kernel.takes_zero
+    try:
+        (words,), _ = run(program.source, device, zeros, 1, *list_flags(program, kernel), *flags)
+    except ToolError as error:
+        return str(error)
+    return describe_difference(kernel, words.tolist())
+
+
+def launch_in_process(program: Program, kernel: Kernel, output: Any) -> str | None:
+    """What goes wrong under the Python package. `output` is an array of -1 on the device."""
+    options = {} if program.padding is None else {"max_padding_bytes": program.padding, "block": kernel.block}
+    compiled = importlib.import_module("swz").compile(program.source, **options)[kernel.name]
+    launch = {"grid": kernel.blocks, "block": kernel.block, "dynamic_shared_bytes": kernel.dynamic_bytes or None}
+    compiled(*[0] * kernel.takes_zero, output, **launch)
+    return describe_difference(kernel, output.tolist())
+
+
+def find_fault_on_gpu(program: Program, kernel: Kernel) -> str | None:
+    """Stays in this process if it has CuPy or PyTorch, since a new CUDA context costs more than all the rest.
+
+    After a fault that context is lost, so the command is asked about every error.
+    """
+    with contextlib.suppress(ImportError, RuntimeError):
+        if importlib.util.find_spec("cupy"):
+            output = importlib.import_module("cupy").full(kernel.words, -1, dtype="int64")
+        else:
+            output = importlib.import_module("torch").full([kernel.words], -1, device="cuda")
+        return launch_in_process(program, kernel, output)
+    return find_fault(program, kernel, "cuda")

@@ -1,0 +1,172 @@
+"""What a thread does in a phase: runs of neighbouring accesses, inside loops, branches and calls."""
+
+from collections.abc import Callable
+
+from differential.layouts import dense_strides
+from differential.random_kernels.accesses import Element, access, bulk_write, touch
+from differential.random_kernels.builder import Builder, Value, View
+from differential.random_kernels.control import MAX_ITERATIONS, Range, branch, call, loop
+from differential.random_kernels.integers import binary, coordinates, expression, fit, index, scale
+from differential.random_kernels.views import random_view
+
+MAX_DEPTH = 5
+
+
+def disturb(b: Builder, view: View) -> None:
+    """Between two accesses to `view`, uses its bytes under another name."""
+    aliases = [each for each in b.scope.views if each.tile.storage == view.tile.storage] or [view]
+    strangers = [each for each in aliases if each.tile is not view.tile]
+    alias = b.rng.choice(strangers if strangers and b.chance(0.7) else aliases)
+    is_bulk = not alias.is_pointer and b.scope.iterations <= 16 and b.chance(0.5)
+    alias = alias if alias.is_pointer or b.chance(0.7) else random_view(b, alias)
+
+    def use(alias: View) -> None:
+        if is_bulk:
+            bulk_write(b, alias)
+        else:
+            touch(b, alias, b.chance(0.7))
+
+    where = b.pick(inline=6, in_call=1.5, in_branch=1, in_loop=1)
+    if where == "in_call":
+        call(b, lambda: use(b.scope.views[0]), [alias])
+    elif where == "in_branch":
+        branch(b, lambda: use(alias))
+    elif where == "in_loop":
+        loop(b, lambda _: use(alias), Range(0, b.rng.randint(0, 2), 1))
+    else:
+        use(alias)
+
+
+def locate_run(b: Builder, view: View) -> tuple[int, Callable[[Value | int, bool], Element]]:
+    """The length of a run of neighbours somewhere in the view, and how to reach an element of it."""
+    rng, is_dense = b.rng, list(view.strides) == dense_strides(view.shape)
+    has_rows = len(view.shape) > 1
+    form = b.pick(along_row=8, down_column=has_rows, flat=2 * has_rows, past_row=1.5 * (has_rows and is_dense))
+    dim = rng.randrange(len(view.shape) - 1) if form == "down_column" else len(view.shape) - 1
+    extent = view.count if form == "flat" else view.shape[dim]
+    bounds = list(view.shape)
+    if form == "past_row":
+        rows = rng.choice([view.shape[-2], rng.randint(1, view.shape[-2])])
+        extent, bounds[-2] = extent * rows, view.shape[-2] - rows + 1
+    length = min(extent, rng.choice([1, 2, 2, 3, 4, 4, 4, 6, 8, 8, 16, 32]))
+    unit = rng.choice([length, length, length, 1, 2, 4])
+    indices = [index(b, bound) for bound in bounds] if form != "flat" else []
+    start = scale(b, index(b, (extent - length) // unit + 1), unit)
+    names = ["addi", "addi", "addi", "ori", "xori"] if unit == length and length.bit_count() == 1 else ["addi"]
+    name = rng.choice(names)
+
+    def reach(step: Value | int, is_vector: bool) -> Element:
+        position = start if step == 0 else binary(b, "addi" if is_vector else name, start, step)
+        if form == "flat":
+            return Element(view, coordinates(b, position, view.shape), is_vector and is_dense)
+        return Element(view, [*indices[:dim], position, *indices[dim + 1 :]], form == "past_row")
+
+    return length * (-1 if form == "down_column" or (form == "flat" and not is_dense) or view.is_pointer else 1), reach
+
+
+def run(b: Builder) -> None:
+    """Accesses to neighbours, written out or as a loop."""
+    rng, scope = b.rng, b.scope
+    view = rng.choice(scope.views)
+    view = view if view.is_pointer else random_view(b, view)
+    length, reach = locate_run(b, view)
+    width = min(rng.choice([1, 1, 1, 1, 2, 2, 3, 4, 4, 8]), length) if length > 0 else 1
+    length = abs(length)
+    write_share = rng.choice([0, 0.3, 0.5, 1, 1]) * scope.may_write
+    alias_share = rng.choice([0, 0, 0.2, 0.5]) * scope.may_write
+
+    def step(position: Value | int) -> None:
+        with b.optional():
+            access(b, reach(position, width > 1), width, b.chance(write_share))
+        if b.chance(alias_share):
+            with b.optional():
+                disturb(b, view)
+
+    positions = list(range(0, length - width + 1, width))
+    if scope.iterations * len(positions) <= 2 * MAX_ITERATIONS and b.pick(written_out=3, looped=2) == "looped":
+        is_scaled, is_invariant = b.chance(0.5), b.chance(0.3)
+
+        def body(counter: Value) -> None:
+            step(scale(b, counter, width) if is_scaled else counter)
+            if is_invariant:
+                step(rng.choice(positions))
+
+        loop(b, body, Range(0, len(positions), 1) if is_scaled else Range(0, positions[-1] + 1, width))
+        return
+    positions = positions[: max(12 // width, 2)]
+    order = b.pick(ascending=4, shuffled=1, repeated=2)
+    if order == "shuffled":
+        rng.shuffle(positions)
+    elif order == "repeated":
+        positions = rng.choices([*positions[:3], rng.randint(0, length - width)], k=rng.randint(2, 5))
+    for position in positions[:8]:
+        step(position)
+
+
+def revisit(b: Builder) -> None:
+    """Accesses one element again and again. In between, it uses aliases, and elements that may be the same one."""
+    rng, view = b.rng, b.rng.choice(b.scope.views)
+    view = view if view.is_pointer or b.chance(0.5) else random_view(b, view)
+
+    def simple(extent: int) -> Value:
+        if b.chance(0.4):
+            return fit(b, rng.choice(b.scope.symbols), extent)
+        return b.constant(0) if b.chance(0.3) else index(b, extent, rng.randrange(2))
+
+    width = 1 if view.is_pointer else min(rng.choice([1, 1, 1, 2, 4]), view.shape[-1])
+    bounds = [*view.shape[:-1], view.shape[-1] - width + 1]
+    indices = list(map(simple, bounds))
+
+    def interlude() -> None:
+        with b.optional():
+            if b.scope.may_write and b.chance(0.5):
+                disturb(b, view)
+            else:
+                dim = rng.randrange(len(bounds))
+                other = Element(view, [*indices[:dim], simple(bounds[dim]), *indices[dim + 1 :]])
+                access(b, other, rng.choice([1, width]), b.scope.may_write and b.chance(0.6))
+
+    def visit() -> None:
+        with b.optional():
+            access(b, Element(view, indices), rng.choice([1, width]), b.scope.may_write and b.chance(0.3))
+
+    def visit_with_interlude(_: Value | None = None) -> None:
+        visit()
+        interlude()
+
+    for _ in range(rng.randint(1, 3)):
+        if b.chance(0.3):
+            loop(b, visit_with_interlude)
+        else:
+            visit_with_interlude()
+    visit()
+
+
+def statement(b: Builder) -> None:
+    scope = b.scope
+    nests = (MAX_DEPTH - scope.depth) / MAX_DEPTH if scope.depth < MAX_DEPTH else 0
+    has_memrefs = not all(view.is_pointer for view in scope.views)
+    kind = b.pick(
+        run=4, revisit=3, loop=7 * nests, branch=1.5 * nests, helper=2 * nests, bulk=0.3 * scope.may_write * has_memrefs
+    )
+    if kind in ("run", "revisit"):
+        (run if kind == "run" else revisit)(b)
+        return
+    if kind == "loop":
+        loop(b, lambda _: block(b))
+    elif kind == "branch":
+        branch(b, lambda: block(b))
+    elif kind == "helper":
+        call(b, lambda: block(b), [random_view(b) for _ in range(b.rng.randint(1, 2))])
+    elif scope.iterations <= 8:
+        bulk_write(b, random_view(b))
+    if b.chance(0.3):
+        run(b)
+
+
+def block(b: Builder) -> None:
+    for _ in range(b.rng.choice([0, 0, 1, 2])):
+        b.scope.indices.append(expression(b, 2))
+    for _ in range(b.rng.choice([1, 1, 1, 2])):
+        with b.optional():
+            statement(b)
