@@ -92,9 +92,11 @@ bool Checker::check(const AccessSite &site, Thread &thread, const char *base,
   if (!array)
     array = ownMemory.find(base);
   // The heap and globals have no gaps around them, and may be beside anything.
+  Allocation *argument = nullptr;
   if (!array || base < array->bytes.begin() || base > array->bytes.end())
-    if (Allocation *argument = deviceMemory.find(base))
-      array = argument;
+    argument = deviceMemory.find(base);
+  if (argument)
+    array = argument;
   if (!array) {
     fault(thread, site.loc, getVerb(site) + " an address that is in no buffer");
     return false;
@@ -119,6 +121,8 @@ bool Checker::check(const AccessSite &site, Thread &thread, const char *base,
                   Twine(width));
   if (site.writes() && array->isConstant)
     return refuse("which is constant");
+  if (argument && undoLog && site.writes())
+    undoLog->save(*argument, offset, bytes);
   if (!array->history)
     return true;
 

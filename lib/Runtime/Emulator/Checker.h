@@ -19,6 +19,9 @@ public:
   llvm::Expected<char *> addSharedArray(uint64_t bytes, std::string name,
                                         Location loc);
 
+  /// Saves in `log` what the kernel overwrites in the device's memory.
+  void setUndoLog(UndoLog &log) { undoLog = &log; }
+
   void startBlock(const Dim3 &id, const Dim3 &size);
   void endBlock();
   RaceDetector &getRaces() { return races; }
@@ -38,6 +41,8 @@ public:
   /// Notes that `thread` has done `what` at `loc`, unless there is a fault
   /// already.
   void fault(const Thread &thread, Location loc, const Twine &what);
+  /// Adds a note to the fault.
+  void note(LocationAttr loc, const Twine &text);
   bool hasFault() const { return error != nullptr; }
   llvm::Error takeFault();
 
@@ -53,13 +58,13 @@ private:
     SmallVector<char, kMaxAccessBytes> before;
   };
 
-  void note(LocationAttr loc, const Twine &text);
   void reportRace(const AccessSite &site, const Thread &thread,
                   const Allocation &array, const RaceDetector::Race &race);
 
   AllocationMap &deviceMemory;
   const CpuOptions &options;
   AllocationMap ownMemory;
+  UndoLog *undoLog = nullptr;
   SmallVector<Allocation *> sharedArrays;
   RaceDetector races;
   RequestLog log;

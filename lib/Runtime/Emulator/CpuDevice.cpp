@@ -222,25 +222,17 @@ Error CpuKernel::build(const CompiledModule &module) {
 /// Runs the unmerged code. Unless it has a fault, it leaves no trace in the
 /// arrays or in the output.
 Error CpuKernel::checkUnmerged(const Invocation &invocation) {
-  // An array can hold the address of another, so all are saved.
-  std::vector<std::pair<char *, HostBuffer>> saved;
-  for (Allocation &array : device.memory.getAll()) {
-    Expected<HostBuffer> copy = HostBuffer::allocate(array.bytes.size());
-    if (!copy)
-      return copy.takeError();
-    llvm::copy(array.bytes, copy->data());
-    saved.emplace_back(array.bytes.data(), std::move(*copy));
-  }
   CpuOptions options;
   std::string printed;
   llvm::raw_string_ostream output(printed);
   Machine machine(invocation, device.memory, options, output);
+  UndoLog undoLog;
+  machine.getChecker().setUndoLog(undoLog);
   if (Error error = unmerged->run(machine, invocation)) {
     (llvm::outs() << printed).flush();
     return error;
   }
-  for (const auto &[array, copy] : saved)
-    std::copy_n(copy.data(), copy.size(), array);
+  undoLog.restore();
   return Error::success();
 }
 

@@ -15,6 +15,14 @@
 
 namespace mlir::swz {
 
+/// The operands, as far as there are any, are the id and the count.
+static Emulation emulateBarrier(unsigned operands, unsigned loopDepth) {
+  return [=](Machine &machine, Slots slots) {
+    machine.waitAtBarrier(operands > 0 ? slots[0] : 0,
+                          operands > 1 ? slots[1] : 0, loopDepth);
+  };
+}
+
 static Emulation emulateShuffle(NVVM::ShflKind kind) {
   return inWarp({/*hasMask=*/true}, [kind](const Warp &warp, Checker &) {
     forEachLane(warp, [&](unsigned lane, Slots slots) {
@@ -161,17 +169,11 @@ Emulation getEmulation(Operation *op, unsigned loopDepth) {
       .Case([](WarpSizeOp) {
         return [](Machine &, Slots slots) { *slots = kWarpLanes; };
       })
-      .Case([](Barrier0Op) {
-        return [](Machine &machine, Slots) { machine.waitAtBarrier(0, 0); };
-      })
-      .Case([](BarrierOp barrier) -> Emulation {
-        if (barrier.getReductionOp())
-          return {};
-        return [operands = barrier->getNumOperands()](Machine &machine,
-                                                      Slots slots) {
-          machine.waitAtBarrier(operands > 0 ? slots[0] : 0,
-                                operands > 1 ? slots[1] : 0);
-        };
+      .Case([&](Barrier0Op) { return emulateBarrier(0, loopDepth); })
+      .Case([&](BarrierOp barrier) {
+        return barrier.getReductionOp()
+                   ? Emulation()
+                   : emulateBarrier(barrier->getNumOperands(), loopDepth);
       })
       .Case([](SyncWarpOp) {
         return inWarp({/*hasMask=*/true, /*ordersMemory=*/true},

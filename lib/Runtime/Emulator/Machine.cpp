@@ -22,10 +22,12 @@ void Machine::startThread(uint32_t high, uint32_t low) {
   }
 }
 
-void Machine::waitAtBarrier(uint32_t barrier, uint32_t count) {
+void Machine::waitAtBarrier(uint32_t barrier, uint32_t count,
+                            unsigned loopDepth) {
   current->state = State::AtBarrier;
   current->barrier = barrier;
   current->count = count;
+  current->arrival = current->progress.getKey(loopDepth);
   swapcontext(&current->context, &scheduler);
 }
 
@@ -131,22 +133,58 @@ bool Machine::releaseEarliest() {
   return released;
 }
 
+/// A GPU's barrier counts warps, so the lanes of one must come to it together.
+void Machine::checkConvergence(const Thread &waiting, const Thread &other) {
+  StringRef difference;
+  if (other.hook != waiting.hook)
+    difference = "waits at another op";
+  else if (other.arrival != waiting.arrival)
+    difference = "comes to it in another iteration or call";
+  else if (other.barrier != waiting.barrier || other.count != waiting.count)
+    difference = "gives it another id or count";
+  if (difference.empty() || checker.hasFault())
+    return;
+  std::string name = checker.nameThread(other.number);
+  checker.fault(waiting, waiting.loc,
+                "waits at a barrier that splits its warp: " + name + " " +
+                    difference);
+  checker.note(other.loc, name + " waits here");
+}
+
+/// Lanes that have exited, or that the block lacks, arrive with their warp.
 bool Machine::releaseBarriers() {
   constexpr uint32_t kBarriers = 16;
-  std::array<SmallVector<uint16_t, 0>, kBarriers> arrived;
-  size_t alive = 0;
-  for (const Thread &thread : threads) {
-    alive += thread.state != State::Done;
-    if (thread.state == State::AtBarrier)
-      arrived[thread.barrier % kBarriers].push_back(thread.number);
+  // The lanes of each warp that waits at each barrier.
+  std::array<std::vector<SmallVector<uint16_t, kWarpLanes>>, kBarriers> arrived;
+  size_t liveWarps = 0;
+  for (size_t first = 0; first < threads.size(); first += kWarpLanes) {
+    auto lanes = llvm::make_filter_range(
+        ArrayRef(threads).drop_front(first).take_front(kWarpLanes),
+        [](const Thread &thread) { return thread.state != State::Done; });
+    liveWarps += !lanes.empty();
+    auto waiting = llvm::find_if(lanes, [](const Thread &thread) {
+      return thread.state == State::AtBarrier;
+    });
+    if (waiting == lanes.end())
+      continue;
+    auto &warp = arrived[waiting->barrier % kBarriers].emplace_back();
+    for (const Thread &thread : lanes) {
+      checkConvergence(*waiting, thread);
+      warp.push_back(thread.number);
+    }
   }
   bool released = false;
-  for (ArrayRef<uint16_t> members : arrived) {
-    uint32_t count = members.empty() ? 0 : threads[members.front()].count;
-    if (members.empty() || members.size() < (count ? count : alive))
+  for (const auto &warps : arrived) {
+    if (warps.empty())
       continue;
-    members = members.take_front(count ? count : alive);
-    if (members.size() == alive)
+    uint32_t count = threads[warps.front().front()].count;
+    size_t needed = count ? llvm::divideCeil(count, kWarpLanes) : liveWarps;
+    if (warps.size() < needed)
+      continue;
+    SmallVector<uint16_t> members;
+    for (ArrayRef<uint16_t> warp : ArrayRef(warps).take_front(needed))
+      llvm::append_range(members, warp);
+    if (needed == liveWarps)
       checker.getRaces().synchronizeBlock();
     else
       checker.getRaces().synchronize(members);
@@ -201,10 +239,13 @@ llvm::Error Machine::run(std::function<void()> kernel) {
   if (llvm::Error error = createThreads())
     return error;
   const Dim3 &grid = *invocation.grid;
-  for (int64_t block = 0; block < llvm::product_of(grid) && !checker.hasFault();
-       ++block) {
+  ArrayRef<Dim3> chosen = invocation.onlyBlocks;
+  int64_t blocks = chosen.empty() ? llvm::product_of(grid)
+                                  : static_cast<int64_t>(chosen.size());
+  for (int64_t block = 0; block < blocks && !checker.hasFault(); ++block) {
     for (unsigned dim = 0; dim < blockId.size(); ++dim)
-      blockId[dim] = getThreadId(block, grid, dim);
+      blockId[dim] =
+          chosen.empty() ? getThreadId(block, grid, dim) : chosen[block][dim];
     runBlock();
   }
   return checker.takeFault();

@@ -11,15 +11,17 @@ namespace mlir::swz {
 /// runs until it has to wait for others.
 class Machine {
 public:
-  /// `invocation` is complete.
+  /// `invocation` is complete. The kernel prints to `output`.
   Machine(const Invocation &invocation, AllocationMap &deviceMemory,
-          const CpuOptions &options)
-      : invocation(invocation), checker(deviceMemory, options) {}
+          const CpuOptions &options, raw_ostream &output)
+      : invocation(invocation), output(output), checker(deviceMemory, options) {
+  }
 
   /// Calls `kernel` in every thread of the grid, up to the first fault.
   llvm::Error run(std::function<void()> kernel);
 
   Checker &getChecker() { return checker; }
+  raw_ostream &getOutput() { return output; }
 
   /// The addresses of the module's shared arrays.
   SmallVector<char *> sharedArrays;
@@ -27,7 +29,8 @@ public:
   // For the running thread:
   Thread &getThread() { return *current; }
   int64_t getLaunchValue(LaunchQuery query) const;
-  void waitAtBarrier(uint32_t barrier, uint32_t count);
+  /// The barrier op lies inside `loopDepth` loops.
+  void waitAtBarrier(uint32_t barrier, uint32_t count, unsigned loopDepth);
   void joinCollective(const Collective &collective, uint32_t mask);
   /// Notes that it has done `what`, at the op that it runs.
   void fault(const Twine &what) { checker.fault(*current, current->loc, what); }
@@ -43,8 +46,10 @@ private:
   bool releaseWarps();
   bool releaseEarliest();
   bool releaseBarriers();
+  void checkConvergence(const Thread &waiting, const Thread &other);
 
   const Invocation &invocation;
+  raw_ostream &output;
   Checker checker;
   std::function<void()> body;
   std::vector<Thread> threads;

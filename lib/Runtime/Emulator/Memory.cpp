@@ -36,6 +36,21 @@ Allocation *AllocationMap::find(const char *address) {
                                                              : nullptr;
 }
 
+void UndoLog::save(const Allocation &array, size_t offset, size_t bytes) {
+  constexpr size_t kChunkBytes = 1024;
+  for (size_t start = llvm::alignDown(offset, kChunkBytes);
+       start < offset + bytes; start += kChunkBytes) {
+    MutableArrayRef<char> chunk =
+        array.bytes.drop_front(start).take_front(kChunkBytes);
+    chunks.try_emplace(chunk.data(), chunk.begin(), chunk.end());
+  }
+}
+
+void UndoLog::restore() const {
+  for (const auto &[start, old] : chunks)
+    llvm::copy(old, start);
+}
+
 char *PrivateMemory::push(uint64_t bytes, uint64_t alignment, Location loc) {
   if (!arena.data() &&
       llvm::errorToBool(HostBuffer::allocate(kMaxBytes).moveInto(arena)))

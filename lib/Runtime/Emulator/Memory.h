@@ -38,6 +38,17 @@ private:
   std::map<const char *, Allocation> all;
 };
 
+/// What arrays held before they were written, in chunks.
+class UndoLog {
+public:
+  /// To be called before `bytes` bytes from `offset` on are written.
+  void save(const Allocation &array, size_t offset, size_t bytes);
+  void restore() const;
+
+private:
+  DenseMap<char *, std::vector<char>> chunks;
+};
+
 /// A thread's allocas, as a stack.
 class PrivateMemory {
 public:

@@ -3,7 +3,6 @@
 #include "Runtime/Emulator/RaceDetector.h"
 
 #include "llvm/ADT/DenseSet.h"
-
 #include "llvm/ADT/SmallPtrSet.h"
 
 namespace mlir::swz {
@@ -35,7 +34,8 @@ bool RaceDetector::isBefore(const Event &event, uint16_t thread) const {
           event.time < (*clocks[thread])[event.thread]);
 }
 
-const Event *RaceDetector::findRival(ArrayRef<Event> events,
+template <typename Events>
+const Event *RaceDetector::findRival(const Events &events,
                                      const Event &event) const {
   for (const Event &other : events)
     if (other.bytes & event.bytes && !isBefore(other, event.thread))
@@ -44,7 +44,8 @@ const Event *RaceDetector::findRival(ArrayRef<Event> events,
 }
 
 /// Of a thread's accesses to the same bytes, only the latest can be in a race.
-static void append(SmallVectorImpl<Event> &events, const Event &event) {
+template <typename T>
+static void append(SmallVectorImpl<T> &events, const T &event) {
   auto getKey = [](const Event &e) { return std::pair(e.thread, e.bytes); };
   if (!events.empty() && getKey(events.back()) == getKey(event))
     events.pop_back();
@@ -60,45 +61,81 @@ static void append(SmallVectorImpl<Event> &events, const Event &event) {
   events.push_back(event);
 }
 
+/// The part of `event` that touches `bytes`.
+static Event restrictTo(Event event, uint8_t bytes) {
+  event.bytes &= bytes;
+  return event;
+}
+
 const Event *RaceDetector::read(History::Word &word, const Event &event) {
+  if (const Event *rival = findRival(word.atomics, event))
+    return rival;
   Event exposed = event;
-  for (const Event &other : llvm::reverse(word.writes)) {
-    if (isBefore(other, event.thread))
-      exposed.bytes &= ~other.bytes;
+  for (const Event &store : llvm::reverse(word.writes)) {
+    if (!(store.bytes & exposed.bytes) || !isBefore(store, event.thread))
+      continue;
+    append(word.coveredReads, {restrictTo(exposed, store.bytes), store});
+    exposed.bytes &= ~store.bytes;
     if (!exposed.bytes)
-      break;
+      return nullptr;
   }
-  if (const Event *rival =
-          exposed.bytes ? findRival(word.writes, exposed) : nullptr)
+  if (const Event *rival = findRival(word.writes, exposed))
     return rival;
-  bool isAtomic = event.site->kind == AccessKind::Atomic;
-  if (const Event *rival =
-          findRival(isAtomic ? word.reads : word.atomics, event))
-    return rival;
-  append(isAtomic ? word.atomics : word.reads, event);
+  append(word.exclusive, exposed);
+  return nullptr;
+}
+
+/// An atomic races with everything but other atomics.
+const Event *RaceDetector::update(History::Word &word, const Event &event) {
+  for (const Event *rival :
+       {findRival(word.writes, event), findRival(word.exclusive, event),
+        findRival(word.coveredReads, event)})
+    if (rival)
+      return rival;
+  append(word.atomics, event);
+  return nullptr;
+}
+
+/// Takes out of `writes` the stores that come before `store`, and checks the
+/// reads that they covered. What concerns the old value of a `changed` byte
+/// becomes exclusive.
+const Event *RaceDetector::supersede(History::Word &word, const Event &store,
+                                     uint8_t changed) {
+  for (const CoveredRead &read : word.coveredReads)
+    if (read.bytes & store.bytes && isBefore(read.cover, store.thread) &&
+        !isBefore(read, store.thread))
+      return &read;
+  auto retire = [&](Event &event, uint8_t bytes) {
+    if (event.bytes & changed)
+      append(word.exclusive, restrictTo(event, changed));
+    event.bytes &= ~bytes;
+  };
+  for (Event &other : word.writes)
+    if (isBefore(other, store.thread))
+      retire(other, store.bytes);
+  for (Event &read : word.coveredReads)
+    retire(read, changed);
+  auto isEmpty = [](const Event &event) { return !event.bytes; };
+  llvm::erase_if(word.writes, isEmpty);
+  llvm::erase_if(word.coveredReads, isEmpty);
   return nullptr;
 }
 
 const Event *RaceDetector::write(History::Word &word, const Event &event,
-                                 bool changes) {
-  if (const Event *rival = findRival(word.atomics, event))
-    return rival;
-  if (const Event *rival = findRival(word.writes, event)) {
-    if (changes || rival->time == kInFlight)
+                                 uint8_t changed) {
+  for (const Event *rival :
+       {changed ? findRival(word.writes, restrictTo(event, changed)) : nullptr,
+        findRival(word.atomics, event), findRival(word.exclusive, event)})
+    if (rival)
       return rival;
-    append(word.writes, event);
-    return nullptr;
-  }
-  if (const Event *rival = findRival(word.reads, event))
-    return rival;
-  // Whatever comes after this write comes after all of those.
-  for (SmallVector<Event, 0> *events :
-       {&word.writes, &word.reads, &word.atomics}) {
-    for (Event &other : *events)
-      other.bytes &= ~event.bytes;
-    llvm::erase_if(*events, [](const Event &other) { return !other.bytes; });
-  }
-  word.writes.push_back(event);
+  // With no synchronisation since the first store, no other thread's store is
+  // before this one. So a common store takes constant time for each thread.
+  if (changed || (!word.writes.empty() && word.writes.front().time != now))
+    if (const Event *rival = supersede(word, event, changed))
+      return rival;
+  append(word.writes, event);
+  if (event.time == kInFlight)
+    append(word.exclusive, event);
   return nullptr;
 }
 
@@ -110,21 +147,24 @@ RaceDetector::access(History &history, const AccessSite &site, uint16_t thread,
   for (int64_t byte = offset; byte < offset + bytes;) {
     int64_t index = byte / kBankBytes;
     Event event{&site, time, thread, 0};
-    bool isChanged = !changes;
+    uint8_t changed = 0;
     for (; byte < offset + bytes && byte / kBankBytes == index; ++byte) {
       event.bytes |= 1 << byte % kBankBytes;
-      isChanged = isChanged || changes(byte);
+      changed |= (!changes || changes(byte)) << byte % kBankBytes;
     }
     History::Word &word = history.words[index];
-    if (std::exchange(word.lastBarrier, lastBarrier) != lastBarrier)
-      for (SmallVector<Event, 0> *events :
-           {&word.writes, &word.reads, &word.atomics})
-        llvm::erase_if(
-            *events, [&](const Event &old) { return old.time < lastBarrier; });
-    // An atomic is a read that other reads, but not other atomics, race with.
-    bool isPlainWrite = site.writes() && site.kind != AccessKind::Atomic;
-    if (const Event *rival =
-            isPlainWrite ? write(word, event, isChanged) : read(word, event))
+    if (std::exchange(word.lastBarrier, lastBarrier) != lastBarrier) {
+      auto isOld = [&](const Event &old) { return old.time < lastBarrier; };
+      for (auto *events : {&word.writes, &word.exclusive, &word.atomics})
+        llvm::erase_if(*events, isOld);
+      llvm::erase_if(word.coveredReads, isOld);
+    }
+    const Event *rival = nullptr;
+    if (site.kind == AccessKind::Atomic)
+      rival = update(word, event);
+    else
+      rival = site.writes() ? write(word, event, changed) : read(word, event);
+    if (rival)
       return Race{*rival, index * kBankBytes + llvm::countr_zero<uint8_t>(
                                                    rival->bytes & event.bytes)};
   }
@@ -133,10 +173,12 @@ RaceDetector::access(History &history, const AccessSite &site, uint16_t thread,
 
 void RaceDetector::land(History &history, uint16_t thread, int64_t offset,
                         int64_t bytes) {
-  for (int64_t byte = offset; byte < offset + bytes; byte += kBankBytes)
-    for (Event &event : history.words[byte / kBankBytes].writes)
+  for (int64_t byte = offset; byte < offset + bytes; byte += kBankBytes) {
+    History::Word &word = history.words[byte / kBankBytes];
+    for (Event &event : llvm::concat<Event>(word.writes, word.exclusive))
       if (event.thread == thread && event.time == kInFlight)
         event.time = now;
+  }
 }
 
 } // namespace mlir::swz

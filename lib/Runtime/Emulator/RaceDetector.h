@@ -14,8 +14,13 @@
 // thread has waited for it.
 //
 // One pattern is allowed, since MLIR's undistributed fills and copies are made
-// of it: several threads store the same value to a byte, and a thread that has
-// done so reads it.
+// of it: several threads make a common store, of the same value to one byte,
+// and a thread reads that byte after one of those stores. Nothing else that a
+// thread does with the byte may be unordered with the other threads' stores.
+//
+//     thread 0: store 0, load       thread 1: store 0       allowed
+//     thread 0: load, store 0       thread 1: store 0       a race
+//     thread 0: store 5, store 0    thread 1: store 0       a race
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,6 +47,12 @@ public:
   };
   static constexpr uint64_t kInFlight = UINT64_MAX;
 
+  /// A read that comes after the store `cover`. It does not race with a store
+  /// that is unordered with `cover`, since that has the same value.
+  struct CoveredRead : Event {
+    Event cover;
+  };
+
   /// The earlier access of a race, and the first byte that both touch.
   struct Race {
     Event rival;
@@ -57,8 +68,15 @@ public:
   private:
     friend RaceDetector;
     struct Word {
-      /// Plain writes to one byte are all of the same value.
-      SmallVector<Event, 0> writes, reads, atomics;
+      /// The stores of each byte's present value. None is ordered before
+      /// another.
+      SmallVector<Event, 0> writes;
+      /// Reads that come after one of `writes`.
+      SmallVector<CoveredRead, 0> coveredReads;
+      /// What races with every unordered store, whatever its value: the other
+      /// reads, stores of earlier values, and asynchronous copies.
+      SmallVector<Event, 0> exclusive;
+      SmallVector<Event, 0> atomics;
       uint64_t lastBarrier = 0;
     };
     std::vector<Word> words;
@@ -81,9 +99,13 @@ public:
 
 private:
   bool isBefore(const Event &event, uint16_t thread) const;
-  const Event *findRival(ArrayRef<Event> events, const Event &event) const;
+  template <typename Events>
+  const Event *findRival(const Events &events, const Event &event) const;
   const Event *read(History::Word &word, const Event &event);
-  const Event *write(History::Word &word, const Event &event, bool changes);
+  const Event *update(History::Word &word, const Event &event);
+  const Event *write(History::Word &word, const Event &event, uint8_t changed);
+  const Event *supersede(History::Word &word, const Event &store,
+                         uint8_t changed);
 
   uint64_t now = 0, lastBarrier = 0;
   /// For each thread: the time up to which it has heard from each other one.

@@ -19,10 +19,9 @@ namespace {
 
 class Retargeter {
 public:
-  Retargeter(LLVM::LLVMFuncOp kernel, Hooks &hooks, bool tracksProgress)
+  Retargeter(LLVM::LLVMFuncOp kernel, Hooks &hooks)
       : kernel(kernel), symbols(kernel->getParentOp()),
-        rewriter(kernel.getContext()), hooks(hooks),
-        tracksProgress(tracksProgress) {}
+        rewriter(kernel.getContext()), hooks(hooks) {}
 
   llvm::Expected<RetargetedModule> run();
 
@@ -37,7 +36,6 @@ private:
   SymbolTable symbols;
   IRRewriter rewriter;
   Hooks &hooks;
-  bool tracksProgress;
   Instrumenter instrumenter;
   RetargetedModule result;
   /// Dynamic shared memory is under the null key.
@@ -91,8 +89,6 @@ Error Retargeter::rewriteCall(HookBuilder &b, LLVM::CallOp call) {
   StringRef name = call.getCallee().value_or("");
   auto callee = symbols.lookup<LLVM::LLVMFuncOp>(name);
   if (!callee || !callee.isExternal()) {
-    if (!tracksProgress)
-      return Error::success();
     b.call([id = call.getOperation(), depth = b.loopDepth](Machine &machine,
                                                            Slots) {
       machine.getThread().progress.enterCall(id, depth);
@@ -151,7 +147,7 @@ Error Retargeter::rewriteFunction(LLVM::LLVMFuncOp function) {
                   llvm::filter_to_vector(ops, llvm::IsaPred<LLVM::ReturnOp>));
 
   for (Block &block : body) {
-    if (!tracksProgress || !loops || !loops->isLoopHeader(&block))
+    if (!loops || !loops->isLoopHeader(&block))
       continue;
     b.setInsertionPointToStart(&block);
     b.call([id = &block, depth = loops->getLoopDepth(&block)](Machine &machine,
@@ -201,9 +197,9 @@ llvm::Expected<RetargetedModule> Retargeter::run() {
   return std::move(result);
 }
 
-llvm::Expected<RetargetedModule> retarget(LLVM::LLVMFuncOp kernel, Hooks &hooks,
-                                          bool tracksProgress) {
-  return Retargeter(kernel, hooks, tracksProgress).run();
+llvm::Expected<RetargetedModule> retarget(LLVM::LLVMFuncOp kernel,
+                                          Hooks &hooks) {
+  return Retargeter(kernel, hooks).run();
 }
 
 } // namespace mlir::swz

@@ -25,10 +25,10 @@ struct RetargetedModule {
 };
 
 /// Makes a module for this CPU from `kernel` and what it uses. Each NVVM op
-/// becomes a call to its emulation, and each access is checked. With
-/// `tracksProgress`, threads also count their trips and calls.
-llvm::Expected<RetargetedModule> retarget(LLVM::LLVMFuncOp kernel, Hooks &hooks,
-                                          bool tracksProgress);
+/// becomes a call to its emulation, each access is checked, and threads count
+/// their iterations and calls.
+llvm::Expected<RetargetedModule> retarget(LLVM::LLVMFuncOp kernel,
+                                          Hooks &hooks);
 
 } // namespace mlir::swz
 

@@ -95,7 +95,7 @@ static void emulatePrintf(Machine &machine, Slots slots) {
   }
   slots[2] = count;
   if (!machine.getChecker().hasFault())
-    (llvm::outs() << text).flush();
+    (machine.getOutput() << text).flush();
 }
 
 static void emulateAssertion(Machine &machine, Slots slots) {
