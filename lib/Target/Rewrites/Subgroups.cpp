@@ -28,19 +28,6 @@ static LogicalResult lowerSubgroupSize(gpu::SubgroupSizeOp op,
   return success();
 }
 
-/// Upstream's reduction ends with a read of its buffer, which would race with
-/// the next time that it runs.
-static LogicalResult endWithBarrier(gpu::AllReduceOp op,
-                                    PatternRewriter &rewriter) {
-  auto kernel = dyn_cast<gpu::GPUFuncOp>(op->getParentOp());
-  if ((kernel && kernel.isKernel() && op->getBlock()->isEntryBlock()) ||
-      isa_and_present<gpu::BarrierOp>(op->getNextNode()))
-    return failure();
-  rewriter.setInsertionPointAfter(op);
-  gpu::BarrierOp::create(rewriter, op.getLoc());
-  return success();
-}
-
 /// Upstream bounds a shuffle up from below by its width, so that in a width of
 /// under 32 the first lanes keep their own values.
 static LogicalResult lowerShuffleUp(gpu::ShuffleOp op,
@@ -283,7 +270,6 @@ void populateSubgroupRewrites(RewritePatternSet &patterns) {
     populateGpuLowerClusteredSubgroupReduceToShufflePatterns(
         patterns, kWarpLanes, bits, benefit);
   }
-  patterns.add(endWithBarrier);
   patterns.add(lowerBroadcast);
   patterns.add(lowerNumSubgroups);
   patterns.add(lowerSubgroupSize);
