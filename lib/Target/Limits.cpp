@@ -31,6 +31,11 @@ static llvm::Error checkType(Type type) {
     return fail("a vector on a GPU has a fixed size of at most {0} elements in "
                 "rows of at most {1}, but this one is '{2}'",
                 kMaxVectorElements, kMaxRow, type);
+  if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
+    return fail("the layout {0} has no strides, so it cannot be compiled; use "
+                "a swz encoding, or a plain buffer and affine.apply on its "
+                "indices",
+                Attribute(memref.getLayout()));
   return llvm::Error::success();
 }
 

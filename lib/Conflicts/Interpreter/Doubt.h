@@ -92,6 +92,8 @@ inline constexpr Doubt kNoModel{Certainty::Unknown,
                    "the address comes from '{0}', of which swz has no model"},
     kLostAddress{Certainty::Unknown, "the address comes out of a loop or a "
                                      "branch that swz could not follow"},
+    kMapLayout{Certainty::Unknown,
+               "the layout is an affine map that has no strides"},
     kTwoBuffers{Certainty::Unknown, "lanes use different buffers"},
     kDynamicLayout{Certainty::Unknown, "the layout has a dynamic extent"},
     kUnreached{Certainty::Unknown, "no sample reaches it"};

@@ -19,6 +19,9 @@ Doubt Recorder::explainUnknown(Value value) {
   // The cause is seldom far.
   constexpr size_t kMaxValues = 1024;
   for (size_t next = 0; next < std::min(unknown.size(), kMaxValues); ++next) {
+    if (auto type = dyn_cast<MemRefType>(unknown[next].getType());
+        type && !type.isStrided())
+      return doubts::kMapLayout;
     Operation *op = unknown[next].getDefiningOp();
     if (op && !op->getNumRegions() && hasEffect<MemoryEffects::Read>(op))
       return doubts::kLoadedPointer;
