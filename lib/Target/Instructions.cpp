@@ -6,8 +6,9 @@
 // process of its own, has `ptxas` confirm the answers, and writes them to
 // Instructions.inc.
 //
-// An NVVM op is translated by itself to learn which intrinsic it is. Intrinsics
-// are named after their instructions, so the table serves inline PTX as well.
+// A row of that table holds for the intrinsics whose names start with its
+// words, unless a longer row says otherwise. An NVVM op is translated by itself
+// to learn which intrinsic it is. Inline PTX has a table of its own.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +16,7 @@
 
 #include "IR/Diagnostics.h"
 #include "Layout/Hardware.h"
+#include "Target/InlinePtx.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -22,40 +24,10 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Regex.h"
 
 namespace mlir::swz {
-
-namespace {
-
-/// What the instructions whose names start with the words of `prefix` need,
-/// unless a longer prefix says more.
-struct Requirement {
-  StringLiteral prefix;
-  /// "80+" for sm_80 and all after it, or a list such as "90a 100a".
-  StringLiteral archs;
-  /// 0 if each GPU's oldest version will do.
-  int ptxVersion;
-
-  bool isMetBy(const Arch &arch) const {
-    StringRef list = archs;
-    int first = 0;
-    if (list.consume_back("+") && !list.getAsInteger(10, first))
-      return arch.version >= first;
-    return llvm::is_contained(llvm::split(list, ' '), arch.name.drop_front(3));
-  }
-
-  std::string describe() const {
-    StringRef list = archs;
-    if (list.consume_back("+"))
-      return ("sm_" + list + " or later").str();
-    return (list.contains(' ') ? "one of sm_" : "sm_") +
-           llvm::join(llvm::split(list, ' '), ", sm_");
-  }
-};
-
-} // namespace
 
 static const Requirement *findRequirement(StringRef name) {
   static constexpr Requirement kRows[] = {
@@ -67,15 +39,15 @@ static const Requirement *findRequirement(StringRef name) {
        prefix =
            prefix.take_front(prefix.contains('.') ? prefix.rfind('.') : 0)) {
     const Requirement *row = llvm::partition_point(
-        kRows, [&](const Requirement &other) { return other.prefix < prefix; });
-    if (row != std::end(kRows) && row->prefix == prefix)
+        kRows, [&](const Requirement &other) { return other.words < prefix; });
+    if (row != std::end(kRows) && row->words == prefix)
       return row;
   }
   return nullptr;
 }
 
-/// The functions that the NVVM op `op` calls once it is LLVM IR.
-static SmallVector<std::string> getCallees(Operation *op) {
+/// The functions in a translation to LLVM IR of nothing but `op`.
+static SmallVector<std::string> translateAlone(Operation *op) {
   OpBuilder b(op->getContext());
   OwningOpRef<ModuleOp> scratch = ModuleOp::create(op->getLoc());
   b.setInsertionPointToStart(scratch->getBody());
@@ -103,37 +75,16 @@ static SmallVector<std::string> getCallees(Operation *op) {
   return names;
 }
 
-/// The mnemonics in a piece of PTX, and some operands that look like one.
-static SmallVector<std::string> getMnemonics(StringRef code) {
-  static const llvm::Regex kMnemonic(
-      "(^|[^[:alnum:]_.%$])([a-z][a-z0-9_]*(\\.[[:alnum:]_]+)+)");
-  SmallVector<std::string> names;
-  for (SmallVector<StringRef> match; kMnemonic.match(code, &match);
-       code = code.drop_front(match[0].end() - code.begin()))
-    // LLVM has intrinsics only for the newest forms of these two.
-    if (!match[2].starts_with("neg.") && !match[2].starts_with("prefetch"))
-      names.push_back(match[2].str());
-  return names;
-}
-
-/// The names under which the table may know what `op` becomes.
-static SmallVector<std::string> getInstructions(Operation *op) {
-  if (auto code = dyn_cast<LLVM::InlineAsmOp>(op))
-    return getMnemonics(code.getAsmString());
-  if (auto builder = dyn_cast<NVVM::BasicPtxBuilderInterface>(op);
-      builder && !builder.hasIntrinsic())
-    return getMnemonics(builder.getPtx());
-  SmallVector<std::string> callees, names;
+/// The functions that `op`, a call or an NVVM op, calls once it is LLVM IR.
+static SmallVector<std::string> getCallees(Operation *op) {
+  if (auto call = dyn_cast<LLVM::CallOp>(op))
+    return {call.getCallee().value_or("").str()};
+  // The full name of an overloaded intrinsic has its types.
   if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
-    callees = {call.getIntrin().str()};
-  else if (auto call = dyn_cast<LLVM::CallOp>(op))
-    callees = {call.getCallee().value_or("").str()};
-  else
-    callees = getCallees(op);
-  for (StringRef callee : callees)
-    if (callee.consume_front("llvm.nvvm."))
-      names.push_back(callee.str());
-  return names;
+    if (auto id = llvm::Intrinsic::lookupIntrinsicID(call.getIntrin());
+        !id || !llvm::Intrinsic::isOverloaded(id))
+      return {call.getIntrin().str()};
+  return translateAlone(op);
 }
 
 /// For LLVM's own memory ops, which are no intrinsics.
@@ -158,6 +109,62 @@ static const Requirement *findRequirement(Operation *op) {
   return isInCluster ? &kCluster : nullptr;
 }
 
+static SmallVector<NamedRequirement> getRequirements(Operation *op) {
+  if (auto code = dyn_cast<LLVM::InlineAsmOp>(op))
+    return getPtxRequirements(code.getAsmString());
+  if (auto builder = dyn_cast<NVVM::BasicPtxBuilderInterface>(op);
+      builder && !builder.hasIntrinsic())
+    return getPtxRequirements(builder.getPtx());
+  // Here the requirement lies in an operand of the intrinsic, not in its name.
+  if (auto copy = dyn_cast<NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp>(op);
+      copy && copy.getGroup())
+    return getPtxRequirements("cp.async.bulk.tensor.cta_group::1");
+  std::string own = op->getName().getStringRef().str();
+  if (const Requirement *needed = findRequirement(op))
+    return {{own, needed}};
+  SmallVector<NamedRequirement> needs;
+  for (StringRef callee : getCallees(op))
+    if (const Requirement *needed = callee.consume_front("llvm.nvvm.")
+                                        ? findRequirement(callee)
+                                        : nullptr)
+      needs.push_back(
+          {isa<NVVM::NVVMDialect>(op->getDialect()) ? own : callee.str(),
+           needed});
+  return needs;
+}
+
+/// Names the requirement of `op` that the fewest GPUs meet, if `arch` does not.
+static llvm::Error checkArch(Operation *op, ArrayRef<NamedRequirement> needs,
+                             const Arch &arch) {
+  auto countArchs = [](const NamedRequirement &need) {
+    return llvm::count_if(Arch::getAll(), [&](const Arch &other) {
+      return need.requirement->isMetBy(other);
+    });
+  };
+  const NamedRequirement *worst = nullptr;
+  for (const NamedRequirement &need : needs)
+    if (!need.requirement->isMetBy(arch) &&
+        (!worst || countArchs(need) < countArchs(*worst)))
+      worst = &need;
+  if (!worst)
+    return llvm::Error::success();
+  if (!countArchs(*worst))
+    return failAt(op->getLoc(), "'{0}' compiles for no GPU from {1} on",
+                  worst->name, Arch::getAll().front().name);
+  return failAt(op->getLoc(), "'{0}' needs {1}, but the architecture is {2}",
+                worst->name, worst->requirement->describe(), arch.name);
+}
+
+static llvm::Error checkConstraints(LLVM::InlineAsmOp op) {
+  size_t results = op->getNumResults();
+  if (results)
+    if (auto fields = dyn_cast<LLVM::LLVMStructType>(op.getRes().getType()))
+      results = fields.getBody().size();
+  return placeAt(checkConstraints(op.getAsmString(), op.getConstraints(),
+                                  results, op->getNumOperands()),
+                 op.getLoc());
+}
+
 llvm::Expected<int> choosePtxVersion(Operation *top, const Arch &arch) {
   // Ops that agree in all of this become the same instruction.
   DenseSet<std::tuple<OperationName, Attribute, Type>> seen;
@@ -175,22 +182,14 @@ llvm::Expected<int> choosePtxVersion(Operation *top, const Arch &arch) {
 
   int version = arch.ptxVersion;
   for (Operation *op : ops) {
-    StringRef own = op->getName().getStringRef();
-    SmallVector<std::pair<std::string, const Requirement *>> needs;
-    if (const Requirement *needed = findRequirement(op))
-      needs.emplace_back(own, needed);
-    else
-      for (StringRef name : getInstructions(op))
-        needs.emplace_back(isa<NVVM::NVVMDialect>(op->getDialect()) ? own
-                                                                    : name,
-                           findRequirement(name));
-    for (const auto &[name, needed] : needs) {
-      if (needed && !needed->isMetBy(arch))
-        return failAt(op->getLoc(),
-                      "'{0}' needs {1}, but the architecture is {2}", name,
-                      needed->describe(), arch.name);
-      version = std::max(version, needed ? needed->ptxVersion : 0);
-    }
+    if (auto code = dyn_cast<LLVM::InlineAsmOp>(op))
+      if (llvm::Error error = checkConstraints(code))
+        return error;
+    SmallVector<NamedRequirement> needs = getRequirements(op);
+    if (llvm::Error error = checkArch(op, needs, arch))
+      return error;
+    for (const NamedRequirement &need : needs)
+      version = std::max(version, need.requirement->ptxVersion);
   }
   return version;
 }

@@ -11,7 +11,9 @@
 
 #include "IR/Diagnostics.h"
 #include "Target/Arch.h"
+#include "Target/Serializer/Assembler.h"
 #include "Target/Serializer/IndexScaling.h"
+#include "Target/Serializer/InlineForms.h"
 #include "Target/Serializer/MaskedLoads.h"
 #include "Target/Serializer/Names.h"
 #include "Target/Serializer/Prefetch.h"
@@ -147,6 +149,9 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
   FailureOr<llvm::TargetMachine *> machine = getOrCreateTargetMachine();
   if (failed(machine))
     return failure();
+  std::optional<Arch> arch = llvm::expectedToOptional(Arch::get(chip));
+  if (arch)
+    useInlineForms(code, *arch);
   FailureOr<SmallString<0>> ptx = translateModuleToISA(
       code, **machine, [&] { return emitError(module.getLoc()); });
   if (failed(ptx))
@@ -156,17 +161,18 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
            << "LLVM cannot compile the kernels: " << StringRef(problem).trim();
   // The PTX of most older GPUs is of a version that has no prefetch sizes.
   constexpr int kHopper = 90;
-  std::optional<Arch> arch = llvm::expectedToOptional(Arch::get(chip));
   for (auto kernel : module.getRegion(0).getOps<LLVM::LLVMFuncOp>())
     if (kernel->hasAttr(SwzDialect::kPrefetchAttrName) && arch &&
         arch->version >= kHopper)
       addPrefetchSize(*ptx, kernel.getName());
-  if (format == OutputFormat::Ptx)
-    return SmallVector<char, 0>(std::move(*ptx));
-  llvm::Expected<std::string> cubin = assemble(*ptx, chip, toolkit);
-  if (failed(report(cubin.takeError(), module.getLoc())))
+  std::string result(*ptx);
+  if (failed(report(checkPtx(result, chip, toolkit, &module), module.getLoc())))
     return failure();
-  object.assign(cubin->begin(), cubin->end());
+  if (format != OutputFormat::Ptx &&
+      failed(report(assemble(result, chip, toolkit).moveInto(result),
+                    module.getLoc())))
+    return failure();
+  object.assign(result.begin(), result.end());
   return object;
 }
 

@@ -2,9 +2,7 @@
 
 #include "Target/Serializer/Toolkit.h"
 
-#include "Support/Failure.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -39,37 +37,11 @@ std::optional<std::string> findLibdevice(StringRef toolkit) {
                        {"/usr/local/cuda", "/usr/lib/cuda"});
 }
 
-Expected<std::string> assemble(StringRef ptx, StringRef arch,
-                               StringRef toolkit) {
-  std::optional<std::string> ptxas = findInToolkit("bin/ptxas", toolkit);
-  if (auto onPath = sys::findProgramByName("ptxas"); onPath && !ptxas)
-    ptxas = *onPath;
-  if (!ptxas)
-    return fail("a cubin needs ptxas, which is neither on the PATH nor in "
-                "CUDA_HOME/bin");
-  std::array<SmallString<128>, 3> paths;
-  std::array<FileRemover, 3> removers;
-  for (auto [path, remover] : zip(paths, removers)) {
-    if (std::error_code error = fs::createTemporaryFile("swz", "", path))
-      return fail("cannot create a temporary file: {0}", error.message());
-    remover.setFile(path);
-  }
-  StringRef input = paths[0], output = paths[1], log = paths[2];
-  if (Error error = writeToOutput(input, [&](raw_ostream &os) {
-        os << ptx;
-        return Error::success();
-      }))
-    return error;
-  int status =
-      sys::ExecuteAndWait(*ptxas, {*ptxas, "-arch", arch, input, "-o", output},
-                          std::nullopt, {StringRef(), log, log});
-  auto result = MemoryBuffer::getFile(status ? log : output);
-  if (!result)
-    return fail("cannot read the output of ptxas: {0}",
-                result.getError().message());
-  if (status)
-    return fail("ptxas failed: {0}", (*result)->getBuffer().split('\n').first);
-  return (*result)->getBuffer().str();
+std::optional<std::string> findPtxas(StringRef toolkit) {
+  if (std::optional<std::string> path = findInToolkit("bin/ptxas", toolkit))
+    return path;
+  ErrorOr<std::string> onPath = sys::findProgramByName("ptxas");
+  return onPath ? std::optional(*onPath) : std::nullopt;
 }
 
 } // namespace mlir::swz
