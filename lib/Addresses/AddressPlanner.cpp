@@ -2,6 +2,7 @@
 
 #include "Addresses/AddressPlanner.h"
 
+#include "IR/MemRefs.h"
 #include "Layout/AddressBuilder.h"
 #include "Layout/Seams.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -181,13 +182,32 @@ static unsigned getLeastDepth(ArrayRef<BitSum> indices) {
   return depth;
 }
 
+void AddressPlanner::dropUnprovedCoordinates(Position &position, int64_t reach,
+                                             Operation *op) {
+  ArrayRef<int64_t> shape = getMemRefType(position.base).getShape();
+  for (size_t dim = 1; position.coordinates && dim < shape.size(); ++dim) {
+    AffineExpr index = (*position.coordinates)[dim];
+    auto isInside = [&](int64_t least, int64_t most) {
+      return least >= 0 && ShapedType::isStatic(shape[dim]) &&
+             most < shape[dim] - (dim + 1 == shape.size() ? reach : 0);
+    };
+    llvm::ConstantRange range = ranges.get(index, position, op);
+    if (!range.isEmptySet() && isInside(range.getSignedMin().getSExtValue(),
+                                        range.getSignedMax().getSExtValue()))
+      continue;
+    // A sum also sees terms that cancel, as in `t * 8 - t / 4 * 32`.
+    auto bounds = sums.get(index, position).getRange();
+    if (!bounds || !isInside(bounds->first, bounds->second))
+      position.coordinates.reset();
+  }
+}
+
 /// Coordinates need no division, and show that no column carries into the row.
 /// But they may be only the pieces of one number.
 bool AddressPlanner::usesCoordinates(const Layout &layout,
-                                     const Position &position,
-                                     bool staysInRow) {
+                                     const Position &position) {
   Seams seams(layout);
-  if (!staysInRow || !position.coordinates || seams.ofCoordinates.empty() ||
+  if (!position.coordinates || seams.ofCoordinates.empty() ||
       planner.getBuffers().getLayoutSource(position.base) != position.base)
     return false;
   if (!seams.ofOffset || !(seams.isLinear || !layout.getGaps().empty()))
@@ -207,7 +227,7 @@ bool AddressPlanner::usesCoordinates(const Layout &layout,
 
 Formula AddressPlanner::getOffset(const Layout &layout,
                                   const Position &position, int64_t step,
-                                  bool staysInRow, unsigned width) {
+                                  unsigned width) {
   auto getExtent = [&](int64_t dim) {
     return Formula(sums.formulas.getInput({Symbol::Kind::Size, position.base,
                                            static_cast<unsigned>(dim)}))
@@ -225,7 +245,7 @@ Formula AddressPlanner::getOffset(const Layout &layout,
            moves.distance.constant;
   };
 
-  if (position.coordinates && usesCoordinates(layout, position, staysInRow)) {
+  if (position.coordinates && usesCoordinates(layout, position)) {
     SmallVector<AffineExpr, 4> at = *position.coordinates;
     at.back() = at.back() + step;
     auto indices = llvm::map_to_vector<4>(

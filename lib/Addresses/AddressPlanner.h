@@ -27,26 +27,34 @@
 
 #include "Addresses/BitSums.h"
 #include "Analysis/AccessPlanner.h"
+#include "Analysis/IndexRanges.h"
 
 namespace mlir::swz {
 
 class AddressPlanner {
 public:
   explicit AddressPlanner(AccessPlanner &planner)
-      : planner(planner), sums(planner.getBits()) {}
+      : planner(planner), sums(planner.getBits()), ranges(planner.getBits()) {}
+
+  /// Drops the coordinates of `position` unless, whenever `op` runs, all but
+  /// the first are inside their dimensions, the last even with `reach` added.
+  /// An index past its row means an element of a later row, and only the
+  /// logical offset says which.
+  void dropUnprovedCoordinates(Position &position, int64_t reach,
+                               Operation *op);
 
   /// The physical offset under `layout` of the element `step` past `position`,
-  /// in `width` bits. `staysInRow` promises that its coordinates are valid.
+  /// in `width` bits. If `position` has coordinates, they must be valid.
   Formula getOffset(const Layout &layout, const Position &position,
-                    int64_t step, bool staysInRow, unsigned width);
+                    int64_t step, unsigned width);
 
   /// Whether that starts from the coordinates, and not from the logical offset.
-  bool usesCoordinates(const Layout &layout, const Position &position,
-                       bool staysInRow);
+  bool usesCoordinates(const Layout &layout, const Position &position);
 
 private:
   AccessPlanner &planner;
   BitSums sums;
+  IndexRanges ranges;
 };
 
 } // namespace mlir::swz

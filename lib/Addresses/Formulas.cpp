@@ -2,6 +2,8 @@
 
 #include "Addresses/Formulas.h"
 
+#include "Analysis/Buffers.h"
+#include "Analysis/Loops.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -9,17 +11,19 @@
 namespace mlir::swz {
 
 std::optional<CountedLoop> CountedLoop::get(Value value) {
-  std::optional<CountedLoop> counted;
-  if (affine::AffineForOp loop = affine::getForInductionVarOwner(value);
-      loop && loop.hasConstantBounds())
-    counted = {Builder(loop).getIndexAttr(loop.getConstantLowerBound()),
-               loop.getConstantUpperBound(), loop.getStepAsInt()};
-  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
-    counted = {getAsOpFoldResult(loop.getLowerBound()),
-               getConstantIntValue(loop.getUpperBound()).value_or(-1),
-               getConstantIntValue(loop.getStep()).value_or(-1)};
-  return counted && counted->end >= 0 && counted->step > 0 ? counted
-                                                           : std::nullopt;
+  std::optional<LoopBounds> loop = LoopBounds::get(value);
+  if (!loop || !isa<scf::ForOp, affine::AffineForOp>(getOwner(value)))
+    return std::nullopt;
+  CountedLoop counted{{},
+                      getConstantBound(loop->upper).value_or(-1),
+                      getConstantBound(loop->step).value_or(-1)};
+  if (std::optional<int64_t> start = getConstantBound(loop->lower))
+    counted.start = Builder(value.getContext()).getIndexAttr(*start);
+  else if (isa<scf::ForOp>(getOwner(value)))
+    counted.start = loop->lower.operands.front();
+  if (!counted.start || counted.end < 0 || counted.step < 1)
+    return std::nullopt;
+  return counted;
 }
 
 /// Whether `value` is at most `ops` ops on constants and on the counters of

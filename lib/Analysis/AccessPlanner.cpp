@@ -35,7 +35,6 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
   int64_t bytes = getElementBytes(getMemRefType(memref.get()).getElementType());
   if (access.elements == 1 && !access.alignment) {
     plan.pieces.push_back({0, 1, bytes});
-    plan.staysInRow = !access.mask;
     return plan;
   }
 
@@ -68,11 +67,10 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
 
   ArrayRef<int64_t> shape = getMemRefType(plan.position.base).getShape();
   auto span = static_cast<int64_t>(llvm::PowerOf2Ceil(access.elements));
-  plan.staysInRow =
-      !access.mask && (plan.pieces.size() == 1 ||
-                       (!shape.empty() && ShapedType::isStatic(shape.back()) &&
-                        shape.back() % span == 0 && modulus >= span &&
-                        residue % span + access.elements <= span));
+  bool fitsAlignedSpan = !shape.empty() && ShapedType::isStatic(shape.back()) &&
+                         shape.back() % span == 0 && modulus >= span &&
+                         residue % span + access.elements <= span;
+  plan.reach = fitsAlignedSpan ? 0 : plan.pieces.back().first;
   return plan;
 }
 

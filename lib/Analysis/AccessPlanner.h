@@ -44,8 +44,9 @@ struct AccessPlan {
   SmallVector<Piece, 1> pieces;
   /// Whether the pieces are single elements only for want of a proof.
   bool hasUnknownStart = false;
-  /// Whether every piece starts in the row of the first, at valid coordinates.
-  bool staysInRow = false;
+  /// How far past the first piece's start another's may lie in the same row.
+  /// It is 0 where alignment shows that they cannot leave that row.
+  int64_t reach = 0;
 };
 
 /// How well the start of a buffer can be aligned, in bytes.

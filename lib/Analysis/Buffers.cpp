@@ -2,8 +2,10 @@
 
 #include "Analysis/Buffers.h"
 
+#include "Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -29,11 +31,18 @@ memref::GlobalOp BufferAnalysis::getGlobal(Value root) const {
                                                            get.getNameAttr());
 }
 
+bool isDynamicPool(Operation *op) {
+  if (auto global = dyn_cast_if_present<memref::GlobalOp>(op))
+    return isShared(global.getType()) && !countElements(global.getType());
+  if (auto global = dyn_cast_if_present<LLVM::GlobalOp>(op))
+    return global.getAddrSpace() == kSharedSpace &&
+           !TypeSize::get(global.getType()).bytes;
+  return isa_and_present<gpu::DynamicSharedMemoryOp>(op);
+}
+
 bool isDynamicPool(Value root, const BufferAnalysis &buffers) {
-  memref::GlobalOp global = buffers.getGlobal(root);
-  return root.getDefiningOp<gpu::DynamicSharedMemoryOp>() ||
-         (global && isShared(global.getType()) &&
-          !countElements(global.getType()));
+  return isDynamicPool(root.getDefiningOp()) ||
+         isDynamicPool(buffers.getGlobal(root));
 }
 
 static SmallVector<Value> collectMemRefs(Operation *top) {

@@ -72,8 +72,12 @@ private:
   mutable SymbolTableCollection symbols;
 };
 
-/// Whether `root` is dynamic shared memory. All of these in one kernel start at
-/// the same address.
+/// Whether `op` is dynamic shared memory: `gpu.dynamic_shared_memory`, or a
+/// memref or LLVM global of no bytes in shared memory, whatever its linkage.
+/// All of these in one kernel start at the same address.
+bool isDynamicPool(Operation *op);
+
+/// Whether `root` is the memref of such an op.
 bool isDynamicPool(Value root, const BufferAnalysis &buffers);
 
 /// The op that defines `value`, or whose region has it as an argument.

@@ -1,15 +1,19 @@
 swz_add_library(Analysis
   AccessPlanner.cpp
   Accesses.cpp
+  Assertions.cpp
   Buffers.cpp
   CompoundOps.cpp
+  Effects.cpp
   FlowGraph.cpp
   HardwareTile.cpp
   IndexBits.cpp
+  IndexRanges.cpp
   IndexSums.cpp
   Launch.cpp
   Legality.cpp
   Lifetimes.cpp
+  Loops.cpp
   MatrixUses.cpp
   Overlap.cpp
   Position.cpp

@@ -13,6 +13,12 @@ FlowGraph::FlowGraph(Operation *top) {
   top->walk([&](Operation *op) { addLocalEdges(op); });
   if (top->hasTrait<OpTrait::SymbolTable>())
     addCallEdges(top);
+  // The sources of a value have to be all of them, or none.
+  for (Value value : converted) {
+    for (OpOperand *source : getSources(value))
+      forwarded.erase(source);
+    sources.erase(value);
+  }
 }
 
 ArrayRef<OpOperand *> FlowGraph::getSources(Value value) const {
@@ -22,8 +28,9 @@ ArrayRef<OpOperand *> FlowGraph::getSources(Value value) const {
 
 void FlowGraph::addEdge(OpOperand &from, Value to) {
   // An op such as gpu.warp_execute_on_lane_0 may change a value's type.
-  if (to.getType() != from.get().getType() ||
-      !isa<BaseMemRefType, IndexType, IntegerType>(to.getType()))
+  if (to.getType() != from.get().getType())
+    return converted.push_back(to);
+  if (!isa<BaseMemRefType, IndexType, IntegerType>(to.getType()))
     return;
   sources[to].push_back(&from);
   forwarded.insert(&from);

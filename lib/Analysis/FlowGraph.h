@@ -32,6 +32,8 @@ private:
 
   DenseMap<Value, SmallVector<OpOperand *, 2>> sources;
   DenseSet<OpOperand *> forwarded;
+  /// Values that an operand of another type flows into.
+  SmallVector<Value> converted;
 };
 
 } // namespace mlir::swz

@@ -3,15 +3,13 @@
 #include "Analysis/IndexBits.h"
 
 #include "Analysis/Launch.h"
-#include "Arithmetic/Affine.h"
+#include "Analysis/Loops.h"
 #include "IR/MemRefs.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "swz/IR/SwzDialect.h"
-#include "swz/Layout/BankModel.h"
 
 using llvm::KnownBits;
 
@@ -73,9 +71,15 @@ KnownBits IndexBits::compute(Value value) {
   }
   if (!isNumber(value.getType()))
     return {getWidth(value)};
-  if (auto result = dyn_cast<OpResult>(value))
-    return computeResult(result);
-  return computeCounter(cast<BlockArgument>(value));
+  KnownBits bits(getWidth(value));
+  if (std::optional<int64_t> count = getIdCount(value))
+    bits.Zero.setBitsFrom(llvm::Log2_64_Ceil(*count));
+  else if (std::optional<LoopBounds> loop = LoopBounds::get(value))
+    bits = addMultiples(computeForm(loop->lower), computeForm(loop->step))
+               .trunc(bits.getBitWidth());
+  else if (auto result = dyn_cast<OpResult>(value))
+    bits = computeResult(result);
+  return bits;
 }
 
 KnownBits IndexBits::computeMerge(Value merge) {
@@ -104,56 +108,17 @@ KnownBits IndexBits::computeMerge(Value merge) {
   return result;
 }
 
-/// The bits that all results of `map` share.
-KnownBits IndexBits::computeMap(AffineMap map, ValueRange operands) {
+/// The bits that all results of `form` share.
+KnownBits IndexBits::computeForm(const AffineForm &form) {
+  AffineMap map = form.map;
   std::optional<KnownBits> bits;
   for (AffineExpr expr : map.getResults()) {
     KnownBits next = evaluate(expr, map.getNumDims(), [&](unsigned operand) {
-      return get(operands[operand]).sextOrTrunc(64);
+      return get(form.operands[operand]).sextOrTrunc(64);
     });
     bits = bits ? bits->intersectWith(next) : next;
   }
   return bits.value_or(KnownBits(64));
-}
-
-KnownBits IndexBits::computeCounter(BlockArgument counter) {
-  Operation *owner = counter.getOwner()->getParentOp();
-  if (auto loop = dyn_cast<affine::AffineForOp>(owner))
-    return addMultiples(
-        computeMap(loop.getLowerBoundMap(), loop.getLowerBoundOperands()),
-        getConstant(loop.getStepAsInt()));
-  unsigned width = getWidth(counter);
-  auto loop = dyn_cast<LoopLikeOpInterface>(owner);
-  if (!loop)
-    return {width};
-  auto counters = loop.getLoopInductionVars();
-  auto starts = loop.getLoopLowerBounds();
-  auto steps = loop.getLoopSteps();
-  if (!counters || !starts || !steps)
-    return {width};
-  auto getBits = [&](OpFoldResult bound) {
-    std::optional<int64_t> constant = getConstantIntValue(bound);
-    return (constant ? getConstant(*constant) : get(cast<Value>(bound)))
-        .sextOrTrunc(width);
-  };
-  for (auto [candidate, start, step] : llvm::zip(*counters, *starts, *steps))
-    if (candidate == counter)
-      return addMultiples(getBits(start), getBits(step));
-  return {width};
-}
-
-/// What a thread's, a warp's or a lane's number is less than, if `op` gives
-/// one.
-static std::optional<int64_t> getIdCount(Operation *op) {
-  if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, NVVM::LaneIdOp>(op))
-    return kWarpLanes;
-  std::optional<LaunchQuery> query = getLaunchQuery(op);
-  if (!query || query->kind != LaunchQuery::Kind::ThreadId)
-    return std::nullopt;
-  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
-  auto block = kernel ? kernel.getKnownBlockSize() : std::nullopt;
-  return block ? std::clamp<int64_t>((*block)[query->dim], 1, kMaxBlockThreads)
-               : kMaxBlockThreads;
 }
 
 KnownBits IndexBits::computeResult(OpResult result) {
@@ -166,13 +131,11 @@ KnownBits IndexBits::computeResult(OpResult result) {
                        getWidth(result));
   }
   if (std::optional<AffineForm> form = getAffineForm(result))
-    return computeMap(form->map, form->operands);
+    return computeForm(*form);
   if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op);
       metadata && result == metadata.getOffset())
     return get(metadata.getSource());
   KnownBits bits(getWidth(result));
-  if (std::optional<int64_t> count = getIdCount(op))
-    bits.Zero.setBitsFrom(llvm::Log2_64_Ceil(*count));
   if (auto array = dyn_cast<LLVM::AddressOfOp>(op);
       array && array.getType().getAddressSpace() == kSharedSpace)
     if (auto global = SymbolTable::lookupNearestSymbolFrom<LLVM::GlobalOp>(

@@ -5,14 +5,15 @@
 
 #include "Analysis/FlowGraph.h"
 #include "Analysis/Position.h"
+#include "Arithmetic/Affine.h"
 #include "Layout/Hardware.h"
 #include "llvm/Support/KnownBits.h"
 
 namespace mlir::swz {
 
 /// Proves alignment: finds known bits through `arith`, `index` and affine
-/// arithmetic, loop counters and control flow. It remembers its answers, so the
-/// IR must not change between questions.
+/// arithmetic, induction variables and control flow. It remembers its answers,
+/// so the IR must not change between questions.
 class IndexBits {
 public:
   explicit IndexBits(const FlowGraph &flow) : flow(flow) {}
@@ -23,12 +24,13 @@ public:
   /// The bits of one of `position`'s expressions.
   llvm::KnownBits get(AffineExpr expr, const Position &position);
 
+  const FlowGraph &getFlow() const { return flow; }
+
 private:
   llvm::KnownBits compute(Value value);
   llvm::KnownBits computeResult(OpResult result);
-  llvm::KnownBits computeCounter(BlockArgument counter);
   llvm::KnownBits computeMerge(Value merge);
-  llvm::KnownBits computeMap(AffineMap map, ValueRange operands);
+  llvm::KnownBits computeForm(const AffineForm &form);
 
   const FlowGraph &flow;
   DenseMap<Value, llvm::KnownBits> known;

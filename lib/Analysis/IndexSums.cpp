@@ -2,7 +2,9 @@
 
 #include "Analysis/IndexSums.h"
 
+#include "Analysis/Launch.h"
 #include "Arithmetic/Affine.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 using llvm::KnownBits;
@@ -251,6 +253,16 @@ Sum IndexSums::get(AffineMap map, ValueRange operands) {
                   });
 }
 
+/// Whether `op` gives a thread the same value wherever it stands, as an id or
+/// the address of a global does. `linalg.index`, for one, is pure and does not.
+static bool isConstantInThread(Operation *op) {
+  return op && !op->getNumOperands() && op->getNumResults() == 1 &&
+         !op->getNumRegions() && isPure(op) &&
+         (isa_and_present<gpu::GPUDialect, NVVM::NVVMDialect>(
+              op->getDialect()) ||
+          isa<LLVM::AddressOfOp>(op));
+}
+
 Sum IndexSums::compute(Value value) {
   auto result = dyn_cast<OpResult>(value);
   Operation *op = value.getDefiningOp();
@@ -265,11 +277,13 @@ Sum IndexSums::compute(Value value) {
         form && form->map.getNumResults() == 1)
       return get(form->map, form->operands);
   }
-  // Such an op, a thread's id for one, gives the same wherever it stands.
-  if (op && !op->getNumOperands() && op->getNumResults() == 1 &&
-      !op->getNumRegions() && isPure(op)) {
+  if (isConstantInThread(op)) {
+    // What is known of an id depends on the block size of its kernel.
+    Operation *scope = getKernel(value);
+    if (!scope)
+      scope = op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>();
     auto [entry, isNew] = queries.try_emplace(
-        {op->getName(), op->getAttrDictionary(), value.getType()});
+        {scope, op->getName(), op->getAttrDictionary(), value.getType()});
     if (isNew)
       entry->second = makeAtom(leaves.get(value));
     return entry->second;

@@ -87,7 +87,8 @@ private:
   std::vector<Atom> atoms;
   DenseMap<Value, Sum> known;
   std::map<Key, Sum> results;
-  DenseMap<std::tuple<OperationName, Attribute, Type>, Sum> queries;
+  DenseMap<std::tuple<Operation *, OperationName, Attribute, Type>, Sum>
+      queries;
   DenseMap<std::pair<Value, unsigned>, Sum> strides;
 };
 

@@ -2,6 +2,7 @@
 
 #include "Analysis/Launch.h"
 
+#include "Analysis/Buffers.h"
 #include "Arithmetic/IntegerOps.h"
 #include "Layout/Hardware.h"
 #include "Support/Failure.h"
@@ -9,6 +10,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "swz/Layout/BankModel.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::swz {
@@ -139,6 +141,49 @@ std::optional<LaunchQuery> getLaunchQuery(Operation *op) {
       .Case<BlockDimXOp, BlockDimYOp, BlockDimZOp>(fromName(Kind::BlockSize))
       .Case<GridDimXOp, GridDimYOp, GridDimZOp>(fromName(Kind::GridSize))
       .Default(std::nullopt);
+}
+
+Operation *getKernel(Value value) {
+  for (Operation *op = getOwner(value); op; op = op->getParentOp())
+    if (auto function = dyn_cast<gpu::GPUFuncOp>(op);
+        isa<gpu::LaunchOp>(op) || (function && function.isKernel()))
+      return op;
+  return nullptr;
+}
+
+/// The dimension in which `value` is a thread's id, if it is one.
+static std::optional<unsigned> getThreadDim(Value value) {
+  if (Operation *op = value.getDefiningOp()) {
+    std::optional<LaunchQuery> query = getLaunchQuery(op);
+    if (query && query->kind == LaunchQuery::Kind::ThreadId)
+      return query->dim;
+  } else if (auto launch = dyn_cast<gpu::LaunchOp>(getOwner(value))) {
+    auto [x, y, z] = launch.getThreadIds();
+    for (auto [dim, id] : llvm::enumerate(std::array{x, y, z}))
+      if (id == value)
+        return dim;
+  }
+  return std::nullopt;
+}
+
+std::optional<int64_t> getIdCount(Value value) {
+  if (isa_and_present<gpu::LaneIdOp, gpu::SubgroupIdOp, NVVM::LaneIdOp>(
+          value.getDefiningOp()))
+    return kWarpLanes;
+  std::optional<unsigned> dim = getThreadDim(value);
+  if (!dim)
+    return std::nullopt;
+  std::optional<int64_t> size;
+  Operation *kernel = getKernel(value);
+  if (auto launch = dyn_cast_if_present<gpu::LaunchOp>(kernel)) {
+    auto [x, y, z] = launch.getBlockSizeOperandValues();
+    size = getConstantIntValue(std::array{x, y, z}[*dim]);
+  } else if (kernel) {
+    if (auto block = cast<gpu::GPUFuncOp>(kernel).getKnownBlockSize())
+      size = (*block)[*dim];
+  }
+  return std::clamp<int64_t>(size.value_or(kMaxBlockThreads), 1,
+                             kMaxBlockThreads);
 }
 
 SetVector<Operation *> getReachableSymbols(Operation *kernel,

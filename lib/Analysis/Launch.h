@@ -43,6 +43,12 @@ struct LaunchQuery {
 /// What `op` asks for, in the gpu dialect or as an NVVM register.
 std::optional<LaunchQuery> getLaunchQuery(Operation *op);
 
+/// What `value` is less than, if it is the id of a thread, a warp or a lane.
+std::optional<int64_t> getIdCount(Value value);
+
+/// The kernel around `value`, or null in a function that any kernel may call.
+Operation *getKernel(Value value);
+
 /// The id in `dim` of the thread with this `number` in its block.
 inline int64_t getThreadId(int64_t number, const Dim3 &block, unsigned dim) {
   return number / llvm::product_of(ArrayRef(block).take_front(dim)) %

@@ -50,7 +50,8 @@ llvm::Expected<MatrixUse> describeMatrixUse(OpOperand &use,
                 "each dimension and a leadDimension below 2^31");
 
   MatrixUse result{locate(use.get(), getMatrixIndices(use).getAsOperandRange()),
-                   lead};
+                   lead, lead,
+                   matrix.getShape()[0] * matrix.getShape()[1] / width, width};
   int64_t bytes = getElementBytes(type.getElementType());
   IndexBits &bits = planner.getBits();
   const Position &position = result.position;

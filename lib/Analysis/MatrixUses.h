@@ -14,6 +14,8 @@ struct MatrixUse {
   Position position;
   /// The physical distance between the matrix's rows, in elements.
   int64_t pitch;
+  /// The logical distance between them, their number, and their length.
+  int64_t lead, rows, width;
 };
 
 /// Whether `use` is the memref of a `gpu.subgroup_mma_*` load or store.

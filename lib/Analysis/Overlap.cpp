@@ -1,10 +1,9 @@
-//===- Overlap.cpp - Which memrefs can share bytes ------------------------===//
+//===- Overlap.cpp - What may touch the same bytes ------------------------===//
 
 #include "Analysis/Overlap.h"
 
 #include "Analysis/AccessPlanner.h"
 #include "Analysis/Launch.h"
-#include "Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -13,9 +12,11 @@
 
 namespace mlir::swz {
 
-static int64_t countCoveredBytes(memref::ViewOp view,
-                                 const BufferAnalysis &buffers) {
-  return std::max(getStaticBytes(view.getType()),
+static int64_t countCoveredBytes(Value view, const BufferAnalysis &buffers) {
+  MemRefType type = getMemRefType(view);
+  return std::max(getStaticBytes(type) +
+                      getExtraElements(type) *
+                          getElementBytes(type.getElementType()),
                   buffers.getBuffer(view).reinterpretedBytes);
 }
 
@@ -29,7 +30,8 @@ getByteRange(memref::ViewOp view, const BufferAnalysis &buffers) {
   return std::pair{*start, *start + countCoveredBytes(view, buffers)};
 }
 
-bool callsUnseenCode(Operation *kernel, const BufferAnalysis &buffers) {
+/// Whether `kernel` calls a function that lies outside what is analysed.
+static bool callsUnseenCode(Operation *kernel, const BufferAnalysis &buffers) {
   return !buffers.ownsSymbols() &&
          kernel->walk([](CallOpInterface) { return WalkResult::interrupt(); })
              .wasInterrupted();
@@ -42,10 +44,8 @@ std::optional<int64_t> measurePool(Operation *kernel,
   SmallVector<OpOperand *> uses;
   for (Operation *symbol : getReachableSymbols(
            kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel)))) {
-    // That is the pool too, but pointers into it show no sizes.
-    if (auto array = dyn_cast<LLVM::GlobalOp>(symbol);
-        array && array.getAddrSpace() == kSharedSpace &&
-        !TypeSize::get(array.getType()).bytes)
+    // Pointers into the pool show no sizes.
+    if (isa<LLVM::GlobalOp>(symbol) && isDynamicPool(symbol))
       return std::nullopt;
     symbol->walk([&](Operation *op) {
       if (op->getNumResults() == 1 && isDynamicPool(op->getResult(0), buffers))
@@ -64,11 +64,35 @@ std::optional<int64_t> measurePool(Operation *kernel,
   return end;
 }
 
+namespace {
+
+/// Bytes of shared memory that a memref may reach.
+struct Footprint {
+  /// Stands for the allocation: null for dynamic shared memory, and otherwise
+  /// the global or the root that it is known by.
+  const void *allocation;
+  /// Whether it may be any other allocation, as an argument may.
+  bool isUnknown;
+  /// From the allocation's start. Empty if they are not constant.
+  std::optional<std::pair<int64_t, int64_t>> bytes = {{0, kHugeSize}};
+
+  bool overlaps(const Footprint &other) const {
+    if (allocation != other.allocation)
+      return isUnknown || other.isUnknown;
+    return !bytes || !other.bytes ||
+           (bytes->first < other.bytes->second &&
+            other.bytes->first < bytes->second);
+  }
+};
+
+using Footprints = SmallVector<Footprint, 2>;
+
+} // namespace
+
 /// Whether `root` has bytes of its own.
 static bool isAllocation(Value root) {
   return isa_and_present<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
-                         gpu::AllocOp, gpu::DynamicSharedMemoryOp>(
-             root.getDefiningOp()) ||
+                         gpu::AllocOp>(root.getDefiningOp()) ||
          isAttribution(root);
 }
 
@@ -82,39 +106,57 @@ static bool comesFromHost(Value root, Value inside) {
   return launch && !launch->isAncestor(owner);
 }
 
-static bool mayRootsOverlap(Value root, Value other, Value inside,
-                            const BufferAnalysis &buffers) {
-  auto view = root.getDefiningOp<memref::ViewOp>();
-  auto otherView = other.getDefiningOp<memref::ViewOp>();
-  if (view && otherView) {
-    auto range = getByteRange(view, buffers);
-    auto otherRange = getByteRange(otherView, buffers);
-    bool haveOnePool = view.getSource() == otherView.getSource() ||
-                       (isDynamicPool(view.getSource(), buffers) &&
-                        isDynamicPool(otherView.getSource(), buffers));
-    if (haveOnePool && range && otherRange)
-      return range->first < otherRange->second &&
-             otherRange->first < range->second;
+/// Adds the footprints of `root`, as the kernel around `inside` sees it. Views
+/// of views can form cycles, so `stepsLeft` bounds the work.
+static void addFootprints(Value root, Value inside,
+                          const BufferAnalysis &buffers, int &stepsLeft,
+                          Footprints &footprints) {
+  Operation *op = root.getDefiningOp();
+  if (--stepsLeft < 0)
+    return footprints.push_back({nullptr, /*isUnknown=*/true, {}});
+  if (isDynamicPool(root, buffers))
+    return footprints.push_back({nullptr, /*isUnknown=*/false});
+  if (!isa_and_present<ViewOp, memref::ViewOp>(op)) {
+    memref::GlobalOp global = buffers.getGlobal(root);
+    if (isShared(root.getType()) ||
+        !(isAllocation(root) || comesFromHost(root, inside)))
+      footprints.push_back(
+          {global ? global.getOperation() : root.getAsOpaquePointer(),
+           !isAllocation(root)});
+    return;
   }
-  auto getSourceRoots = [&](Value viewed) -> ArrayRef<Value> {
-    Operation *op = viewed.getDefiningOp();
-    if (isa_and_present<ViewOp, memref::ViewOp>(op))
-      return buffers.getBuffer(op->getOperand(0)).roots;
-    return {};
-  };
-  if (ArrayRef<Value> sources = getSourceRoots(root); !sources.empty())
-    return sources.size() > 1 ||
-           mayRootsOverlap(sources.front(), other, inside, buffers);
-  if (ArrayRef<Value> sources = getSourceRoots(other); !sources.empty())
-    return sources.size() > 1 ||
-           mayRootsOverlap(root, sources.front(), inside, buffers);
 
-  if (!isShared(other.getType()) &&
-      (isAllocation(other) || comesFromHost(other, inside)))
-    return false;
-  return !isAllocation(root) || !isAllocation(other) ||
-         &buffers.getBuffer(root) == &buffers.getBuffer(other) ||
-         (isDynamicPool(root, buffers) && isDynamicPool(other, buffers));
+  size_t first = footprints.size();
+  for (Value source : buffers.getBuffer(op->getOperand(0)).roots)
+    addFootprints(source, inside, buffers, stepsLeft, footprints);
+  auto view = dyn_cast<memref::ViewOp>(op);
+  auto range = view ? getByteRange(view, buffers)
+                    : std::pair{int64_t{0}, countCoveredBytes(root, buffers)};
+  for (Footprint &footprint : llvm::drop_begin(footprints, first)) {
+    auto &bytes = footprint.bytes;
+    if (bytes && range && getMemRefType(root).hasStaticShape())
+      bytes = {bytes->first + range->first, bytes->first + range->second};
+    else
+      bytes.reset();
+  }
+}
+
+static Footprints getFootprints(ArrayRef<Value> roots, Value inside,
+                                const BufferAnalysis &buffers) {
+  constexpr int kMaxSteps = 64;
+  int stepsLeft = kMaxSteps;
+  Footprints footprints;
+  for (Value root : roots)
+    if (stepsLeft >= 0)
+      addFootprints(root, inside, buffers, stepsLeft, footprints);
+  return footprints;
+}
+
+static bool anyOverlap(ArrayRef<Footprint> some, ArrayRef<Footprint> others) {
+  return llvm::any_of(some, [&](const Footprint &one) {
+    return llvm::any_of(
+        others, [&](const Footprint &other) { return one.overlaps(other); });
+  });
 }
 
 bool mayOverlap(Value shared, Value other, const BufferAnalysis &buffers) {
@@ -124,36 +166,80 @@ bool mayOverlap(Value shared, Value other, const BufferAnalysis &buffers) {
     return true;
   const Buffer &buffer = buffers.getBuffer(shared);
   const Buffer &otherBuffer = buffers.getBuffer(other);
-  // Buffers of very many roots would make each question costly.
-  constexpr size_t kMaxPairs = 256;
   return &buffer == &otherBuffer ||
-         buffer.roots.size() * otherBuffer.roots.size() > kMaxPairs ||
-         llvm::any_of(buffer.roots, [&](Value root) {
-           return llvm::any_of(otherBuffer.roots, [&](Value otherRoot) {
-             return mayRootsOverlap(root, otherRoot, shared, buffers);
-           });
-         });
+         anyOverlap(getFootprints(buffer.roots, shared, buffers),
+                    getFootprints(otherBuffer.roots, shared, buffers));
 }
 
-Effects getEffects(Operation *op) {
-  Effects result;
-  auto described = dyn_cast<MemoryEffectOpInterface>(op);
-  // An atomic may be a lock that guards other addresses.
-  result.isFence = !described || isa<memref::AtomicRMWOp>(op);
-  if (result.isFence)
-    return result;
-  SmallVector<MemoryEffects::EffectInstance> effects;
-  described.getEffects(effects);
-  for (const MemoryEffects::EffectInstance &effect : effects) {
-    Value value = effect.getValue();
-    if (value && isa<MemoryEffects::Read>(effect.getEffect()))
-      result.reads.push_back(value);
-    else if (value && isa<MemoryEffects::Write>(effect.getEffect()))
-      result.writes.push_back(value);
-    else
-      result.isFence = true;
+/// Whether `op` reaches dynamic shared memory without a memref, or may do so.
+static bool mayNamePool(Operation *op, const BufferAnalysis &buffers,
+                        SymbolTableCollection &symbols) {
+  if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
+    return !op->use_empty() && isDynamicPool(symbols.lookupNearestSymbolFrom(
+                                   op, address.getGlobalNameAttr()));
+  auto call = dyn_cast<CallOpInterface>(op);
+  if (!call || !buffers.ownsSymbols())
+    return call != nullptr;
+  // libdevice computes numbers and nothing else.
+  auto callee = dyn_cast_if_present<FunctionOpInterface>(
+      call.resolveCallableInTable(&symbols));
+  return callee && callee.isExternal() &&
+         !callee.getName().starts_with("__nv_");
+}
+
+SmallVector<Alias> findAliases(Value root, const BufferAnalysis &buffers) {
+  Operation *kernel = getKernel(root);
+  Footprints own = getFootprints(root, root, buffers);
+  SmallVector<Alias> aliases;
+  for (const Buffer &buffer : buffers.getBuffers()) {
+    // Views have footprints of their own.
+    OpOperand *const *touching = llvm::find_if(buffer.uses, [](OpOperand *use) {
+      return !touchesNoElement(*use) &&
+             !isa<ViewOp, memref::ViewOp>(use->getOwner());
+    });
+    if (touching == buffer.uses.end())
+      continue;
+    OpOperand *const *pointer = llvm::find_if(buffer.uses, [](OpOperand *use) {
+      return isa<memref::ExtractAlignedPointerAsIndexOp>(use->getOwner());
+    });
+    for (Value other : buffer.roots) {
+      Operation *otherKernel = getKernel(other);
+      if (other == root || (kernel && otherKernel && kernel != otherKernel))
+        continue;
+      // An unknown memref can reach these bytes only if it was made of a known
+      // one, whose use shows that.
+      Footprints footprints = getFootprints(other, root, buffers);
+      llvm::erase_if(footprints, [](const Footprint &footprint) {
+        return footprint.isUnknown && footprint.allocation;
+      });
+      if (anyOverlap(own, footprints)) {
+        aliases.push_back({other, (*touching)->getOwner()});
+      } else if (pointer != buffer.uses.end()) {
+        // A raw pointer can move anywhere in its allocation.
+        for (Footprint &footprint : footprints)
+          footprint.bytes.reset();
+        if (anyOverlap(own, footprints))
+          aliases.push_back({Value(), (*pointer)->getOwner()});
+      }
+    }
   }
-  return result;
+
+  if (!anyOverlap(own, Footprint{nullptr, /*isUnknown=*/false}))
+    return aliases;
+  // A helper function runs in any kernel of its module.
+  SetVector<Operation *> scopes;
+  if (kernel && buffers.ownsSymbols())
+    scopes = getReachableSymbols(
+        kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel)));
+  else
+    scopes.insert(kernel ? kernel : buffers.getTop());
+  SymbolTableCollection symbols;
+  for (Operation *scope : scopes)
+    scope->walk([&](Operation *op) {
+      if (mayNamePool(op, buffers, symbols))
+        aliases.push_back({Value(), op});
+    });
+  return aliases;
 }
 
 } // namespace mlir::swz

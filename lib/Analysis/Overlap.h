@@ -1,4 +1,15 @@
-//===- Overlap.h - Which memrefs can share bytes ----------------*- C++ -*-===//
+//===- Overlap.h - What may touch the same bytes ----------------*- C++ -*-===//
+//
+// Each memref has *footprints*: for each allocation that it may lie in, the
+// bytes of that allocation that it may reach. Merging, the automatic choice and
+// the transform ops all decide by comparing footprints.
+//
+//     %pool = gpu.dynamic_shared_memory                all of the dynamic pool
+//     memref.view %pool[256] : ... to memref<8xf32>    its bytes 256 to 287
+//     llvm.mlir.addressof @array_of_no_bytes           all of it again
+//     an argument of a public function                 anything
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_ANALYSIS_OVERLAP_H
 #define SWZ_LIB_ANALYSIS_OVERLAP_H
@@ -11,9 +22,6 @@ namespace mlir::swz {
 std::optional<std::pair<int64_t, int64_t>>
 getByteRange(memref::ViewOp view, const BufferAnalysis &buffers);
 
-/// Whether `kernel` calls a function that lies outside what is analysed.
-bool callsUnseenCode(Operation *kernel, const BufferAnalysis &buffers);
-
 /// How large the constant views of the dynamic pool show it to be, in `kernel`
 /// and the functions that it calls. Empty if it has other uses.
 std::optional<int64_t> measurePool(Operation *kernel,
@@ -23,14 +31,18 @@ std::optional<int64_t> measurePool(Operation *kernel,
 /// while that is in shared memory.
 bool mayOverlap(Value shared, Value other, const BufferAnalysis &buffers);
 
-/// What an op without regions does to memory.
-struct Effects {
-  SmallVector<Value, 2> reads, writes;
-  /// Whether it may do anything else, as a barrier, a call or an allocation.
-  bool isFence = false;
+/// Another way to the bytes of a buffer.
+struct Alias {
+  /// The root of another buffer. Null for a raw pointer, and for a call of a
+  /// function whose body cannot be seen.
+  Value root;
+  /// An op that may touch the bytes that way.
+  Operation *user;
 };
 
-Effects getEffects(Operation *op);
+/// All the other ways in which a block of threads may touch bytes of `root`,
+/// which lies in an allocation or in dynamic shared memory.
+SmallVector<Alias> findAliases(Value root, const BufferAnalysis &buffers);
 
 } // namespace mlir::swz
 

@@ -25,8 +25,10 @@ static bool canBeAligned(Value memref, const BufferAnalysis &buffers) {
     if (Operation *op = roots[next].getDefiningOp();
         isa_and_present<ViewOp, memref::ViewOp>(op))
       roots.insert_range(buffers.getBuffer(op->getOperand(0)).roots);
-  return llvm::none_of(
-      roots, [&](Value root) { return hasFixedAlignment(root, buffers); });
+  return llvm::none_of(roots, [&](Value root) {
+    return hasFixedAlignment(root, buffers) ||
+           root.getDefiningOp<gpu::DynamicSharedMemoryOp>();
+  });
 }
 
 static Error checkFunctionBody(const BufferAnalysis &buffers) {

@@ -2,6 +2,7 @@
 
 #include "Merging/Merge.h"
 
+#include "Analysis/Effects.h"
 #include "Analysis/Overlap.h"
 #include "Expansion/Expand.h"
 #include "IR/MemRefs.h"
@@ -33,8 +34,6 @@ static int64_t hoistLoads(RewriterBase &rewriter, Operation *loop,
     return 0;
   SetVector<Value> written;
   WalkResult walk = loop->walk([&](Operation *op) {
-    if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
-      return WalkResult::advance();
     Effects effects = getEffects(op);
     written.insert_range(effects.writes);
     return effects.isFence ? WalkResult::interrupt() : WalkResult::advance();
@@ -59,19 +58,23 @@ static int64_t hoistLoads(RewriterBase &rewriter, Operation *loop,
 }
 
 MergeResult mergeAccesses(RewriterBase &rewriter, Operation *top,
-                          Buffers chosen) {
+                          Buffers chosen, bool assertsFacts) {
   expand(rewriter, top, chosen);
   MergeResult result;
   std::optional<Places> places(std::in_place, top, chosen);
-  result.unrolled = unrollLoops(rewriter, top, *places);
+  result.unrolled = unrollLoops(rewriter, top, *places, assertsFacts);
   if (result.unrolled)
     places.emplace(top, chosen);
   // Moving an op changes no value, so the analyses stay true.
   top->walk([&](LoopLikeOpInterface loop) {
-    if (countTrips(loop, places->getSums()).value_or(0) > 0)
-      result.hoisted += hoistLoads(rewriter, loop, *places);
+    std::optional<Iterations> iterations =
+        countIterations(loop, places->getSums());
+    int64_t hoisted = iterations ? hoistLoads(rewriter, loop, *places) : 0;
+    if (hoisted && assertsFacts)
+      assertIterations(rewriter, loop, *iterations);
+    result.hoisted += hoisted;
   });
-  mergeBlocks(rewriter, top, *places, result);
+  mergeBlocks(rewriter, top, *places, assertsFacts, result);
   return result;
 }
 

@@ -37,9 +37,10 @@ struct MergeResult {
 
 /// Merges the loads and stores of shared memory under `top`, after expanding
 /// its compound ops. Merged accesses state their alignment, which the caller
-/// has to give to their allocations.
+/// has to give to their allocations. `assertsFacts` is described in
+/// Assertions.h.
 MergeResult mergeAccesses(RewriterBase &rewriter, Operation *top,
-                          Buffers chosen);
+                          Buffers chosen, bool assertsFacts = false);
 
 } // namespace mlir::swz
 

@@ -15,6 +15,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Assertions.h"
+#include "Analysis/Effects.h"
 #include "Analysis/Overlap.h"
 #include "Arithmetic/Affine.h"
 #include "Arithmetic/Int.h"
@@ -152,8 +154,6 @@ void Scanner::interfere(Operation *op) {
   op->walk<WalkOrder::PreOrder>([&](Operation *part) {
     if (open.empty())
       return WalkResult::interrupt();
-    if (part->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
-      return WalkResult::advance();
     Effects effects = getEffects(part);
     if (effects.isFence)
       closeAll();
@@ -257,7 +257,52 @@ static SmallVector<Value> getAddress(IntBuilder &b, const Place &place) {
   return address;
 }
 
-static void rewrite(IntRewriter &b, const Run &run, MergeResult &result) {
+/// The logical offset of a plain load or store, in the 32 bits that tell shared
+/// addresses apart.
+static Int buildOffset(IntBuilder &b, Operation *access) {
+  OperandRange address =
+      access->getOperands().drop_front(access->getNumResults() ? 0 : 1);
+  return buildLogicalOffset(b, address.front(), address.drop_front()) &
+         UINT32_MAX;
+}
+
+/// Asserts how far each access of `block` is from the first of its family. That
+/// decides both which accesses merge, and which can pass each other.
+static void assertDistances(IntBuilder &b, Block &block, Places &places) {
+  DenseMap<unsigned, std::pair<Int, int64_t>> firsts;
+  for (Operation &op : block) {
+    std::optional<Place> place = places.get(&op);
+    if (!place)
+      continue;
+    b.moveTo(&op);
+    Int offset = buildOffset(b, &op);
+    int64_t constant = place->line + place->first;
+    auto [entry, isNew] = firsts.try_emplace(place->family, offset, constant);
+    if (isNew)
+      continue;
+    int64_t distance = constant - entry->second.second;
+    Int expected = (entry->second.first + distance) & UINT32_MAX;
+    assertDerived(b, 1, equal(offset, expected),
+                  "this access is " + Twine(distance) +
+                      " elements from an earlier one");
+  }
+}
+
+/// Asserts that `merged` is aligned, and starts where `run` does.
+static void assertStart(IntBuilder &b, const Run &run, Operation *merged) {
+  OpBuilder::InsertionGuard guard(b);
+  const Place &lowest = run.getLowest();
+  b.setInsertionPoint(lowest.isLoad ? getOp(lowest) : merged);
+  Int start = buildOffset(b, merged);
+  assertDerived(b, 1,
+                both(equal(start, buildOffset(b, getOp(lowest))),
+                     equal(start % run.elements, 0)),
+                "these accesses start at a multiple of " + Twine(run.elements) +
+                    " elements");
+}
+
+static void rewrite(IntRewriter &b, const Run &run, bool assertsFacts,
+                    MergeResult &result) {
   Operation *anchor = run.getAnchor(), *merged = nullptr;
   b.moveTo(anchor);
   bool isLoad = run.members.front().isLoad;
@@ -291,6 +336,8 @@ static void rewrite(IntRewriter &b, const Run &run, MergeResult &result) {
         b, vector::FromElementsOp::create(b, type, elements), address.front(),
         ArrayRef(address).drop_front(), /*nontemporal=*/false, alignment);
   }
+  if (assertsFacts)
+    assertStart(b, run, merged);
   if (merged != anchor)
     result.merged.emplace_back(&merged->getOpOperand(isLoad ? 0 : 1),
                                widest * bytes);
@@ -320,7 +367,8 @@ static bool prepare(RewriterBase &rewriter, const Run &run,
   Operation *anchor = run.getAnchor();
   size_t place = order.lookup(anchor);
   auto moves = findDefinitions(getOp(lowest), [&](Operation *op) {
-    return op->getBlock() != anchor->getBlock() || order.lookup(op) <= place;
+    return op->getBlock() != anchor->getBlock() ||
+           (op != anchor && order.lookup(op) <= place);
   });
   for (Operation *op : moves.value_or(SmallVector<Operation *>())) {
     rewriter.moveOpBefore(op, anchor);
@@ -330,12 +378,15 @@ static bool prepare(RewriterBase &rewriter, const Run &run,
 }
 
 void mergeBlocks(RewriterBase &rewriter, Operation *top, Places &places,
-                 MergeResult &result) {
+                 bool assertsFacts, MergeResult &result) {
   Scanner scanner(places);
   DenseMap<Operation *, size_t> order;
+  SmallVector<Block *> changed;
   top->walk([&](Block *block) {
-    size_t runs = scanner.runs.size();
+    size_t runs = scanner.runs.size(), forwards = scanner.forwards.size();
     scanner.scan(*block);
+    if (scanner.runs.size() > runs || scanner.forwards.size() > forwards)
+      changed.push_back(block);
     if (scanner.runs.size() > runs)
       for (auto [number, op] : llvm::enumerate(*block))
         order[&op] = number;
@@ -345,6 +396,9 @@ void mergeBlocks(RewriterBase &rewriter, Operation *top, Places &places,
   });
 
   IntRewriter b(rewriter);
+  if (assertsFacts)
+    for (Block *block : changed)
+      assertDistances(b, *block, places);
   for (const auto &[load, store] : scanner.forwards) {
     b.moveTo(getOp(load));
     result.absorbed.emplace_back(b.getLoc(), getOp(store)->getLoc());
@@ -352,7 +406,7 @@ void mergeBlocks(RewriterBase &rewriter, Operation *top, Places &places,
                                             store.first, load));
   }
   for (const Run &run : scanner.runs)
-    rewrite(b, run, result);
+    rewrite(b, run, assertsFacts, result);
 }
 
 } // namespace mlir::swz

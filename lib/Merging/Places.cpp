@@ -2,10 +2,11 @@
 
 #include "Merging/Places.h"
 
+#include "Analysis/Assertions.h"
+#include "Analysis/Effects.h"
+#include "Analysis/Loops.h"
 #include "IR/MemRefs.h"
-#include "mlir/Dialect/Affine/Analysis/LoopAnalysis.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::swz {
@@ -18,6 +19,7 @@ OpOperand *Places::getUse(Operation *op) const {
   Type element = getMemRefType(use.get()).getElementType();
   auto hint = dyn_cast_if_present<BoolAttr>(op->getAttr("nontemporal"));
   bool isPlain = isShared(use.get().getType()) && packsLikeMemory(element) &&
+                 getMemRefType(use.get()).isStrided() &&
                  element.isIntOrIndexOrFloat() && !(hint && hint.getValue()) &&
                  op->getDiscardableAttrDictionary().empty();
   return isPlain && describeAccess(use) &&
@@ -56,29 +58,49 @@ std::optional<Place> Places::get(Operation *op) {
                first,  access->elements};
 }
 
-std::optional<int64_t> countTrips(Operation *loop, IndexSums &sums) {
-  if (auto affineFor = dyn_cast<affine::AffineForOp>(loop)) {
-    std::optional<uint64_t> trips = affine::getConstantTripCount(affineFor);
-    if (!trips || affineFor.getLowerBoundMap().getNumResults() != 1 ||
-        affineFor.getUpperBoundMap().getNumResults() != 1)
-      return std::nullopt;
-    return *trips;
-  }
-  auto forLoop = dyn_cast<scf::ForOp>(loop);
-  if (!forLoop || forLoop.getUnsignedCmp() ||
-      !isNumber(forLoop.getStep().getType()))
+std::optional<Iterations> countIterations(Operation *loop, IndexSums &sums) {
+  std::optional<LoopBounds> bounds = LoopBounds::getOfFor(loop);
+  if (!bounds || bounds->isUnsigned || bounds->lower.map.getNumResults() != 1 ||
+      bounds->upper.map.getNumResults() != 1)
     return std::nullopt;
-  Sum low = sums.get(forLoop.getLowerBound());
-  Sum high = sums.get(forLoop.getUpperBound());
-  Sum step = sums.get(forLoop.getStep());
-  // Bounds that are narrower than an index may wrap between them.
-  if (low.terms != high.terms || !step.terms.empty() || step.constant < 1 ||
-      (!low.terms.empty() && !forLoop.getStep().getType().isIndex()) ||
-      !llvm::all_of(ArrayRef{low.constant, high.constant, step.constant},
+  Sum lower = sums.get(bounds->lower.map, bounds->lower.operands);
+  Sum upper = sums.get(bounds->upper.map, bounds->upper.operands);
+  Sum step = sums.get(bounds->step.map, bounds->step.operands);
+  if (lower.terms != upper.terms || !step.terms.empty() || step.constant < 1 ||
+      upper.constant <= lower.constant ||
+      !llvm::all_of(ArrayRef{lower.constant, upper.constant, step.constant},
                     llvm::isInt<32>))
     return std::nullopt;
-  return llvm::divideCeilSigned(
-      std::max<int64_t>(high.constant - low.constant, 0), step.constant);
+  int64_t count =
+      llvm::divideCeilSigned(upper.constant - lower.constant, step.constant);
+  // Unrolling multiplies the step, which must still fit its type.
+  Type type = loop->getRegion(0).getArgument(0).getType();
+  if (!llvm::isIntN(getIntegerWidth(type), count * step.constant))
+    return std::nullopt;
+  return Iterations{count, step.constant};
+}
+
+void assertIterations(RewriterBase &rewriter, Operation *loop,
+                      Iterations iterations) {
+  IntRewriter b(rewriter);
+  b.moveTo(loop);
+  auto build = [&](const AffineForm &bound) {
+    SmallVector<Value> operands;
+    for (Value operand : bound.operands)
+      operands.push_back(b.getIndex(b.wrap(operand, b.getIndexType())));
+    return b.wrap(
+        affine::expandAffineMap(b, b.getLoc(), bound.map, operands)->front());
+  };
+  LoopBounds bounds = *LoopBounds::getOfFor(loop);
+  Int lower = build(bounds.lower), upper = build(bounds.upper);
+  constexpr int64_t kLimit = int64_t{1} << 62;
+  Int isNear = isWithin(lower, -kLimit, kLimit);
+  assertAssumed(b, isNear, "the bounds of a loop do not overflow");
+  auto [count, step] = iterations;
+  Int last = lower + (count - 1) * step;
+  Int endsThere = isWithin(upper, last + 1, last + (step + 1));
+  assertDerived(b, isNear, both(endsThere, equal(build(bounds.step), step)),
+                "this loop has " + Twine(count) + " iterations");
 }
 
 std::optional<SmallVector<Operation *>>
@@ -92,7 +114,7 @@ findDefinitions(Operation *op, function_ref<bool(Operation *)> isReady) {
       Operation *definition = getOwner(operand);
       if (isReady(definition) || ordered.contains(definition))
         return true;
-      return !definition->getNumRegions() && isMemoryEffectFree(definition) &&
+      return !definition->getNumRegions() && getEffects(definition).isEmpty() &&
              ++visited <= kMaxOps && recurse(definition, recurse) &&
              ordered.insert(definition);
     });

@@ -48,8 +48,16 @@ private:
   std::map<std::pair<void *, Sum::Terms>, unsigned> families;
 };
 
-/// The constant number of times that a `for` loop runs, if it has one.
-std::optional<int64_t> countTrips(Operation *loop, IndexSums &sums);
+struct Iterations {
+  int64_t count, step;
+};
+
+/// The iterations of a `for` loop, if their number is a positive constant.
+std::optional<Iterations> countIterations(Operation *loop, IndexSums &sums);
+
+/// Asserts, before `loop`, that it has these iterations.
+void assertIterations(RewriterBase &rewriter, Operation *loop,
+                      Iterations iterations);
 
 /// The ops that must move up for `op`'s operands to be ready at an earlier
 /// place, in order, if all can. `isReady` says which ops are there already.
@@ -57,9 +65,10 @@ std::optional<SmallVector<Operation *>>
 findDefinitions(Operation *op, function_ref<bool(Operation *)> isReady);
 
 /// The steps of `mergeAccesses`. Each outdates `places`.
-int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places);
+int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places,
+                    bool assertsFacts);
 void mergeBlocks(RewriterBase &rewriter, Operation *top, Places &places,
-                 MergeResult &result);
+                 bool assertsFacts, MergeResult &result);
 
 } // namespace mlir::swz
 

@@ -8,7 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Overlap.h"
+#include "Analysis/Effects.h"
 #include "Merging/Places.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -81,23 +81,17 @@ static bool asksToUnroll(NamedAttribute attribute) {
 /// Whether two copies of `op` are as good as one that runs twice. Those of an
 /// allocation or a call may not be.
 static bool canRepeat(Operation *op) {
-  return op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-         isa<gpu::BarrierOp, gpu::ShuffleOp, memref::AtomicRMWOp>(op) ||
+  return isa<gpu::BarrierOp, gpu::ShuffleOp, memref::AtomicRMWOp,
+             memref::GenericAtomicRMWOp>(op) ||
          !getEffects(op).isFence;
 }
 
 std::optional<Unrolling> Planner::describe(Operation *op) {
   // An attribute may ask for the loop to stay.
-  std::optional<int64_t> trips = countTrips(op, sums);
-  if (!trips || *trips < 1 ||
-      !llvm::all_of(op->getDiscardableAttrs(), asksToUnroll))
+  std::optional<Iterations> iterations = countIterations(op, sums);
+  if (!iterations || !llvm::all_of(op->getDiscardableAttrs(), asksToUnroll))
     return std::nullopt;
-  auto affineFor = dyn_cast<affine::AffineForOp>(op);
-  return Unrolling{op, *trips,
-                   affineFor
-                       ? affineFor.getStepAsInt()
-                       : sums.get(cast<scf::ForOp>(op).getStep()).constant,
-                   *trips};
+  return Unrolling{op, iterations->count, iterations->step, iterations->count};
 }
 
 /// The ops in one trip of `loop`, once the short loops in it that access shared
@@ -328,10 +322,15 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
     b.modifyOpInPlace(yield, [&] { yield->setOperands(carried); });
 }
 
-int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places) {
+int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places,
+                    bool assertsFacts) {
   SmallVector<Unrolling> unrollings = Planner(places).plan(top);
-  for (const Unrolling &unrolling : unrollings)
+  for (const Unrolling &unrolling : unrollings) {
+    if (assertsFacts)
+      assertIterations(rewriter, unrolling.loop,
+                       {unrolling.trips, unrolling.step});
     unroll(rewriter, unrolling);
+  }
   return static_cast<int64_t>(unrollings.size());
 }
 

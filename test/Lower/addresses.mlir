@@ -16,13 +16,13 @@ func.func private @external(!tile) -> !tile
 // KEPT: @scalar(%{{.*}}: memref<8x16xf32, #swizzle
 // CHECK-LABEL: @scalar(%arg0: memref<8x16xf32>,
 // CHECK: %[[FLAT:.*]] = memref.reinterpret_cast %arg0 to offset: [0], sizes: [128], strides: [1]
+// CHECK: %[[C:.*]] = arith.index_cast %arg2 : index to i32
 // CHECK: %[[R:.*]] = arith.index_cast %arg1 : index to i32
 // CHECK: %[[START:.*]] = arith.shli %[[R]], %c4_i32
-// CHECK: %[[C:.*]] = arith.index_cast %arg2 : index to i32
-// CHECK: %[[PHASE:.*]] = arith.shli %[[R]], %c1_i32
+// CHECK: %[[OFFSET:.*]] = arith.addi %[[C]], %[[START]]
+// CHECK: %[[PHASE:.*]] = arith.shrui %[[OFFSET]], %c3_i32
 // CHECK: %[[MASK:.*]] = arith.andi %[[PHASE]], %c14_i32
-// CHECK: %[[COL:.*]] = arith.xori %[[C]], %[[MASK]] : i32
-// CHECK: %[[SUM:.*]] = arith.addi %[[START]], %[[COL]]
+// CHECK: %[[SUM:.*]] = arith.xori %[[OFFSET]], %[[MASK]] : i32
 // CHECK: %[[AT:.*]] = arith.index_castui %[[SUM]]
 // CHECK: memref.load %[[FLAT]][%[[AT]]]
 func.func @scalar(%t: !tile, %r: index, %c: index) -> f32 {

@@ -28,7 +28,7 @@ func.func @base_flip_and_step(%tile: !tile, %x: f32) {
 // CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[FLIPPED]]
 // CHECK: arith.addi %[[SUM]], %c32_i32
 func.func @carries_stay_inside(%tile: !tile, %r: index, %c: index) -> f32 {
-  %v = affine.load %tile[%r, %c + 35] : !tile
+  %v = affine.load %tile[%r, %c mod 16 + 35] : !tile
   return %v : f32
 }
 

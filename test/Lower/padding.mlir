@@ -8,9 +8,10 @@ memref.global @table : memref<2x2xi32, #swz.padded<[2:+1]>> = dense<[[1, 2], [3,
 // CHECK-LABEL: @rows
 // CHECK: %[[ALL:.*]] = memref.alloc() : memref<1121xi32>
 // CHECK: %[[ROWS:.*]] = memref.reinterpret_cast {{.*}} to memref<33x33xi32, strided<[34, 1]>>
-// CHECK: memref.store %arg2, %[[ROWS]][%arg0, %arg1]
+// CHECK: memref.store %arg1, %[[ROWS]][%arg0, %{{.*}}]
 // CHECK: memref.dealloc %[[ALL]]
-func.func @rows(%r: index, %c: index, %x: i32) {
+func.func @rows(%r: index, %x: i32) {
+  %c = gpu.lane_id
   %t = memref.alloc() : !rows
   memref.store %x, %t[%r, %c] : !rows
   memref.dealloc %t : !rows

@@ -13,18 +13,35 @@ namespace mlir::swz {
 #define GEN_PASS_DEF_MAKESHAREDARRAYSPASS
 #include "Target/Passes.h.inc"
 
-/// Shared arrays belong to their module, and hold nothing at the start.
+/// Shared arrays belong to their module, and hold nothing at the start. One of
+/// no bytes becomes external, which is how PTX names dynamic shared memory.
 static llvm::Error defineGlobals(RewriterBase &rewriter,
                                  gpu::GPUModuleOp module) {
   for (auto global : module.getOps<memref::GlobalOp>()) {
-    if (!isShared(global.getType()) || !countElements(global.getType()))
+    if (!isShared(global.getType()))
       continue;
-    if (!global.isExternal() && !global.isUninitialized())
+    bool isPool = isDynamicPool(global);
+    if (!isPool && !global.isExternal() && !global.isUninitialized())
       return failAt(global.getLoc(),
                     "shared memory cannot have an initial value");
     rewriter.modifyOpInPlace(global, [&] {
-      global.setPrivate();
-      global.setInitialValueAttr(rewriter.getUnitAttr());
+      if (isPool) {
+        global.setPublic();
+        global.removeInitialValueAttr();
+      } else {
+        global.setPrivate();
+        global.setInitialValueAttr(rewriter.getUnitAttr());
+      }
+    });
+  }
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    if (!isDynamicPool(global))
+      continue;
+    if (Block *initializer = global.getInitializerBlock())
+      rewriter.eraseBlock(initializer);
+    rewriter.modifyOpInPlace(global, [&] {
+      global.setLinkage(LLVM::Linkage::External);
+      global.removeValueAttr();
     });
   }
   return llvm::Error::success();
@@ -39,27 +56,6 @@ static llvm::Error checkRoot(Value root, const BufferAnalysis &buffers) {
                 "size, take a memref.view of gpu.dynamic_shared_memory");
   return isAllocation ? checkSingleLifetime(root.getDefiningOp(), buffers)
                       : llvm::Error::success();
-}
-
-/// An external array of no bytes is how PTX names dynamic shared memory.
-static void replacePools(RewriterBase &rewriter, gpu::GPUModuleOp module) {
-  memref::GlobalOp pool;
-  module.walk([&](gpu::DynamicSharedMemoryOp op) {
-    MemRefType empty = MemRefType::Builder(getMemRefType(op)).setShape({0});
-    if (!pool) {
-      SymbolTable symbols(module);
-      rewriter.setInsertionPointToStart(module.getBody());
-      pool = memref::GlobalOp::create(
-          rewriter, op.getLoc(), "dynamic_shared", StringAttr(), empty,
-          Attribute(),
-          /*constant=*/false, rewriter.getI64IntegerAttr(kPoolAlignment));
-      symbols.insert(pool);
-    }
-    rewriter.setInsertionPoint(op);
-    Value bytes = memref::GetGlobalOp::create(rewriter, op.getLoc(), empty,
-                                              pool.getSymName());
-    rewriter.replaceOpWithNewOp<memref::CastOp>(op, op.getType(), bytes);
-  });
 }
 
 namespace {
@@ -102,7 +98,7 @@ struct MakeSharedArraysPass
                                                           : kMaxAccessBytes));
     }
     numArrays += allocations.size();
-    replacePools(rewriter, module);
+    alignDynamicPool(rewriter, module);
   }
 };
 

@@ -19,14 +19,6 @@ static bool isPool(const Buffer &buffer) {
   });
 }
 
-Operation *getKernel(Value value) {
-  for (Operation *op = getOwner(value); op; op = op->getParentOp())
-    if (auto function = dyn_cast<gpu::GPUFuncOp>(op);
-        isa<gpu::LaunchOp>(op) || (function && function.isKernel()))
-      return op;
-  return nullptr;
-}
-
 bool isOwned(Value root, const BufferAnalysis &buffers) {
   memref::GlobalOp global = buffers.getGlobal(root);
   return isa_and_present<memref::AllocOp, memref::AllocaOp>(
@@ -47,36 +39,23 @@ std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
     return "its offset in its pool is not a constant";
   if (!isDynamic && !isOwned(pool, buffers))
     return "its pool comes from elsewhere";
-  if (Operation *kernel = getKernel(view);
-      isDynamic &&
-      (kernel ? callsUnseenCode(kernel, buffers) : !buffers.ownsSymbols()))
+  if (isDynamic && !getKernel(view) && !buffers.ownsSymbols())
     return "other functions may view its bytes; run the pass on the module";
-  for (const Buffer &other : buffers.getBuffers()) {
-    if (&other != &buffers.getBuffer(pool) &&
-        !(isDynamic && llvm::any_of(other.roots, [&](Value root) {
-            return isDynamicPool(root, buffers);
-          })))
-      continue;
-    for (OpOperand *use : other.uses) {
-      Operation *kernel = getKernel(use->get());
-      if (touchesNoElement(*use) ||
-          (kernel && getKernel(view) && kernel != getKernel(view)))
-        continue;
-      auto alias = dyn_cast<memref::ViewOp>(use->getOwner());
-      if (alias && alias->use_empty())
-        continue;
-      auto covered = alias ? getByteRange(alias, buffers) : std::nullopt;
-      if (covered == range && alias.getType() == view.getType())
-        roots.insert_range(buffers.getBuffer(alias).roots);
-      else if (!covered || (covered->first < range->second &&
-                            range->first < covered->second))
-        return alias
-                   ? "it may share its bytes with a live alias of another type "
-                     "or offset"
-                   : llvm::formatv("'{0}' uses the bytes of its pool directly",
-                                   use->getOwner()->getName())
-                         .str();
-    }
+  for (auto [root, user] : findAliases(view, buffers)) {
+    auto other = root ? root.getDefiningOp<memref::ViewOp>() : nullptr;
+    if (other && other.getType() == view.getType() &&
+        getByteRange(other, buffers) == range &&
+        !other.getSource().getDefiningOp<memref::ViewOp>())
+      roots.insert_range(buffers.getBuffer(other).roots);
+    else if (root &&
+             isa_and_present<memref::ViewOp, ViewOp>(root.getDefiningOp()))
+      return "it may share its bytes with a live alias of another type or "
+             "offset";
+    else if (isa<CallOpInterface>(user) && !buffers.ownsSymbols())
+      return "other functions may view its bytes; run the pass on the module";
+    else
+      return llvm::formatv("'{0}' uses the bytes of its pool directly",
+                           user->getName());
   }
   return "";
 }
@@ -96,6 +75,8 @@ static std::string findObstacle(SetVector<Value> &roots,
     if (std::string problem = describeUnsearchable(root.getType());
         !problem.empty())
       return problem;
+    if (buffer.reinterpretedBytes > getStaticBytes(getMemRefType(root)))
+      return "a memref.reinterpret_cast reaches past its end";
     if (std::string alias = view ? collectTwins(view, buffers, roots) : "";
         !alias.empty())
       return alias;

@@ -4,6 +4,7 @@
 #define SWZ_LIB_TRANSFORMS_AUTOSWIZZLE_CANDIDATES_H
 
 #include "Analysis/Buffers.h"
+#include "Analysis/Launch.h"
 
 namespace mlir::swz {
 
@@ -16,9 +17,6 @@ struct Candidate {
 
 /// Every shared buffer except pools, which are represented by their views.
 SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers);
-
-/// The kernel around `value`, or null in a function that any kernel may call.
-Operation *getKernel(Value value);
 
 /// Whether `root` is an allocation whose type the pass can change.
 bool isOwned(Value root, const BufferAnalysis &buffers);

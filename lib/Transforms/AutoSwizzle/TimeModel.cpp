@@ -128,13 +128,16 @@ double InstructionCounter::count(const Layout &layout) {
     if (isMatrixUse(*use)) {
       Position position =
           locate(use->get(), getMatrixIndices(*use).getAsOperandRange());
-      addAddress(addresses.getOffset(layout, position, 0, true, kWidth), runs);
+      addresses.dropUnprovedCoordinates(position, /*reach=*/0, use->getOwner());
+      addAddress(addresses.getOffset(layout, position, 0, kWidth), runs);
     } else if (std::optional<Access> access = describeAccess(*use)) {
       AccessPlan plan = planner.plan(*use, *access, layout.getChunk());
+      addresses.dropUnprovedCoordinates(plan.position, plan.reach,
+                                        use->getOwner());
       for (const Piece &piece : plan.pieces)
-        addAddress(addresses.getOffset(layout, plan.position, piece.first,
-                                       plan.staysInRow, kWidth),
-                   runs);
+        addAddress(
+            addresses.getOffset(layout, plan.position, piece.first, kWidth),
+            runs);
     }
   }
   return total;

@@ -129,15 +129,14 @@ Value AddressEmitter::emit(Formula formula, unsigned width) {
   return built[{&step, b.getInsertionBlock()}] = value;
 }
 
-Int AddressEmitter::getOffset(const Position &position, int64_t step,
-                              bool staysInRow) {
+Int AddressEmitter::getOffset(const Position &position, int64_t step) {
   Value base = position.base;
   int64_t capacity = getCapacity(base);
   bool isSmall = isShared(base.getType()) ||
                  (ShapedType::isStatic(capacity) && llvm::isInt<32>(capacity));
   unsigned width = isSmall ? 32 : 64;
-  Formula offset = addresses.getOffset(planner.getLayout(base), position, step,
-                                       staysInRow, width);
+  Formula offset =
+      addresses.getOffset(planner.getLayout(base), position, step, width);
   if (std::optional<int64_t> constant = offset.getConstant())
     return llvm::SignExtend64(*constant, width);
   return b.wrap(emit(offset, width));
@@ -146,14 +145,13 @@ Int AddressEmitter::getOffset(const Position &position, int64_t step,
 /// Padded rows are only longer strides. Saying so gives the very code of a
 /// buffer that was padded by hand, down to the registers that `ptxas` finds.
 std::pair<Value, SmallVector<Value>>
-AddressEmitter::getStart(const Position &position, bool staysInRow) {
+AddressEmitter::getStart(const Position &position) {
   Value base = position.base;
   const Layout &layout = planner.getLayout(base);
   auto strides = layout.getGaps().empty() ? std::nullopt : layout.getStrides();
   if (!strides || strides->empty() || strides->back() != 1 ||
-      !position.coordinates ||
-      !addresses.usesCoordinates(layout, position, staysInRow)) {
-    Value index = b.getIndex(getOffset(position, 0, staysInRow));
+      !position.coordinates || !addresses.usesCoordinates(layout, position)) {
+    Value index = b.getIndex(getOffset(position, 0));
     return {getFlatBuffer(base), {index}};
   }
 

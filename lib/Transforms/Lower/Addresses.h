@@ -4,8 +4,6 @@
 #define SWZ_LIB_TRANSFORMS_LOWER_ADDRESSES_H
 
 #include "Addresses/AddressPlanner.h"
-#include "Analysis/HardwareTile.h"
-#include "Analysis/MatrixUses.h"
 #include "Arithmetic/Int.h"
 
 namespace mlir::swz {
@@ -20,11 +18,12 @@ public:
 
   /// The physical offset of the element `step` past `position`. The arithmetic
   /// is 32-bit unless the buffer may be too large for that.
-  Int getOffset(const Position &position, int64_t step, bool staysInRow);
+  Int getOffset(const Position &position, int64_t step);
 
   /// A plain memref and the indices in it at which an access starts.
-  std::pair<Value, SmallVector<Value>> getStart(const Position &position,
-                                                bool staysInRow);
+  std::pair<Value, SmallVector<Value>> getStart(const Position &position);
+
+  AddressPlanner &getPlanner() { return addresses; }
 
   /// The whole buffer behind `base`, unswizzled, with one dimension that is
   /// indexed by physical offsets and `rank - 1` unit dimensions before it.
@@ -49,20 +48,6 @@ private:
   DenseMap<Value, memref::ExtractStridedMetadataOp> metadata;
   DenseMap<std::pair<const Step *, Block *>, Value> built;
 };
-
-/// Makes the access through `use` go to its physical place, in one op for each
-/// piece of `plan`.
-void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
-                   AddressEmitter &addresses);
-
-/// Points a wmma load or store at its physical start, with its physical pitch.
-void rewriteMatrixUse(OpOperand &use, const MatrixUse &matrix, IntRewriter &b,
-                      AddressEmitter &addresses);
-
-/// Points a TMA copy or a wgmma descriptor at the physical start of its tile,
-/// and replaces it by upstream ops if it is one of swz's.
-void rewriteHardwareUse(OpOperand &use, const HardwareTile &tile,
-                        IntRewriter &b, AddressEmitter &addresses);
 
 } // namespace mlir::swz
 

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Assertions.h"
 #include "Analysis/Legality.h"
 #include "Expansion/Expand.h"
 #include "IR/CreatedDialects.h"
@@ -13,10 +14,11 @@
 #include "IR/MemRefs.h"
 #include "Merging/Merge.h"
 #include "Transforms/Aligner.h"
-#include "Transforms/Lower/Addresses.h"
 #include "Transforms/Lower/Aliases.h"
 #include "Transforms/Lower/DropEncodings.h"
+#include "Transforms/Lower/UseRewriter.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "swz/IR/EncodingGuard.h"
 #include "swz/IR/SwzOps.h"
 #include "swz/Transforms/Passes.h"
 
@@ -60,6 +62,32 @@ static void eraseUnusedViews(RewriterBase &rewriter,
         rewriter.eraseOp(op);
 }
 
+/// A plan that relies on no fact about the indices: each element by itself,
+/// unless the op cannot be split.
+static AccessPlan planPlainly(OpOperand &use, const Access &access) {
+  AccessPlan plan{locate(use.get())};
+  int64_t bytes = getElementBytes(getMemRefType(use.get()).getElementType());
+  if (!access.isSplittable)
+    plan.pieces.push_back({0, access.elements, bytes});
+  else
+    for (int64_t element = 0; element < access.elements; ++element)
+      plan.pieces.push_back({element, 1, bytes});
+  return plan;
+}
+
+/// The alignment of a buffer in a pool rests on the known bits of its offset.
+static void assertViewOffsets(RewriterBase &rewriter, Operation *top,
+                              IndexBits &bits) {
+  IntRewriter b(rewriter);
+  top->walk([&](memref::ViewOp view) {
+    b.moveTo(view);
+    int64_t divisor = getDivisor(bits.get(view.getByteShift()));
+    assertDerived(b, 1, equal(b.wrap(view.getByteShift()) % divisor, 0),
+                  "this view starts at a multiple of " + Twine(divisor) +
+                      " bytes");
+  });
+}
+
 void LowerPass::rewriteUses(RewriterBase &rewriter) {
   AccessPlanner planner(getOperation());
   const BufferAnalysis &buffers = planner.getBuffers();
@@ -84,7 +112,8 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
         aligner.require(memref, access->alignment);
         if (!isOwn && planner.getLayout(memref).isIdentity())
           continue;
-        AccessPlan plan = planner.plan(*use, *access);
+        AccessPlan plan =
+            plain ? planPlainly(*use, *access) : planner.plan(*use, *access);
         for (const Piece &piece : plan.pieces)
           if (access->isSplittable && piece.elements > 1)
             aligner.require(memref, piece.alignment);
@@ -100,22 +129,22 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
   });
 
   numAccesses += rewrites.size();
-  IntRewriter b(rewriter);
-  AddressEmitter addresses(b, planner);
-  for (const auto &[op, ordinal, plan] : rewrites) {
-    OpOperand &use = *getMemRefOperands(op)[ordinal];
-    if (const auto *tile = std::get_if<HardwareTile>(&plan))
-      rewriteHardwareUse(use, *tile, b, addresses);
-    else if (const auto *matrix = std::get_if<MatrixUse>(&plan))
-      rewriteMatrixUse(use, *matrix, b, addresses);
-    else
-      rewriteAccess(use, std::get<AccessPlan>(plan), b, addresses);
+  AddressMode mode = assertFacts ? AddressMode::Asserted : AddressMode::Planned;
+  if (plain)
+    mode = AddressMode::Plain;
+  if (mode == AddressMode::Asserted)
+    assertViewOffsets(rewriter, getOperation(), planner.getBits());
+  UseRewriter uses(rewriter, planner, mode);
+  for (const Rewrite &each : rewrites) {
+    OpOperand &use = *getMemRefOperands(each.op)[each.ordinal];
+    std::visit([&](const auto &plan) { uses.rewrite(use, plan); }, each.plan);
   }
   eraseUnusedViews(rewriter, buffers);
   aligner.apply(rewriter);
 }
 
 void LowerPass::runOnOperation() {
+  LayoutChange change(getOperation());
   IRRewriter rewriter(&getContext());
   {
     AccessPlanner planner(getOperation());
@@ -128,8 +157,8 @@ void LowerPass::runOnOperation() {
           return planner.getBuffers().getBuffer(use.get()).isSwizzled;
         });
   }
-  if (merge)
-    mergeAccesses(rewriter, getOperation(), Buffers::Swizzled);
+  if (merge && !plain)
+    mergeAccesses(rewriter, getOperation(), Buffers::Swizzled, assertFacts);
   exposeAliases(rewriter, getOperation());
   rewriteUses(rewriter);
   dropEncodings(rewriter, getOperation());

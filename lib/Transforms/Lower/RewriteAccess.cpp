@@ -1,7 +1,8 @@
 //===- RewriteAccess.cpp - Accesses at physical offsets -------------------===//
 
+#include "Analysis/Assertions.h"
 #include "IR/MemRefs.h"
-#include "Transforms/Lower/Addresses.h"
+#include "Transforms/Lower/UseRewriter.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "swz/IR/SwzOps.h"
@@ -35,10 +36,9 @@ static llvm::MaybeAlign getStated(const Piece &piece, Value memref) {
   return {};
 }
 
-static void splitAccess(Operation *op, const Access &access,
-                        const AccessPlan &plan, IntRewriter &b,
-                        AddressEmitter &addresses) {
-  Value flat = addresses.getFlatBuffer(plan.position.base);
+void UseRewriter::split(Operation *op, const Access &access,
+                        const Origin &origin, ArrayRef<Piece> pieces) {
+  Value flat = addresses.getFlatBuffer(origin.position.base);
   Type element = getMemRefType(flat).getElementType();
   bool isLoad = access.kind == AccessKind::Load;
   bool nontemporal = op->getAttr("nontemporal") == b.getBoolAttr(true);
@@ -46,9 +46,8 @@ static void splitAccess(Operation *op, const Access &access,
   Value data = access.mask ? op->getOperands().back() : op->getOperand(0);
   if (isLoad && !access.mask)
     data = arith::ConstantOp::create(b, b.getZeroAttr(op->getResultTypes()[0]));
-  for (const Piece &piece : plan.pieces) {
-    Value index = b.getIndex(
-        addresses.getOffset(plan.position, piece.first, plan.staysInRow));
+  for (const Piece &piece : pieces) {
+    Value index = b.getIndex(getOffset(origin, piece));
     if (piece.elements == 1 && !access.mask) {
       if (isLoad)
         data = vector::InsertOp::create(
@@ -84,33 +83,41 @@ static void splitAccess(Operation *op, const Access &access,
   b.rewriter.replaceOp(op, isLoad ? ValueRange(data) : ValueRange());
 }
 
-void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
-                   AddressEmitter &addresses) {
+/// Whether a valid program may give `op` an address outside its buffer, which
+/// is then not used.
+static bool mayIgnoreAddress(Operation *op, const Access &access) {
+  return access.mask || ~access.lanes || isa<memref::PrefetchOp>(op) ||
+         access.kind == AccessKind::AsyncCopy;
+}
+
+void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
   Operation *op = use.getOwner();
-  b.moveTo(op);
   std::optional<Access> access = describeAccess(use);
   assert(access && "the use was planned as an access");
+  Origin origin = getOrigin(use, access->indices.getAsOperandRange(),
+                            plan.position, access->alignment);
+  addresses.getPlanner().dropUnprovedCoordinates(origin.position, plan.reach,
+                                                 op);
+  if (!mayIgnoreAddress(op, *access))
+    assertInBounds(origin, access->elements - 1);
   if (plan.pieces.size() > 1 && access->isSplittable)
-    return splitAccess(op, *access, plan, b, addresses);
+    return split(op, *access, origin, plan.pieces);
 
   Value base = plan.position.base;
-  auto getOffset = [&] {
-    return addresses.getOffset(plan.position, 0, plan.staysInRow);
-  };
+  const Piece &whole = plan.pieces.front();
   if (auto store = dyn_cast<StMatrixOp>(op))
-    return rewriteStMatrix(store, addresses.getSharedAddress(base, getOffset()),
-                           b);
+    return rewriteStMatrix(
+        store, addresses.getSharedAddress(base, getOffset(origin, whole)), b);
 
   // Other dialects' ops keep their rank, which their verifiers may insist on.
   bool isForeign = isa<AccessOpInterface>(op);
   Value plain;
   SmallVector<Value> physical;
   if (!isForeign) {
-    std::tie(plain, physical) =
-        addresses.getStart(plan.position, plan.staysInRow);
+    std::tie(plain, physical) = getStart(origin, whole);
   } else if (SmallVector<Int> indices(access->indices.size(), 0);
              !indices.empty()) {
-    indices.back() = getOffset();
+    indices.back() = getOffset(origin, whole);
     plain = addresses.getFlatBuffer(base, static_cast<int64_t>(indices.size()));
     physical = b.getIndices(indices);
   } else {
@@ -123,7 +130,7 @@ void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
     if (isForeign || !aligned ||
         !(access->isSplittable || aligned.getMaybeAlign()))
       return;
-    if (llvm::MaybeAlign stated = getStated(plan.pieces.front(), plain))
+    if (llvm::MaybeAlign stated = getStated(whole, plain))
       op->setAttr("alignment",
                   b.getI64IntegerAttr(static_cast<int64_t>(stated->value())));
     else
@@ -131,11 +138,22 @@ void rewriteAccess(OpOperand &use, const AccessPlan &plan, IntRewriter &b,
   });
 }
 
-void rewriteMatrixUse(OpOperand &use, const MatrixUse &matrix, IntRewriter &b,
-                      AddressEmitter &addresses) {
+void UseRewriter::rewrite(OpOperand &use, const MatrixUse &matrix) {
   Operation *op = use.getOwner();
-  b.moveTo(op);
-  auto start = addresses.getStart(matrix.position, /*staysInRow=*/true);
+  Origin origin = getOrigin(use, getMatrixIndices(use).getAsOperandRange(),
+                            matrix.position);
+  addresses.getPlanner().dropUnprovedCoordinates(origin.position, /*reach=*/0,
+                                                 op);
+  int64_t last = (matrix.rows - 1) * matrix.lead + matrix.width - 1;
+  assertInBounds(origin, last);
+  auto start = getStart(origin, {0, 1, 1});
+  if (mode == AddressMode::Asserted)
+    assertDerived(
+        b, both(isValid(origin, 0), isValid(origin, last)),
+        equal(getPlainOffset(origin, last) - getPlainOffset(origin, 0),
+              (matrix.rows - 1) * matrix.pitch + matrix.width - 1),
+        "the rows of this matrix are " + Twine(matrix.pitch) +
+            " elements apart");
   b.rewriter.modifyOpInPlace(op, [&] {
     use.set(start.first);
     getMatrixIndices(use).assign(start.second);

@@ -1,7 +1,8 @@
 //===- RewriteHardwareUse.cpp - TMA copies and wgmma descriptors ----------===//
 
+#include "Analysis/Assertions.h"
 #include "IR/MemRefs.h"
-#include "Transforms/Lower/Addresses.h"
+#include "Transforms/Lower/UseRewriter.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "swz/IR/SwzOps.h"
 
@@ -73,12 +74,21 @@ static void rewriteDescriptor(WgmmaDescriptorOp op, const HardwareTile &tile,
                        b.get(low.to(b.getI64Type()) | high, b.getI64Type()));
 }
 
-void rewriteHardwareUse(OpOperand &use, const HardwareTile &tile,
-                        IntRewriter &b, AddressEmitter &addresses) {
+void UseRewriter::rewrite(OpOperand &use, const HardwareTile &tile) {
   Operation *op = use.getOwner();
-  b.moveTo(op);
   Value base = tile.position.base;
-  Int start = addresses.getOffset(tile.position, 0, /*staysInRow=*/true);
+  // The hardware moves the whole slice, so its coordinates have to be valid.
+  Origin origin = getOrigin(use, /*indices=*/{}, tile.position);
+  assertInBounds(origin, 0);
+  Int start = getOffset(origin, {0, 1, 1});
+  if (mode == AddressMode::Asserted) {
+    // A descriptor can start further along the first row of the pattern.
+    int64_t slack = isa<WgmmaDescriptorOp>(op) ? tile.modeBytes : 0;
+    int64_t bytes = getElementBytes(getMemRefType(base).getElementType());
+    assertDerived(b, isValid(origin, 0),
+                  start * bytes % tile.alignment < std::max<int64_t>(slack, 1),
+                  "this slice starts where the hardware's pattern does");
+  }
   if (auto load = dyn_cast<TmaLoadOp>(op))
     rewriteCopy(load, tile, start, b);
   else if (auto store = dyn_cast<TmaStoreOp>(op))

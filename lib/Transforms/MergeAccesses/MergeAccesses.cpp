@@ -24,7 +24,8 @@ struct MergeAccessesPass : impl::MergeAccessesPassBase<MergeAccessesPass> {
         failed(report(checkLowerable(top, planner), top->getLoc())))
       return signalPassFailure();
     IRRewriter rewriter(&getContext());
-    MergeResult result = mergeAccesses(rewriter, top, Buffers::All);
+    MergeResult result =
+        mergeAccesses(rewriter, top, Buffers::All, assertFacts);
     numMerged += result.merged.size();
     numUnrolled += result.unrolled;
     numHoisted += result.hoisted;

@@ -1,0 +1,27 @@
+// A pointer from a view of no bytes reaches the rest of its pool. It reads element (t, 0), which holds t.
+// RESULT: 0 1 2 3
+// FLAGS: --dynamic-shared-bytes=4096
+!pool = memref<?xi8, #gpu.address_space<workgroup>>
+!start = memref<0xi32, #gpu.address_space<workgroup>>
+!tile = memref<32x32xi32, #gpu.address_space<workgroup>>
+!out = memref<32xi32>
+gpu.module @kernels {
+  gpu.func @k(%out: !out) kernel
+      attributes {known_block_size = array<i32: 32, 1, 1>, known_grid_size = array<i32: 1, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %t = gpu.thread_id x
+    %v = arith.index_cast %t : index to i32
+    %pool = gpu.dynamic_shared_memory : !pool
+    %tile = memref.view %pool[%c0][] : !pool to !tile
+    memref.store %v, %tile[%t, %c0] : !tile
+    gpu.barrier
+    %start = memref.view %pool[%c0][] : !pool to !start
+    %address = memref.extract_aligned_pointer_as_index %start : !start -> index
+    %bits = arith.index_cast %address : index to i64
+    %base = llvm.inttoptr %bits : i64 to !llvm.ptr<3>
+    %at = llvm.getelementptr %base[%v] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, !llvm.array<32 x i32>
+    %w = llvm.load %at : !llvm.ptr<3> -> i32
+    memref.store %w, %out[%t] : !out
+    gpu.return
+  }
+}

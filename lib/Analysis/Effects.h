@@ -1,0 +1,24 @@
+//===- Effects.h - What an op does to memory --------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_ANALYSIS_EFFECTS_H
+#define SWZ_LIB_ANALYSIS_EFFECTS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::swz {
+
+struct Effects {
+  /// Memrefs and pointers.
+  SmallVector<Value, 2> reads, writes;
+  /// Whether it may do anything else, as a barrier, a call or an allocation.
+  bool isFence = false;
+
+  bool isEmpty() const { return !isFence && reads.empty() && writes.empty(); }
+};
+
+/// What `op` itself does. The ops in its regions have effects of their own.
+Effects getEffects(Operation *op);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_ANALYSIS_EFFECTS_H
