@@ -20,6 +20,7 @@ swz_add_test_program(swz-unit-tests
   unit/BankModelTest.cpp
   unit/CompileTest.cpp
   unit/DeviceTest.cpp
+  unit/GuardTest.cpp
   unit/LayoutTest.cpp
   unit/ManifestTest.cpp
   unit/NotationTest.cpp

@@ -1,8 +1,13 @@
 swz_add_library(IR
   BufferizationHook.cpp
+  Census.cpp
   ConversionHook.cpp
   Diagnostics.cpp
+  DialectAttributes.cpp
+  EncodingGuard.cpp
+  Losses.cpp
   MemRefs.cpp
+  SwizzledValues.cpp
   SwzAttrs.cpp
   SwzDialect.cpp
   SwzOps.cpp

@@ -7,7 +7,8 @@
 
 namespace mlir::swz {
 
-bool mentionsEncoding(Operation *op) {
+/// Whether `op` is swz's own, or takes, makes or declares an encoded memref.
+static bool mentionsEncoding(Operation *op) {
   auto global = dyn_cast<memref::GlobalOp>(op);
   return isa_and_present<SwzDialect>(op->getDialect()) ||
          (global && hasEncoding(global.getType())) ||
@@ -16,12 +17,6 @@ bool mentionsEncoding(Operation *op) {
          llvm::any_of(op->getRegions(), [](Region &region) {
            return llvm::any_of(region.getArgumentTypes(), hasEncoding);
          });
-}
-
-void emitUnloweredError(Operation *op) {
-  emitError(op->getLoc()) << "'" << op->getName()
-                          << "' depends on a swz layout, which this conversion "
-                             "would ignore; run swz-lower first";
 }
 
 namespace {
@@ -34,7 +29,10 @@ struct ExplainEncoding : RewritePattern {
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &) const override {
     if (mentionsEncoding(op))
-      emitUnloweredError(op);
+      emitError(op->getLoc())
+          << "'" << op->getName()
+          << "' depends on a swz layout, which this conversion would ignore; "
+             "run swz-lower first";
     return failure();
   }
 };

@@ -5,7 +5,6 @@
 #include "IR/UpstreamHooks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/OpImplementation.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "swz/IR/SwzInterfaces.h"
 #include "swz/IR/SwzOps.h"
@@ -51,27 +50,5 @@ void SwzDialect::initialize() {
   addInterfaces<EncodingAliases, InlineEverything>();
   addConversionHook(*this);
   addBufferizationHook(*this);
-}
-
-LogicalResult SwzDialect::verifyRegionArgAttribute(Operation *op, unsigned,
-                                                   unsigned argIndex,
-                                                   NamedAttribute attribute) {
-  if (attribute.getName() != kTensorAttrName)
-    return op->emitError() << "unknown argument attribute "
-                           << attribute.getName();
-  auto function = dyn_cast<FunctionOpInterface>(op);
-  auto map = dyn_cast_if_present<nvgpu::TensorMapDescriptorType>(
-      function ? function.getArgumentTypes()[argIndex] : Type());
-  auto typeAttr = dyn_cast<TypeAttr>(attribute.getValue());
-  auto tensor =
-      dyn_cast_if_present<MemRefType>(typeAttr ? typeAttr.getValue() : Type());
-  if (!map || !tensor || !tensor.hasStaticShape() ||
-      !tensor.getLayout().isIdentity() ||
-      tensor.getRank() != map.getTensor().getRank() ||
-      tensor.getElementType() != map.getTensor().getElementType())
-    return op->emitError()
-           << "'" << kTensorAttrName << "' on argument " << argIndex
-           << " must be on a tensor map, and name a static, plain memref with "
-              "the rank and element type of its box";
-  return success();
+  addEncodingGuard(*this);
 }

@@ -13,11 +13,9 @@ void addConversionHook(SwzDialect &dialect);
 /// Lets one-shot bufferization turn a `swz.alloc_tensor` into its buffer.
 void addBufferizationHook(SwzDialect &dialect);
 
-/// Whether `op` is swz's own, or takes, makes or declares an encoded memref.
-bool mentionsEncoding(Operation *op);
-
-/// Says that a conversion has met `op` too early.
-void emitUnloweredError(Operation *op);
+/// Has each pass in the dialect's context checked for a lost encoding, unless
+/// the context has an action handler already.
+void addEncodingGuard(SwzDialect &dialect);
 
 } // namespace mlir::swz
 

@@ -18,8 +18,10 @@ swz_add_library(Transforms
   Lower/Aliases.cpp
   Lower/DropEncodings.cpp
   Lower/Lower.cpp
+  Lower/PlainFormula.cpp
   Lower/RewriteAccess.cpp
   Lower/RewriteHardwareUse.cpp
+  Lower/UseRewriter.cpp
   MergeAccesses/MergeAccesses.cpp
   PackSharedMemory/Arrays.cpp
   PackSharedMemory/PackSharedMemory.cpp

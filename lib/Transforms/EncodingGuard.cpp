@@ -1,76 +1,74 @@
-//===- EncodingGuard.cpp - Upstream passes that have no hook --------------===//
+//===- EncodingGuard.cpp - The guard as a pass instrumentation ------------===//
 
-#include "Analysis/Buffers.h"
 #include "IR/Diagnostics.h"
-#include "IR/UpstreamHooks.h"
+#include "IR/Watch.h"
 #include "Transforms/EncodeTensors/EncodeTensors.h"
 #include "Transforms/Lower/Aliases.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "swz/IR/SwzDialect.h"
 #include "swz/Transforms/Passes.h"
-#include "llvm/ADT/StringSwitch.h"
 
 namespace mlir::swz {
 
-/// If `pass` is a conversion that never asks the dialect: the dialect whose ops
-/// it takes, or "" for all.
-static std::optional<StringRef> getConvertedDialect(StringRef pass) {
-  return llvm::StringSwitch<std::optional<StringRef>>(pass)
-      .Cases({"finalize-memref-to-llvm", "convert-memref-to-spirv",
-              "convert-memref-to-emitc"},
-             "memref")
-      .Cases({"convert-vector-to-llvm", "convert-vector-to-spirv"}, "vector")
-      .Cases({"convert-func-to-llvm", "convert-func-to-spirv"}, "func")
-      .Case("convert-nvgpu-to-nvvm", "nvgpu")
-      .Cases({"convert-gpu-to-spirv", "convert-gpu-to-llvm-spv"}, "")
-      .Default(std::nullopt);
+/// Whether two encoded tiles under `top` could be merged into one.
+static bool hasEqualEmptyTensors(Operation *top) {
+  DenseSet<Type> seen;
+  bool isFound = false;
+  top->walk([&](tensor::EmptyOp empty) {
+    RankedTensorType type = empty.getType();
+    isFound |= isa_and_present<EncodingAttrInterface>(type.getEncoding()) &&
+               !seen.insert(type).second;
+  });
+  return isFound;
 }
 
-/// The first op of `dialect` under `top` that has to do with a swizzled buffer.
-static Operation *findUnlowered(Operation *top, StringRef dialect) {
-  auto find = [&](function_ref<bool(Operation *)> test) {
-    Operation *found = nullptr;
-    top->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      found = test(op) ? op : nullptr;
-      return found ? WalkResult::interrupt() : WalkResult::advance();
-    });
-    return found;
-  };
-  if (!find(mentionsEncoding))
-    return nullptr;
-  BufferAnalysis buffers(top);
-  return find([&](Operation *op) {
-    return op->getName().getDialectNamespace().starts_with(dialect) &&
-           (mentionsEncoding(op) ||
-            llvm::any_of(op->getOperands(), [&](Value operand) {
-              return isa<BaseMemRefType>(operand.getType()) &&
-                     buffers.getBuffer(operand).isSwizzled;
-            }));
-  });
+/// Rewrites what the upstream pass called `name` would misread into a form that
+/// it handles. This is a convenience: the guard judges the pass all the same.
+static LogicalResult prepareFor(StringRef name, Operation *top) {
+  // A script can do what the others do, without running them as passes.
+  bool isScript = name == "transform-interpreter";
+  IRRewriter rewriter(top->getContext());
+  if (isScript || name == "gpu-eliminate-barriers")
+    exposeAliases(rewriter, top);
+  // Errors can wait for bufferization.
+  if (name == "cse" && hasEqualEmptyTensors(top))
+    llvm::consumeError(encodeTensors(rewriter, top).takeError());
+  if (isScript || name == "one-shot-bufferize")
+    return report(encodeTensors(rewriter, top).takeError(), top->getLoc());
+  return success();
 }
 
 namespace {
 
-struct EncodingGuard : PassInstrumentation {
+/// The pass manager calls an instrumentation on one thread at a time.
+class EncodingGuard : public PassInstrumentation {
+public:
   void runBeforePass(Pass *pass, Operation *top) override {
     if (!top->getContext()->getLoadedDialect<SwzDialect>())
       return;
-    StringRef name = pass->getArgument();
-    // A script can do what the other two do, without running them as passes.
-    bool isScript = name == "transform-interpreter";
-    IRRewriter rewriter(top->getContext());
-    if (isScript || name == "gpu-eliminate-barriers")
-      exposeAliases(rewriter, top);
-    // It would merge two `tensor.empty`s. Errors can wait for bufferization.
-    if (name == "cse")
-      llvm::consumeError(encodeTensors(rewriter, top).takeError());
-    if ((isScript || name == "one-shot-bufferize") &&
-        failed(report(encodeTensors(rewriter, top).takeError(), top->getLoc())))
+    if (failed(prepareFor(pass->getArgument(), top)))
       signalPassFailure(pass);
-    std::optional<StringRef> dialect = getConvertedDialect(name);
-    if (Operation *op = dialect ? findUnlowered(top, *dialect) : nullptr) {
-      emitUnloweredError(op);
-      signalPassFailure(pass);
-    }
+    // In the plugin, which calls this from any thread, the action handler has
+    // opened the watch.
+    if (std::unique_ptr<Watch> watch = Watch::open(top, pass))
+      watches[{pass, top}] = std::move(watch);
   }
+
+  void runAfterPass(Pass *pass, Operation *top) override {
+    auto found = watches.find({pass, top});
+    if (found == watches.end())
+      return;
+    if (failed(found->second->close()))
+      signalPassFailure(pass);
+    watches.erase(found);
+  }
+
+  void runAfterPassFailed(Pass *pass, Operation *top) override {
+    runAfterPass(pass, top);
+  }
+
+private:
+  DenseMap<std::pair<Pass *, Operation *>, std::unique_ptr<Watch>> watches;
 };
 
 } // namespace

@@ -1,26 +1,40 @@
 //===- Plugin.cpp - swz as a plugin for mlir-opt --------------------------===//
 
 #include "Version.h"
+#include "mlir/Debug/CLOptionsSetup.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
+#include "swz/IR/EncodingGuard.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Target/Compile.h"
 #include "swz/Transforms/Passes.h"
 
 using namespace mlir;
 
+namespace {
+
+/// What mlir-opt's flags for logging and debugging actions ask for. A context
+/// has one action handler and does not give it back, so that handler is made
+/// again in a context that only passes actions on.
+struct Debugger {
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  tracing::InstallDebugHandler handler{
+      context, tracing::DebugConfig::createFromCLOptions()};
+};
+
+} // namespace
+
 /// A plugin never sees the pass manager, but its context is told of each pass
-/// as an action. A debugger that listens to those keeps its place.
+/// as an action.
 static void installGuard(MLIRContext *context, swz::SwzDialect *) {
-  if (context->hasActionHandler())
-    return;
-  context->registerActionHandler(
-      [guard = std::shared_ptr(swz::createEncodingGuard())](
-          function_ref<void()> run, const tracing::Action &action) {
+  swz::guardEncodings(
+      context, [guard = std::shared_ptr(swz::createEncodingGuard()),
+                debugger = std::make_shared<Debugger>()](
+                   function_ref<void()> run, const tracing::Action &action) {
         if (const auto *execution = dyn_cast<PassExecutionAction>(&action))
           guard->runBeforePass(const_cast<Pass *>(&execution->getPass()),
                                execution->getOp());
-        run();
+        debugger->context.executeAction(run, action);
       });
 }
 

@@ -5,6 +5,7 @@
 
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Dialect.h"
+#include "mlir/IR/Operation.h"
 #include "swz/Layout/Layout.h"
 
 #include "swz/IR/SwzAttrInterfaces.h.inc"

@@ -25,10 +25,32 @@ def Swz_Dialect : Dialect {
     are those of the first along these dimensions. A launch checks that.
     `swz.l2_prefetch` makes each load from a `llvm.noalias` array that the kernel does not write
     bring the 256 aligned bytes around it into the L2 cache, on sm_90 and later.
+
+    The other `swz.*` attributes are notes from one pass to the next. The verifier refuses
+    any that the dialect does not declare, and any of the wrong type or on the wrong op.
   }];
   let dependentDialects = ["::mlir::memref::MemRefDialect"];
   let useDefaultAttributePrinterParser = 1;
+  let discardableAttrs = (ins
+    // What users write on a kernel.
+    "::mlir::ArrayAttr":$grid,
+    "::mlir::DenseI64ArrayAttr":$equal_sizes,
+    "::mlir::UnitAttr":$l2_prefetch,
+    // What the pipelines to NVVM write.
+    "::mlir::IntegerAttr":$block,
+    "::mlir::DenseI32ArrayAttr":$by_value,
+    "::mlir::StringAttr":$kernel_info,
+    "::mlir::StringAttr":$manifest,
+    "::mlir::IntegerAttr":$used_bytes,
+    // What the import of PTX writes.
+    "::mlir::Attribute":$guess,
+    "::mlir::StringAttr":$spelling,
+    "::mlir::UnitAttr":$widened,
+    // Left by the guard on IR that has lost an encoding. It never verifies.
+    "::mlir::UnitAttr":$refused);
+  let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kTensorAttrName = "swz.tensor";
     static constexpr ::llvm::StringLiteral kPrefetchAttrName = "swz.l2_prefetch";

@@ -14,8 +14,10 @@ namespace mlir::swz {
 #include "swz/Transforms/Passes.h.inc"
 
 /// Add this to a pass manager that runs upstream's passes on encodings. It
-/// keeps bufferization from dropping one, `gpu-eliminate-barriers` from
-/// overlooking a `swz.view`, and fails a conversion that would ignore one.
+/// fails a pass that loses one, even if the context's action handler is not the
+/// dialect's (see `swz/IR/EncodingGuard.h`). It also prepares the IR, so that
+/// bufferization keeps a tensor's encoding and `gpu-eliminate-barriers` sees a
+/// `swz.view`.
 std::unique_ptr<PassInstrumentation> createEncodingGuard();
 
 /// Adds the `transform.swz` ops to the transform dialect.

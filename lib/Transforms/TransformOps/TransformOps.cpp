@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Transform/IR/TransformTypes.h"
 #include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
 #include "mlir/Pass/PassManager.h"
+#include "swz/IR/EncodingGuard.h"
 #include "swz/Transforms/Passes.h"
 
 #include <cmath>
@@ -67,6 +68,7 @@ DiagnosedSilenceableFailure SwzSetEncodingOp::apply(TransformRewriter &rewriter,
       return refuse(*this, origin.takeError(), value.getLoc());
     origins.insert(*origin);
   }
+  LayoutChange change(state.getTopLevel());
   SetVector<Operation *> allocations;
   for (Value value : origins) {
     Location loc = value.getLoc();
@@ -83,6 +85,7 @@ DiagnosedSilenceableFailure SwzSetEncodingOp::apply(TransformRewriter &rewriter,
 DiagnosedSilenceableFailure SwzMultiBufferOp::apply(TransformRewriter &rewriter,
                                                     TransformResults &results,
                                                     TransformState &state) {
+  LayoutChange change(state.getTopLevel());
   SmallVector<Operation *> staged;
   for (Operation *op : llvm::to_vector(state.getPayloadOps(getTarget()))) {
     auto allocation = dyn_cast<memref::AllocOp>(op);
@@ -144,6 +147,7 @@ static DiagnosedSilenceableFailure runPass(Operation *transform,
                          "not on '{1}'",
                          name, target->getName()),
                     target->getLoc());
+    LayoutChange change(target);
     if (failed(pm.run(target)))
       return emitDefiniteFailure(transform) << name << " has failed";
   }

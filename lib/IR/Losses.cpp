@@ -1,0 +1,167 @@
+//===- Losses.cpp - The ways in which a pass loses an encoding ------------===//
+
+#include "IR/Census.h"
+#include "IR/Diagnostics.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using llvm::Error;
+
+namespace mlir::swz {
+
+using Site = Census::Site;
+
+namespace {
+
+struct Judge {
+  Error findFoldedInvention();
+  Error findConvertedAccess();
+  Error findReplacedBuffer();
+  Error findPlainSymbol();
+  Error findSecondSwizzle();
+
+  Error refuseIgnored(Location loc, StringRef opName);
+  int64_t getDrop(Census::Ops Site::*kind);
+  bool hasNewPointerOp(Location loc);
+  bool hasNewPlainMemory(Location loc);
+  bool livesOnAsPlain(Location origin);
+
+  const Census &before, &after;
+  StringRef pass;
+};
+
+} // namespace
+
+/// Whether everything at `site` that has to do with memory is swizzled. Only
+/// then must a plain access at that location have been a swizzled one.
+static bool isOnlySwizzled(const Site &site) {
+  return site.plainOrigins <= 0 && site.plainAccesses <= 0;
+}
+
+Error Judge::refuseIgnored(Location loc, StringRef opName) {
+  return failAt(loc,
+                "'{0}' depends on a swz layout, which {1} has ignored; run "
+                "swz-lower first",
+                opName, pass);
+}
+
+/// How many fewer ops of a `kind` there are in all.
+int64_t Judge::getDrop(Census::Ops Site::*kind) {
+  int64_t drop = 0;
+  for (const auto &[loc, site] : before.sites)
+    drop += (site.*kind).count;
+  for (const auto &[loc, site] : after.sites)
+    drop -= (site.*kind).count;
+  return drop;
+}
+
+bool Judge::hasNewPointerOp(Location loc) {
+  return llvm::any_of(after.getSite(loc).pointerOps, [&](const auto &entry) {
+    return before.getSite(loc).pointerOps.lookup(entry.first) <= 0;
+  });
+}
+
+bool Judge::hasNewPlainMemory(Location loc) {
+  const Site &old = before.getSite(loc), &now = after.getSite(loc);
+  if (isOnlySwizzled(old))
+    return !isOnlySwizzled(now);
+  return now.plainOrigins > std::max<int64_t>(old.plainOrigins, 0) ||
+         (!old.wasLowered && old.accesses.count > 0 && hasNewPointerOp(loc));
+}
+
+/// For a location that has lost an `origin`: whether plain memory has taken
+/// its place. If not, the buffer was dead, or became values.
+bool Judge::livesOnAsPlain(Location origin) {
+  auto isPlainNow = [&](Location loc) {
+    return after.getSite(loc).accesses.count <= 0 && hasNewPlainMemory(loc);
+  };
+  if (hasNewPlainMemory(origin) ||
+      llvm::any_of(before.getSite(origin).accessSites, isPlainNow))
+    return true;
+  // A pass need not hand locations on.
+  return getDrop(&Site::origins) > 0 &&
+         hasNewPlainMemory(UnknownLoc::get(origin.getContext()));
+}
+
+/// `swz-lower` would refuse such a view, but can no longer see it.
+Error Judge::findFoldedInvention() {
+  if (getDrop(&Site::inventions) > 0)
+    for (const auto &[loc, site] : before.sites)
+      if (site.inventions.count > after.getSite(loc).inventions.count)
+        return failAt(loc,
+                      "'{0}' invents an encoding, which {1} has dropped; "
+                      "allocate the buffer with it, or use swz.view",
+                      site.inventions.name, pass);
+  return Error::success();
+}
+
+/// A partial conversion reaches the buffer through a cast. One that converts a
+/// copy of a function leaves the original as it was.
+Error Judge::findConvertedAccess() {
+  for (const auto &[loc, site] : before.sites) {
+    const Site &now = after.getSite(loc);
+    bool goesThroughCast =
+        after.casts > before.casts && now.accesses.count < site.accesses.count;
+    bool isConvertedCopy = site.accesses.count > 0 && isOnlySwizzled(site) &&
+                           now.hasDetachedPointerOp;
+    if (goesThroughCast || isConvertedCopy)
+      return refuseIgnored(loc, site.accesses.name);
+  }
+  return Error::success();
+}
+
+Error Judge::findReplacedBuffer() {
+  for (const auto &[loc, site] : before.sites) {
+    const Site &now = after.getSite(loc);
+    if (site.origins.count <= now.origins.count || !livesOnAsPlain(loc))
+      continue;
+    if (now.plainOrigins <= site.plainOrigins)
+      return refuseIgnored(loc, site.origins.name);
+    return failAt(loc,
+                  "'{0}' depends on a swz layout, but {1} has replaced its "
+                  "buffer by a plain one; run swz-lower first, or to add "
+                  "stages use transform.swz.multibuffer",
+                  site.origins.name, pass);
+  }
+  return Error::success();
+}
+
+/// Code outside the module relies on where these elements are.
+Error Judge::findPlainSymbol() {
+  for (const auto &[name, old] : before.symbols) {
+    Census::Symbol now = after.symbols.lookup(name);
+    if (old.loc && now.encoded < old.encoded && now.plain > old.plain &&
+        now.plain > 0)
+      return refuseIgnored(old.loc, old.opName);
+  }
+  return Error::success();
+}
+
+/// An XOR of the indices can cancel the encoding's, and hardware or another
+/// view of the bytes does not follow it.
+Error Judge::findSecondSwizzle() {
+  for (const auto &[op, indices] : after.indices)
+    for (auto [old, now] : llvm::zip(before.indices.lookup(op), indices)) {
+      auto swizzle = now.first.getDefiningOp<arith::XOrIOp>();
+      if (swizzle &&
+          llvm::any_of(swizzle->getOperands(), [&old = old](Value from) {
+            return from == old.first && from.getLoc() == old.second;
+          }))
+        return failAt(op->getLoc(),
+                      "'{0}' depends on a swz layout, to which {1} has added "
+                      "an XOR of its own; leave out that pass, or the encoding",
+                      op->getName(), pass);
+    }
+  return Error::success();
+}
+
+Error findLoss(const Census &before, const Census &after, StringRef pass) {
+  Judge judge{before, after, pass};
+  for (auto rule : {&Judge::findFoldedInvention, &Judge::findConvertedAccess,
+                    &Judge::findReplacedBuffer, &Judge::findPlainSymbol,
+                    &Judge::findSecondSwizzle})
+    if (Error error = (judge.*rule)())
+      return error;
+  return Error::success();
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,48 @@
+//===- Watch.h - The guard's view of one run of a pass ----------*- C++ -*-===//
+
+#ifndef SWZ_LIB_IR_WATCH_H
+#define SWZ_LIB_IR_WATCH_H
+
+#include "IR/Census.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::swz {
+
+struct OpenWatches;
+
+/// Remembers the encodings under an op while something changes it.
+///
+/// Watches nest, as when a script runs a pass. What happened under an inner
+/// watch has been judged there, or was meant, so the outer ones come to expect
+/// it. Inner watches on different ops may be open on different threads.
+class Watch {
+public:
+  /// Null if the dialect is not loaded, or this run of `pass` has a watch
+  /// already. With no pass, every change is accepted.
+  static std::unique_ptr<Watch> open(Operation *top, const Pass *pass);
+
+  Watch(const Watch &) = delete;
+  Watch &operator=(const Watch &) = delete;
+  ~Watch();
+
+  /// Fails, after an error, if an encoding was lost here or under an inner
+  /// watch.
+  LogicalResult close();
+
+private:
+  Watch(OpenWatches &all, Operation *top, const Pass *pass)
+      : all(all), top(top), pass(pass), expected(top) {}
+
+  /// The open watches around this one. The caller holds their lock.
+  SmallVector<Watch *> getOuterWatches();
+
+  OpenWatches &all;
+  Operation *top;
+  const Pass *pass;
+  Census expected;
+  bool hasFailedWithin = false;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_IR_WATCH_H
