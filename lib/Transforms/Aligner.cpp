@@ -35,6 +35,37 @@ Value createGlobalBuffer(OpBuilder &b, Location loc, MemRefType type,
   return memref::GetGlobalOp::create(b, loc, type, global.getSymName());
 }
 
+void alignDynamicPool(RewriterBase &rewriter, Operation *module) {
+  memref::GlobalOp pool;
+  module->walk([&](gpu::DynamicSharedMemoryOp op) {
+    if (SymbolTable::getNearestSymbolTable(op) != module)
+      return;
+    MemRefType empty = getFlatType(op.getType(), 0);
+    if (!pool) {
+      // Outlining leaves the declaration with the host's code, whose conversion
+      // knows only numbered address spaces.
+      MemRefType declared = empty;
+      if (!isa<gpu::GPUModuleOp>(module))
+        declared = MemRefType::Builder(empty).setMemorySpace(
+            rewriter.getI64IntegerAttr(kSharedSpace));
+      SymbolTable symbols(module);
+      rewriter.setInsertionPointToStart(&module->getRegion(0).front());
+      pool = memref::GlobalOp::create(
+          rewriter, op.getLoc(), "dynamic_shared", StringAttr(), declared,
+          Attribute(), /*constant=*/false,
+          rewriter.getI64IntegerAttr(kPoolAlignment));
+      symbols.insert(pool);
+    }
+    rewriter.setInsertionPoint(op);
+    Value bytes = memref::GetGlobalOp::create(
+        rewriter, op.getLoc(), pool.getType(), pool.getSymName());
+    if (bytes.getType() != empty)
+      bytes = memref::MemorySpaceCastOp::create(rewriter, op.getLoc(), empty,
+                                                bytes);
+    rewriter.replaceOpWithNewOp<memref::CastOp>(op, op.getType(), bytes);
+  });
+}
+
 static void alignAttribution(gpu::GPUFuncOp function, BlockArgument root,
                              int64_t bytes) {
   Builder b(function);
@@ -75,6 +106,7 @@ static void alignAttribution(RewriterBase &b, gpu::LaunchOp launch,
 }
 
 void Aligner::apply(RewriterBase &rewriter) {
+  SetVector<Operation *> modulesWithPools;
   for (auto [buffer, needed] : needs) {
     int64_t bytes = needed;
     auto raise = [&](auto op) {
@@ -87,6 +119,9 @@ void Aligner::apply(RewriterBase &rewriter) {
       raise(root.getDefiningOp<memref::AllocOp>());
       raise(root.getDefiningOp<memref::AllocaOp>());
       raise(buffers.getGlobal(root));
+      if (auto pool = root.getDefiningOp<gpu::DynamicSharedMemoryOp>();
+          pool && bytes > kMaxAccessBytes && buffers.ownsSymbols())
+        modulesWithPools.insert(SymbolTable::getNearestSymbolTable(pool));
       if (!isAttribution(root))
         continue;
       Operation *owner = getOwner(root);
@@ -99,6 +134,8 @@ void Aligner::apply(RewriterBase &rewriter) {
       });
     }
   }
+  for (Operation *module : modulesWithPools)
+    alignDynamicPool(rewriter, module);
 }
 
 } // namespace mlir::swz

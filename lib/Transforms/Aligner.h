@@ -29,6 +29,11 @@ private:
 Value createGlobalBuffer(OpBuilder &b, Location loc, MemRefType type,
                          int64_t alignment);
 
+/// Replaces each `gpu.dynamic_shared_memory` of `module` by an external array
+/// of no bytes, which is how PTX names that memory. Upstream's conversion
+/// aligns the op to 16 bytes; the array is aligned for any tile.
+void alignDynamicPool(RewriterBase &rewriter, Operation *module);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_TRANSFORMS_ALIGNER_H

@@ -82,6 +82,7 @@ KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers) {
     array.global = global;
     array.bytes = getBytes(getMemRefType(root));
     array.alignment = getOwnAlignment(root, global);
+    array.isAlignedForHardware = array.alignment >= kTmaAlignment;
     array.lifetime.origin = global ? kernel : getOwner(root);
   };
   if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel))

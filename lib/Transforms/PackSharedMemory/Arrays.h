@@ -15,6 +15,9 @@ struct PackedArray {
   SmallVector<Value, 1> roots;
   memref::GlobalOp global;
   int64_t bytes = 0, alignment = 0, offset = 0;
+  /// Whether it states an alignment such as `swz-lower` gives a tile for TMA or
+  /// wgmma.
+  bool isAlignedForHardware = false;
   Lifetime lifetime;
   SmallVector<Operation *, 1> deallocations;
 };

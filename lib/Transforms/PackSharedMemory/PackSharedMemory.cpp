@@ -5,6 +5,7 @@
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
+#include "Transforms/Aligner.h"
 #include "Transforms/PackSharedMemory/Arrays.h"
 #include "Transforms/PackSharedMemory/Sink.h"
 #include "swz/IR/SwzOps.h"
@@ -176,14 +177,26 @@ void PackSharedMemoryPass::runOnOperation() {
     if (failed(report(addPlan(launch, buffers, plans), top->getLoc())))
       return signalPassFailure();
 
-  SetVector<Operation *> deallocations;
+  SetVector<Operation *> deallocations, modulesToAlign;
   for (Plan &plan : plans) {
-    for (const PackedArray &array : plan.arrays)
+    for (const PackedArray &array : plan.arrays) {
       deallocations.insert_range(array.deallocations);
+      if (!array.isAlignedForHardware)
+        continue;
+      if (!buffers.ownsSymbols()) {
+        emitError(array.roots.front().getLoc())
+            << "aligning this array in dynamic shared memory takes a global; "
+               "run swz-pack-shared-memory on the module";
+        return signalPassFailure();
+      }
+      modulesToAlign.insert(SymbolTable::getNearestSymbolTable(plan.kernel));
+    }
     apply(rewriter, plan);
   }
   for (Operation *op : deallocations)
     rewriter.eraseOp(op);
+  for (Operation *module : modulesToAlign)
+    alignDynamicPool(rewriter, module);
 }
 
 } // namespace mlir::swz
