@@ -86,25 +86,42 @@ KernelBuilder::getSharedType(ArrayRef<int64_t> shape, Type element,
 Value KernelBuilder::addShared(StringRef text, ArrayRef<int64_t> shape,
                                Type element,
                                const std::optional<Encoding> &encoding) {
-  if (ShapedType::getNumElements(shape) * getElementBytes(element) >
-      kMaxStaticSharedBytes)
-    return viewPool(text, 0, shape, element, encoding);
-  return kernel.addWorkgroupAttribution(getSharedType(shape, element, encoding),
+  return addShared(text, getSharedType(shape, element, encoding));
+}
+
+Value KernelBuilder::addShared(StringRef text, const Layout &layout,
+                               Type element) {
+  MemRefType plain = getSharedType(layout.getShape(), element, std::nullopt);
+  return addShared(text, MemRefType::Builder(plain).setLayout(
+                             getLayoutAttr(getContext(), layout)));
+}
+
+Value KernelBuilder::addShared(StringRef text, MemRefType type) {
+  int64_t elements = type.getNumElements() + getExtraElements(type);
+  if (elements * getElementBytes(type.getElementType()) > kMaxStaticSharedBytes)
+    return viewPool(text, 0, type);
+  return kernel.addWorkgroupAttribution(type,
                                         NameLoc::get(getStringAttr(text)));
 }
 
 Value KernelBuilder::viewPool(StringRef text, int64_t byte,
                               ArrayRef<int64_t> shape, Type element,
                               const std::optional<Encoding> &encoding) {
+  return viewPool(text, byte, getSharedType(shape, element, encoding));
+}
+
+Value KernelBuilder::viewPool(StringRef text, int64_t byte, MemRefType type) {
   if (!pool)
     pool = name("pool", gpu::DynamicSharedMemoryOp::create(
                             *this, getSharedType({ShapedType::kDynamic},
                                                  getI8Type(), std::nullopt)));
-  Value view =
-      memref::ViewOp::create(*this, getSharedType(shape, element, std::nullopt),
-                             pool, getIndex(byte), ValueRange());
-  if (encoding)
-    view = ViewOp::create(*this, getSharedType(shape, element, encoding), view);
+  int64_t extra = getExtraElements(type);
+  MemRefType storage = extra ? getFlatType(type, type.getNumElements() + extra)
+                             : dropEncoding(type);
+  Value view = memref::ViewOp::create(*this, storage, pool, getIndex(byte),
+                                      ValueRange());
+  if (hasEncoding(type))
+    view = ViewOp::create(*this, type, view);
   return name(text, view);
 }
 

@@ -32,6 +32,7 @@ public:
   /// A workgroup attribution, or dynamic shared memory if it is too large.
   Value addShared(StringRef name, ArrayRef<int64_t> shape, Type element,
                   const std::optional<Encoding> &encoding);
+  Value addShared(StringRef name, const Layout &layout, Type element);
 
   /// A view of dynamic shared memory from `byte` on.
   Value viewPool(StringRef name, int64_t byte, ArrayRef<int64_t> shape,
@@ -82,6 +83,8 @@ public:
 private:
   MemRefType getSharedType(ArrayRef<int64_t> shape, Type element,
                            const std::optional<Encoding> &encoding);
+  Value addShared(StringRef name, MemRefType type);
+  Value viewPool(StringRef name, int64_t byte, MemRefType type);
   Value addArgument(StringRef name, Type type, const NamedAttrList &attrs);
 
   OwningOpRef<ModuleOp> module;

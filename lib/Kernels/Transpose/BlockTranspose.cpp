@@ -62,7 +62,7 @@ struct BlockGeometry : TransposeShape {
 
 class Emitter {
 public:
-  Emitter(const BlockGeometry &g, const std::optional<Encoding> &encoding);
+  Emitter(const BlockGeometry &g, const Layout &layout);
   OwningOpRef<ModuleOp> run();
 
 private:
@@ -95,16 +95,14 @@ BlockGeometry::BlockGeometry(const TransposeShape &shape)
   isShort = grid.rows * tileRows > rows;
 }
 
-Emitter::Emitter(const BlockGeometry &g,
-                 const std::optional<Encoding> &encoding)
+Emitter::Emitter(const BlockGeometry &g, const Layout &layout)
     : g(g),
       b(g.elementType.getContext(), "transpose", g.grid.size(), {g.threads, 1}),
       input(b.addArray("input", g.batched(g.matrices, g.rows, g.cols),
                        g.elementType)),
       output(b.addArray("output", g.batched(g.matrices, g.cols, g.rows),
                         g.elementType)),
-      tile(b.addShared("tile", {g.tileCols, g.down * g.chunk}, g.elementType,
-                       encoding)),
+      tile(b.addShared("tile", layout, g.elementType)),
       // A check for each row is cheaper in 32 bits; a row at a constant
       // distance is free in 64.
       type(g.period > 1 && llvm::isInt<31>(std::max(g.rows, g.cols))
@@ -208,13 +206,12 @@ Generated generateBlockTranspose(const TransposeShape &shape) {
   // phase of its own. In a narrow tile, lanes go on to the next chunks.
   auto span = static_cast<int64_t>(llvm::MinAlign(g.down, 8));
   int64_t phases = std::min<int64_t>(span, llvm::PowerOf2Ceil(g.across));
-  std::optional<Encoding> encoding =
-      SharedParams{g.chunk * span / phases, g.chunk, phases, {1, 0}};
-  if (llvm::Error error =
-          chooseEncoding(shape, {g.tileCols, g.down * g.chunk}, encoding)
-              .moveInto(encoding))
-    return error;
-  return Emitter(g, encoding).run();
+  llvm::Expected<Layout> layout = chooseLayout(
+      shape, {g.tileCols, g.down * g.chunk},
+      SharedParams{g.chunk * span / phases, g.chunk, phases, {1, 0}});
+  if (!layout)
+    return layout.takeError();
+  return Emitter(g, *layout).run();
 }
 
 } // namespace mlir::swz

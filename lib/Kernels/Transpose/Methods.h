@@ -41,9 +41,9 @@ TileGrid coverWithTiles(const TransposeShape &shape);
 llvm::Error checkTileBytes(const TransposeShape &shape, ArrayRef<int64_t> tile);
 
 /// The user's `--layout` for a shared tile of `shape`, or else `fallback`.
-llvm::Expected<std::optional<Encoding>>
-chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
-               std::optional<Encoding> fallback);
+llvm::Expected<Layout> chooseLayout(const TransposeShape &shape,
+                                    ArrayRef<int64_t> tile,
+                                    const std::optional<Encoding> &fallback);
 
 /// Whether a kernel that turns blocks can take the shape, with a tile whose
 /// sides are multiples of `tileStep`.

@@ -44,6 +44,10 @@ static Error checkRanges(const TransposeOptions &options) {
   if (!isTuned &&
       (options.method != TransposeMethod::Auto || options.storeBytes))
     return fail("only the tuned variant has a method and a store width");
+  if (options.method == TransposeMethod::Blocks && options.storeBytes &&
+      options.storeBytes != kMaxAccessBytes)
+    return fail("the method 'blocks' always stores {0} bytes at a time",
+                kMaxAccessBytes);
   if (!options.layout.empty() && !isTuned &&
       options.variant != TransposeVariant::Swizzled)
     return fail("only the tuned and swizzled variants take a layout");

@@ -22,9 +22,9 @@ Generated generateTextbookTranspose(const TransposeShape &shape) {
   std::optional<Encoding> encoding;
   if (shape.variant == TransposeVariant::Swizzled)
     encoding = SharedParams{1, 1, kWarpLanes, {1, 0}};
-  if (llvm::Error error =
-          chooseEncoding(shape, tileShape, encoding).moveInto(encoding))
-    return error;
+  llvm::Expected<Layout> layout = chooseLayout(shape, tileShape, encoding);
+  if (!layout)
+    return layout.takeError();
 
   KernelBuilder b(shape.elementType.getContext(), "transpose", grid.size(),
                   {kWarpLanes, height});
@@ -66,7 +66,7 @@ Generated generateTextbookTranspose(const TransposeShape &shape) {
     });
     return b.finish();
   }
-  Value tile = b.addShared("tile", tileShape, shape.elementType, encoding);
+  Value tile = b.addShared("tile", *layout, shape.elementType);
   visit(true, [&](Int r, Int c, Int row, Int col) {
     b.store(b.load(input, shape.batched(at.matrix, row, col)), tile, {r, c});
   });

@@ -28,19 +28,35 @@ llvm::Error checkTileBytes(const TransposeShape &shape,
   return llvm::Error::success();
 }
 
-llvm::Expected<std::optional<Encoding>>
-chooseEncoding(const TransposeShape &shape, ArrayRef<int64_t> tile,
-               std::optional<Encoding> fallback) {
+llvm::Expected<Layout> chooseLayout(const TransposeShape &shape,
+                                    ArrayRef<int64_t> tile,
+                                    const std::optional<Encoding> &fallback) {
   if (llvm::Error error = checkTileBytes(shape, tile))
     return error;
   if (shape.layout.empty())
-    return fallback;
+    return fallback ? Layout::get(tile, *fallback) : Layout::getIdentity(tile);
   llvm::Expected<Layout> layout =
       parseLayout(shape.layout, tile, 8 * shape.elementBytes);
   if (!layout)
     return fail("for the {0:$[x]} shared tile: {1}", llvm::iterator_range(tile),
                 llvm::toString(layout.takeError()));
-  return layout->getEncoding();
+  if (llvm::Error error = checkTileBytes(
+          shape, ShapedType::getNumElements(tile) + layout->getExtraElements()))
+    return error;
+  return layout;
+}
+
+static Generated generateGather(const TransposeShape &shape,
+                                PermuteGeometry &g) {
+  llvm::Expected<Layout> layout =
+      chooseLayout(shape, {g.sharedElements}, g.encoding);
+  if (!layout)
+    return layout.takeError();
+  if (!layout->getGaps().empty())
+    return fail("the method 'gather' takes no padded layout; use a swizzle, "
+                "the method 'blocks' or the variant 'swizzled'");
+  g.encoding = layout->getEncoding();
+  return emitPermute(g);
 }
 
 Generated generateTranspose(const TransposeOptions &options) {
@@ -58,13 +74,8 @@ Generated generateTranspose(const TransposeOptions &options) {
     return generateTmaTranspose(shape);
   if (shape.method == TransposeMethod::Direct)
     return emitPermute(g);
-  if (shape.method == TransposeMethod::Gather) {
-    if (llvm::Error error =
-            chooseEncoding(shape, {g.sharedElements}, g.encoding)
-                .moveInto(g.encoding))
-      return error;
-    return emitPermute(g);
-  }
+  if (shape.method == TransposeMethod::Gather)
+    return generateGather(shape, g);
   // The user's tile can be larger than the plan's, which ends with the matrix.
   Generated module = generateBlockTranspose(shape);
   if (module)
