@@ -119,17 +119,15 @@ static Encoding parseNvmma(Reader &reader) {
   if (rank < 2 && modeBytes)
     reader.refuse("a swizzled nvmma_shared needs a rank of at least 2");
   bool isTransposed = fields.get("transposed");
-  if (isTransposed && !modeBytes) {
-    reader.note("without a swizzle, Triton ignores transposed = true and "
-                "stores the tile by rows");
-    isTransposed = false;
-  }
+  if (isTransposed && !modeBytes && rank == 2)
+    reader.note("stored by columns, as from Triton 3.9; Triton 3.6 ignores "
+                "transposed = true without a swizzle");
   if (isTransposed && rank > 2)
     reader.refuse("a transposed nvmma_shared is read only at rank 2, with or "
                   "without stages");
   if (reader.getProblem())
     return {};
-  if (isTransposed)
+  if (isTransposed && rank == 2)
     std::swap(order[0], order[1]);
   return reader.check(
       TileInMode{shape, order, reader.getElementBits(), modeBytes}.storeInBoxes(

@@ -131,8 +131,11 @@ Expected<Encoding> TileInMode::storeInBoxes(size_t rank) const {
   if (rank == 2 && (spans(order[0]) || (modeBytes && spans(order[1]))))
     return storeInPanels();
 
-  // Triton steps from box to box along its first dimension first.
+  // Triton steps from box to box along its first dimension first, or with no
+  // swizzle along its last.
   auto boxOrder = to_vector<4>(seq<int64_t>(stages, shape.size()));
+  if (!modeBytes)
+    std::reverse(boxOrder.begin(), boxOrder.end());
   append_range(boxOrder, order.drop_front(rank));
   return store(*this, box, boxOrder);
 }

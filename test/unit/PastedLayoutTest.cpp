@@ -189,8 +189,22 @@ TEST(Triton, Placements) {
   EXPECT_EQ(getHeld("!ttg.memdesc<8x8xf16, #ttg.amd_rotating_shared<{vec = 2, "
                     "perPhase = 1, maxPhase = 2, order = [1, 0]}>>"),
             Shape({1, 2, 4, 10, 18, 32}));
-  EXPECT_TRUE(has(read(nvmma(0, true, 32), "tma", {}, {16, 8}),
-                  "tma:none; without a swizzle, Triton ignores transposed"));
+}
+
+// The expected lists are Triton 3.9.0's.
+TEST(Triton, Unswizzled) {
+  auto held = [](const std::string &shape, bool transposed) {
+    return getHeld("!ttg.memdesc<" + shape + "xf16, " +
+                   nvmma(0, transposed, 16) + ">");
+  };
+  EXPECT_EQ(held("8x32", true), Shape({32, 64, 128, 1, 2, 4, 8, 16}));
+  EXPECT_EQ(held("512x8", true),
+            Shape({8, 16, 32, 64, 128, 256, 512, 1024, 1, 2, 4, 2048}));
+  EXPECT_EQ(held("8x512", true),
+            Shape({512, 1024, 2048, 1, 2, 4, 8, 16, 32, 64, 128, 256}));
+  EXPECT_EQ(held("512x512", false),
+            Shape({1, 2, 4, 8, 16, 32, 64, 128, 512, 1024, 2048, 4096, 8192,
+                   16384, 32768, 65536, 256, 131072}));
 }
 
 TEST(Triton, Linear) {
