@@ -8,6 +8,9 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
+#include <map>
+#include <mutex>
+
 using namespace llvm;
 namespace fs = llvm::sys::fs;
 
@@ -35,6 +38,18 @@ private:
   State state = State::Code;
   char previous = 0;
   std::string open;
+};
+
+/// The files that this process has read. The Python package reads on several
+/// threads.
+struct Inputs {
+  static Inputs &get() {
+    static Inputs inputs;
+    return inputs;
+  }
+
+  std::mutex mutex;
+  std::map<fs::UniqueID, std::pair<std::string, FileKind>> byFile;
 };
 
 } // namespace
@@ -69,6 +84,36 @@ bool Nesting::add(char next) {
   return open.size() <= kMaxNesting;
 }
 
+FileKind getFileKind(StringRef contents, FileKind fallback) {
+  return contents.starts_with("\x93NUMPY") ? FileKind::Array : fallback;
+}
+
+void rememberInput(StringRef path, FileKind kind) {
+  fs::file_status status;
+  if ((path == "-" ? fs::status(fs::getStdinHandle(), status)
+                   : fs::status(path, status)) ||
+      !fs::is_regular_file(status))
+    return;
+  Inputs &inputs = Inputs::get();
+  std::scoped_lock lock(inputs.mutex);
+  inputs.byFile[status.getUniqueID()] = {path.str(), kind};
+}
+
+Error checkMayReplace(StringRef path, FileKind kind) {
+  fs::UniqueID file;
+  if (path == "-" || fs::getUniqueID(path, file))
+    return Error::success();
+  Inputs &inputs = Inputs::get();
+  std::scoped_lock lock(inputs.mutex);
+  auto input = inputs.byFile.find(file);
+  if (input == inputs.byFile.end() ||
+      (input->second.second == kind && kind != FileKind::Other))
+    return Error::success();
+  return complain("cannot write '{0}': it would replace the input '{1}' by "
+                  "another kind of file",
+                  path, input->second.first);
+}
+
 /// A device such as /dev/zero has no end.
 static Error refuseDevice(StringRef path) {
   if (fs::get_file_type(path) == fs::file_type::character_file &&
@@ -84,6 +129,7 @@ FileContents readFile(StringRef path) {
   if (!buffer)
     return complain("cannot read '{0}': {1}", path,
                     buffer.getError().message());
+  rememberInput(path, getFileKind((*buffer)->getBuffer(), FileKind::Other));
   return std::move(*buffer);
 }
 
@@ -138,6 +184,7 @@ FileContents readSource(StringRef path) {
     if (!isStdin)
       std::ignore = fs::closeFile(*file);
   });
+  rememberInput(path, FileKind::Source);
   fs::file_status status;
   return readText(
       [&](MutableArrayRef<char> chunk) {

@@ -20,6 +20,19 @@ FileContents readSource(llvm::StringRef path);
 /// The same for text that is in memory.
 FileContents copySource(llvm::StringRef text, llvm::StringRef name);
 
+/// What a file holds, as far as replacing it goes.
+enum class FileKind { Source, Array, Other };
+
+/// `Array` if `contents` starts as a NumPy file does, and otherwise `fallback`.
+FileKind getFileKind(llvm::StringRef contents, FileKind fallback);
+
+/// Notes that `path` is an input. The functions above do so for what they read.
+void rememberInput(llvm::StringRef path, FileKind kind);
+
+/// Fails if `path` is, under any name, an input that a file of `kind` must not
+/// replace: one of another kind, or any if `kind` is `Other`.
+llvm::Error checkMayReplace(llvm::StringRef path, FileKind kind);
+
 } // namespace mlir::swz
 
 #endif // SWZ_TOOLS_COMMON_INPUT_H

@@ -129,6 +129,9 @@ Error writeFiles(ArrayRef<OutputFile> files) {
   for (auto [file, target, temporary] : zip(files, targets, temporaries)) {
     if (Error error = findTarget(file.path).moveInto(target))
       return explain(file, std::move(error));
+    StringRef start = file.parts.empty() ? "" : file.parts.front();
+    if (Error error = checkMayReplace(file.path, getFileKind(start, file.kind)))
+      return error;
     if (target.isStream())
       continue;
     if (!paths.insert(target.path).second)

@@ -3,7 +3,7 @@
 #ifndef SWZ_TOOLS_COMMON_OUTPUT_H
 #define SWZ_TOOLS_COMMON_OUTPUT_H
 
-#include "Errors.h"
+#include "Input.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace mlir::swz {
@@ -12,11 +12,15 @@ struct OutputFile {
   /// "-" is standard output.
   std::string path;
   llvm::SmallVector<llvm::StringRef, 2> parts;
+  /// `Source` for MLIR that may replace the MLIR that it was made from. A NumPy
+  /// file is recognised by its header.
+  FileKind kind = FileKind::Other;
 };
 
 /// Writes each file under a temporary name, and renames them only once all are
 /// complete. So a failure leaves existing files as they were. Links are
-/// followed, modes are kept, and streams are written where they stand.
+/// followed, modes are kept, and streams are written where they stand. An input
+/// of another kind is not replaced.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files);
 
 } // namespace mlir::swz

@@ -43,6 +43,9 @@ int main(int argc, char **argv) {
   swz::FileContents input = swz::readSource(inputPath);
   if (!input)
     return swz::finish(input.takeError());
+  if (llvm::Error error = swz::checkMayReplace(
+          config.getDebugConfig().getLogActionsTo(), swz::FileKind::Other))
+    return swz::finish(std::move(error));
   if (outputPath == "-") {
     LogicalResult result =
         MlirOptMain(llvm::outs(), std::move(*input), registry, config);
@@ -57,5 +60,6 @@ int main(int argc, char **argv) {
   llvm::raw_string_ostream os(output);
   if (failed(MlirOptMain(os, std::move(*input), registry, config)))
     return 1;
-  return swz::finish(swz::writeFiles({{outputPath, {output}}}));
+  return swz::finish(
+      swz::writeFiles({{outputPath, {output}, swz::FileKind::Source}}));
 }

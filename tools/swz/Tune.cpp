@@ -1,7 +1,7 @@
 //===- Tune.cpp - swz tune ------------------------------------------------===//
 
-#include "Bindings.h"
 #include "LaunchFlags.h"
+#include "RandomArguments.h"
 #include "swz/Runtime/Tuner.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -114,7 +114,7 @@ Error tuneFile(Command &command) {
                       : "the results were not compared, since the unchanged "
                         "kernel's differ from run to run");
   std::string text = print((*variants)[best->index]);
-  return writeFiles({{output, {text}}});
+  return writeFiles({{output, {text}, FileKind::Source}});
 }
 
 } // namespace mlir::swz
