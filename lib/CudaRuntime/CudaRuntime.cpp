@@ -6,36 +6,32 @@
 //===----------------------------------------------------------------------===//
 
 #include "CudaRuntime/Driver.h"
+#include "Support/CudaLaunch.h"
 
-#include <array>
-#include <cstdint>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
 
 using namespace swz_cuda;
 
 // Values of enumerations in cuda.h.
 static constexpr int kJitErrorLogBuffer = 5, kJitErrorLogBufferSizeBytes = 6,
                      kJitOptimizationLevel = 7;
-static constexpr int kMaxDynamicSharedSizeBytes = 8, kClusterDimension = 4;
 static constexpr unsigned kStreamNonBlocking = 1, kEventDisableTiming = 2,
                           kMemAttachGlobal = 1;
 
 namespace {
 
-using Dim3 = std::array<unsigned, 3>;
-
-/// `CUlaunchAttribute`, with the cluster's size as its value.
-struct LaunchAttribute {
-  int id;
-  alignas(8) std::array<unsigned, 16> value;
-};
-
-/// `CUlaunchConfig`.
-struct LaunchConfig {
-  Dim3 grid, block;
-  unsigned sharedBytes;
-  void *stream;
-  const LaunchAttribute *attributes;
-  unsigned count;
+/// A program hands over its code as it starts, before it can name a GPU. So the
+/// code is loaded on each GPU at the first launch there.
+struct Module {
+  std::string code;
+  /// The optimization level for PTX, and empty for a cubin.
+  std::optional<int> level;
+  std::mutex mutex;
+  /// The `CUmodule` in each context.
+  std::map<void *, void *> loaded;
 };
 
 /// How a ranked memref starts. Its sizes follow, and then its strides.
@@ -51,7 +47,7 @@ struct MemRef {
 
 } // namespace
 
-static Dim3 narrow(intptr_t x, intptr_t y, intptr_t z) {
+static Sizes narrow(intptr_t x, intptr_t y, intptr_t z) {
   if (uint64_t(x | y | z) > INT32_MAX)
     stop("a launch", "a size is negative, or 2^31 or more");
   return {unsigned(x), unsigned(y), unsigned(z)};
@@ -68,39 +64,65 @@ static void launch(void *function, const LaunchConfig &config, void **arguments,
   use("cuLaunchKernelEx", &config, function, arguments, extra);
 }
 
-#pragma GCC visibility push(default)
-extern "C" {
-
-void mgpuSetDefaultDevice(int32_t device) { ordinal = device; }
-
-void *mgpuModuleLoadJIT(const void *ptx, int level) {
+/// Loads `module` in the current context.
+static void *load(const Module &module) {
+  void *loaded = nullptr;
+  if (!module.level) {
+    call("cuModuleLoadData", &loaded, module.code.data());
+    return loaded;
+  }
   std::array<char, 4096> log{};
   std::array<int, 3> options = {kJitErrorLogBuffer, kJitErrorLogBufferSizeBytes,
                                 kJitOptimizationLevel};
   // The driver has one level more than LLVM, and that is its default.
-  std::array<uintptr_t, 3> values = {reinterpret_cast<uintptr_t>(log.data()),
-                                     log.size() - 1,
-                                     uintptr_t(level < 3 ? level : 4)};
-  void *module = nullptr;
-  InContext context;
-  int status = tryCall("cuModuleLoadDataEx", &module, ptx, 3U, options.data(),
-                       values.data());
+  std::array<uintptr_t, 3> values = {
+      reinterpret_cast<uintptr_t>(log.data()), log.size() - 1,
+      uintptr_t(*module.level < 3 ? *module.level : 4)};
+  int status = tryCall("cuModuleLoadDataEx", &loaded, module.code.c_str(), 3U,
+                       options.data(), values.data());
   check("cuModuleLoadDataEx", status, log.data());
-  return module;
+  return loaded;
 }
 
-void *mgpuModuleLoad(const void *cubin, size_t) {
-  void *module = nullptr;
-  use("cuModuleLoadData", &module, cubin);
-  return module;
+#pragma GCC visibility push(default)
+extern "C" {
+
+void mgpuSetDefaultDevice(int32_t device) {
+  void *context = retainContext(device);
+  // Each GPU has its own default stream, and tokens rely on there being one.
+  if (currentContext && currentContext != context)
+    use("cuStreamSynchronize", static_cast<void *>(nullptr));
+  currentContext = context;
+}
+
+void *mgpuModuleLoadJIT(const char *ptx, int level) {
+  return new Module{ptx, level};
+}
+
+void *mgpuModuleLoad(const char *cubin, size_t bytes) {
+  return new Module{{cubin, bytes}};
 }
 
 /// This runs as the process ends, when the driver may have shut down.
-void mgpuModuleUnload(void *module) { tryCall("cuModuleUnload", module); }
+void mgpuModuleUnload(void *handle) {
+  auto *module = static_cast<Module *>(handle);
+  for (auto [context, loaded] : module->loaded)
+    if (void *popped = nullptr; !tryCall("cuCtxPushCurrent_v2", context)) {
+      tryCall("cuModuleUnload", loaded);
+      tryCall("cuCtxPopCurrent_v2", &popped);
+    }
+  delete module;
+}
 
-void *mgpuModuleGetFunction(void *module, const char *name) {
+void *mgpuModuleGetFunction(void *handle, const char *name) {
+  auto *module = static_cast<Module *>(handle);
+  InContext context;
+  std::lock_guard lock(module->mutex);
+  void *&loaded = module->loaded[currentContext];
+  if (!loaded)
+    loaded = load(*module);
   void *function = nullptr;
-  use("cuModuleGetFunction", &function, module, name);
+  call("cuModuleGetFunction", &function, loaded, name);
   return function;
 }
 
@@ -120,8 +142,9 @@ void mgpuLaunchClusterKernel(void *function, intptr_t clusterX,
                              intptr_t blockX, intptr_t blockY, intptr_t blockZ,
                              int32_t sharedBytes, void *stream,
                              void **arguments, void **extra) {
-  auto [x, y, z] = narrow(clusterX, clusterY, clusterZ);
-  LaunchAttribute cluster{kClusterDimension, {x, y, z}};
+  ClusterAttribute cluster(narrow(clusterX, clusterY, clusterZ));
+  if (uint64_t(clusterX) * clusterY * clusterZ > kPortableClusterBlocks)
+    use("cuFuncSetAttribute", function, kNonPortableClusterSizeAllowed, 1);
   launch(function,
          {narrow(gridX, gridY, gridZ), narrow(blockX, blockY, blockZ),
           unsigned(sharedBytes), stream, &cluster, 1},
@@ -250,7 +273,7 @@ void *mgpuTensorMapEncodeTiledMemref(int64_t rank, const MemRef *memref,
     sides[dim] = box[rank - 1 - dim];
     steps[dim] = 1;
   }
-  alignas(128) std::array<uint64_t, 16> map{};
+  TensorMap map{};
   use("cuTensorMapEncodeTiled", &map, int(type), unsigned(rank),
       memref->getStart(kBytes[type]), extents.data(), pitches.data() + 1,
       sides.data(), steps.data(), int(interleave), int(swizzle), int(promotion),

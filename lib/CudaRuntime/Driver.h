@@ -48,22 +48,26 @@ void call(const char *function, Args... args) {
   check(function, tryCall(function, args...));
 }
 
-/// The GPU that this thread works on.
-inline thread_local int ordinal = 0;
+/// The primary context of the GPU that this thread works on, or null before the
+/// thread's first use of a GPU.
+inline thread_local void *currentContext = nullptr;
 
-/// Makes the primary context of that GPU current while it lives.
+inline void *retainContext(int ordinal) {
+  int device = 0;
+  void *context = nullptr;
+  call("cuInit", 0U);
+  call("cuDeviceGet", &device, ordinal);
+  call("cuDevicePrimaryCtxRetain", &context, device);
+  return context;
+}
+
+/// Makes that context current while it lives. The default is that of GPU 0.
 class InContext {
 public:
   InContext() {
-    thread_local void *context = nullptr;
-    thread_local int owner = -1;
-    if (owner != ordinal) {
-      int device = 0;
-      call("cuInit", 0U);
-      call("cuDeviceGet", &device, owner = ordinal);
-      call("cuDevicePrimaryCtxRetain", &context, device);
-    }
-    call("cuCtxPushCurrent_v2", context);
+    if (!currentContext)
+      currentContext = retainContext(0);
+    call("cuCtxPushCurrent_v2", currentContext);
   }
   ~InContext() {
     void *context = nullptr;

@@ -5,6 +5,7 @@
 #include "Analysis/Launch.h"
 #include "Support/Failure.h"
 #include "Target/Arch.h"
+#include "Target/Clusters.h"
 #include "Target/GridFormula.h"
 
 using llvm::Error;
@@ -80,6 +81,12 @@ Error Kernel::complete(Invocation &invocation) const {
       !llvm::isUInt<16>(std::max(grid[1], grid[2])))
     return fail(
         "a grid has 1 to 2^31 - 1 blocks in x, and 1 to 65535 in y and z");
+  if (invocation.cluster || info.cluster || info.hasDynamicCluster) {
+    if (Error error = completeSize("cluster", invocation.cluster, info.cluster))
+      return error;
+    if (Error error = checkCluster(*invocation.cluster, grid))
+      return error;
+  }
   for (auto [index, argument, value] :
        llvm::enumerate(info.arguments, invocation.arguments))
     if (argument.alignment > 1 && value % argument.alignment)

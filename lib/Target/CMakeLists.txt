@@ -7,6 +7,7 @@ swz_add_library(Target
   Convention.cpp
   Dialects.cpp
   GridFormula.cpp
+  InlinePtx.cpp
   Instructions.cpp
   KernelInfoAttr.cpp
   Limits.cpp
@@ -17,6 +18,7 @@ swz_add_library(Target
   VectorWork.cpp
   Warpgroups.cpp
   Passes/AlignSharedMemory.cpp
+  Passes/BindClusterSizes.cpp
   Passes/CarryMatrices.cpp
   Passes/CheckArch.cpp
   Passes/CheckConverted.cpp
@@ -42,7 +44,9 @@ swz_add_library(Target
   Rewrites/SmallArithmetic.cpp
   Rewrites/SmallFloats.cpp
   Rewrites/Subgroups.cpp
+  Serializer/Assembler.cpp
   Serializer/IndexScaling.cpp
+  Serializer/InlineForms.cpp
   Serializer/MaskedLoads.cpp
   Serializer/Names.cpp
   Serializer/Prefetch.cpp

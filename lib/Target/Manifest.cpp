@@ -66,6 +66,9 @@ static void writeKernel(json::OStream &json, const KernelInfo &kernel) {
         });
     });
   json.attribute("block", kernel.block ? toArray(*kernel.block) : nullptr);
+  if (kernel.cluster || kernel.hasDynamicCluster)
+    json.attribute("cluster",
+                   kernel.cluster ? toArray(*kernel.cluster) : nullptr);
   json.attribute("dynamicSharedBytes", kernel.dynamicSharedBytes);
   json.attribute("staticSharedBytes", kernel.staticSharedBytes);
   json.attributeArray("arguments", [&] {
@@ -150,8 +153,12 @@ static bool fromJSON(const json::Value &value, KernelInfo &kernel,
       copy(*sizes, triple.emplace().begin());
     return true;
   };
-  return object && object.map("name", kernel.name) &&
-         readTriple("grid", kernel.grid) && readTriple("block", kernel.block) &&
+  if (!object || !readTriple("cluster", kernel.cluster))
+    return false;
+  kernel.hasDynamicCluster =
+      !kernel.cluster && value.getAsObject()->get("cluster");
+  return object.map("name", kernel.name) && readTriple("grid", kernel.grid) &&
+         readTriple("block", kernel.block) &&
          object.map("dynamicSharedBytes", kernel.dynamicSharedBytes) &&
          object.map("staticSharedBytes", kernel.staticSharedBytes) &&
          object.map("arguments", kernel.arguments) &&

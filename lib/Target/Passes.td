@@ -15,13 +15,32 @@ defvar CreatedDialects = [
   "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect"
 ];
 
+def BindClusterSizesPass
+    : Pass<"swz-bind-cluster-sizes", "::mlir::ModuleOp"> {
+  let summary = "Keep the meaning of a launch's cluster sizes through outlining";
+  let description = [{
+    In the body of a `gpu.launch`, the cluster sizes are the blocks in a cluster.
+    Upstream's outlining would turn them into `gpu.cluster_dim`, which counts the
+    clusters in the grid.
+
+    ```text
+    gpu.launch clusters(...) in (%size = %n, ...) { use(%size) }
+      =>  gpu.launch ... { use(gpu.cluster_dim_blocks x) }
+    ```
+  }];
+  let statistics = [
+    Statistic<"numLaunches", "launches", "Launches with clusters">
+  ];
+}
+
 def DescribeKernelsPass
     : Pass<"swz-describe-kernels", "::mlir::ModuleOp"> {
   let summary = "Record each kernel's entry in the manifest";
   let description = [{
     Reads a kernel's types and launches while they are still there, and keeps the
-    result on it as JSON. It refuses a name, a block size, an argument or a tensor
-    map that the driver would not take.
+    result on it as JSON. It refuses a name, a size, an argument or a tensor map
+    that the driver would not take, and a launch that contradicts its kernel. A
+    cluster size that all launches share becomes the kernel's `known_cluster_size`.
 
     ```text
     gpu.func @k(%n: i32) kernel
@@ -270,8 +289,9 @@ def ExpandAllReducePass
     : Pass<"swz-expand-all-reduce", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Turn gpu.all_reduce into shuffles of 32 bits";
   let description = [{
-    `convert-gpu-to-nvvm` would expand it too, but cannot convert the shuffles
-    that it makes for other widths.
+    Each warp reduces by shuffles, and the first warp reduces their sums, through a
+    shared array and two barriers. The expansion in `convert-gpu-to-nvvm` has a
+    race, and cannot convert the shuffles that it makes for other widths.
 
     ```text
     gpu.all_reduce add %x uniform {} : (f16) -> f16  =>  ... gpu.shuffle xor ... : i32
@@ -305,7 +325,7 @@ def CheckArchPass
   let summary = "Refuse instructions that the GPU lacks";
   let description = [{
     LLVM would end the process on one. NVVM ops, intrinsics and inline PTX are
-    looked up in a table that is derived from LLVM's back end and from `ptxas`.
+    looked up in tables that are derived from LLVM's back end and from `ptxas`.
 
     ```text
     nvvm.cp.async.commit.group  with arch=sm_75  =>  error: ... needs sm_80 or later
@@ -374,6 +394,7 @@ def SerializePass
     Links libdevice if it is needed, optimizes, and writes the oldest PTX version
     that has every instruction. The binary has an object for each `#nvvm.target` on
     the module and then one for `arch`, and the manifest as `swz.manifest`.
+    Where there is a `ptxas`, it checks the PTX.
 
     ```text
     gpu.module @kernels {...}

@@ -95,6 +95,7 @@ void buildPipeline(OpPassManager &pm, const Route &route) {
     pm.addPass(createMergeAccessesPass({assertsFacts}));
   pm.addPass(createLowerPass({/*remarks=*/false, /*merge=*/false, assertsFacts,
                               /*plain=*/route.lowering == Lowering::Plain}));
+  pm.addPass(createBindClusterSizesPass());
   pm.addPass(createGpuLaunchSinkIndexComputationsPass());
   pm.addPass(createGpuKernelOutliningPass());
   pm.addPass(createDescribeKernelsPass());

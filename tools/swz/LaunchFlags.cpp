@@ -16,6 +16,8 @@ LaunchFlags::LaunchFlags(Command &command)
                                     "Blocks, if the IR does not say")),
       block(command.add<std::string>("block", "X,Y,Z",
                                      "Threads, if the IR does not say")),
+      cluster(command.add<std::string>(
+          "cluster", "X,Y,Z", "Blocks in a cluster, if the IR does not say")),
       shared(command.add<unsigned>(
           "dynamic-shared-bytes", "n",
           "Dynamic shared memory, if the IR does not say")) {}
@@ -67,6 +69,10 @@ LaunchFlags::getInvocation(const KernelInfo &kernel) const {
   if (Error error =
           readSizeFlag(block, kernel.block).moveInto(invocation.block))
     return error;
+  if (kernel.hasDynamicCluster || cluster.getNumOccurrences())
+    if (Error error =
+            readSizeFlag(cluster, kernel.cluster).moveInto(invocation.cluster))
+      return error;
   if (shared.getNumOccurrences())
     invocation.dynamicSharedBytes = shared;
   else if (!kernel.dynamicSharedBytes)

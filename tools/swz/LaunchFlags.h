@@ -21,7 +21,7 @@ public:
   llvm::Expected<Invocation> getInvocation(const KernelInfo &kernel) const;
 
 private:
-  cl::opt<std::string> &name, &grid, &block;
+  cl::opt<std::string> &name, &grid, &block, &cluster;
   cl::opt<unsigned> &shared;
 };
 

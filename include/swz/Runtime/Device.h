@@ -53,9 +53,16 @@ struct Invocation {
   std::vector<uint64_t> arguments;
   std::optional<std::array<int64_t, 3>> grid, block;
   std::optional<int64_t> dynamicSharedBytes;
+  /// The blocks in a cluster.
+  std::optional<std::array<int64_t, 3>> cluster;
+  /// If not empty, the CPU device runs only these blocks of the grid. A GPU
+  /// runs them all.
+  std::vector<std::array<int64_t, 3>> onlyBlocks;
 };
 
-/// A loaded kernel. It must not outlive its device.
+/// A loaded kernel. It must not outlive its device. Destroying it does not call
+/// the driver: its code is unloaded by the device's next launch that no CUDA
+/// graph is capturing.
 class Kernel {
 public:
   virtual ~Kernel();

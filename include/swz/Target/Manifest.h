@@ -78,6 +78,11 @@ struct KernelInfo {
   std::vector<KernelArgument> arguments;
   /// If there are any, the grid has their product of blocks, all in x.
   std::vector<GridFactor> gridFactors;
+  /// The blocks in a cluster, where the IR says. The code has them compiled in.
+  std::optional<std::array<int64_t, 3>> cluster;
+  /// Whether the IR launches it in clusters of no one constant size, so that
+  /// each launch must give the size.
+  bool hasDynamicCluster = false;
 };
 
 struct Manifest {

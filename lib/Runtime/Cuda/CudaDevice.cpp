@@ -13,6 +13,7 @@ namespace mlir::swz {
 
 // Values of enumerations in cuda.h.
 static constexpr int kComputeCapabilityMajor = 75, kComputeCapabilityMinor = 76;
+static constexpr int kCaptureModeRelaxed = 2;
 
 Expected<std::unique_ptr<Device>> Device::openCuda() { return openCuda(0); }
 
@@ -57,6 +58,7 @@ Error CudaDevice::start(int ordinal) {
 CudaDevice::~CudaDevice() {
   if (!context)
     return;
+  unloadRetired();
   // After a fault every call fails, and the fault has been reported.
   for (uint64_t address : allocations)
     llvm::consumeError(use("cuMemFree_v2", address));
@@ -77,6 +79,32 @@ Error CudaDevice::within(function_ref<Error()> action) {
     llvm::consumeError(call("cuCtxPopCurrent_v2", &own));
   });
   return action();
+}
+
+void CudaDevice::retire(void *module) {
+  std::lock_guard lock(retiring);
+  retired.push_back(module);
+  hasRetired = true;
+}
+
+void CudaDevice::unloadRetired() {
+  if (!hasRetired)
+    return;
+  std::vector<void *> modules;
+  {
+    std::lock_guard lock(retiring);
+    modules.swap(retired);
+    hasRetired = false;
+  }
+  // In the default mode, a capture on any stream forbids the call.
+  int mode = kCaptureModeRelaxed;
+  auto exchangeMode = [&] {
+    llvm::consumeError(call("cuThreadExchangeStreamCaptureMode", &mode));
+  };
+  exchangeMode();
+  for (void *module : modules)
+    llvm::consumeError(use("cuModuleUnload", module));
+  exchangeMode();
 }
 
 Expected<uint64_t> CudaDevice::allocate(uint64_t bytes) {

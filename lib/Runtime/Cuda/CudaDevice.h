@@ -6,6 +6,8 @@
 #include "Runtime/Cuda/Driver.h"
 #include "swz/Runtime/Device.h"
 
+#include <atomic>
+
 namespace mlir::swz {
 
 inline constexpr void *kDefaultStream = nullptr;
@@ -38,6 +40,11 @@ public:
   /// As `Kernel::time`, for what `action` puts on the default stream.
   llvm::Expected<double> time(function_ref<llvm::Error()> action);
 
+  /// Keeps `module` until `unloadRetired`. Unloading it now would break a CUDA
+  /// graph that is being captured, which only a launch can tell by its stream.
+  void retire(void *module);
+  void unloadRetired();
+
 private:
   llvm::Expected<std::unique_ptr<Kernel>>
   loadKernel(const CompiledModule &module, const KernelInfo &info) override;
@@ -48,6 +55,10 @@ private:
   std::array<void *, 2> events{};
   DenseSet<uint64_t> allocations;
   std::string name, arch;
+  std::mutex retiring;
+  std::vector<void *> retired;
+  /// Spares most launches the lock.
+  std::atomic<bool> hasRetired = false;
 };
 
 } // namespace mlir::swz

@@ -4,6 +4,7 @@
 #include "Runtime/Cuda/TensorMap.h"
 
 #include <atomic>
+#include <forward_list>
 
 using llvm::Error;
 using llvm::Expected;
@@ -11,7 +12,6 @@ using llvm::Expected;
 namespace mlir::swz {
 
 // Values of enumerations in cuda.h.
-static constexpr int kMaxDynamicSharedSizeBytes = 8;
 static constexpr int kJitErrorLogBuffer = 5, kJitErrorLogBufferSizeBytes = 6;
 
 namespace {
@@ -22,7 +22,7 @@ public:
       : Kernel(info, device.getCompileOptions().arch), device(device) {}
   ~CudaKernel() override {
     if (module && !isCaptured)
-      llvm::consumeError(device.use("cuModuleUnload", module));
+      device.retire(module);
   }
 
   Error load(const std::string &code);
@@ -31,6 +31,7 @@ private:
   using Launcher = function_ref<Error()>;
 
   Error allowSharedBytes(int bytes);
+  Error launch(const Invocation &invocation, void *stream, void **parameters);
   /// Hands `use` an action that launches the kernel, in the device's context.
   Error prepare(const Invocation &invocation, void *stream,
                 function_ref<Error(Launcher)> use);
@@ -76,66 +77,93 @@ Error CudaKernel::allowSharedBytes(int bytes) {
   if (bytes <= allowedSharedBytes)
     return Error::success();
   if (Error error = device.call("cuFuncSetAttribute", function,
-                                kMaxDynamicSharedSizeBytes, bytes))
+                                swz_cuda::kMaxDynamicSharedSizeBytes, bytes))
     return error;
   allowedSharedBytes = bytes;
   return Error::success();
 }
 
+static swz_cuda::Sizes narrow(const std::array<int64_t, 3> &sizes) {
+  swz_cuda::Sizes narrowed{};
+  llvm::copy(sizes, narrowed.begin());
+  return narrowed;
+}
+
+static int64_t countClusterBlocks(const Invocation &invocation) {
+  return invocation.cluster ? llvm::product_of(*invocation.cluster) : 1;
+}
+
+Error CudaKernel::launch(const Invocation &invocation, void *stream,
+                         void **parameters) {
+  swz_cuda::Sizes grid = narrow(*invocation.grid);
+  swz_cuda::Sizes block = narrow(*invocation.block);
+  auto sharedBytes = static_cast<unsigned>(*invocation.dynamicSharedBytes);
+  void **noExtra = nullptr;
+  // A cluster size that the manifest has is in the code too.
+  if (getInfo().cluster || countClusterBlocks(invocation) == 1)
+    return device.call("cuLaunchKernel", function, grid[0], grid[1], grid[2],
+                       block[0], block[1], block[2], sharedBytes, stream,
+                       parameters, noExtra);
+  swz_cuda::ClusterAttribute cluster(narrow(*invocation.cluster));
+  swz_cuda::LaunchConfig config{grid, block, sharedBytes, stream, &cluster, 1};
+  return device.call("cuLaunchKernelEx", &config, function, parameters,
+                     noExtra);
+}
+
 Error CudaKernel::prepare(const Invocation &invocation, void *stream,
                           function_ref<Error(Launcher)> use) {
   return device.within([&]() -> Error {
-    auto sharedBytes = static_cast<int>(*invocation.dynamicSharedBytes);
-    if (Error error = allowSharedBytes(sharedBytes))
+    if (Error error =
+            allowSharedBytes(static_cast<int>(*invocation.dynamicSharedBytes)))
       return error;
+    if (countClusterBlocks(invocation) > swz_cuda::kPortableClusterBlocks)
+      if (Error error =
+              device.call("cuFuncSetAttribute", function,
+                          swz_cuda::kNonPortableClusterSizeAllowed, 1))
+        return error;
 
-    struct alignas(128) Parameter {
-      std::array<uint64_t, 16> words;
-    };
-    SmallVector<Parameter, 4> parameters(invocation.arguments.size());
-    SmallVector<void *> pointers;
+    SmallVector<uint64_t, 16> values(ArrayRef(invocation.arguments));
+    std::forward_list<swz_cuda::TensorMap> maps;
+    SmallVector<void *, 16> parameters(llvm::make_pointer_range(values));
     for (auto [argument, value, parameter] :
-         llvm::zip(getInfo().arguments, invocation.arguments, parameters)) {
-      pointers.push_back(&parameter);
-      parameter.words[0] = value;
-      if (argument.kind == KernelArgument::Kind::TensorMap)
-        if (Error error = encodeTensorMap(device, &parameter, argument, value))
-          return error;
+         llvm::zip(getInfo().arguments, values, parameters)) {
+      if (argument.kind != KernelArgument::Kind::TensorMap)
+        continue;
+      parameter = &maps.emplace_front();
+      if (Error error = encodeTensorMap(device, maps.front(), argument, value))
+        return error;
     }
-    auto grid = llvm::to_vector_of<unsigned>(*invocation.grid);
-    auto block = llvm::to_vector_of<unsigned>(*invocation.block);
-    return use([&] {
-      return device.call("cuLaunchKernel", function, grid[0], grid[1], grid[2],
-                         block[0], block[1], block[2],
-                         static_cast<unsigned>(sharedBytes), stream,
-                         pointers.data(), static_cast<void **>(nullptr));
-    });
+    return use([&] { return launch(invocation, stream, parameters.data()); });
   });
 }
 
 Error CudaKernel::runComplete(const Invocation &invocation) {
-  return prepare(invocation, kDefaultStream, [&](Launcher launch) {
-    if (Error error = launch())
+  device.unloadRetired();
+  return prepare(invocation, kDefaultStream, [&](Launcher start) {
+    if (Error error = start())
       return error;
     return device.call("cuCtxSynchronize");
   });
 }
 
 Error CudaKernel::enqueueComplete(const Invocation &invocation, void *stream) {
-  return prepare(invocation, stream, [&](Launcher launch) {
+  return prepare(invocation, stream, [&](Launcher start) {
     int status = 0;
     if (Error error = device.call("cuStreamIsCapturing", stream, &status))
       return error;
     if (status)
       isCaptured = true;
-    return launch();
+    else
+      device.unloadRetired();
+    return start();
   });
 }
 
 Expected<double> CudaKernel::timeComplete(const Invocation &invocation) {
+  device.unloadRetired();
   double milliseconds = 0;
-  if (Error error = prepare(invocation, kDefaultStream, [&](Launcher launch) {
-        return device.time(launch).moveInto(milliseconds);
+  if (Error error = prepare(invocation, kDefaultStream, [&](Launcher start) {
+        return device.time(start).moveInto(milliseconds);
       }))
     return error;
   return milliseconds;

@@ -10,8 +10,8 @@ using namespace llvm;
 
 namespace mlir::swz {
 
-Error encodeTensorMap(Driver &driver, void *map, const KernelArgument &argument,
-                      uint64_t address) {
+Error encodeTensorMap(Driver &driver, swz_cuda::TensorMap &map,
+                      const KernelArgument &argument, uint64_t address) {
   // A type's name has its width first: i8, bf16, f8E4M3FN.
   StringRef width = StringRef(argument.type).drop_until(isDigit);
   unsigned bits = 64;
@@ -34,7 +34,7 @@ Error encodeTensorMap(Driver &driver, void *map, const KernelArgument &argument,
   auto encode = [](int64_t size, int smallest) {
     return size ? static_cast<int>(Log2_64(size / smallest)) + 1 : 0;
   };
-  return driver.call("cuTensorMapEncodeTiled", map, type,
+  return driver.call("cuTensorMapEncodeTiled", &map, type,
                      static_cast<uint32_t>(sizes.size()), address, sizes.data(),
                      strides.data(), box.data(), steps.data(),
                      /*interleave=*/0, encode(argument.swizzleBytes, 32),

@@ -4,13 +4,14 @@
 #define SWZ_LIB_RUNTIME_CUDA_TENSORMAP_H
 
 #include "Runtime/Cuda/Driver.h"
+#include "Support/CudaLaunch.h"
 #include "swz/Target/Manifest.h"
 
 namespace mlir::swz {
 
 /// Writes to `map` the tensor map that `argument` describes, over the array at
 /// `address`.
-llvm::Error encodeTensorMap(Driver &driver, void *map,
+llvm::Error encodeTensorMap(Driver &driver, swz_cuda::TensorMap &map,
                             const KernelArgument &argument, uint64_t address);
 
 } // namespace mlir::swz

@@ -5,12 +5,14 @@
 #include "Analysis/Overlap.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
+#include "Target/Clusters.h"
 #include "Target/Convention.h"
 #include "Target/GridFormula.h"
 #include "Target/KernelInfoAttr.h"
 #include "Target/Passes.h"
 #include "Target/Serializer/Names.h"
 #include "Target/TensorMaps.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace mlir::swz {
@@ -87,7 +89,9 @@ static KernelArgument describeTensorMap(BlockArgument value,
                     tensor ? tensor : map.getTensor());
   if (!tensor)
     argument.shape.assign(argument.shape.size(), -1);
-  argument.alignment = kMaxAccessBytes;
+  // A pointer to a map has the map's alignment, and not that of its array.
+  constexpr int64_t kMapAlignment = 64;
+  argument.alignment = tensor ? kMaxAccessBytes : kMapAlignment;
   argument.box = map.getTensor().getShape().vec();
   argument.swizzleBytes = getModeBytes(map);
   auto promotion = static_cast<int>(map.getL2promo());
@@ -105,18 +109,133 @@ static KernelArgument describeTensorMap(BlockArgument value,
   return argument;
 }
 
+using Sites = ArrayRef<gpu::LaunchFuncOp>;
+
+static std::optional<Dim3> getConstantSizes(gpu::KernelDim3 sizes) {
+  auto values = getConstantIntValues({sizes.x, sizes.y, sizes.z});
+  if (!values)
+    return std::nullopt;
+  return Dim3{(*values)[0], (*values)[1], (*values)[2]};
+}
+
+static std::optional<gpu::KernelDim3> getCluster(gpu::LaunchFuncOp site) {
+  if (!site.hasClusterSize())
+    return std::nullopt;
+  return site.getClusterSizeOperandValues();
+}
+
+/// Sets `size` if one of the kernel's attributes `names` states it. Such a size
+/// is compiled in, so those attributes and the launches must all agree.
+static llvm::Error readStatedSize(
+    gpu::GPUFuncOp kernel, StringRef what, ArrayRef<StringRef> names,
+    Sites sites,
+    function_ref<std::optional<gpu::KernelDim3>(gpu::LaunchFuncOp)> getOperands,
+    std::optional<Dim3> &size) {
+  StringRef source;
+  for (StringRef name : names) {
+    auto attr = kernel->getAttrOfType<DenseI32ArrayAttr>(name);
+    if (!attr)
+      continue;
+    Dim3 stated{1, 1, 1};
+    llvm::copy(attr.asArrayRef().take_front(3), stated.begin());
+    if (!source.empty() && size != stated)
+      return fail("{0} and {1} give different {2} sizes", source, name, what);
+    source = name;
+    size = stated;
+  }
+  for (gpu::LaunchFuncOp site : source.empty() ? Sites() : sites)
+    if (std::optional<gpu::KernelDim3> given = getOperands(site))
+      for (auto [axis, operand, stated] :
+           llvm::zip("xyz", std::array{given->x, given->y, given->z}, *size))
+        if (int64_t asked = getConstantIntValue(operand).value_or(stated);
+            asked != stated)
+          return failAt(site.getLoc(),
+                        "this launch has a {0} size of {1} in {2}, but the {3} "
+                        "of @{4} says {5}",
+                        what, asked, axis, source, kernel.getName(), stated);
+  return llvm::Error::success();
+}
+
+/// A kernel that states no cluster size takes the one that its launches share.
+static llvm::Error describeCluster(gpu::GPUFuncOp kernel, Sites sites,
+                                   KernelInfo &info) {
+  if (llvm::Error error = readStatedSize(
+          kernel, "cluster",
+          {"known_cluster_size", "gpu.known_cluster_size", "nvvm.cluster_dim"},
+          sites, getCluster, info.cluster))
+    return error;
+  SmallVector<std::optional<Dim3>> sizes;
+  for (gpu::LaunchFuncOp site : sites) {
+    std::optional<gpu::KernelDim3> given = getCluster(site);
+    std::optional<Dim3> size = given ? getConstantSizes(*given) : info.cluster;
+    sizes.push_back(size);
+    if (llvm::Error error =
+            size ? checkCluster(
+                       *size, getConstantSizes(site.getGridSizeOperandValues()))
+                 : llvm::Error::success())
+      return placeAt(std::move(error), site.getLoc());
+  }
+  if (!info.cluster && llvm::any_of(sites, getCluster)) {
+    info.cluster = llvm::all_equal(sizes) ? sizes.front() : std::nullopt;
+    info.hasDynamicCluster = !info.cluster;
+  }
+  if (!info.cluster)
+    return llvm::Error::success();
+  if (auto most = kernel->getAttrOfType<IntegerAttr>(
+          NVVM::NVVMDialect::getClusterMaxBlocksAttrName());
+      most && most.getInt() < llvm::product_of(*info.cluster))
+    return fail("a cluster of {0:$[x]} blocks is more than the kernel's "
+                "nvvm.cluster_max_blocks",
+                llvm::iterator_range(*info.cluster));
+  return checkCluster(*info.cluster, info.grid);
+}
+
+static llvm::Error describeSizes(gpu::GPUFuncOp kernel, Sites sites,
+                                 KernelInfo &info) {
+  if (llvm::Error error = readStatedSize(
+          kernel, "grid", {"known_grid_size", "gpu.known_grid_size"}, sites,
+          [](gpu::LaunchFuncOp site) {
+            return site.getGridSizeOperandValues();
+          },
+          info.grid))
+    return error;
+  if (llvm::Error error = readStatedSize(
+          kernel, "block",
+          {"known_block_size", "gpu.known_block_size", "nvvm.reqntid"}, sites,
+          [](gpu::LaunchFuncOp site) {
+            return site.getBlockSizeOperandValues();
+          },
+          info.block))
+    return error;
+  if (info.block)
+    if (llvm::Error error = getBlockSize(*info.block).takeError())
+      return error;
+  return describeCluster(kernel, sites, info);
+}
+
+/// Has the PTX ask for the kernel's clusters, so that any launcher gets them.
+/// `ptxas` takes an exact size or an upper bound, but not both.
+static void setDirectives(gpu::GPUFuncOp kernel, const KernelInfo &info) {
+  if (kernel.getKnownBlockSize())
+    kernel->removeAttr(NVVM::NVVMDialect::getReqntidAttrName());
+  if (!info.cluster)
+    return;
+  kernel.setKnownClusterSize(llvm::to_vector_of<int32_t>(*info.cluster));
+  kernel->removeAttr(NVVM::NVVMDialect::getClusterMaxBlocksAttrName());
+}
+
 static llvm::Expected<KernelInfo>
-describeKernel(const Launch &launch, const BufferAnalysis &buffers) {
+describeKernel(const Launch &launch, Sites sites,
+               const BufferAnalysis &buffers) {
   auto kernel = cast<gpu::GPUFuncOp>(launch.kernel);
   if (llvm::Error error = checkPtxName("a kernel's", launch.name))
     return error;
   if (llvm::Error error = checkArguments(kernel))
     return error;
-  if (launch.block)
-    if (llvm::Error error = getBlockSize(*launch.block).takeError())
-      return error;
   KernelInfo info{launch.name, launch.grid, launch.block,
                   launch.dynamicSharedBytes};
+  if (llvm::Error error = describeSizes(kernel, sites, info))
+    return error;
   if (!info.dynamicSharedBytes)
     info.dynamicSharedBytes = measurePool(kernel, buffers);
 
@@ -162,24 +281,30 @@ struct DescribeKernelsPass
   using Base::Base;
 
   void runOnOperation() override {
-    // Launches that differ give their kernel no size to be checked.
-    auto checkBlock = [](gpu::LaunchFuncOp launch) -> WalkResult {
-      auto [x, y, z] = launch.getBlockSizeOperandValues();
-      std::optional<SmallVector<int64_t>> sizes =
-          getConstantIntValues({x, y, z});
-      return sizes ? report(getBlockSize(*sizes).takeError(), launch.getLoc())
+    SymbolTableCollection symbols;
+    DenseMap<Operation *, SmallVector<gpu::LaunchFuncOp>> sites;
+    // Launches that differ give their kernel no block size to be checked.
+    auto addSite = [&](gpu::LaunchFuncOp site) -> WalkResult {
+      sites[symbols.lookupNearestSymbolFrom(site, site.getKernel())].push_back(
+          site);
+      std::optional<Dim3> block =
+          getConstantSizes(site.getBlockSizeOperandValues());
+      return block ? report(getBlockSize(*block).takeError(), site.getLoc())
                    : success();
     };
-    if (getOperation().walk(checkBlock).wasInterrupted())
+    if (getOperation().walk(addSite).wasInterrupted())
       return signalPassFailure();
     BufferAnalysis buffers(getOperation());
     for (const Launch &launch : findLaunches(getOperation())) {
-      if (!isa<gpu::GPUFuncOp>(launch.kernel))
+      auto kernel = dyn_cast<gpu::GPUFuncOp>(launch.kernel);
+      if (!kernel)
         continue;
-      llvm::Expected<KernelInfo> info = describeKernel(launch, buffers);
-      if (failed(report(info.takeError(), launch.kernel->getLoc())))
+      llvm::Expected<KernelInfo> info =
+          describeKernel(launch, sites[kernel], buffers);
+      if (failed(report(info.takeError(), kernel.getLoc())))
         return signalPassFailure();
-      setKernelInfo(launch.kernel, *info);
+      setKernelInfo(kernel, *info);
+      setDirectives(kernel, *info);
       ++numKernels;
     }
   }

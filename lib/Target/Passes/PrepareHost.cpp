@@ -27,9 +27,13 @@ struct HostBuilder : ImplicitLocOpBuilder {
     stream = LLVM::ZeroOp::create(*this, getType<LLVM::LLVMPointerType>());
   }
 
-  /// The stream is the last argument of each.
   Error call(StringRef name, SmallVector<Value> arguments = {}) {
-    arguments.push_back(stream);
+    return callOn(stream, name, std::move(arguments));
+  }
+
+  /// The stream is the last argument of each function.
+  Error callOn(Value queue, StringRef name, SmallVector<Value> arguments = {}) {
+    arguments.push_back(queue);
     std::optional<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
         *this, module, name, llvm::to_vector(ValueRange(arguments).getTypes()),
         getType<LLVM::LLVMVoidType>());
@@ -128,6 +132,18 @@ static SmallVector<Value> cloneOnStream(HostBuilder &b, Operation *op,
 static Error enqueue(RewriterBase &rewriter, Operation *op) {
   HostBuilder b(rewriter, op);
   SmallVector<Value> results;
+  auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
+  Value ownStream = launch ? launch.getAsyncObject() : Value();
+  if (ownStream) {
+    // Waiting before and after puts the launch in that stream's order.
+    if (ownStream.getType() != b.stream.getType())
+      return fail("a launch's stream must be an !llvm.ptr, not {0}",
+                  ownStream.getType());
+    if (Error error = b.callOn(ownStream, "mgpuStreamSynchronize"))
+      return error;
+    rewriter.modifyOpInPlace(launch,
+                             [&] { launch.getAsyncObjectMutable().clear(); });
+  }
   if (isa<gpu::MemcpyOp, gpu::MemsetOp>(op)) {
     if (Error error = checkContiguous(op))
       return error;
@@ -141,10 +157,12 @@ static Error enqueue(RewriterBase &rewriter, Operation *op) {
   } else if (!isa<gpu::WaitOp>(op)) {
     return fail("the runtime has no calls for '{0}'", op->getName());
   }
-  if (results.size() < op->getNumResults())
+  bool isAsync = results.size() < op->getNumResults();
+  if (isAsync)
     results.push_back(b.stream);
-  else if (Error error = b.call("mgpuStreamSynchronize"))
-    return error;
+  if (!isAsync || ownStream)
+    if (Error error = b.call("mgpuStreamSynchronize"))
+      return error;
   rewriter.replaceOp(op, results);
   return Error::success();
 }
