@@ -181,6 +181,36 @@ def test_conversion(permute, source, target, perm):
         assert same_bits(permute(data, perm, source, result=dtype, result_type=target), wanted.astype(dtype))
 
 
+@pytest.mark.parametrize("arch", ["sm_80", "sm_89"])
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [("f32", "f8E4M3FN"), ("f16", "f8E5M2"), ("f64", "f8E4M3FNUZ"), ("f32", "f16"), ("f64", "f32"), ("f32", "f64")],
+)
+def test_saturation(launch, cpu_or_hopper, source, target, arch):
+    numbers = np.array([0, 1.3, 240, 250, 448, 465, 57344, 61440, 65520, 1e30, 1e300, np.inf, np.nan])
+    with np.errstate(over="ignore"):
+        data = np.stack([numbers, -numbers]).astype(f"f{int(source[1:]) // 8}")
+    kernel = generate("permute", shape=join(data.shape), perm="1,0", type=source, result_type=target, saturate=True)
+    (got,) = launch(kernel, cpu_or_hopper, [data], 1, f"--arch={arch}")
+    if target.startswith("f8"):
+        values = decode(target)
+        largest = values[np.isfinite(values)].max()
+        np.testing.assert_array_equal(values[got], nearest(target, data.T.astype("f8").clip(-largest, largest)))
+    else:
+        largest = float(np.finfo(got.dtype).max)
+        np.testing.assert_array_equal(got, data.T.astype("f8").clip(-largest, largest).astype(got.dtype))
+
+
+def test_the_instruction_saturates_by_itself():
+    ptx = compile_kernel(generate("permute", shape="64x64", perm="1,0", result_type="f8E4M3FN", saturate=True))[0]
+    assert set(re.findall(r"(\w+)\S*\.f32", ptx)) == {"cvt"}
+
+
+def test_only_a_conversion_saturates():
+    with pytest.raises(ToolError, match="only a conversion can saturate"):
+        generate("permute", shape="4x4", perm="1,0", saturate=True)
+
+
 def test_the_manifest_says_how_to_compute_the_grid():
     source = generate("permute", shape="?x7x?x64", perm="2,1,0,3", method="direct", tile="4x1x8x64", name="heads")
     kernel = compile_kernel(source)[1]

@@ -38,12 +38,13 @@ static nb::bytes writePermute(const OpenNumbers &shape, const Numbers &perm,
                               const OpenNumbers &strides,
                               const std::string &type,
                               const std::string &resultType, int64_t alignment,
-                              int64_t outputAlignment) {
+                              int64_t outputAlignment, bool saturates) {
   std::string text;
   runInSession([&](Session &session) -> Error {
     PermuteOptions options{
         withDynamic(shape), perm,           {}, {}, withDynamic(strides),
         alignment,          outputAlignment};
+    options.saturates = saturates;
     if (Error error =
             session.parseElementType(type).moveInto(options.elementType))
       return error;

@@ -6,7 +6,6 @@
 #include "llvm/ADT/ScopeExit.h"
 
 #include <mutex>
-#include <nanobind/ndarray.h>
 
 using llvm::Error;
 using llvm::Expected;
@@ -15,13 +14,34 @@ namespace mlir::swz {
 
 using Values = std::vector<uint64_t>;
 using Sizes = std::optional<std::array<int64_t, 3>>;
-/// The grid, the block and the dynamic shared bytes, where they are given.
-using Launch = std::tuple<Sizes, Sizes, std::optional<int64_t>>;
+/// The grid, the block, the dynamic shared bytes and the cluster, where they
+/// are given.
+using Launch = std::tuple<Sizes, Sizes, std::optional<int64_t>, Sizes>;
 /// Bytes of the host from one address to another, whether the kernel writes to
 /// them, and the parameters that point there.
 using Region = std::tuple<uint64_t, uint64_t, bool, std::vector<size_t>>;
 
 namespace {
+
+/// DLPack's `DLTensor`, with which a capsule of the old kind starts.
+struct DlpackTensor {
+  char *data;
+  int32_t deviceKind, deviceNumber, rank;
+  uint8_t code, bits;
+  uint16_t lanes;
+  /// The strides are null for a dense array.
+  const int64_t *shape, *strides;
+  uint64_t byteOffset;
+};
+
+/// `DLManagedTensorVersioned`. Another major version may move what follows the
+/// deleter.
+struct VersionedTensor {
+  uint32_t major, minor;
+  void *manager, *deleter;
+  uint64_t flags;
+  DlpackTensor tensor;
+};
 
 struct Gpu {
   explicit Gpu(int ordinal) {
@@ -60,8 +80,8 @@ Loaded::Loaded(const Gpu *gpu, const nb::bytes &code,
 }
 
 static Invocation getInvocation(Values values, const Launch &launch) {
-  const auto &[grid, block, sharedBytes] = launch;
-  return {std::move(values), grid, block, sharedBytes};
+  const auto &[grid, block, sharedBytes, cluster] = launch;
+  return {std::move(values), grid, block, sharedBytes, cluster};
 }
 
 void Loaded::enqueue(Values values, const Launch &launch, uintptr_t stream) {
@@ -115,21 +135,38 @@ void Loaded::emulate(Values values, const Launch &launch,
   runInSession(run);
 }
 
-/// The address, shape, strides, type and device in a DLPack capsule. They hold
-/// while the array that it came from lives.
-static nb::tuple readCapsule(const nb::ndarray<nb::ro> &array) {
-  auto list = [&](const int64_t *numbers) {
-    auto size = static_cast<Py_ssize_t>(array.ndim());
-    auto tuple = nb::steal<nb::tuple>(PyTuple_New(size));
-    for (Py_ssize_t dim = 0; dim < size; ++dim)
-      PyTuple_SetItem(tuple.ptr(), dim, PyLong_FromLongLong(numbers[dim]));
-    return tuple;
+static nb::object toTuple(const int64_t *numbers, Py_ssize_t size) {
+  nb::object tuple = nb::steal(PyTuple_New(size));
+  for (Py_ssize_t index = 0; index < size; ++index)
+    PyTuple_SetItem(tuple.ptr(), index, PyLong_FromLongLong(numbers[index]));
+  return tuple;
+}
+
+/// The address, shape, strides, type, device and flags in a DLPack capsule. It
+/// is not consumed, so they hold until it is destroyed.
+static nb::tuple readCapsule(nb::handle capsule) {
+  auto open = [&](const char *name) {
+    return PyCapsule_IsValid(capsule.ptr(), name)
+               ? PyCapsule_GetPointer(capsule.ptr(), name)
+               : nullptr;
   };
-  nb::dlpack::dtype type = array.dtype();
-  return nb::make_tuple(llvm::bit_cast<uintptr_t>(array.data()),
-                        list(array.shape_ptr()), list(array.stride_ptr()),
-                        nb::make_tuple(type.code, type.bits, type.lanes),
-                        array.device_type(), array.device_id());
+  const auto *tensor = static_cast<DlpackTensor *>(open("dltensor"));
+  uint64_t flags = 0;
+  if (!tensor) {
+    const auto *versioned =
+        static_cast<VersionedTensor *>(open("dltensor_versioned"));
+    if (!versioned || versioned->major != 1)
+      throw nb::type_error(
+          "__dlpack__ gave no unused capsule of DLPack 0 or 1");
+    tensor = &versioned->tensor;
+    flags = versioned->flags;
+  }
+  return nb::make_tuple(
+      llvm::bit_cast<uintptr_t>(tensor->data) + tensor->byteOffset,
+      toTuple(tensor->shape, tensor->rank),
+      tensor->strides ? toTuple(tensor->strides, tensor->rank) : nb::none(),
+      nb::make_tuple(tensor->code, tensor->bits, tensor->lanes),
+      tensor->deviceKind, tensor->deviceNumber, flags);
 }
 
 static uint64_t readScalar(const std::string &text, const std::string &type) {
@@ -140,7 +177,7 @@ static uint64_t readScalar(const std::string &text, const std::string &type) {
 
 void bindDevices(nb::module_ &module) {
   module.def("read_scalar", readScalar);
-  module.def("read_capsule", readCapsule, nb::arg().noconvert());
+  module.def("read_capsule", readCapsule);
   nb::class_<Gpu>(module, "Gpu")
       .def(nb::init<int>())
       .def_prop_ro("arch", [](const Gpu &gpu) {

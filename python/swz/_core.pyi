@@ -3,8 +3,8 @@ from typing import TypeAlias
 
 VERSION: str
 
-# The grid, the block and the dynamic shared bytes.
-Launch: TypeAlias = tuple[Sequence[int] | None, Sequence[int] | None, int | None]
+# The grid, the block, the dynamic shared bytes and the cluster.
+Launch: TypeAlias = tuple[Sequence[int] | None, Sequence[int] | None, int | None, Sequence[int] | None]
 
 class Error(RuntimeError):
     """What swz refuses or cannot do. The message has its diagnostics, with their places."""
@@ -19,6 +19,7 @@ def write_permute(
     result_type: str,
     alignment: int,
     output_alignment: int,
+    saturates: bool,
     /,
 ) -> bytes: ...
 def compile(
@@ -45,7 +46,7 @@ def count_conflicts(
 ) -> tuple[str, str, str]: ...
 def read_capsule(
     capsule: object, /
-) -> tuple[int, tuple[int, ...], tuple[int, ...], tuple[int, int, int], int, int]: ...
+) -> tuple[int, tuple[int, ...], tuple[int, ...] | None, tuple[int, int, int], int, int, int]: ...
 def read_scalar(text: str, type: str, /) -> int: ...
 
 class Tile:

@@ -17,16 +17,18 @@ import numpy
 from swz import _plans, _xla
 from swz._binding import Parameter, check_array, read_number
 from swz._kernel import start
-from swz._libraries import Library
+from swz._libraries import Library, check_version, could_round_twice
 from swz._programs import Launch, Recipe
 from swz._types import name_type
 from swz._views import CPU, View, dense_strides
+
+check_version("jax")
 
 
 class Jax(Library):
     is_mutable = False
 
-    def prepare_to_write(self, array: Any) -> None:
+    def prepare_to_write(self, array: Any, view: View) -> None:
         raise TypeError("a JAX array cannot be written; if all arrays are JAX's, the kernel returns new ones")
 
 
@@ -74,17 +76,22 @@ def custom_call(
 ) -> Any:
     number = number_call((function, detail, tuple(name_type(array.dtype) for array in (*operands, *results))))
     shapes = [jax.ShapeDtypeStruct(result.shape, result.dtype) for result in results]
-    return jax.ffi.ffi_call("swz", shapes, input_output_aliases=aliases, vmap_method="sequential")(
-        *operands, call=number
+    # XLA would drop a pure call with no results, such as that of a kernel which only prints.
+    call = jax.ffi.ffi_call(
+        "swz", shapes, has_side_effect=not shapes, input_output_aliases=aliases, vmap_method="sequential"
     )
+    return call(*operands, call=number)
 
 
 def run_permute(dims: tuple[int, ...], views: list[View], stream: int | None) -> None:
     source, target = views
-    _plans.launch(source, dims, target.address, target.type, stream)
+    _plans.launch(JAX, source, dims, target.address, target.type, stream)
 
 
 def trace_permute(x: Any, dims: tuple[int, ...], element: str) -> Any:
+    if could_round_twice(name_type(x.dtype), element):
+        # How XLA rounds these depends on its version and on the device.
+        x = x.astype(element)
     result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), element)
     return custom_call(run_permute, dims, [x], [result], {})[0]
 

@@ -9,12 +9,14 @@ from typing import Any
 
 from swz import _core, _programs
 from swz._binding import Parameter, bind, check_array, check_overlaps, list_explicit, read_number
-from swz._libraries import find_library
+from swz._libraries import find_library, is_instance
 from swz._programs import Launch, Options, Recipe
 from swz._sources import read_source
 from swz._views import View, name_device
 
 Sizes = int | Sequence[int]
+# What to compile, which of its kernels to launch, and how.
+Call = tuple[Recipe, str, Launch]
 
 
 def read_sizes(name: str, sizes: Sizes | None) -> tuple[int, ...]:
@@ -94,6 +96,7 @@ class Kernel:
         *arguments: Any,
         grid: Sizes | None = None,
         block: Sizes | None = None,
+        cluster: Sizes | None = None,
         dynamic_shared_bytes: int | None = None,
     ) -> Any:
         """Launches the kernel, with an array or a number for each of its arguments.
@@ -110,22 +113,36 @@ class Kernel:
         if len(arguments) != len(parameters):
             raise TypeError(f"@{name} has {len(parameters)} arguments, but gets {len(arguments)}")
         shared = None if dynamic_shared_bytes is None else operator.index(dynamic_shared_bytes)
-        launch = Launch(read_sizes("grid", grid) or None, read_sizes("block", block) or None, shared)
+        launch = Launch(
+            read_sizes("grid", grid) or None,
+            read_sizes("block", block) or None,
+            shared,
+            read_sizes("cluster", cluster) or None,
+        )
         arrays = [place for place, parameter in enumerate(parameters) if parameter["kind"] != "scalar"]
-        written = [place for place in arrays if parameters[place]["written"]]
         if not arrays:
             raise TypeError(f"@{name} takes no array, so there is no device to launch it on")
-        leader = arguments[(written or arrays)[0]]
-        if not (library := find_library(leader)).is_mutable:
-            from swz._jax import launch_kernel
+        call = (self._recipe, name, launch)
+        if tensors := [arguments[place] for place in arrays if is_instance(arguments[place], "torch", "Tensor")]:
+            import swz._torch
 
-            return launch_kernel((self._recipe, name, launch), parameters, arguments)
-        stream = library.get_stream(leader)
-        bound = [
-            read_argument(place, *pair, stream) for place, pair in enumerate(zip(parameters, arguments, strict=True))
-        ]
-        start(self._recipe, name, launch, bound, stream)
-        return None
+            if any(map(swz._torch.is_traced, tensors)):
+                return swz._torch.record_launch(call, parameters, arguments)
+        return launch_now(call, parameters, arguments)
+
+
+def launch_now(call: Call, parameters: Sequence[Parameter], arguments: Sequence[Any]) -> Any:
+    """Launches on the stream of the first array that is written, or else of the first array."""
+    arrays = [place for place, parameter in enumerate(parameters) if parameter["kind"] != "scalar"]
+    written = [place for place in arrays if parameters[place]["written"]]
+    leader = arguments[(written or arrays)[0]]
+    if not (library := find_library(leader)).is_mutable:
+        from swz._jax import launch_kernel
+
+        return launch_kernel(call, parameters, arguments)
+    stream = library.get_stream(leader)
+    bound = [read_argument(place, *pair, stream) for place, pair in enumerate(zip(parameters, arguments, strict=True))]
+    return start(*call, bound, stream)
 
 
 def read_argument(place: int, parameter: Parameter, argument: Any, stream: int | None) -> View | int:
@@ -135,7 +152,7 @@ def read_argument(place: int, parameter: Parameter, argument: Any, stream: int |
         library = find_library(argument)
         check_array(parameter, view := library.view(argument, stream))
         if parameter["written"]:
-            library.prepare_to_write(argument)
+            library.prepare_to_write(argument, view)
         return view
     except (TypeError, ValueError, _core.Error) as error:
         raise type(error)(f"argument {place}: {error}") from None

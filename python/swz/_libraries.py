@@ -1,16 +1,55 @@
-"""What DLPack leaves to each array library: its current stream, its allocator, and what may be written."""
+"""What DLPack leaves to each array library: its current stream, its allocator, its conversions, and what may be written."""
 
+import functools
+import re
 import sys
 from typing import Any
 
+from swz._core import Error
 from swz._types import name_type
 from swz._views import CPU, View, find_device, read_capsule
+
+# The newest whose types swz reads. 1.1 brought fp8.
+DLPACK_VERSION = (1, 1)
+# Each module's name for users, and its oldest version that works.
+OLDEST = {"torch": ("PyTorch", (2, 5)), "jax": ("JAX", (0, 6)), "cupy": ("CuPy", (13, 0))}
+
+
+def read_version(module: str) -> tuple[int, ...]:
+    """The major and minor version of a module that is loaded."""
+    return tuple(map(int, re.findall(r"\d+", sys.modules[module].__version__)[:2]))
+
+
+@functools.cache
+def check_version(module: str) -> None:
+    name, oldest = OLDEST[module]
+    if read_version(module) < oldest:
+        raise Error(f"swz needs {name} {oldest[0]}.{oldest[1]} or later, but this is {sys.modules[module].__version__}")
+
+
+def export(array: Any, **options: Any) -> object:
+    """A DLPack capsule for the array's own memory."""
+    try:
+        try:
+            return array.__dlpack__(max_version=DLPACK_VERSION, copy=False, **options)
+        except TypeError:
+            # A library from before DLPack 1.0 lacks those keywords, and never copies.
+            return array.__dlpack__(**options)
+    except BufferError as error:
+        raise ValueError(f"the array's library cannot share its memory: {error}") from None
+
+
+def could_round_twice(source: str, target: str) -> bool:
+    """Whether a kernel, which converts by way of float32, could give another result than one rounding does."""
+    return source == "float64" and target not in ("float64", "float32")
 
 
 class Library:
     """Any library with DLPack and the array API. Its work is taken to be on CUDA's default stream."""
 
     is_mutable = True
+    # The types to which it converts what is too large as their largest number.
+    saturated: tuple[str, ...] = ()
 
     def get_stream(self, array: Any) -> int | None:
         """None on the CPU."""
@@ -19,12 +58,16 @@ class Library:
     def view(self, array: Any, stream: int | None) -> View:
         """Also makes `stream` wait for the work that writes `array`."""
         if stream is None or self.get_stream(array) is None:
-            return read_capsule(array.__dlpack__())
+            return read_capsule(export(array))
         # DLPack calls the default stream 1.
-        return read_capsule(array.__dlpack__(stream=stream or 1))
+        return read_capsule(export(array, stream=stream or 1))
 
-    def get_address(self, array: Any) -> int:
-        return self.view(array, self.get_stream(array)).address
+    def locate(self, new: Any) -> tuple[int, object]:
+        """The address of an array from `allocate`, and an object that must live until the launch is queued."""
+        view = self.view(new, self.get_stream(new))
+        if view.is_read_only or not view.is_dense():
+            raise ValueError("the library's new arrays are read-only or not row-major; pass one as out")
+        return view.address, view
 
     def allocate(self, like: Any, shape: tuple[int, ...], element: str | None) -> Any:
         space = like.__array_namespace__()
@@ -32,15 +75,25 @@ class Library:
 
     def tidy(self, array: Any) -> Any:
         """`array`, or a copy if its strides are negative or not in whole elements."""
-        return array
+        view = self.view(array, self.get_stream(array))
+        if view.has_strides([None] * len(view.shape)):
+            return array
+        return array.__array_namespace__().asarray(array, copy=True)
+
+    def narrow(self, array: Any, element: str) -> Any:
+        """An array of float64, converted by the library itself unless it goes by way of float32 as a kernel does."""
+        space = array.__array_namespace__()
+        return space.astype(array, getattr(space, element))
 
     def read(self, array: Any) -> tuple[Any, View, int | None]:
         """The tidy array, its view and its stream."""
         array, stream = self.tidy(array), self.get_stream(array)
         return array, self.view(array, stream), stream
 
-    def prepare_to_write(self, array: Any) -> None:
+    def prepare_to_write(self, array: Any, view: View) -> None:
         """Raises an error if that is not allowed."""
+        if view.is_read_only:
+            raise ValueError("an array to be written is read-only")
 
     def assign(self, target: Any, source: Any) -> None:
         target[...] = source
@@ -59,9 +112,8 @@ class NumPy(Library):
         element = name_type(array.dtype)
         if not self.has_whole_elements(array):
             raise ValueError("a kernel cannot take a NumPy array whose elements are misaligned or byte-swapped")
-        return View(
-            array.ctypes.data, array.shape, tuple(step // array.itemsize for step in array.strides), element, CPU
-        )
+        strides = tuple(step // array.itemsize for step in array.strides)
+        return View(array.ctypes.data, array.shape, strides, element, CPU, not array.flags.writeable)
 
     def allocate(self, like: Any, shape: tuple[int, ...], element: str | None) -> Any:
         return sys.modules["numpy"].empty(shape, element or like.dtype)
@@ -72,9 +124,8 @@ class NumPy(Library):
             return array
         return array.astype(array.dtype.newbyteorder("="), order="C")
 
-    def prepare_to_write(self, array: Any) -> None:
-        if not array.flags.writeable:
-            raise ValueError("an array to be written is read-only")
+    def narrow(self, array: Any, element: str) -> Any:
+        return array.astype(element)
 
 
 class CuPy(Library):
@@ -85,8 +136,8 @@ class CuPy(Library):
         with array.device:
             return super().view(array, stream)
 
-    def get_address(self, array: Any) -> int:
-        return int(array.data.ptr)
+    def locate(self, new: Any) -> tuple[int, object]:
+        return int(new.data.ptr), new
 
     def allocate(self, like: Any, shape: tuple[int, ...], element: str | None) -> Any:
         with like.device:
@@ -97,6 +148,10 @@ class CuPy(Library):
             return array
         with array.device:
             return array.copy()
+
+    def narrow(self, array: Any, element: str) -> Any:
+        with array.device:
+            return array.astype(element)
 
 
 def is_instance(array: object, module: str, name: str) -> bool:
@@ -118,6 +173,7 @@ def find_library(array: object) -> Library:
     if is_instance(array, "numpy", "ndarray"):
         return NumPy()
     if is_instance(array, "cupy", "ndarray"):
+        check_version("cupy")
         return CuPy()
     if hasattr(array, "__dlpack__"):
         return Library()

@@ -19,7 +19,7 @@ def permute(x: Array, dims: Sequence[int], *, dtype: Any = None, out: Array | No
     for checking and is slow. In PyTorch it has a gradient, and it can be used under `torch.compile` and `jax.jit`.
 
     Args:
-        dtype: A float type to convert floats to, rounding as PyTorch does.
+        dtype: A float type to convert floats to, as the array's own library does.
         out: An array to write the result to and to return. Its dtype is the default for `dtype`.
     """
     result: Array

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from swz import _programs
 from swz._binding import bind
-from swz._libraries import Library
+from swz._libraries import Library, could_round_twice
 from swz._patterns import Family, Pattern, list_short_extents
 from swz._programs import Launch, Permutation, Recipe
 from swz._types import TYPES
@@ -76,7 +76,14 @@ class Plan:
     """All but the addresses of a permutation that has elements. `low_bits` are those of the two addresses."""
 
     def __init__(
-        self, shape: Numbers, strides: Numbers, dims: Numbers, types: tuple[str, str], device: int, low_bits: Numbers
+        self,
+        shape: Numbers,
+        strides: Numbers,
+        dims: Numbers,
+        types: tuple[str, str],
+        saturates: bool,
+        device: int,
+        low_bits: Numbers,
     ) -> None:
         check_conversion(*types)
         # In the order of memory, a view that is only permuted is dense.
@@ -101,7 +108,8 @@ class Plan:
             axes, perm = list_axes(shape, strides, perm, family.choose(exact))
         shape, strides, extents, steps = zip(*axes, strict=True) if axes else [()] * 4
 
-        problem = Permutation(extents, perm, steps if given or is_open else (), source, target, *alignments)
+        steps = steps if given or is_open else ()
+        problem = Permutation(extents, perm, steps, source, target, alignments[0], alignments[1], saturates)
         compiled.add(problem)
         self.program = _programs.load(Recipe(problem), "permute", device)
         result = tuple(shape[dim] for dim in perm)
@@ -121,19 +129,30 @@ class Plan:
 get_plan = functools.lru_cache(KEPT_CALLS)(Plan)
 
 
-def launch(source: View, dims: Numbers, target: int, element: str, stream: int | None) -> None:
+def launch(library: Library, source: View, dims: Numbers, target: int, element: str, stream: int | None) -> None:
     """Writes the dense array at `target`."""
-    address, shape, strides, own, device = source
+    address, shape, strides, own, device, _, _ = source
     if 0 in shape:
         return check_conversion(own, element)
     low_bits = (address % WIDEST_BYTES, target % WIDEST_BYTES)
-    get_plan(shape, strides, dims, (own, element), device, low_bits).launch(address, target, stream)
+    saturates = own != element and element in library.saturated
+    get_plan(shape, strides, dims, (own, element), saturates, device, low_bits).launch(address, target, stream)
+
+
+def read_input(library: Library, array: Any, element: str | None) -> tuple[Any, View, int | None]:
+    """As `Library.read`, for an array that is to be converted to `element`."""
+    array, source, stream = library.read(array)
+    if element is None or not could_round_twice(source.type, element):
+        return array, source, stream
+    check_conversion(source.type, element)
+    return library.read(library.narrow(array, element))
 
 
 def permute_new(library: Library, array: Any, dims: Numbers, element: str | None) -> Any:
-    array, source, stream = library.read(array)
+    array, source, stream = read_input(library, array, element)
     result = library.allocate(array, permute_shape(source.shape, dims), element)
-    launch(source, dims, library.get_address(result), element or source.type, stream)
+    target, _keeper = library.locate(result)
+    launch(library, source, dims, target, element or source.type, stream)
     return result
 
 
@@ -146,13 +165,15 @@ def permute_into(library: Library, array: Any, dims: Numbers, element: str | Non
         raise ValueError(f"the input is on {name_device(source.device)}, but out is on {name_device(target.device)}")
     if element not in (None, target.type):
         raise TypeError(f"dtype is {element}, but that of out is {target.type}")
-    library.prepare_to_write(out)
+    library.prepare_to_write(out, target)
+    if could_round_twice(source.type, target.type):
+        array, source, stream = read_input(library, array, target.type)
     order = sorted(range(len(shape)), key=lambda dim: -target.strides[dim])
     stored = target._replace(
         shape=tuple(shape[dim] for dim in order), strides=tuple(target.strides[dim] for dim in order)
     )
     if tidied is out and stored.is_dense() and not source.may_overlap(target):
-        launch(source, tuple(dims[dim] for dim in order), target.address, target.type, stream)
+        launch(library, source, tuple(dims[dim] for dim in order), target.address, target.type, stream)
     else:
         library.assign(out, permute_new(library, array, dims, target.type))
     return out

@@ -38,6 +38,7 @@ class Permutation(NamedTuple):
     result_type: str
     alignment: int
     output_alignment: int
+    saturates: bool
 
 
 class Recipe(NamedTuple):
@@ -57,6 +58,7 @@ class Launch(NamedTuple):
     grid: Sequence[int] | None = None
     block: Sequence[int] | None = None
     dynamic_shared_bytes: int | None = None
+    cluster: Sequence[int] | None = None
 
 
 @functools.cache

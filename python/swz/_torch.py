@@ -1,24 +1,46 @@
-"""PyTorch's tensors, and the custom op torch.ops.swz.permute.
+"""PyTorch's tensors, and the custom ops torch.ops.swz.permute and torch.ops.swz.launch.
 
-The op costs more than a launch does, so a call takes it only where PyTorch has to see the operation.
+An op costs more than a launch does, so a call takes one only where PyTorch has to see the operation.
 """
 
+import functools
+import json
+import numbers
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch.autograd import forward_ad
 
-from swz._libraries import Library
+from swz._binding import Parameter, read_number
+from swz._core import Error
+from swz._kernel import Call, launch_now
+from swz._libraries import Library, check_version, read_version
 from swz._plans import check_conversion, permute_into, permute_new, read_dims
+from swz._programs import KEPT_KERNELS, Launch, Options, Recipe, Source
 from swz._types import TYPES, name_type
 from swz._views import View, read_capsule
+
+check_version("torch")
 
 DTYPES = {name: getattr(torch, name) for name in TYPES if hasattr(torch, name)}
 NAMES = {dtype: name for name, dtype in DTYPES.items()}
 
 
+def check_no_grad(written: torch.Tensor) -> None:
+    if written.requires_grad and torch.is_grad_enabled():
+        raise ValueError("autograd cannot follow a write to a tensor that requires grad; use torch.no_grad()")
+
+
+def read_tensor(tensor: torch.Tensor) -> View:
+    # Older versions have no DLPack type for fp8.
+    if (name := NAMES.get(tensor.dtype, "")).startswith("float8"):
+        return read_capsule(torch._C._to_dlpack(tensor.view(torch.uint8)))._replace(type=name)
+    return read_capsule(torch._C._to_dlpack(tensor))
+
+
 class Torch(Library):
+    saturated = ("float8_e4m3fn",) if read_version("torch") >= (2, 12) else ()
+
     def get_stream(self, array: Any) -> int | None:
         # torch.cuda.current_stream takes longer than a launch.
         return torch._C._cuda_getCurrentRawStream(array.get_device()) if array.is_cuda else None
@@ -28,10 +50,10 @@ class Torch(Library):
             raise ValueError("the tensor is lazily conjugated or negated; call resolve_conj() and resolve_neg()")
         if stream is not None and stream != self.get_stream(array):
             return super().view(array.detach(), stream)
-        return read_capsule(torch._C._to_dlpack(array))
+        return read_tensor(array)
 
-    def get_address(self, array: Any) -> int:
-        return array.data_ptr()  # type: ignore[no-any-return]
+    def locate(self, new: Any) -> tuple[int, object]:
+        return new.data_ptr(), new
 
     def allocate(self, like: Any, shape: tuple[int, ...], element: str | None) -> Any:
         return like.new_empty(shape, dtype=DTYPES[element]) if element else like.new_empty(shape)
@@ -39,13 +61,15 @@ class Torch(Library):
     def tidy(self, array: Any) -> Any:
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
 
+    def narrow(self, array: Any, element: str) -> Any:
+        return array
+
     def read(self, array: Any) -> tuple[Any, View, int | None]:
         array = self.tidy(array)
-        return array, read_capsule(torch._C._to_dlpack(array)), self.get_stream(array)
+        return array, read_tensor(array), self.get_stream(array)
 
-    def prepare_to_write(self, array: Any) -> None:
-        if array.requires_grad and torch.is_grad_enabled():
-            raise ValueError("autograd cannot follow a write to a tensor that requires grad; use torch.no_grad()")
+    def prepare_to_write(self, array: Any, view: View) -> None:
+        check_no_grad(array)
         torch.autograd.graph.increment_version(array)
 
 
@@ -101,16 +125,29 @@ torch.library.register_fake("swz::permute", describe, lib=OPS)
 torch.library.register_vmap("swz::permute", batch, lib=OPS)
 
 
-def is_watched(tensor: torch.Tensor) -> bool:
-    """Whether autograd, a tracer, a mode or a subclass has to see what happens to `tensor`."""
+def is_traced(tensor: torch.Tensor) -> bool:
+    """Whether a tracer, a mode or a subclass has to see what happens to `tensor`."""
     return bool(
         type(tensor) not in (torch.Tensor, torch.nn.Parameter)
         or tensor.is_meta
-        or (tensor.requires_grad and torch.is_grad_enabled())
         or torch._C._len_torch_dispatch_stack()
+        or (torch._C._len_torch_function_stack() and has_function_mode())
         or torch._C._are_functorch_transforms_active()
         or torch._C._get_tracing_state()
-        or forward_ad._current_level >= 0
+    )
+
+
+def has_function_mode() -> bool:
+    """The mode of `torch.set_default_device` is common and records nothing, so it does not count."""
+    return any(type(mode).__name__ != "DeviceContext" for mode in torch.overrides._get_current_function_mode_stack())
+
+
+def is_watched(tensor: torch.Tensor) -> bool:
+    """Whether it is traced, or autograd has to see what happens to it."""
+    return (
+        is_traced(tensor)
+        or (tensor.requires_grad and torch.is_grad_enabled())
+        or torch.autograd.forward_ad._current_level >= 0
     )
 
 
@@ -130,3 +167,53 @@ def permute(x: torch.Tensor, dims: tuple[int, ...], dtype: Any, out: Any) -> Any
         return result if out is None else out.copy_(result)
     element = dtype and (NAMES.get(dtype) or name_type(dtype))
     return permute_new(TORCH, x, dims, element) if out is None else permute_into(TORCH, x, dims, element, out)
+
+
+def record_launch(call: Call, parameters: Sequence[Parameter], arguments: Sequence[Any]) -> None:
+    """Launches a kernel through an op. That holds the kernel's source, so a saved graph runs in another process too."""
+    if torch._C._get_tracing_state():
+        # It would record the op, and then remove it as dead code.
+        raise Error("torch.jit.trace cannot keep a kernel's launch; use torch.export, make_fx or torch.compile")
+    read: list[torch.Tensor] = []
+    written: list[torch.Tensor] = []
+    scalars: list[int | float] = []
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        if parameter["kind"] == "scalar":
+            read_number(parameter, argument)
+            scalars.append(int(argument) if isinstance(argument, numbers.Integral) else float(argument))
+        elif not isinstance(argument, torch.Tensor):
+            raise TypeError(f"PyTorch is tracing this launch, so it takes only tensors, not {type(argument).__name__}")
+        elif parameter["written"]:
+            check_no_grad(argument)
+            written.append(argument)
+        else:
+            read.append(argument.detach() if argument.requires_grad else argument)
+    (source, options, arch), name, launch = call
+    assert isinstance(source, Source)
+    fields = [source.text.decode("latin-1"), source.name, options, arch, name, launch, parameters, scalars]
+    torch.ops.swz.launch(json.dumps(fields), read, written)
+
+
+@functools.lru_cache(KEPT_KERNELS)
+def parse_launch(description: str) -> tuple[Call, list[Parameter], list[int | float]]:
+    text, path, options, arch, name, launch, parameters, scalars = json.loads(description)
+    given = Options(*options)
+    recipe = Recipe(Source(text.encode("latin-1"), path), given._replace(block=tuple(given.block)), arch)
+    return (recipe, name, Launch(*launch)), parameters, scalars
+
+
+def run_launch(description: str, read: Sequence[torch.Tensor], written: Sequence[torch.Tensor]) -> None:
+    call, parameters, scalars = parse_launch(description)
+    rest_scalars, rest_read, rest_written = iter(scalars), iter(read), iter(written)
+    arguments = [
+        next(rest_scalars)
+        if parameter["kind"] == "scalar"
+        else next(rest_written if parameter["written"] else rest_read)
+        for parameter in parameters
+    ]
+    launch_now(call, parameters, arguments)
+
+
+OPS.define("launch(str description, Tensor[] read, Tensor(a!)[] written) -> ()", tags=[torch.Tag.pt2_compliant_tag])
+OPS.impl("launch", run_launch, "CompositeExplicitAutograd")
+torch.library.register_fake("swz::launch", lambda description, read, written: None, lib=OPS)

@@ -9,6 +9,8 @@ from swz._types import BY_DLPACK, TYPES
 CPU = -1
 # By DLPack's numbers: host, device, pinned and managed memory.
 IS_ON_GPU = {1: False, 2: True, 3: False, 13: True}
+# DLPack's flags. A write to a copy would not reach the array.
+READ_ONLY, IS_COPIED = 1, 2
 
 
 class View(NamedTuple):
@@ -19,6 +21,9 @@ class View(NamedTuple):
     type: str
     # A GPU's number, or CPU.
     device: int
+    is_read_only: bool = False
+    # The DLPack capsule that it was read from. The address holds only while that lives.
+    capsule: object = None
 
     def is_dense(self) -> bool:
         return self.has_strides(dense_strides(self.shape))
@@ -62,9 +67,13 @@ def name_device(device: int) -> str:
 
 
 def read_capsule(capsule: object) -> View:
-    address, shape, strides, element, kind, number = _core.read_capsule(capsule)
+    address, shape, strides, element, kind, number, flags = _core.read_capsule(capsule)
     if element not in BY_DLPACK:
         raise TypeError(f"swz has no element type with DLPack's code, bits and lanes {element}")
     if not address and 0 not in shape:
         raise ValueError("the array has elements, but no memory")
-    return View(address, shape, strides, BY_DLPACK[element], find_device(kind, number))
+    device = find_device(kind, number)
+    if flags & IS_COPIED and device != CPU:
+        raise ValueError("the array's library exported a copy, which would be freed before the kernel has run")
+    strides = dense_strides(shape) if strides is None else strides
+    return View(address, shape, strides, BY_DLPACK[element], device, bool(flags & (READ_ONLY | IS_COPIED)), capsule)

@@ -77,7 +77,9 @@ def make_handler(target: Target, is_on_gpu: bool) -> Any:
         frame = Frame.from_address(address)
         if frame.extensions and (extension := Extension.from_address(frame.extensions)).type == METADATA_EXTENSION:
             metadata = extension.metadata[0]
-            metadata.version = Version(ctypes.sizeof(Version), None, 0, frame.api[0].version.minor)
+            # An XLA that does not give its version here has 0.1.
+            minor = frame.api[0].version.minor if frame.api else 1
+            metadata.version = Version(ctypes.sizeof(Version), None, 0, minor)
             metadata.traits = 0
             return None
         try:

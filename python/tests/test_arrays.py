@@ -69,6 +69,35 @@ def test_conversion(library):
         check(library, swz.permute(library.put(data), (2, 0, 1), dtype=dtype), data.transpose(2, 0, 1).astype("f2"))
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("source", ["f4", "f8"])
+@pytest.mark.parametrize(
+    "target", ["float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "float8_e4m3fnuz", "float8_e5m2fnuz"]
+)
+def test_conversion_is_that_of_the_library(library, source, target):
+    """Around each type's largest number, and just past ties, where rounding to float32 first would show."""
+    if target != "float16" and library.name != "torch":
+        if library.name == "cupy":
+            pytest.skip("CuPy converts to no such type")
+        pytest.importorskip("ml_dtypes")
+    large = [240, 247, 248, 448, 464, 465, 57344, 61000, 61440, 65519, 65520, 3.4e38, np.inf, np.nan]
+    numbers = np.array([*large, *(1 + 2.0**-bits + 2**-40 for bits in (3, 4, 8, 11))], source)
+    x = library.put(np.stack([numbers, -numbers]))
+    got = swz.permute(x, (1, 0), dtype=target)
+    if library.name == "torch":
+        got, wanted = got.float(), x.T.to(got.dtype).float()
+    else:
+        got, wanted = got.astype("f4"), x.T.astype(target).astype("f4")
+    np.testing.assert_array_equal(library.get(got), library.get(wanted))
+
+
+def test_float64_to_out(mutable):
+    x = mutable.put(np.full((2, 3), 1 + 2**-11 + 2**-40))
+    got, wanted = (mutable.put(np.zeros((3, 2), "f2")) for _ in range(2))
+    wanted[...] = x.T
+    check(mutable, swz.permute(x, (1, 0), out=got), mutable.get(wanted))
+
+
 def test_out(mutable):
     data = np.arange(6 * 20, dtype="f4").reshape(6, 20)
     room = np.full((21, 12), -1, "f2")

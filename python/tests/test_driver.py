@@ -10,6 +10,7 @@ DRIVER = r"""
 #include <string.h>
 #define NOTE(...) (printf(__VA_ARGS__), puts(""), fflush(stdout), 0)
 static long context;
+static int mode;
 int cuInit(unsigned flags) { return 0; }
 int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
 int cuDeviceGetName(char *name, int size, int device) { strcpy(name, "mock"); return 0; }
@@ -19,14 +20,15 @@ int cuCtxPushCurrent_v2(long own) { context = 1000 * context + own; return 0; }
 int cuCtxPopCurrent_v2(long *own) { context /= 1000; return 0; }
 int cuModuleLoadDataEx(long *module, const char *ptx) { *module = 1; return NOTE("load %.5s", strstr(ptx, "sm_")); }
 int cuModuleGetFunction(long *function) { *function = 1; return 0; }
-int cuModuleUnload(long module) { return NOTE("unload"); }
+int cuModuleUnload(long module) { return NOTE("unload in mode %d", mode); }
+int cuThreadExchangeStreamCaptureMode(int *other) { int own = mode; mode = *other; *other = own; return 0; }
 int cuStreamIsCapturing(long stream, int *status) { *status = stream == 8; return 0; }
 int cuLaunchKernel(long function, int gx, int gy, int gz, int bx, int by, int bz, int shared, long stream, long **values) {
   return NOTE("launch in %ld on %ld, %ld apart", context, stream, *values[1] - *values[0]);
 }
 """
 ARRAYS = """
-        import ctypes, numpy as np, swz
+        import ctypes, os, numpy as np, swz
         get_pointer = ctypes.pythonapi.PyCapsule_GetPointer
         get_pointer.restype, get_pointer.argtypes = ctypes.c_void_p, (ctypes.py_object, ctypes.c_char_p)
         swz._libraries.Library.get_stream = lambda self, array: array.stream
@@ -53,25 +55,32 @@ ARRAYS = """
 
 @pytest.fixture
 def notes(python, tmp_path):
-    """A call that the driver above lacks, such as one that waits, is an error."""
+    """A call that the driver above lacks, such as one that waits, is an error. The process ends without unloading."""
     if not shutil.which("cc"):
         pytest.skip("there is no C compiler")
     subprocess.run(
         ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", tmp_path / "libcuda.so.1"], input=DRIVER.encode(), check=True
     )
-    return lambda script: python(f"{ARRAYS}\n        {script}", LD_LIBRARY_PATH=str(tmp_path)).splitlines()
+    return lambda script: python(f"{ARRAYS}\n        {script}; os._exit(0)", LD_LIBRARY_PATH=str(tmp_path)).splitlines()
 
 
 def test_each_launch_is_on_its_device_and_stream(notes):
     assert notes("turn(1, 5); turn(1, 6); turn(0, 0); forget()") == [
         *["context 1", "load sm_90", "launch in 101 on 5, 4096 apart", "launch in 101 on 6, 4096 apart"],
-        *["context 0", "load sm_80", "launch in 100 on 0, 4096 apart", "unload", "unload"],
+        *["context 0", "load sm_80", "launch in 100 on 0, 4096 apart"],
+    ]
+
+
+def test_an_evicted_kernel_is_unloaded_outside_captures(notes):
+    assert notes("turn(0, 5); forget(); turn(0, 8); turn(0, 5); turn(0, 5)")[3:] == [
+        *["load sm_80", "launch in 100 on 8, 4096 apart"],
+        *["unload in mode 2", "launch in 100 on 5, 4096 apart", "launch in 100 on 5, 4096 apart"],
     ]
 
 
 def test_a_captured_kernel_stays_loaded(notes):
-    assert notes("turn(0, 8); forget()")[-1].startswith("launch")
+    assert [note.split()[0] for note in notes("turn(0, 8); forget(); turn(0, 5)")[1:]] == ["load", "launch"] * 2
 
 
 def test_compiling_creates_no_context(notes):
-    assert notes("print(swz.compile('gpu.module @m {}').manifest['arch'])") == ["sm_80"]
+    assert notes("print(swz.compile('gpu.module @m {}').manifest['arch'], flush=True)") == ["sm_80"]

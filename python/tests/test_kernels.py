@@ -108,6 +108,31 @@ def test_bad_launches():
     assert (x == 1).all()
 
 
+CLUSTERED = """gpu.module @kernels { gpu.func @rank(%out: memref<12xindex>) kernel {
+  %block = gpu.block_id x
+  %rank = gpu.cluster_block_id x
+  memref.store %rank, %out[%block] : memref<12xindex>
+  gpu.return
+} }"""
+
+
+def test_clusters(torch_on_gpu):
+    if swz.compile(SCALE).manifest["arch"] in ("sm_75", "sm_80", "sm_86", "sm_87", "sm_89"):
+        pytest.skip("this GPU has no clusters")
+    stated = CLUSTERED.replace(" kernel {", " kernel attributes {known_cluster_size = array<i32: 3, 1, 1>} {")
+    for source, keywords in ((CLUSTERED, {"cluster": 3}), (stated, {})):
+        swz.compile(source)(out := torch_on_gpu.put(np.zeros(12, "i8")), grid=12, block=1, **keywords)
+        assert out.tolist() == [0, 1, 2] * 4
+
+
+def test_bad_clusters():
+    x = np.ones(8, "f4")
+    with pytest.raises(swz.Error, match="a grid of 8x1x1 blocks does not divide into clusters of 3x1x1"):
+        swz.compile(SCALE)["scale"](x, 2, x, grid=8, block=1, cluster=3)
+    with pytest.raises(swz.Error, match="the CPU device cannot run"):
+        swz.compile(CLUSTERED, arch="sm_90")(np.zeros(12, "i8"), grid=12, block=1, cluster=3)
+
+
 def test_arrays_that_must_not_overlap(mutable):
     kernel = swz.compile(TRANSPOSE.replace("%out: memref<32x32xf32>", "%out: memref<32x32xf32> {llvm.noalias}"))
     with pytest.raises(ValueError, match="overlap"):

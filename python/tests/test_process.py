@@ -69,3 +69,23 @@ def test_the_command(python):
     script = "import sys; from swz.__main__ import main; sys.argv[1:] = {}; assert main() == {}"
     assert python(script.format(["--version"], 0)).startswith(f"swz {swz.__version__} ")
     python(script.format(["compile", "missing.mlir"], 1))
+
+
+@pytest.mark.parametrize(
+    ("module", "kind", "version", "message"),
+    [
+        ("torch", "Tensor", "2.4.1+cu121", "PyTorch 2.5 or later, but this is 2.4.1"),
+        ("jax", "Array", "0.4.38", "JAX 0.6 or later, but this is 0.4.38"),
+        ("cupy", "ndarray", "12.3.0", "CuPy 13.0 or later, but this is 12.3.0"),
+    ],
+)
+def test_an_old_library_is_refused(python, module, kind, version, message):
+    assert message in python(f"""
+        import swz, sys, types
+        Array = type("Array", (), {{}})
+        sys.modules["{module}"] = types.SimpleNamespace(__version__="{version}", {kind}=Array)
+        try:
+            swz.permute(Array(), (0,))
+        except swz.Error as error:
+            print(error)
+    """)

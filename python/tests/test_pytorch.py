@@ -1,7 +1,8 @@
-"""swz.permute as an op of PyTorch."""
+"""swz.permute and launches as ops of PyTorch."""
 
 import pytest
 import swz
+from sources import SCALE, TRANSPOSE
 
 torch = pytest.importorskip("torch")
 FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2]
@@ -61,8 +62,69 @@ def test_tracers_and_transforms(x):
 
     for traced in (make_fx(turn)(x), torch.jit.trace(turn, x), torch.compile(turn, backend="eager", fullgraph=True)):
         assert torch.equal(traced(x + 1), (x + 1).permute(2, 0, 1))
+    assert "swz.permute" in make_fx(turn, pre_dispatch=True)(x).code
     assert torch.equal(torch.vmap(lambda x: swz.permute(x, (1, 0)), in_dims=1)(x), x.permute(1, 2, 0))
     assert turn(x.to("meta")).shape == (5, 3, 4)
+
+
+class Scale(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.kernel = swz.compile(SCALE)["scale"]
+
+    def forward(self, x):
+        out = torch.zeros_like(x)
+        self.kernel(x[1::2], 0.5, out[::2], grid=2, block=15)
+        return out + x
+
+
+def trace(how, module, x):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    def function(x):
+        return module(x)
+
+    return {
+        "make_fx": lambda: make_fx(function)(x),
+        "pre_dispatch": lambda: make_fx(function, pre_dispatch=True)(x),
+        "symbolic": lambda: make_fx(function, tracing_mode="symbolic")(x),
+        "export": lambda: torch.export.export(module, (x,), strict=False).run_decompositions().module(),
+        "compile": lambda: torch.compile(module, backend="aot_eager"),
+    }[how]()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("how", ["make_fx", "pre_dispatch", "symbolic", "export", "compile"])
+def test_a_traced_launch_is_kept(x, how):
+    traced = trace(how, Scale(), x := x.float().flatten())
+    for other in (x + 1, x + 2):
+        wanted = other.clone()
+        wanted[::2] += other[1::2] * 0.5
+        assert torch.equal(traced(other), wanted)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="PyTorch 2.5 cannot load an op that writes")
+def test_a_saved_launch_runs_in_another_process(python, tmp_path):
+    torch.export.save(torch.export.export(Scale(), (torch.ones(60),), strict=False), tmp_path / "saved.pt2")
+    python("""
+        import swz.torch, torch
+        assert torch.export.load("saved.pt2").module()(torch.ones(60)).tolist() == [1.5, 1] * 30
+    """)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_launch_that_cannot_be_traced():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    kernel, x = swz.compile(TRANSPOSE), torch.ones(32, 32)
+    other = x.numpy()
+    with pytest.raises(TypeError, match="takes only tensors, not ndarray"):
+        make_fx(lambda out: kernel(other, out))(x.clone())
+    with pytest.raises(swz.Error, match="cannot keep a kernel's launch"):
+        torch.jit.trace(Scale(), torch.ones(60))
+    with pytest.raises(RuntimeError, match="swz::launch"):
+        torch.vmap(lambda out: kernel(x, out) or out)(torch.zeros(2, 32, 32))
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
@@ -91,7 +153,7 @@ def test_the_op_can_be_imported(python):
 
 def test_a_tensor_with_no_memory(x):
     x.untyped_storage().resize_(0)
-    with pytest.raises(ValueError, match="no memory"):
+    with pytest.raises((ValueError, RuntimeError), match=r"no memory|storage of size 0"):
         swz.permute(x, (2, 0, 1))
 
 
@@ -127,6 +189,18 @@ def test_a_graph_outlives_the_caches(torch_on_gpu):
     swz._plans.get_plan.cache_clear()
     swz._programs.load.cache_clear()
     x.normal_()
+    graph.replay()
+    assert torch.equal(y, x.permute(2, 1, 0))
+
+
+def test_eviction_during_a_capture(torch_on_gpu):
+    x = torch.randn(33, 70, 9, device="cuda")
+    swz.permute(x, (1, 0, 2))
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        swz._plans.get_plan.cache_clear()
+        swz._programs.load.cache_clear()
+        y = swz.permute(x, (2, 1, 0))
+    assert torch.equal(swz.permute(x, (1, 0, 2)), x.permute(1, 0, 2))
     graph.replay()
     assert torch.equal(y, x.permute(2, 1, 0))
 

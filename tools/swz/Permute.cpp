@@ -25,6 +25,7 @@ private:
   Command &command;
   cl::opt<std::string> &shape, &perm, &type, &resultType, &strides;
   cl::opt<int64_t> &alignment, &outputAlignment;
+  cl::opt<bool> &saturates;
 };
 
 } // namespace
@@ -53,7 +54,10 @@ ProblemFlags::ProblemFlags(Command &command)
           cl::init(PermuteOptions().alignment))),
       outputAlignment(command.add<int64_t>(
           "output-alignment", "bytes", "The same for the output",
-          cl::init(PermuteOptions().outputAlignment))) {}
+          cl::init(PermuteOptions().outputAlignment))),
+      saturates(command.add<bool>(
+          "saturate", "",
+          "Convert what is too large to the result type's largest number")) {}
 
 /// Numbers between 'x' or ',', also as Python prints a tuple or a list.
 static Error readList(const cl::opt<std::string> &flag, bool takesDynamic,
@@ -76,6 +80,7 @@ Expected<PermuteOptions> ProblemFlags::get() const {
   PermuteOptions options;
   options.alignment = alignment;
   options.outputAlignment = outputAlignment;
+  options.saturates = saturates;
   for (auto [flag, numbers] : {std::pair{&shape, &options.shape},
                                {&perm, &options.perm},
                                {&strides, &options.strides}})

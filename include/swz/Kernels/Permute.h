@@ -47,6 +47,10 @@ struct PermuteOptions {
   int64_t threads = 0;
   /// The bytes that a thread stores at a time.
   int64_t storeBytes = 0;
+
+  /// Whether the conversion to `resultType` stops at its largest finite number,
+  /// also for an infinity. NaN stays NaN.
+  bool saturates = false;
 };
 
 struct PermutePlan {

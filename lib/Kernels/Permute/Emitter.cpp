@@ -156,17 +156,33 @@ Value Emitter::loadIf(const Int &condition, Value memref, const Int &offset,
   return branch.getResult(0);
 }
 
+/// `vector`, limited to the finite numbers of `range`. NaN stays NaN.
+static Value clamp(ImplicitLocOpBuilder &b, Value vector, FloatType range) {
+  auto type = cast<VectorType>(vector.getType());
+  auto most = APFloat::getLargest(range.getFloatSemantics()).convertToDouble();
+  auto splat = [&](double limit) -> Value {
+    Attribute number = b.getFloatAttr(type.getElementType(), limit);
+    return arith::ConstantOp::create(b, DenseElementsAttr::get(type, number));
+  };
+  Value raised = arith::MaximumFOp::create(b, vector, splat(-most));
+  return arith::MinimumFOp::create(b, raised, splat(most));
+}
+
 /// Like PyTorch, it goes by way of f32.
 Value Emitter::convert(Value vector) {
   if (problem.source == problem.target)
     return vector;
-  for (Type element : {Type(b.getF32Type()), problem.target}) {
+  auto resize = [&](Type element) {
     auto type = cast<VectorType>(vector.getType());
     if (type.getElementTypeBitWidth() < element.getIntOrFloatBitWidth())
       vector = arith::ExtFOp::create(b, type.clone(element), vector);
     else if (type.getElementType() != element)
       vector = arith::TruncFOp::create(b, type.clone(element), vector);
-  }
+  };
+  resize(problem.target.isF64() ? problem.target : b.getF32Type());
+  if (problem.saturates)
+    vector = clamp(b, vector, cast<FloatType>(problem.target));
+  resize(problem.target);
   return vector;
 }
 

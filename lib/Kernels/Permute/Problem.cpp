@@ -114,6 +114,8 @@ static Error chooseTypes(PermuteProblem &problem) {
                   "or an fp8 type",
                   type, problem.resultType);
     problem.target = problem.resultType;
+  } else if (problem.saturates) {
+    return fail("only a conversion can saturate; give another result type");
   }
   problem.sourceBytes = getElementBytes(problem.source);
   problem.targetBytes = getElementBytes(problem.target);

@@ -10,6 +10,7 @@
 
 #include "IR/CreatedDialects.h"
 #include "Target/Rewrites/Rewrites.h"
+#include "mlir/IR/Matchers.h"
 
 #include <cmath>
 
@@ -175,18 +176,36 @@ static Value decodeInHardware(Bits &b, Value bytes, Type small) {
   });
 }
 
+/// x, if `value` is `minimumf(maximumf(x, -limit), limit)`, and otherwise null.
+static Value matchClamp(Value value, double limit) {
+  auto isConstant = [](Value operand, double number) {
+    APFloat found(0.0);
+    return matchPattern(operand, m_ConstantFloat(&found)) &&
+           found.isExactlyValue(number);
+  };
+  auto upper = value.getDefiningOp<arith::MinimumFOp>();
+  if (!upper || !isConstant(upper.getRhs(), limit))
+    return {};
+  auto lower = upper.getLhs().getDefiningOp<arith::MaximumFOp>();
+  return lower && isConstant(lower.getRhs(), -limit) ? lower.getLhs() : Value();
+}
+
 static Value encodeInHardware(Bits &b, Value value, Type small) {
-  Value bytes =
-      convertPairs(b, value, b.getI8Type(), [&](Value low, Value high) {
-        return NVVM::ConvertF32x2ToF8x2Op::create(
-            b, VectorType::get(2, b.getI8Type()), high, low,
-            NVVM::FPRoundingMode::RN, NVVM::SaturationMode::SATFINITE,
-            /*relu=*/false, small);
-      });
-  // The instruction stops at the largest number, but `truncf` goes one further
-  // from half a place above it on. A tie goes to the even one of the two.
   Format format(small);
   double largest = APFloat::getLargest(format.semantics).convertToDouble();
+  Value unclamped = matchClamp(value, largest);
+  Value bytes = convertPairs(b, unclamped ? unclamped : value, b.getI8Type(),
+                             [&](Value low, Value high) {
+                               return NVVM::ConvertF32x2ToF8x2Op::create(
+                                   b, VectorType::get(2, b.getI8Type()), high,
+                                   low, NVVM::FPRoundingMode::RN,
+                                   NVVM::SaturationMode::SATFINITE,
+                                   /*relu=*/false, small);
+                             });
+  if (unclamped)
+    return bytes;
+  // The instruction stops at the largest number, but `truncf` goes one further
+  // from half a place above it on. A tie goes to the even one of the two.
   double tie =
       largest + std::ldexp(1, std::ilogb(largest) - format.fraction - 1);
   Value overflows =
