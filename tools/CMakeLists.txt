@@ -14,6 +14,7 @@ add_library(SwzCommands OBJECT
   common/Session.cpp
   swz/Bindings.cpp
   swz/Command.cpp
+  swz/Comparison.cpp
   swz/Compile.cpp
   swz/Conflicts.cpp
   swz/Gen.cpp
@@ -22,10 +23,13 @@ add_library(SwzCommands OBJECT
   swz/Main.cpp
   swz/Npy.cpp
   swz/Permute.cpp
+  swz/RandomArguments.cpp
   swz/Run.cpp
+  swz/RunFlags.cpp
   swz/Strides.cpp
   swz/Tune.cpp
-  swz/TuneTranspose.cpp)
+  swz/TuneTranspose.cpp
+  swz/Verify.cpp)
 swz_add_tool_code(SwzCommands)
 
 add_executable(swz swz/swz.cpp)

@@ -7,7 +7,6 @@
 #include "llvm/ADT/StringSwitch.h"
 
 #include <map>
-#include <random>
 
 using llvm::Error;
 using llvm::Expected;
@@ -28,23 +27,27 @@ BindingFlags::BindingFlags(Command &command)
       scalar(
           command.addList("scalar", "number", "The next argument, a number")) {}
 
-static std::string formatArray(ArrayRef<int64_t> shape, StringRef type) {
+std::string formatArray(ArrayRef<int64_t> shape, StringRef type) {
   std::string text;
   for (int64_t size : shape)
     text += (size < 0 ? "?" : std::to_string(size)) + "x";
   return text + type.str();
 }
 
+const llvm::fltSemantics *getFloatFormat(StringRef type) {
+  return llvm::StringSwitch<const llvm::fltSemantics *>(type)
+      .Case("f8E4M3FN", &APFloat::Float8E4M3FN())
+      .Case("f8E5M2", &APFloat::Float8E5M2())
+      .Case("f16", &APFloat::IEEEhalf())
+      .Case("bf16", &APFloat::BFloat())
+      .Case("f32", &APFloat::IEEEsingle())
+      .Case("f64", &APFloat::IEEEdouble())
+      .Default(nullptr);
+}
+
 Expected<Binding> parseScalar(StringRef text, StringRef type) {
   Binding binding;
-  const auto *format = llvm::StringSwitch<const llvm::fltSemantics *>(type)
-                           .Case("f8E4M3FN", &APFloat::Float8E4M3FN())
-                           .Case("f8E5M2", &APFloat::Float8E5M2())
-                           .Case("f16", &APFloat::IEEEhalf())
-                           .Case("bf16", &APFloat::BFloat())
-                           .Case("f32", &APFloat::IEEEsingle())
-                           .Case("f64", &APFloat::IEEEdouble())
-                           .Default(nullptr);
+  const auto *format = getFloatFormat(type);
   unsigned width = 64;
   int64_t integer = 0;
   uint64_t natural = 0;
@@ -74,7 +77,7 @@ Expected<Binding> parseScalar(StringRef text, StringRef type) {
   return complain("'{0}' is not a value of type {1}", text, type);
 }
 
-static Error allocate(Binding &binding, ArrayRef<int64_t> shape) {
+Error allocate(Binding &binding, ArrayRef<int64_t> shape) {
   uint64_t bytes = binding.dtype.bytes;
   for (int64_t size : shape)
     bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
@@ -169,6 +172,22 @@ static Error spread(Binding &binding, const KernelArgument &argument) {
   return Error::success();
 }
 
+bool isImplied(const KernelArgument &argument) {
+  return llvm::is_contained({Kind::Size, Kind::Offset, Kind::Stride},
+                            argument.kind);
+}
+
+Binding bindImplied(const KernelArgument &argument, const Binding &owner) {
+  Binding binding;
+  if (argument.kind == Kind::Size)
+    binding.bits = owner.shape[argument.dim];
+  else if (argument.kind == Kind::Stride)
+    binding.bits = owner.strides.steps[argument.dim];
+  else
+    binding.bits = owner.strides.offset;
+  return binding;
+}
+
 Expected<std::vector<Binding>>
 BindingFlags::bind(const KernelInfo &kernel) const {
   std::map<unsigned, std::pair<StringRef, StringRef>> given;
@@ -176,10 +195,6 @@ BindingFlags::bind(const KernelInfo &kernel) const {
        {std::cref(in), std::cref(out), std::cref(inout), std::cref(scalar)})
     for (auto [index, text] : llvm::enumerate(flag))
       given[flag.getPosition(index)] = {flag.ArgStr, text};
-  auto isImplied = [](const KernelArgument &argument) {
-    return llvm::is_contained({Kind::Size, Kind::Offset, Kind::Stride},
-                              argument.kind);
-  };
   size_t count =
       kernel.arguments.size() - llvm::count_if(kernel.arguments, isImplied);
   if (given.size() != count)
@@ -195,12 +210,7 @@ BindingFlags::bind(const KernelInfo &kernel) const {
   auto next = given.begin();
   for (const KernelArgument &argument : kernel.arguments) {
     if (isImplied(argument)) {
-      const Binding &owner = bindings[array];
-      int64_t number = argument.kind == Kind::Size ? owner.shape[argument.dim]
-                       : argument.kind == Kind::Stride
-                           ? owner.strides.steps[argument.dim]
-                           : owner.strides.offset;
-      bindings.emplace_back().bits = number;
+      bindings.push_back(bindImplied(argument, bindings[array]));
       continue;
     }
     auto number = std::distance(given.begin(), next);
@@ -219,47 +229,6 @@ BindingFlags::bind(const KernelInfo &kernel) const {
       binding->outputPath = text;
     array = bindings.size();
     bindings.push_back(std::move(*binding));
-  }
-  return bindings;
-}
-
-Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel) {
-  // Sums of such numbers are exact in any order, and as indices they stay near.
-  constexpr unsigned kValues = 8, kValueBits = 3;
-  std::vector<Binding> bindings;
-  for (const KernelArgument &argument : kernel.arguments) {
-    std::optional<Dtype> dtype = Dtype::get(argument.type);
-    std::array<uint64_t, kValues> values{};
-    bool isNumber = dtype && dtype->bytes <= int64_t{sizeof(uint64_t)};
-    for (auto [number, value] : llvm::enumerate(values)) {
-      std::optional<Binding> parsed = llvm::expectedToOptional(parseScalar(
-          std::to_string(argument.type == "i1" ? number % 2 : number),
-          argument.type));
-      isNumber &= parsed.has_value();
-      value = parsed ? parsed->bits : 0;
-    }
-    if (!dtype || !isNumber || !argument.isDense ||
-        (argument.kind != Kind::Buffer && argument.kind != Kind::TensorMap) ||
-        llvm::is_contained(argument.shape, -1))
-      return complain(
-          "argument {0} of @{1} is a {2}, which swz cannot make up; "
-          "give all arguments with --in and --scalar",
-          bindings.size(), kernel.name,
-          formatArray(argument.shape, argument.type));
-    Binding &binding =
-        bindings.emplace_back(Binding{nullptr, 0, *dtype, argument.shape});
-    if (Error error = allocate(binding, binding.shape))
-      return error;
-    std::mt19937_64 random(bindings.size());
-    uint64_t bits = 0;
-    for (char *place = binding.array->getBufferStart();
-         place != binding.array->getBufferEnd(); place += dtype->bytes) {
-      // A set bit on top shows when the random ones are used up.
-      if (bits < kValues)
-        bits = random() | uint64_t{1} << 63;
-      std::memcpy(place, &values[bits % kValues], dtype->bytes);
-      bits >>= kValueBits;
-    }
   }
   return bindings;
 }

@@ -31,20 +31,33 @@ public:
   /// One binding for each of the kernel's parameters.
   llvm::Expected<std::vector<Binding>> bind(const KernelInfo &kernel) const;
 
-  bool isEmpty() const {
-    return in.empty() && out.empty() && inout.empty() && scalar.empty();
+  bool hasFiles() const {
+    return !in.empty() || !out.empty() || !inout.empty();
   }
+  bool isEmpty() const { return !hasFiles() && scalar.empty(); }
+  ArrayRef<std::string> getScalars() const { return scalar; }
 
 private:
   cl::list<std::string> &in, &out, &inout, &scalar;
 };
 
+/// The format of the MLIR type `type`, or null if that is no float.
+const llvm::fltSemantics *getFloatFormat(StringRef type);
+
 /// The number `text` as a value of the MLIR type `type`.
 llvm::Expected<Binding> parseScalar(StringRef text, StringRef type);
 
-/// Arrays of small whole numbers, the same each time, for a kernel that takes
-/// nothing but arrays of static shapes.
-llvm::Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel);
+/// An array's type as MLIR writes it: `32x?xf32`.
+std::string formatArray(ArrayRef<int64_t> shape, StringRef type);
+
+/// Gives `binding` an array of `shape` and its own dtype, not yet filled.
+llvm::Error allocate(Binding &binding, ArrayRef<int64_t> shape);
+
+/// Whether `argument` is a size, an offset or a stride of the array before it.
+bool isImplied(const KernelArgument &argument);
+
+/// The value of such an `argument` for the array `owner`.
+Binding bindImplied(const KernelArgument &argument, const Binding &owner);
 
 /// Writes the arrays that have a path, and `others`: all of them, or none.
 llvm::Error writeOutputs(ArrayRef<Binding> bindings,

@@ -130,13 +130,17 @@ CompileFlags::CompileFlags(Command &command)
                             "Let a product and a sum round only once")),
       fastMath(command.add<bool>(
           "fast-math", "",
-          "As --fma, and use the GPU's approximations for f32")) {}
+          "As --fma, and use the GPU's approximations for f32")),
+      assertsFacts(command.add<bool>(
+          "assert-facts", "",
+          "Check at run time each fact that the lowering relies on")) {}
 
 void CompileFlags::apply(CompileOptions &options) const {
   options.autoSwizzle = autoSwizzle.getNumOccurrences()
                             ? autoSwizzle.getValue()
                             : maxPaddingBytes.getNumOccurrences() > 0;
   options.maxPaddingBytes = maxPaddingBytes;
+  options.lowering = assertsFacts ? Lowering::Asserting : Lowering::Optimized;
   options.math = fastMath ? MathMode::Fast
                  : fma    ? MathMode::Fused
                           : MathMode::Exact;

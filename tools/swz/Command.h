@@ -49,6 +49,13 @@ public:
   /// Reads the flags. Exits after `--help` or a flag that it cannot read.
   void parse();
 
+  /// Whether the flag `--flag` is on the command line.
+  bool isGiven(StringRef flag) {
+    return cl::getRegisteredOptions(subcommand)
+        .lookup(flag)
+        ->getNumOccurrences();
+  }
+
   llvm::Expected<OwningOpRef<ModuleOp>> readModule(StringRef path);
 
 private:
@@ -80,7 +87,8 @@ private:
   cl::opt<unsigned> &banks, &groupSize;
 };
 
-/// The flags that say how to compile: the automatic choice, and the math mode.
+/// The flags that say how to compile: the automatic choice, the math mode and
+/// the assertions.
 class CompileFlags {
 public:
   explicit CompileFlags(Command &command);
@@ -89,7 +97,7 @@ public:
 private:
   cl::opt<bool> &autoSwizzle;
   cl::opt<unsigned> &maxPaddingBytes;
-  cl::opt<bool> &fma, &fastMath;
+  cl::opt<bool> &fma, &fastMath, &assertsFacts;
 };
 
 /// `fewest` to `most` positive numbers separated by 'x' or ',', or none at all.
@@ -105,6 +113,7 @@ llvm::Error genPermute(Command &command);
 llvm::Error genMatmul(Command &command);
 llvm::Error compileFile(Command &command);
 llvm::Error runFile(Command &command);
+llvm::Error verifyFile(Command &command);
 llvm::Error reportConflicts(Command &command);
 llvm::Error showLayout(Command &command);
 llvm::Error tuneFile(Command &command);

@@ -22,7 +22,7 @@ struct Entry {
 
 } // namespace
 
-static constexpr std::array<Entry, 10> kCommands = {{
+static constexpr std::array<Entry, 11> kCommands = {{
     {"gen transpose", "Print a transpose kernel as MLIR",
      "swz gen transpose --rows=8192 --cols=8192 --type=f32 -o transpose.mlir",
      genTranspose},
@@ -39,6 +39,9 @@ static constexpr std::array<Entry, 10> kCommands = {{
      compileFile},
     {"run", "Run a kernel on NumPy files, on the GPU or the CPU",
      "swz run transpose.mlir --in=a.npy --out=b.npy", runFile},
+    {"verify",
+     "Compare a compiled kernel with its plain lowering, or with another",
+     "swz verify kernel.mlir --auto-swizzle", verifyFile},
     {"conflicts", "Count and explain shared-memory bank conflicts",
      "swz conflicts kernel.mlir --fail-on-conflict", reportConflicts},
     {"layout", "Draw a layout and convert it between notations",

@@ -1,7 +1,6 @@
 //===- Run.cpp - swz run --------------------------------------------------===//
 
-#include "Bindings.h"
-#include "LaunchFlags.h"
+#include "RunFlags.h"
 #include "swz/Notation/Requests.h"
 #include "swz/Runtime/Device.h"
 
@@ -9,12 +8,6 @@ using llvm::Error;
 using llvm::Expected;
 
 namespace mlir::swz {
-
-namespace {
-
-enum class DeviceChoice { Auto, Cuda, Cpu };
-
-} // namespace
 
 static Expected<std::unique_ptr<Device>> openDevice(DeviceChoice choice,
                                                     CpuOptions options) {
@@ -51,14 +44,6 @@ static Error launch(Device &device, Kernel &kernel, Invocation &invocation,
   return Error::success();
 }
 
-/// Prints an error that has a place as diagnostics are printed.
-static Error printPlaced(Error error) {
-  return llvm::handleErrors(std::move(error), [](const KernelError &placed) {
-    llvm::errs() << placed.message() << '\n';
-    return reported();
-  });
-}
-
 static std::string formatTraceLine(const RecordedRequest &recorded) {
   return toJson(
              recorded.request,
@@ -70,23 +55,9 @@ static std::string formatTraceLine(const RecordedRequest &recorded) {
 
 Error runFile(Command &command) {
   auto &input = command.addInput();
-  auto &wanted = command.add<DeviceChoice>(
-      "device", "name", "Where to run", cl::init(DeviceChoice::Auto),
-      cl::values(clEnumValN(DeviceChoice::Auto, "auto",
-                            "The GPU if there is one (default)"),
-                 clEnumValN(DeviceChoice::Cuda, "cuda", "The first GPU"),
-                 clEnumValN(DeviceChoice::Cpu, "cpu",
-                            "An emulation that checks each access")));
-  BindingFlags flags(command);
-  LaunchFlags launchFlags(command);
-  CompileFlags compileFlags(command);
+  RunFlags flags(command, "The GPU if there is one (default)");
   auto &shouldTime =
       command.add<bool>("time", "", "Then time the kernel with CUDA events");
-  auto &arch = command.add<std::string>(
-      "arch", "sm_NN",
-      "What to compile for (default: the GPU's own, or sm_90a on the CPU)");
-  auto &allowsRaces =
-      command.add<bool>("allow-races", "", "On the CPU: do not look for races");
   auto &tracePath = command.add<std::string>(
       "trace", "file",
       "On the CPU: write each warp's shared-memory requests, as JSON lines");
@@ -95,13 +66,13 @@ Error runFile(Command &command) {
   auto module = command.readModule(input);
   if (!module)
     return module.takeError();
-  if (shouldTime && (wanted == DeviceChoice::Cpu || !tracePath.empty()))
+  if (shouldTime && (flags.device == DeviceChoice::Cpu || !tracePath.empty()))
     return complain("--time needs --device=cuda; the CPU device only emulates");
-  if (wanted == DeviceChoice::Cuda && !tracePath.empty())
+  if (flags.device == DeviceChoice::Cuda && !tracePath.empty())
     return complain("--trace needs --device=cpu");
   std::string trace;
-  CpuOptions cpu{!allowsRaces};
-  DeviceChoice choice = shouldTime ? DeviceChoice::Cuda : wanted;
+  CpuOptions cpu{!flags.allowsRaces};
+  DeviceChoice choice = shouldTime ? DeviceChoice::Cuda : flags.device;
   if (!tracePath.empty()) {
     choice = DeviceChoice::Cpu;
     cpu.record = [&](const RecordedRequest &recorded) {
@@ -112,32 +83,29 @@ Error runFile(Command &command) {
   if (Error error = openDevice(choice, cpu).moveInto(device))
     return error;
 
-  CompileOptions options = device->getCompileOptions();
-  options.arch = arch.empty() ? options.arch : arch;
-  compileFlags.apply(options);
-  // The automatic choice needs the block size that the flag gives.
-  if (Error error = launchFlags.getBlockSize().moveInto(options.blockSize))
+  CompileOptions options;
+  if (Error error = flags.getCompileOptions(*device).moveInto(options))
     return error;
   std::optional<CompiledModule> compiled = compile(**module, options);
   if (!compiled)
     return reported();
   Expected<const KernelInfo &> found =
-      launchFlags.findKernel(compiled->manifest);
+      flags.launch.findKernel(compiled->manifest);
   if (!found)
     return found.takeError();
   std::unique_ptr<Kernel> kernel;
   if (Error error = device->load(*compiled, found->name).moveInto(kernel))
-    return printPlaced(std::move(error));
+    return printLocated(std::move(error));
 
   const KernelInfo &info = kernel->getInfo();
   Invocation invocation;
-  if (Error error = launchFlags.getInvocation(info).moveInto(invocation))
+  if (Error error = flags.launch.getInvocation(info).moveInto(invocation))
     return error;
-  Expected<std::vector<Binding>> bindings = flags.bind(info);
+  Expected<std::vector<Binding>> bindings = flags.bindings.bind(info);
   if (!bindings)
     return bindings.takeError();
   if (Error error = launch(*device, *kernel, invocation, *bindings))
-    return printPlaced(std::move(error));
+    return printLocated(std::move(error));
   if (shouldTime) {
     Expected<double> milliseconds = kernel->time(invocation);
     if (!milliseconds)

@@ -1,0 +1,40 @@
+//===- Comparison.h - Running kernels on the same arrays --------*- C++ -*-===//
+
+#ifndef SWZ_TOOLS_SWZ_COMPARISON_H
+#define SWZ_TOOLS_SWZ_COMPARISON_H
+
+#include "Bindings.h"
+#include "swz/Runtime/Device.h"
+
+namespace mlir::swz {
+
+/// A kernel that is ready to run, once it has arguments.
+struct Runnable {
+  std::unique_ptr<Kernel> kernel;
+  Invocation invocation;
+};
+
+/// For each parameter, the bytes that a kernel left in its array. Empty for
+/// a number, and for an array that the kernel cannot write.
+using Results = std::vector<std::unique_ptr<llvm::WritableMemoryBuffer>>;
+
+/// Runs `runnable` on copies of the arrays of `bindings`.
+llvm::Expected<Results> runOnCopies(Device &device, const Runnable &runnable,
+                                    ArrayRef<Binding> bindings);
+
+struct Comparison {
+  /// The elements that were compared, and that a kernel has changed.
+  int64_t changed = 0;
+  /// Names the argument and the first element that differ, if any do.
+  std::string difference;
+};
+
+/// Compares two runs of kernels with the parameters of `kernel`. With
+/// `onlyCommon`, it skips the elements that either has left as they were.
+Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
+                          const Results &actual, const Results &expected,
+                          bool onlyCommon = false);
+
+} // namespace mlir::swz
+
+#endif // SWZ_TOOLS_SWZ_COMPARISON_H

@@ -1,0 +1,132 @@
+//===- RandomArguments.cpp - Made-up arguments for a kernel ---------------===//
+
+#include "RandomArguments.h"
+
+#include <random>
+
+namespace mlir::swz {
+
+using llvm::Error;
+using llvm::Expected;
+using Kind = KernelArgument::Kind;
+
+static Error cannotMakeUp(const KernelArgument &argument) {
+  return complain("swz cannot make up a {0}; give all arguments with --in and "
+                  "--scalar",
+                  formatArray(argument.shape, argument.type));
+}
+
+/// Fills `bytes` with numbers of the MLIR type `type`.
+static Error fill(MutableArrayRef<char> bytes, StringRef type,
+                  const RandomData &data, std::mt19937_64 &random) {
+  if (type.consume_front("complex<"))
+    type.consume_back(">");
+  size_t width = Dtype::get(type)->bytes;
+  std::vector<uint64_t> floats;
+  unsigned bits = type == "i1" ? 1 : data.integerBits;
+  if (type.starts_with("f") || type == "bf16") {
+    bits = data.floatBits;
+    for (unsigned index = 0; index < 1U << bits; ++index) {
+      Expected<Binding> value =
+          parseScalar(std::to_string(data.least + data.step * index), type);
+      if (!value)
+        return value.takeError();
+      floats.push_back(value->bits);
+    }
+  }
+
+  // A large array repeats, after a prime number of elements so that no tile
+  // lines up with its copy.
+  constexpr size_t kPeriod = 1048573;
+  size_t period = std::min(bytes.size(), kPeriod * width);
+  for (size_t offset = 0; offset < period; offset += width) {
+    uint64_t value = random() & llvm::maskTrailingOnes<uint64_t>(bits);
+    std::memcpy(&bytes[offset], floats.empty() ? &value : &floats[value],
+                width);
+  }
+  for (size_t offset = period; offset < bytes.size(); offset += period)
+    llvm::copy(bytes.take_front(std::min(period, bytes.size() - offset)),
+               &bytes[offset]);
+  return Error::success();
+}
+
+static Expected<Binding> makeArray(const KernelArgument &argument,
+                                   const RandomData &data, uint64_t &bytesLeft,
+                                   std::mt19937_64 &random) {
+  std::optional<Dtype> dtype = Dtype::get(argument.type);
+  if (!dtype || argument.kind == Kind::TensorMapPointer ||
+      (!data.size && llvm::is_contained(argument.shape, -1)))
+    return cannotMakeUp(argument);
+  Binding binding{nullptr, 0, *dtype, argument.shape};
+  llvm::replace(binding.shape, int64_t{-1}, data.size.value_or(0));
+  std::vector<int64_t> storage = binding.shape;
+  if (!argument.isDense) {
+    if (Error error =
+            Strides::choose(argument, binding.shape).moveInto(binding.strides))
+      return error;
+    binding.isStrided = true;
+    storage = {binding.strides.span};
+  }
+  uint64_t bytes = dtype->bytes;
+  for (int64_t extent : storage)
+    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, extent);
+  if (bytes > bytesLeft)
+    return complain(
+        "the arrays would take more than {0} GiB, the limit for random ones",
+        data.maxBytes >> 30);
+  bytesLeft -= bytes;
+  if (Error error = allocate(binding, storage))
+    return error;
+  if (Error error =
+          fill(binding.array->getBuffer(), argument.type, data, random))
+    return error;
+  return binding;
+}
+
+/// Takes the first of `given`, if there is one.
+static Expected<Binding> makeScalar(const KernelArgument &argument,
+                                    const RandomData &data,
+                                    ArrayRef<std::string> &given) {
+  if (!given.empty())
+    return parseScalar(given.consume_front(), argument.type);
+  if (!data.size)
+    return cannotMakeUp(argument);
+  bool isCount =
+      argument.type != "i1" && StringRef(argument.type).contains('i');
+  return parseScalar(isCount ? std::to_string(*data.size) : "1", argument.type);
+}
+
+Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel,
+                                            const RandomData &data,
+                                            ArrayRef<std::string> scalars) {
+  size_t wanted =
+      llvm::count_if(kernel.arguments, [](const KernelArgument &argument) {
+        return argument.kind == Kind::Scalar;
+      });
+  if (!scalars.empty() && scalars.size() != wanted)
+    return complain("@{0} has {1} scalar arguments, but --scalar gives {2}",
+                    kernel.name, wanted, scalars.size());
+  std::mt19937_64 random(data.seed);
+  uint64_t bytesLeft = data.maxBytes;
+  std::vector<Binding> bindings;
+  size_t number = 0, owner = 0;
+  for (const KernelArgument &argument : kernel.arguments) {
+    if (isImplied(argument)) {
+      bindings.push_back(bindImplied(argument, bindings[owner]));
+      continue;
+    }
+    Expected<Binding> binding =
+        argument.kind == Kind::Scalar
+            ? makeScalar(argument, data, scalars)
+            : makeArray(argument, data, bytesLeft, random);
+    if (!binding)
+      return complain("argument {0} of @{1}: {2}", number, kernel.name,
+                      llvm::toString(binding.takeError()));
+    ++number;
+    owner = bindings.size();
+    bindings.push_back(std::move(*binding));
+  }
+  return bindings;
+}
+
+} // namespace mlir::swz

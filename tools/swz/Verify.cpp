@@ -1,0 +1,386 @@
+//===- Verify.cpp - swz verify --------------------------------------------===//
+//
+// Each kernel runs twice on the same data: as the flags compile it, and through
+// a lowering that merges nothing and analyses no index. The two must write the
+// same bytes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Comparison.h"
+#include "RandomArguments.h"
+#include "RunFlags.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+#include <random>
+#include <set>
+
+namespace mlir::swz {
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace {
+
+/// A file's kernels as the flags compile them, and the reference for them.
+struct Programs {
+  std::unique_ptr<Device> device;
+  CompiledModule compiled, reference;
+};
+
+/// One kernel of each of those.
+struct Pair {
+  Device *device;
+  Runnable compiled, reference;
+};
+
+/// Each set of random data runs on half of the sample of blocks.
+enum class Half { Both, First, Second };
+
+class Verifier {
+public:
+  explicit Verifier(Command &command);
+  Error run();
+
+private:
+  Expected<Programs> compileFor(std::unique_ptr<Device> device);
+  Expected<Pair> load(const Programs &programs, StringRef name);
+  Error verifyKernel(StringRef name);
+  Error compare(Pair &pair, Pair *probe);
+  void chooseBlocks(Pair &pair, Half half) const;
+  Expected<bool> compareOnce(const Pair &pair, const Pair *probe,
+                             ArrayRef<Binding> bindings);
+
+  Command &command;
+  cl::opt<std::string> &input;
+  RunFlags flags;
+  cl::opt<std::string> &against;
+  cl::opt<unsigned> &blocks, &seed, &size;
+
+  OwningOpRef<ModuleOp> module, other;
+  std::optional<Programs> cpu, gpu;
+  /// For the kernel at hand: why its reference last failed, and how many
+  /// elements have agreed.
+  std::string fault;
+  int64_t agreed = 0;
+  /// The blocks in which they did, unless all blocks ran.
+  std::set<std::array<int64_t, 3>> sampled;
+};
+
+} // namespace
+
+Verifier::Verifier(Command &command)
+    : command(command), input(command.addInput()),
+      flags(command,
+            "The CPU, or the GPU for what the CPU cannot run (default)"),
+      against(command.add<std::string>(
+          "against", "file",
+          "Compare with the plain lowering of this file's kernel")),
+      blocks(command.add<unsigned>(
+          "blocks", "n",
+          "On the CPU: how many blocks to run, or 0 for all (default: 3)",
+          cl::init(3))),
+      seed(command.add<unsigned>("seed", "n",
+                                 "Picks the random data and the blocks")),
+      size(command.add<unsigned>("size", "n",
+                                 "Each dynamic extent, and each integer "
+                                 "argument that is not given (default: 75)",
+                                 cl::init(75))) {}
+
+Expected<Programs> Verifier::compileFor(std::unique_ptr<Device> device) {
+  CompileOptions options;
+  if (Error error = flags.getCompileOptions(*device).moveInto(options))
+    return error;
+  // The file's own plain lowering has every access that may be in a race.
+  options.keepsUnmerged &= static_cast<bool>(other);
+  std::optional<CompiledModule> compiled = compile(*module, options);
+  if (!compiled)
+    return reported();
+  options.autoSwizzle = false;
+  options.lowering = Lowering::Plain;
+  std::optional<CompiledModule> reference =
+      compile(other ? *other : *module, options);
+  if (!reference)
+    return reported();
+  return Programs{std::move(device), std::move(*compiled),
+                  std::move(*reference)};
+}
+
+static bool haveSameType(const KernelArgument &a, const KernelArgument &b) {
+  return std::tie(a.kind, a.type, a.shape, a.strides, a.offset, a.dim) ==
+         std::tie(b.kind, b.type, b.shape, b.strides, b.offset, b.dim);
+}
+
+Expected<Pair> Verifier::load(const Programs &programs, StringRef name) {
+  Pair pair{programs.device.get()};
+  for (auto [code, runnable] :
+       {std::pair{&programs.compiled, &pair.compiled},
+        std::pair{&programs.reference, &pair.reference}}) {
+    // Two files of one kernel each need not agree on its name.
+    StringRef own = code->manifest.kernels.size() == 1 ? "" : name;
+    if (Error error = pair.device->load(*code, own).moveInto(runnable->kernel))
+      return error;
+    if (Error error = flags.launch.getInvocation(runnable->kernel->getInfo())
+                          .moveInto(runnable->invocation))
+      return error;
+  }
+  if (!llvm::equal(pair.compiled.kernel->getInfo().arguments,
+                   pair.reference.kernel->getInfo().arguments, haveSameType))
+    return complain("the arguments of @{0} have other types in '{1}'", name,
+                    against.getValue());
+  return pair;
+}
+
+/// `count` blocks of `grid`: the first, the last, and then random ones. Empty
+/// for all of them.
+static std::vector<std::array<int64_t, 3>>
+sampleBlocks(const std::array<int64_t, 3> &grid, size_t count, unsigned seed) {
+  int64_t total = llvm::product_of(grid);
+  if (!count || total <= static_cast<int64_t>(count))
+    return {};
+  SetVector<int64_t> numbers;
+  numbers.insert(0);
+  if (count > 1)
+    numbers.insert(total - 1);
+  std::mt19937_64 random(seed);
+  while (numbers.size() < count)
+    numbers.insert(static_cast<int64_t>(random() % total));
+  std::vector<std::array<int64_t, 3>> sample;
+  for (int64_t number : numbers)
+    sample.push_back({number % grid[0], number / grid[0] % grid[1],
+                      number / grid[0] / grid[1]});
+  return sample;
+}
+
+/// Limits `pair` to the sample of blocks, or to its first or its second half.
+void Verifier::chooseBlocks(Pair &pair, Half half) const {
+  for (Runnable *runnable : {&pair.compiled, &pair.reference}) {
+    Invocation &launch = runnable->invocation;
+    if (!launch.grid)
+      continue;
+    auto sample = sampleBlocks(*launch.grid, blocks, seed);
+    size_t middle = llvm::divideCeil(sample.size(), 2);
+    if (half == Half::First)
+      sample.resize(middle);
+    else if (half == Half::Second && sample.size() > 1)
+      sample.erase(sample.begin(), sample.begin() + middle);
+    launch.onlyBlocks = std::move(sample);
+  }
+}
+
+/// Compares the kernels on one set of arguments. The result is false if the
+/// reference cannot run on them, which `probe` finds out first if there is one.
+Expected<bool> Verifier::compareOnce(const Pair &pair, const Pair *probe,
+                                     ArrayRef<Binding> bindings) {
+  const Pair &first = probe ? *probe : pair;
+  Expected<Results> expected =
+      runOnCopies(*first.device, first.reference, bindings);
+  if (!expected) {
+    if (!expected.errorIsA<KernelError>())
+      return expected.takeError();
+    fault = llvm::toString(expected.takeError());
+    return false;
+  }
+  if (probe)
+    expected = runOnCopies(*pair.device, pair.reference, bindings);
+  if (!expected)
+    return expected.takeError();
+  Expected<Results> actual = runOnCopies(*pair.device, pair.compiled, bindings);
+  if (!actual)
+    return actual.takeError();
+
+  // Samples of different grids cover different parts of the arrays.
+  const Invocation &own = pair.compiled.invocation,
+                   &reference = pair.reference.invocation;
+  bool onlyCommon = own.grid != reference.grid &&
+                    !(own.onlyBlocks.empty() && reference.onlyBlocks.empty());
+  const KernelInfo &info = pair.compiled.kernel->getInfo();
+  Comparison comparison =
+      compareResults(info, bindings, *actual, *expected, onlyCommon);
+  agreed += comparison.changed;
+  sampled.insert(own.onlyBlocks.begin(), own.onlyBlocks.end());
+  if (comparison.difference.empty())
+    return true;
+  Expected<Results> again = runOnCopies(*pair.device, pair.reference, bindings);
+  if (!again)
+    return again.takeError();
+  if (std::string change =
+          compareResults(info, bindings, *again, *expected).difference;
+      !change.empty())
+    return complain(
+        "the results of @{0} change from run to run, so they cannot be "
+        "compared: {1}; it has a race, reads what it has not written, or "
+        "adds floats in no fixed order",
+        info.name, change);
+  return complain("@{0} differs from {1}: {2}", info.name,
+                  other ? "'" + against + "'" : "its plain lowering",
+                  comparison.difference);
+}
+
+/// Whether how often a loop of `module` runs may depend on what it loads.
+static bool mayLoopOnData(ModuleOp module) {
+  auto isFromData = [](Value start) {
+    SetVector<Value> values;
+    values.insert(start);
+    for (size_t next = 0; next < values.size(); ++next) {
+      Value value = values[next];
+      if (Operation *op = value.getDefiningOp()) {
+        if (op->getNumRegions() || !isMemoryEffectFree(op))
+          return true;
+        values.insert_range(op->getOperands());
+        continue;
+      }
+      // The bounds of an outer loop are looked at by themselves.
+      Operation *owner = value.getParentBlock()->getParentOp();
+      auto loop = dyn_cast<LoopLikeOpInterface>(owner);
+      if (loop ? loop.getSingleInductionVar() != value
+               : !isa<gpu::GPUFuncOp, gpu::LaunchOp>(owner))
+        return true;
+    }
+    return false;
+  };
+  return module
+      .walk([&](Operation *op) {
+        auto loop = dyn_cast<LoopLikeOpInterface>(op);
+        bool mayLoop = op->getNumSuccessors() > 1 ||
+                       (loop && !loop.getSingleInductionVar());
+        if (loop && !mayLoop)
+          mayLoop = llvm::any_of(
+              op->getOperands().drop_back(loop.getInits().size()), isFromData);
+        return mayLoop ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Compares on the given files, or on two sets of random data: the widest on
+/// which the reference runs, and a narrow one, in which ties are common and
+/// roots and logarithms are defined.
+Error Verifier::compare(Pair &pair, Pair *probe) {
+  const KernelInfo &info = pair.compiled.kernel->getInfo();
+  auto attempt =
+      [&](Expected<std::vector<Binding>> bindings) -> Expected<bool> {
+    if (!bindings)
+      return bindings.takeError();
+    return compareOnce(pair, probe, *bindings);
+  };
+  // Only the CPU survives an index that is out of bounds.
+  Pair *onCpu = pair.device == cpu->device.get() ? &pair : probe;
+  bool hasRun = false;
+  if (flags.bindings.hasFiles()) {
+    if (onCpu)
+      chooseBlocks(*onCpu, Half::Both);
+    if (Error error = attempt(flags.bindings.bind(info)).moveInto(hasRun))
+      return error;
+  } else {
+    // The bits in a random integer, in the order in which they are tried.
+    SmallVector<unsigned> wide = {64, 8}, narrow = {3, 1};
+    if (!onCpu)
+      wide = {3};
+    else if (mayLoopOnData(*module) || (other && mayLoopOnData(*other)))
+      wide = {8};
+    // Sums and products of a few thousand such floats are exact in f32.
+    RandomData data{0,
+                    /*floatBits=*/5,
+                    -31.0 / 16,
+                    1.0 / 8,
+                    seed,
+                    size,
+                    /*maxBytes=*/uint64_t{4} << 30};
+    for (Half half : {Half::First, Half::Second}) {
+      if (onCpu)
+        chooseBlocks(*onCpu, half);
+      for (unsigned bits : half == Half::First ? wide : narrow) {
+        data.integerBits = bits;
+        Expected<bool> runs =
+            attempt(bindRandomly(info, data, flags.bindings.getScalars()));
+        if (!runs)
+          return runs.takeError();
+        hasRun |= *runs;
+        if (*runs)
+          break;
+      }
+      data.least = data.step = 1.0 / 32;
+      data.seed += uint64_t{1} << 32;
+    }
+  }
+  if (hasRun)
+    return Error::success();
+  llvm::errs() << fault << '\n';
+  if (!flags.bindings.hasFiles())
+    llvm::errs()
+        << "note: that is the plain lowering on random data; if the kernel "
+           "needs particular data, give it with --in and --scalar\n";
+  return reported();
+}
+
+Error Verifier::verifyKernel(StringRef name) {
+  std::optional<Pair> onCpu, onGpu;
+  Error cpuProblem = load(*cpu, name).moveInto(onCpu);
+  // A located error names an op that the CPU device lacks.
+  if (cpuProblem &&
+      (!cpuProblem.isA<KernelError>() || flags.device == DeviceChoice::Cpu))
+    return cpuProblem;
+  if (!gpu && (!onCpu || flags.device == DeviceChoice::Cuda)) {
+    Expected<std::unique_ptr<Device>> device = Device::openCuda();
+    if (!device)
+      return llvm::joinErrors(std::move(cpuProblem), device.takeError());
+    llvm::consumeError(std::move(cpuProblem));
+    if (Error error = compileFor(std::move(*device)).moveInto(gpu))
+      return error;
+  } else {
+    llvm::consumeError(std::move(cpuProblem));
+  }
+  if (!onCpu || flags.device == DeviceChoice::Cuda)
+    if (Error error = load(*gpu, name).moveInto(onGpu))
+      return error;
+  agreed = 0;
+  sampled.clear();
+  Pair &pair = onGpu ? *onGpu : *onCpu;
+  if (Error error = compare(pair, onGpu && onCpu ? &*onCpu : nullptr))
+    return error;
+  if (!agreed)
+    return complain(
+        "@{0} changed no element that could be compared; give it other "
+        "arguments, or more blocks with --blocks",
+        name);
+  const Invocation &launch = pair.compiled.invocation;
+  std::string sample = "all blocks";
+  if (!sampled.empty())
+    sample = llvm::formatv("{0} of {1} blocks", sampled.size(),
+                           llvm::product_of(*launch.grid));
+  llvm::outs() << llvm::formatv(
+      "@{0} agrees with {1} in {2} written elements: {3} on {4}\n", name,
+      other ? "'" + against + "'" : "its plain lowering", agreed, sample,
+      pair.device->getName());
+  llvm::outs().flush();
+  return Error::success();
+}
+
+Error Verifier::run() {
+  command.parse();
+  if (Error error = command.readModule(input).moveInto(module))
+    return error;
+  if (against.getNumOccurrences())
+    if (Error error = command.readModule(against).moveInto(other))
+      return error;
+  if (Error error =
+          compileFor(Device::openCpu({!flags.allowsRaces})).moveInto(cpu))
+    return error;
+  ArrayRef<KernelInfo> kernels = cpu->compiled.manifest.kernels;
+  if (kernels.empty() || command.isGiven("kernel") ||
+      !flags.bindings.isEmpty()) {
+    Expected<const KernelInfo &> chosen =
+        flags.launch.findKernel(cpu->compiled.manifest);
+    if (!chosen)
+      return chosen.takeError();
+    kernels = *chosen;
+  }
+  for (const KernelInfo &kernel : kernels)
+    if (Error error = verifyKernel(kernel.name))
+      return printLocated(std::move(error));
+  return Error::success();
+}
+
+Error verifyFile(Command &command) { return Verifier(command).run(); }
+
+} // namespace mlir::swz
