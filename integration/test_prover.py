@@ -6,8 +6,9 @@ import pytest
 
 pytest.importorskip("z3")
 
-from proofs import terms
+from proofs import solver
 from proofs.prover import Verdict, prove
+from proofs.terms import Variable, binary, constant, equal
 from small_kernels import kernel
 from swz_tools import llvm_tool
 from upstream_examples import run_llvm_tool
@@ -164,13 +165,28 @@ def test_an_op_wraps_unless_a_flag_forbids_it():
 def test_a_contradiction_proves_nothing():
     owed = claim("ult", "n", "c4", "assumes") + claim("ugt", "n", "c8", "assumes")
     assert verdicts(function(owed + claim("eq", "n", "c2"))) == [Verdict.VACUOUS]
+    assert verdicts(function(owed + claim("eq", "n", "n"))) == [Verdict.VACUOUS]
     assert verdicts(function(f"scf.for %i = %c4 to %c4 step %c1 {{ {claim('eq', 'n', 'c2')} }}")) == [Verdict.DEAD]
 
 
 def test_giving_up_is_not_a_proof(monkeypatch):
-    product = "%q = arith.divui %n, %d : index\n%back = arith.muli %q, %d : index\n"
-    monkeypatch.setattr(terms, "RESOURCE_LIMIT", 10_000)
-    assert verdicts(function(product + claim("ule", "back", "n"), "%n: index, %d: index")) == [Verdict.UNDECIDED]
+    """The claim is false, but a counterexample would factor a product of two large primes."""
+    product = f"""%x = arith.index_castui %a : i32 to index\n%y = arith.index_castui %b : i32 to index
+        %product = arith.muli %x, %y : index\n%known = arith.constant {2147483659 * 3221225473} : index\n"""
+    monkeypatch.setattr(solver, "RESOURCE_LIMIT", 100_000)
+    assert verdicts(function(product + claim("ne", "product", "known"), "%a: i32, %b: i32")) == [Verdict.UNDECIDED]
+
+
+@pytest.mark.parametrize("function_name", ["bvudiv", "bvurem", "bvsdiv", "bvsrem", "bvmul"])
+def test_the_abstraction_admits_every_true_result(function_name):
+    rng = random.Random(0)
+    for width in [8, 32, 64] * 4:
+        variables = Variable("left", width), Variable("right", width)
+        numbers = [constant(rng.choice([1, -1]) * (rng.getrandbits(rng.randrange(width)) | 3), width) for _ in range(2)]
+        right = rng.choice([variables[1], numbers[1]])
+        is_true = equal(binary(function_name, variables[0], right), binary(function_name, *numbers))
+        facts = solver.Abstraction().weaken([*map(equal, variables, numbers), is_true])
+        assert solver.solve(facts).is_possible
 
 
 def computed_by_mlir(body, names):

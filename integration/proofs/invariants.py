@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from .control import Header
 from .paths import Path, terms_of
-from .terms import Term, Variable, all_of, constant, equal, holds, resize, solve, subterms, variables_of
+from .solver import solve
+from .terms import Term, all_of, constant, equal, holds, resize, subterms, variables_of
 
 # A guess is a condition on the terms that a loop carries.
 Guess = Callable[[Sequence[Term]], Term]
@@ -38,69 +39,75 @@ def properties(initial: Term, constants: Sequence[int]) -> Iterator[Callable[[Te
         yield from (compared(predicate, number) for predicate in ("bvult", "bvule", "bvuge"))
 
 
-def guesses(header: Header) -> Iterator[Guess]:
-    initial = terms_of(header.entry.values)
+def guesses(header: Header, index: int) -> list[Guess]:
+    """What may hold of the term that the loop carries at this index."""
+    term, initial = header.carried[index], terms_of(header.entry.values)[index]
+    following = [terms_of(edge.values)[index] for edge in header.back_edges]
+    tests = [condition for edge in header.back_edges for condition in edge.path.conditions[-1:]]
+    constants = [each.value for each in subterms(following + tests) if each.value and each.width == term.width]
 
-    # A guess may name nothing else that differs from one iteration to the next.
-    unchanging = variables_of([*initial, *header.entry.path.conditions])
-
-    def of_term(index: int, condition: Callable[[Term], Term]) -> Guess:
+    def of_term(condition: Callable[[Term], Term]) -> Guess:
         return lambda terms: condition(terms[index])
 
-    def grows_by(index: int, step: Term) -> Guess:
-        return lambda terms: equal(terms[index], initial[index] + resize(terms[-1], step.width) * step)
+    def grows_by(step: Term) -> Guess:
+        return lambda terms: equal(terms[index], initial + resize(terms[-1], step.width) * step)
 
-    for index, term in enumerate(header.carried):
-        if term.value is not None:
-            continue
-        following = [terms_of(edge.values)[index] for edge in header.back_edges]
-        used = subterms([*following, *(edge.path.conditions[-1] for edge in header.back_edges if edge.path.conditions)])
-        constants = [each.value for each in used if each.value and each.width == term.width]
-        yield from (of_term(index, condition) for condition in properties(initial[index], constants))
-        if header.is_counted:
-            sums = [each for each in subterms(following) if each.form.startswith("(bvadd") and term in each.operands]
-            steps = [each.operands[each.operands[0] is term] for each in sums]
-            yield from (grows_by(index, step) for step in steps if step.variables <= unchanging)
+    sums = [each for each in subterms(following) if each.form.startswith("(bvadd") and term in each.operands]
+    steps = [each.operands[each.operands[0] is term] for each in sums if header.is_counted]
+    # A guess may name nothing else that differs from one iteration to the next.
+    unchanging = variables_of([initial, *header.entry.path.conditions])
+    growth = [grows_by(step) for step in steps if step.variables <= unchanging]
+    return [*map(of_term, properties(initial, constants)), *growth]
 
 
 class Invariants:
     """What has been proved of the loops of one encoding."""
 
     def __init__(self, headers: Sequence[Header]):
-        self.headers = headers
-        self.kept: dict[Header, list[Guess]] = {}
+        self.carriers: dict[Term, tuple[Header, int]] = {}
+        for header in headers:
+            for index, term in enumerate(header.carried):
+                for variable in term.variables:
+                    self.carriers.setdefault(variable, (header, index))
+        self.kept: dict[tuple[Header, int], list[Guess]] = {}
 
     def facts(self, path: Path) -> list[Term]:
         """All that is known on the path."""
         meanings = (
             ~header.invariant | all_of(guess(terms_of(header.values)) for guess in kept)
-            for header, kept in self.kept.items()
+            for (header, _), kept in self.kept.items()
         )
-        return [*path.conditions, *path.assumptions, *meanings]
+        return [*path.facts, *meanings]
 
-    def headers_of(self, variables: frozenset[Variable]) -> list[Header]:
-        return [each for each in self.headers if not variables.isdisjoint(variables_of(each.carried))]
+    def relevant(self, path: Path, goal: Term) -> list[Term]:
+        """The conditions and invariants that bear on the goal, and the assumptions on just their variables."""
+        markers = {header.invariant for header, _ in self.kept}
+        on_loops = [each for each in path.assumptions if not markers.isdisjoint(each.variables)]
+        found = connected(self.facts(Path(path.conditions, tuple(on_loops))), goal)
+        variables = variables_of([goal, *found])
+        return found + [each for each in path.assumptions if each.variables <= variables and each not in on_loops]
 
-    def search(self, variables: frozenset[Variable]) -> bool:
-        """Looks at the loops that carry these variables, and those that feed them. False if none of them is new."""
-        new: list[Header] = []
-        while found := [header for header in self.headers_of(variables) if header not in self.kept]:
+    def carried_in(self, terms: Iterable[Term]) -> list[tuple[Header, int]]:
+        return list(dict.fromkeys(self.carriers[term] for term in subterms(terms) if term in self.carriers))
+
+    def search(self, terms: Iterable[Term]) -> None:
+        """Looks at the carried values that these terms use, and at those that feed them."""
+        new: list[tuple[Header, int]] = []
+        while found := [carrier for carrier in self.carried_in(terms) if carrier not in self.kept]:
             new += found
-            self.kept |= {header: list(guesses(header)) for header in found}
-            edges = [edge for header in found for edge in (header.entry, *header.back_edges)]
-            variables = variables_of(term for edge in edges for term in terms_of(edge.values))
-        while any([self.drop_unproved(header) for header in new]):
+            self.kept |= {carrier: guesses(*carrier) for carrier in found}
+            terms = [terms_of(edge.values)[at] for header, at in found for edge in (header.entry, *header.back_edges)]
+        while any([self.drop_unproved(carrier) for carrier in new]):
             pass
-        return bool(new)
 
-    def drop_unproved(self, header: Header) -> bool:
-        before = len(self.kept[header])
+    def drop_unproved(self, carrier: tuple[Header, int]) -> bool:
+        header, before = carrier[0], len(self.kept[carrier])
         for edge in (header.entry, *header.back_edges):
-            while kept := self.kept[header]:
+            while kept := self.kept[carrier]:
                 goals = [guess(terms_of(edge.values)) for guess in kept]
                 failure = ~all_of(goals)
-                answer = solve([*connected(self.facts(edge.path), failure), failure], goals)
+                answer = solve([*self.relevant(edge.path, failure), failure], goals, is_quick=True)
                 if answer.is_impossible:
                     break
-                self.kept[header] = [guess for guess, is_true in zip(kept, answer.values, strict=False) if is_true]
-        return len(self.kept[header]) < before
+                self.kept[carrier] = [guess for guess, is_true in zip(kept, answer.values, strict=False) if is_true]
+        return len(self.kept[carrier]) < before

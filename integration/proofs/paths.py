@@ -25,6 +25,14 @@ class Path:
         return Path(self.conditions, self.assumptions + tuple(each for each in assumptions if each is not TRUE))
 
     @property
+    def facts(self) -> tuple[Term, ...]:
+        return self.conditions + self.assumptions
+
+    def extends(self, other: "Path") -> bool:
+        pairs = (self.conditions, other.conditions), (self.assumptions, other.assumptions)
+        return all(longer[: len(shorter)] == shorter for longer, shorter in pairs)
+
+    @property
     def is_dead(self) -> bool:
         return FALSE in self.conditions
 

@@ -1,29 +1,31 @@
 """Decides each "swz derived" assertion of a module."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 from swz_tools import BIN, call
 
 from .control import LOOP_BOUND, UnsupportedError
-from .encoder import Claim, Encoder, is_derived
+from .encoder import DERIVED, Claim, Encoder, is_derived
 from .invariants import Invariants, connected
 from .ir import PRINT_FLAGS, Block, Op, parse
-from .terms import Term, Variable, all_of, signed, solve, subterms, variables_of
+from .paths import Path
+from .solver import solve
+from .terms import Term, Variable, all_of, signed, subterms
 
 BATCH = 32
 
 
 class Verdict(Enum):
-    """From best to worst. An assertion that is reached in several ways gets its worst."""
+    """An assertion that is reached in several ways gets the verdict that comes last here."""
 
     DEAD = "in code that never runs"
+    VACUOUS = "under assumptions that contradict each other"
     PROVED = "proved for all inputs"
     BOUNDED = f"proved for up to {LOOP_BOUND} iterations of each loop"
     UNDECIDED = "undecided"
-    VACUOUS = "under assumptions that contradict each other"
     REFUTED = "refuted"
 
 
@@ -41,13 +43,14 @@ class Outcome:
         return f"{self.assertion.location}: {self.assertion.attribute('msg')} is {self.verdict.value}{self.detail}"
 
 
-def worst(outcomes: Iterable[Outcome]) -> Outcome:
-    return max(outcomes, key=lambda outcome: list(Verdict).index(outcome.verdict))
-
-
 def own_conditions(claim: Claim) -> tuple[Term, ...]:
     """The conditions on nothing but the goal's variables. They are enough for most goals."""
     return tuple(each for each in claim.path.conditions if each.variables <= claim.goal.variables)
+
+
+def judge_unreached(claim: Claim) -> Outcome:
+    is_dead = solve(claim.path.conditions).is_impossible
+    return Outcome(claim.assertion, Verdict.DEAD if is_dead else Verdict.VACUOUS)
 
 
 def judge_proof(claim: Claim, facts: Sequence[Term]) -> Outcome:
@@ -57,57 +60,84 @@ def judge_proof(claim: Claim, facts: Sequence[Term]) -> Outcome:
         return Outcome(claim.assertion, Verdict.PROVED)
     if not answer.is_impossible:
         return Outcome(claim.assertion, Verdict.UNDECIDED, ": its assumptions may contradict each other")
-    is_dead = solve(claim.path.conditions).is_impossible
-    return Outcome(claim.assertion, Verdict.DEAD if is_dead else Verdict.VACUOUS)
+    return judge_unreached(claim)
+
+
+def judge_counterexample(claim: Claim, invariants: Invariants, facts: Sequence[Term]) -> Outcome:
+    """The facts, of which one is the goal's failure, can be true. That is doubtful if it rests on carried values."""
+    path = claim.path
+    variables = [term for term in subterms(facts) if isinstance(term, Variable) and term.name]
+    others = [term for term in subterms(path.conditions) if isinstance(term, Variable) and term not in variables]
+    # The facts that were left out as unrelated must be able to hold too.
+    rest = solve(invariants.facts(path), others)
+    if rest.is_impossible:
+        return judge_unreached(claim)
+    found = [*zip(variables, solve(facts, variables).values, strict=False), *zip(others, rest.values, strict=False)]
+    values = "".join(
+        f"\n  {variable.name} = {signed(value, variable.width) if variable.width in (32, 64) else value}"
+        for variable, value in found
+    )
+    if carried := invariants.carried_in([claim.goal, *connected(path.conditions, claim.goal)]):
+        loops = frozenset(header.loop for header, _ in carried)
+        return Outcome(claim.assertion, Verdict.UNDECIDED, f": no invariant excludes{values}", loops)
+    return Outcome(claim.assertion, Verdict.REFUTED, f" by{values}" if values else " for any input")
 
 
 def decide(claim: Claim, invariants: Invariants) -> Outcome:
     """Tries more and more facts. Any of them make a proof, but a counterexample must satisfy all."""
     failure, path = ~claim.goal, claim.path
-    near = [each for each in path.assumptions if each.variables <= claim.goal.variables]
-    for facts in (own_conditions(claim), connected(path.conditions, failure), [*own_conditions(claim), *near]):
-        if solve([*facts, failure]).is_impossible:
-            return judge_proof(claim, facts)
-    invariants.search(claim.goal.variables)
-    while True:
-        facts = connected(invariants.facts(path), failure)
-        variables = [term for term in subterms([failure, *facts]) if isinstance(term, Variable) and term.name]
-        answer = solve([*facts, failure], variables)
+    conditions = connected(path.conditions, failure)
+
+    def choices() -> Iterator[Sequence[Term]]:
+        yield own_conditions(claim)
+        yield conditions
+        for deciding in ([], [failure], conditions):
+            invariants.search(deciding)
+            yield invariants.relevant(path, failure)
+        yield connected(invariants.facts(path), failure)
+
+    for facts in choices():
+        answer = solve([*facts, failure])
         if answer.is_impossible:
             return judge_proof(claim, facts)
-        if not invariants.search(frozenset(variables)):
-            break
-    deciding = variables_of([failure, *connected(path.conditions, failure)])
-    loops = frozenset(header.loop for header in invariants.headers_of(deciding))
-    if not answer.is_possible:
-        return Outcome(claim.assertion, Verdict.UNDECIDED, ": Z3 reached its resource limit", loops)
-    # The facts that were left out as unrelated must be able to hold too.
-    others = [term for term in subterms(path.conditions) if isinstance(term, Variable) and term not in variables]
-    rest = solve(invariants.facts(path), others)
-    if rest.is_impossible:
-        return judge_proof(claim, invariants.facts(path))
-    values = "".join(
-        f"\n  {variable.name} = {signed(value, variable.width) if variable.width in (32, 64) else value}"
-        for variable, value in zip(variables + others, answer.values + rest.values, strict=False)
-    )
-    if loops:
-        return Outcome(claim.assertion, Verdict.UNDECIDED, f": no invariant excludes{values}", loops)
-    return Outcome(claim.assertion, Verdict.REFUTED, f" by{values}" if values else " for any input")
+        if not answer.is_possible:
+            # More facts seldom make a hard query easy, so they get one try.
+            facts = invariants.relevant(path, failure)
+            if solve([*facts, failure]).is_impossible:
+                return judge_proof(claim, facts)
+            return Outcome(claim.assertion, Verdict.UNDECIDED, ": Z3 reached its resource limit")
+    return judge_counterexample(claim, invariants, [*facts, failure])
 
 
-def decide_all(encoder: Encoder, assertions: Iterable[Op]) -> dict[Op, list[Outcome]]:
+def unreached(claims: Sequence[Claim]) -> Iterator[Claim]:
+    """Those that no well-defined run reaches. A claim guarded by a precondition that never holds says nothing."""
+    reached: list[Path] = []
+    for claim in reversed(claims):
+        path = claim.path
+        if any(later.extends(path) for later in reversed(reached)):
+            continue
+        if path.is_dead or solve(path.facts, is_quick=True).is_impossible:
+            yield claim
+        else:
+            reached.append(path)
+
+
+def decide_all(encoder: Encoder, assertions: Collection[Op]) -> dict[Op, Outcome]:
     """Claims with the same conditions are first tried together, since they share most of their terms."""
-    outcomes = {op: [Outcome(op, Verdict.DEAD)] for op in assertions}
+    claims = [claim for claim in encoder.claims if claim.assertion in assertions]
+    found = {claim: judge_unreached(claim) for claim in unreached(claims)}
     groups, invariants = defaultdict(list), Invariants(encoder.headers)
-    for claim in encoder.claims:
-        if claim.assertion in outcomes:
+    for claim in claims:
+        if claim not in found:
             groups[own_conditions(claim), claim.goal.variables].append(claim)
-    for (facts, _), claims in groups.items():
-        for start in range(0, len(claims), BATCH):
-            batch = claims[start : start + BATCH]
-            all_hold = solve([*facts, ~all_of(claim.goal for claim in batch)]).is_impossible
-            for claim in batch:
-                outcomes[claim.assertion].append(judge_proof(claim, facts) if all_hold else decide(claim, invariants))
+    for (facts, _), group in groups.items():
+        for start in range(0, len(group), BATCH):
+            batch = group[start : start + BATCH]
+            all_hold = solve([*facts, ~all_of(claim.goal for claim in batch)], is_quick=True).is_impossible
+            found |= {claim: judge_proof(claim, facts) if all_hold else decide(claim, invariants) for claim in batch}
+    outcomes = {op: Outcome(op, Verdict.DEAD) for op in assertions}
+    for outcome in sorted(found.values(), key=lambda outcome: list(Verdict).index(outcome.verdict)):
+        outcomes[outcome.assertion] = outcome
     return outcomes
 
 
@@ -122,8 +152,7 @@ def decide_by_unrolling(module: Op, doubts: dict[Op, Outcome]) -> dict[Op, Outco
         except UnsupportedError:
             break
         found, doubts = decide_all(encoder, doubts), {}
-        for op, outcomes in found.items():
-            outcome = worst(outcomes)
+        for op, outcome in found.items():
             if outcome.verdict is Verdict.UNDECIDED:
                 doubts |= {op: outcome} if outcome.loops - unrolled else {}
             elif not encoder.is_cut_short or outcome.verdict is Verdict.REFUTED:
@@ -135,14 +164,14 @@ def decide_by_unrolling(module: Op, doubts: dict[Op, Outcome]) -> dict[Op, Outco
 
 def prove(source: str) -> list[Outcome]:
     """The outcome of each "swz derived" assertion in a module that has no encodings left."""
-    module = parse(call(BIN / "swz-opt", "--lower-affine", "--scf-forall-to-parallel", *PRINT_FLAGS, stdin=source))
+    text = call(BIN / "swz-opt", "--lower-affine", "--scf-forall-to-parallel", *PRINT_FLAGS, stdin=source)
+    module = parse(text)
     assertions = list(filter(is_derived, module.walk()))
-    if len(assertions) != source.count('"swz derived'):
-        raise ValueError("an assertion was lost before it was encoded")
+    if len(assertions) != text.count(DERIVED):
+        raise ValueError("an assertion was lost in parsing")
     try:
-        found = decide_all(Encoder(module), assertions) if assertions else {}
+        outcomes = decide_all(Encoder(module), dict.fromkeys(assertions)) if assertions else {}
     except UnsupportedError as error:
         return [Outcome(op, Verdict.UNDECIDED, f": {error}") for op in assertions]
-    outcomes = {op: worst(each) for op, each in found.items()}
     outcomes |= decide_by_unrolling(module, {op: outcome for op, outcome in outcomes.items() if outcome.loops})
     return list(outcomes.values())

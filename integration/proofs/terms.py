@@ -1,17 +1,9 @@
-"""Bit-vector terms, and the queries on them that Z3 answers. A truth value is a term of one bit.
-
-A query is SMT-LIB text whose names follow from its structure alone, and each runs in a fresh Z3 context under a limit
-on Z3's own count of work. So equal queries share one answer, and no answer depends on the clock or on earlier queries.
-"""
+"""Bit-vector terms in SMT-LIB's meaning. A truth value is a term of one bit."""
 
 import functools
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import z3
-
-RESOURCE_LIMIT = 20_000_000
 
 
 class Term:
@@ -142,43 +134,3 @@ def subterms(roots: Iterable[Term]) -> list[Term]:
         else:
             done[pending.pop()] = None
     return list(done)
-
-
-@dataclass(frozen=True)
-class Answer:
-    """Neither flag is set if Z3 reached its limit."""
-
-    is_possible: bool = False
-    is_impossible: bool = False
-    values: tuple[int, ...] = ()
-
-
-@functools.cache
-def answer(script: str, wanted: str) -> Answer:
-    context = z3.Context()
-    status = run(script, context).strip()
-    if status != "sat":
-        if status not in ("unsat", "unknown"):
-            raise ValueError(f"Z3 answered: {status}")
-        return Answer(is_impossible=status == "unsat")
-    values = re.findall(r"(#[xb]\w+)\)", run(f"(get-value ({wanted}))", context)) if wanted else []
-    return Answer(is_possible=True, values=tuple(map(read_number, values)))
-
-
-TACTIC = "(then simplify propagate-values solve-eqs simplify bit-blast sat)"
-
-
-def solve(facts: Sequence[Term], wanted: Sequence[Term] = ()) -> Answer:
-    """Whether the facts can all be true, and if so the unsigned values that `wanted` then have."""
-    names: dict[Term, str] = {}
-    lines = [f"(set-option :rlimit {RESOURCE_LIMIT})"]
-    for term in subterms([*facts, *wanted]):
-        names[term] = name = term.form if term.value is not None else f"t{len(lines)}"
-        if isinstance(term, Variable):
-            lines.append(f"(declare-const {name} (_ BitVec {term.width}))")
-        elif term.operands:
-            lines.append(
-                f"(define-const {name} (_ BitVec {term.width}) {term.form.format(*map(names.get, term.operands))})"
-            )
-    lines += [f"(assert (= {names[fact]} #b1))" for fact in facts]
-    return answer("\n".join([*lines, f"(check-sat-using {TACTIC})"]), " ".join(names[term] for term in wanted))

@@ -31,9 +31,9 @@ func.func private @through_loops_and_calls(%v: vector<2xf32>, %start: index, %n:
   }
   return
 }
-func.func @caller(%v: vector<2xf32>, %n: index) {
+func.func @caller(%v: vector<2xf32>, %m: index, %n: index) {
   %c4 = arith.constant 4 : index
-  %start = arith.muli %n, %c4 : index
+  %start = arith.muli %m, %c4 : index
   call @through_loops_and_calls(%v, %start, %n) : (vector<2xf32>, index, index) -> ()
   return
 }
