@@ -1,11 +1,12 @@
 """Random programs mean the same with and without their encodings. --programs sets how many."""
 
 import pytest
+from differential.mutants import write_mutant
 from differential.programs import expect_swizzled, find_mismatches, kernel_module, write_program
 from differential.random_kernels import programs as random_kernels
 from differential.random_kernels.running import find_fault, find_fault_on_gpu
 from differential.whole_path import SHARED, block_kernel, check_view_program, run_view_program, view_programs
-from swz_tools import same_bits
+from swz_tools import same_bits, swz
 
 
 def test_random_kernels(device, seeds):
@@ -21,6 +22,14 @@ def test_random_kernels(device, seeds):
             if fault:
                 faults[seed] = f"@{kernel.name}: {fault[:500]}"
     assert not faults, "\n".join(f"seed {seed}, {fault}" for seed, fault in faults.items())
+
+
+def test_mutants_of_real_kernels(device, libdevice, seeds):
+    """They take longer, so one seed in five has one."""
+    for seed in seeds[::5]:
+        path, mutant, flags = write_mutant(seed)
+        flags += ["--assert-facts"] * (seed % 2) + ["--blocks=1"] * (device == "cpu")
+        swz("verify", "-", f"--against={path}", f"--device={device}", f"--seed={seed}", *flags, stdin=mutant)
 
 
 def test_lowering_keeps_values_and_placement(swz_opt, seeds):

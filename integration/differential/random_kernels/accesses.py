@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from differential.random_kernels.builder import Builder, Value, View, bits_of, join
-from differential.random_kernels.integers import BINARY, binary, cast, coordinates, index, unsigned
+from differential.random_kernels.integers import BINARY, binary, cast, coordinates, index, linearize, unsigned
 from differential.random_kernels.views import subview
 
 ATOMICS = {"addi": "addi", "andi": "andi", "ori": "ori", "maxs": "maxsi", "minu": "minui"}
@@ -62,13 +62,30 @@ def produce_vector(b: Builder, length: int, element: str) -> Value:
     return gather_values(b, [produce(b, element) for _ in range(length)])
 
 
+def point_to(b: Builder, at: Element) -> Value:
+    """Takes the row for an array of elements or of pairs, in shared or in generic memory."""
+    base: Value = at.view
+    offset, element = cast(b, at.indices[0], "i32"), at.view.element
+    if b.chance(0.3):
+        base = b.op(f"llvm.addrspacecast {base} : {base.type} to !llvm.ptr", "", "!llvm.ptr")
+
+    def step(base: Value, indices: str, type_: str) -> Value:
+        return b.op(f"llvm.getelementptr {base}[{indices}] : ({base.type}, i32) -> {base.type}, {type_}", "", base.type)
+
+    if b.chance(0.7):
+        return step(base, offset.name, element)
+    second = step(base, f"{binary(b, 'shrui', offset, 1)}, 1", f"!llvm.struct<({element}, {element})>")
+    return step(second, binary(b, "subi", binary(b, "andi", offset, 1), 1).name, element)
+
+
 def scalar(b: Builder, at: Element, writes: bool) -> None:
     view = at.view
     target = f"{at} : {view.type}"
     if view.is_pointer:
-        offset = cast(b, at.indices[0], "i32")
-        pointer = b.op(f"llvm.getelementptr {view}[{offset}] : ({view.type}, i32) -> {view.type}, {view.element}", "")
-        target = f"{pointer} : {view.element}, {view.type}" if writes else f"{pointer} : {view.type} -> {view.element}"
+        pointer = point_to(b, at)
+        target = (
+            f"{pointer} : {view.element}, {pointer.type}" if writes else f"{pointer} : {pointer.type} -> {view.element}"
+        )
     dialect = "llvm" if view.is_pointer else "memref"
     if writes:
         value = produce(b, view.element)
@@ -160,13 +177,35 @@ def access(b: Builder, at: Element, length: int, writes: bool) -> None:
         scalar(b, at, writes)
 
 
+def fill_in_parallel(b: Builder, target: View) -> None:
+    """Each element gets a number of its own."""
+    indices, shape = [b.fresh() for _ in target.shape], list(target.shape)
+    zeros, ends, ones = (join(map(b.constant, each)) for each in ([0] * len(shape), shape, [1] * len(shape)))
+    headers = [
+        f"scf.parallel ({join(indices)}) = ({zeros}) to ({ends}) step ({ones})",
+        f"scf.forall ({join(indices)}) in ({join(shape)})",
+        f"affine.parallel ({join(indices)}) = ({join([0] * len(shape))}) to ({join(shape)})",
+    ]
+    python = f"for [{join(indices)}] in itertools.product(*map(range, {shape})) if not m.is_measuring else ():"
+    b.line(f"{b.rng.choice(headers)} {{", python)
+    with b.nested():
+        hash_, b.hash = b.hash, binary(b, "addi", b.hash, cast(b, linearize(b, indices, shape), "i64"))
+        scalar(b, Element(target, indices), writes=True)
+        b.hash = hash_
+    b.line("}")
+
+
 def bulk_write(b: Builder, target: View) -> None:
     """A linalg op or a copy that writes the view, or a large part of it."""
     element, rank = target.element, len(target.shape)
     sources = [
         each for each in b.scope.views if (each.element, len(each.shape)) == (element, rank) and not each.is_pointer
     ]
-    kind = b.pick(fill=2, memref_copy=2, linalg_copy=1, generic=element[0] == "i") if sources else "fill"
+    copies = {"memref_copy": 2, "linalg_copy": 1, "generic": element[0] == "i"} if sources else {}
+    kind = b.pick(fill=2, parallel=1, **copies)
+    if kind == "parallel":
+        fill_in_parallel(b, target)
+        return
     if kind == "fill":
         value = produce(b, element)
         b.line(f"linalg.fill ins({value} : {element}) outs({target} : {target.type})", f"m.fill({target}, {value})")

@@ -1,5 +1,6 @@
 """A kernel's shared buffers, in every way that they can be declared, and their aliases."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,7 @@ from differential.random_kernels.builder import Builder, Tile, Value, View, bits
 from differential.random_kernels.views import memref
 
 WORKGROUP = "#gpu.address_space<workgroup>"
+DYNAMIC_POOL = f"memref<?xi8, {WORKGROUP}>"
 ELEMENTS = ["i8", "i8", "i16", "f16", "bf16", "i32", "i32", "i32", "f32", "f32", "i64", "f64", "index"]
 SHAPES = [[32, 32], [16, 32], [8, 64], [32, 8], [12, 24], [17, 18], [512], [257], [3, 32], [3, 8, 16], [2, 16, 16]]
 MAX_TILE_BYTES = 4096
@@ -63,6 +65,7 @@ class Buffers:
                 if space == WORKGROUP:
                     self.globals.append((symbol, element, layout))
             names = [b.op(f"memref.get_global {symbol} : {type_}", "", type_) for _ in range(b.rng.randint(1, 2))]
+            b.recipes[names[0].name] = lambda: b.op(f"memref.get_global {symbol} : {type_}", "")
         else:
             names = [b.op(f"memref.{kind}(){alignment} : {type_}", "", type_)]
         self.storages += 1
@@ -72,6 +75,8 @@ class Buffers:
     def encode(self, plain: View, layout: Layout, start: int = 0) -> View:
         type_ = memref(layout.shape, plain.element, layout.attribute, plain.space)
         value = self.b.op(f"swz.view {plain} : {plain.type} to {type_}", "", type_)
+        if recipe := self.b.recipes.get(plain.name):
+            self.b.recipes[value.name] = lambda: self.b.op(f"swz.view {recipe()} : {plain.type} to {type_}", "")
         return self.bind(value, replace(plain.tile, count=math.prod(layout.shape)), layout, start, plain.space)
 
     def point_at(self, plain: View, start: int = 0) -> View:
@@ -134,6 +139,20 @@ class Buffers:
         value = b.op(f"memref.reinterpret_cast {base} to {fields} : {empty} to {type_}", "", type_)
         return self.bind(value, replace(plain.tile, count=layout.shape[0]), layout, 0, space)
 
+    def carve(self, pool: Value | None, start: int, end: int, type_: str) -> Value:
+        """A view from byte `start` of a pool of `end` bytes, by default dynamic shared memory. It may take two steps."""
+        b = self.b
+        pool = pool or b.op(f"gpu.dynamic_shared_memory : {DYNAMIC_POOL}", "", DYNAMIC_POOL)
+        if b.chance(0.2):
+            first = b.rng.randint(0, start // 16) * 16
+            part = memref([end - first], "i8", "", WORKGROUP)
+            pool, start = (
+                b.op(f"memref.view {pool}[{b.constant(first)}][] : {pool.type} to {part}", "", part),
+                start - first,
+            )
+        offset = b.hidden(start) if b.chance(0.1) else b.constant(start)
+        return b.op(f"memref.view {pool}[{offset}][] : {pool.type} to {type_}", "", type_)
+
     def add_pool(self, is_plain: bool, is_dynamic: bool) -> None:
         """Tiles in an array of bytes, one after another or on top of each other."""
         b, tiles, end = self.b, [], 0
@@ -146,14 +165,16 @@ class Buffers:
         type_, pools = memref(["?" if is_dynamic else end], "i8", "", WORKGROUP), list[Value]()
         if is_dynamic:
             self.dynamic_bytes, storage = end, 0
-            pools += [b.op(f"gpu.dynamic_shared_memory : {type_}", "") for _ in range(2)]
+            pools += [b.op(f"gpu.dynamic_shared_memory : {type_}", "", type_) for _ in range(2)]
         else:
-            pools.append(b.op(f"memref.alloc() {{alignment = 16 : i64}} : {type_}", ""))
+            pools.append(b.op(f"memref.alloc() {{alignment = 16 : i64}} : {type_}", "", type_))
             self.storages = storage = self.storages + 1
         for element, layout, start in tiles:
-            raw, offset = storage_of(layout), b.hidden(start) if b.chance(0.1) else b.constant(start)
+            raw = storage_of(layout)
             raw_type = memref(raw.shape, element, "", WORKGROUP)
-            value = b.op(f"memref.view {b.rng.choice(pools)}[{offset}][] : {type_} to {raw_type}", "", raw_type)
+            value = self.carve(b.rng.choice(pools), start, end, raw_type)
+            if is_dynamic:
+                b.recipes[value.name] = functools.partial(self.carve, None, start, end, raw_type)
             plain = self.bind(
                 value, Tile(element, math.prod(raw.shape), storage, start % 16 == 0), raw, start, WORKGROUP
             )

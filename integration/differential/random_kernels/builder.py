@@ -1,7 +1,7 @@
 """Writes a program as MLIR and as Python at once. A value is `%v1` in both, until the Python drops the `%`."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from random import Random
@@ -96,6 +96,8 @@ class Builder:
         self.hash = Value("", "i64")
         # Functions of the module that take two indices and return one.
         self.index_functions: list[str] = []
+        # By the name of a whole buffer: writes ops that give it in any function.
+        self.recipes: dict[str, Callable[[], Value]] = {}
         self.optional_sites: list[int] = []
         self.names = self.sites = self.indent = 0
         self.disabled: dict[str, bool] = {}

@@ -1,5 +1,7 @@
 """Loops, branches and calls, with the indices and views that they carry."""
 
+import functools
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,6 +20,7 @@ from differential.random_kernels.integers import (
 from differential.random_kernels.views import pair, random_view
 
 MAX_ITERATIONS = 40
+FULL_UNROLL = " {loop_annotation = #llvm.loop_annotation<unroll = <full = true>>}"
 Body = Callable[[], None]
 
 
@@ -154,17 +157,25 @@ def loop(b: Builder, body: Callable[[Value], None], range_: Range | None = None)
         dialect = form.removesuffix("_for")
         carried = f" iter_args({join(f'{a} = {i}' for a, i in zip(arguments, inits, strict=True))}) -> ({types(inits)})"
         header = f"{start} to {end} step {step}{carried * bool(inits)}{f' : {start.type}' * (start.type != 'index')}"
-        python = f"range({start}, {end}, {step})"
+        python, keyword = f"range({start}, {end}, {step})", ""
+        if dialect == "scf" and b.chance(0.15) and min(range_.start, range_.end - 2 * range_.step) > 0:
+            keyword = "unsigned "
         if dialect == "affine":
             limit = f"affine_map<()[s] -> (s + {range_.end})>()[{b.scope.zeros[0]}]" if b.chance(0.2) else range_.end
-            header = f"{range_.start} to {limit} step {range_.step}{carried * bool(inits)}"
+            first: object = range_.start
+            if b.chance(0.15):
+                first, limit = (
+                    f"{name} affine_map<()[s] -> (s + {bound}, {bound + slack})>()[{b.scope.zeros[0]}]"
+                    for name, bound, slack in [("max", range_.start, -range_.step), ("min", range_.end, 3)]
+                )
+            header = f"{first} to {limit} step {range_.step}{carried * bool(inits)}"
             python = f"range({join(vars(range_).values())})"
         b.line(python=assign(arguments, inits))
-        b.line(f"{outputs}{dialect}.for {counter} = {header} {{", f"for {counter} in {python}:")
+        b.line(f"{outputs}{dialect}.for {keyword}{counter} = {header} {{", f"for {counter} in {python}:")
         with b.nested():
             following = iterate(counter, arguments)
             b.line(f"{dialect}.yield {typed(following)}", assign(arguments, following))
-        b.line("}", assign(results, arguments))
+        b.line("}" + FULL_UNROLL * (dialect == "scf" and b.chance(0.1)), assign(results, arguments))
     else:
         inits, arguments, results = [start, *inits], [counter, *arguments], [b.fresh(start.type), *results]
         b.line(python=assign(arguments, inits))
@@ -249,12 +260,41 @@ def branch(b: Builder, body: Body) -> None:
     enter(b, results)
 
 
+def guard(b: Builder, value: Value, last: int, body: Body) -> None:
+    """Runs `body` if `value` is from 0 to `last`."""
+    is_inverted, sign = b.chance(0.4), b.rng.choice("su")
+
+    def test(relation: str, bound: int) -> Value:
+        if b.chance(0.5):
+            relation, bound = {"le": ("lt", bound + 1), "ge": ("gt", bound - 1)}[relation]
+        if is_inverted:
+            relation = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}[relation]
+        if b.chance(0.3):
+            return compare(b, sign + {"l": "g", "g": "l"}[relation[0]] + relation[1], b.constant(bound), value)
+        return compare(b, sign + relation, value, bound)
+
+    flags = [test("le", last), *([test("ge", 0)] if sign == "s" else []), *([condition(b)] if b.chance(0.2) else [])]
+    flag = functools.reduce(functools.partial(binary, b, "ori" if is_inverted else "andi"), flags)
+    result, skipped = b.fresh("i64"), f"scf.yield {typed([b.hash])}"
+    b.line(python=f"{result} = {b.hash}")
+    b.line(
+        f"{result} = scf.if {flag} -> i64 {{" + f" {skipped} }} else {{" * is_inverted,
+        f"if {'not ' * is_inverted}{flag}:",
+    )
+    with b.nested():
+        body()
+        b.line(f"scf.yield {typed([b.hash])}", f"{result} = {b.hash}")
+    b.line("}" + f" else {{ {skipped} }}" * (not is_inverted))
+    b.hash = result
+
+
 def call(b: Builder, body: Body, views: Sequence[View]) -> None:
     """Runs `body` in a new private function, which is called once or twice with other indices."""
     name, outer = f"helper{b.site()}", b.scope
     hash_, zero, first, second = b.fresh("i64"), b.fresh(), b.fresh(), b.fresh()
     inner = [replace(view, name=b.fresh().name) for view in views]
-    parameters, repeats = [hash_, zero, first, second, *inner], b.rng.randint(1, 2)
+    is_passed = [view.name not in b.recipes or b.chance(0.4) for view in views]
+    parameters, repeats = [hash_, zero, first, second, *itertools.compress(inner, is_passed)], b.rng.randint(1, 2)
     scope = Scope([], inner, [zero], [], outer.iterations * repeats, outer.depth, outer.may_write, in_phase=True)
     with b.function(scope):
         b.line(python=f"def {name}(m, {join(parameters)}):")
@@ -262,6 +302,10 @@ def call(b: Builder, body: Body, views: Sequence[View]) -> None:
             b.hash, scope.may_branch = hash_, True
             read_ids(b)
             scope.indices += [first, second]
+            for number, view in enumerate(views):
+                if not is_passed[number]:
+                    scope.views[number] = inner[number] = replace(view, name=b.recipes[view.name]().name)
+                    b.line(python=f"{inner[number]} = {view}")
             body()
             returned = [b.hash, expression(b, 1)]
             if not inner[0].is_pointer and b.chance(0.3):
@@ -272,7 +316,7 @@ def call(b: Builder, body: Body, views: Sequence[View]) -> None:
     for _ in range(repeats):
         factor, results = b.rng.choice([1, 2, 4, 8]), rename(b, returned)
         indices = [binary(b, "muli", expression(b, 1), factor), b.constant(b.rng.choice([0, *NUMBERS]))]
-        operands = [b.hash, outer.zeros[0], *indices, *views]
+        operands = [b.hash, outer.zeros[0], *indices, *itertools.compress(views, is_passed)]
         b.line(
             f"{join(results)} = func.call @{name}({join(operands)}) : ({types(operands)}) -> ({types(results)})",
             f"{join(results)} = {name}(m, {join(operands)})",

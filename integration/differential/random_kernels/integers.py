@@ -32,6 +32,8 @@ BINARY = {
     "ceildivsi": ("ceildivs", "-(-{a} // {b})"),
     "ceildivui": ("ceildivu", "-(-{u} // {v})"),
 }
+LLVM_NAMES = {"addi": "add", "subi": "sub", "muli": "mul", "andi": "and", "ori": "or", "xori": "xor", "shli": "shl"}
+LLVM_NAMES |= {"shrsi": "ashr", "shrui": "lshr", "divui": "udiv", "divsi": "sdiv", "remui": "urem", "remsi": "srem"}
 COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
@@ -47,6 +49,8 @@ def binary(b: Builder, name: str, left: Value, right: Value | int, dialect: str 
     exact = BINARY[name][1].format(a=left, b=right, u=unsigned(left), v=unsigned(right))
     if dialect == "index":
         return b.op(f"index.{BINARY[name][0]} {left}, {right}", f"wrap({exact}, 64)")
+    if dialect == "llvm" and name in LLVM_NAMES:
+        return b.op(f"llvm.{LLVM_NAMES[name]} {left}, {right} : {left.type}", f"wrap({exact}, {bits})", left.type)
     if flag == "nsw":
         b.line(python=f"require(wrap({exact}, {bits}) == {exact})")
     elif flag == "nuw":
@@ -94,7 +98,7 @@ def arithmetic(b: Builder, left: Value, depth: int) -> Value:
     is_constant = b.chance(0.4 if kind == "add" else 0.8)
     right: Value | int = rng.choice(NUMBERS) * (-1 if b.chance(0.1) else 1)
     if not is_constant:
-        right = cast(b, expression(b, depth), type_)
+        right = left if b.chance(0.08) else cast(b, expression(b, depth), type_)
     if kind == "divide":
         name = rng.choice(["divui", "remui", "divsi", "remsi"] * 3 + ["floordivsi", "ceildivsi", "ceildivui"])
         if isinstance(right, Value):
@@ -109,10 +113,31 @@ def arithmetic(b: Builder, left: Value, depth: int) -> Value:
         name = rng.choice(names.get(kind, ["minsi", "maxsi", "minui", "maxui"]))
     if kind not in ("divide", "shift") and b.chance(0.25):
         left, right = b.constant(right, type_) if isinstance(right, int) else right, left
-    if type_ == "index" and b.pick(arith=6, index_dialect=1) != "arith":
-        return binary(b, name, left, right, "index")
+    if b.pick(arith=6, other_dialect=1) != "arith":
+        return binary(b, name, left, right, "index" if type_ == "index" else "llvm")
     has_flag = kind in ("add", "scale") and b.scope.in_phase and b.chance(0.15)
     return binary(b, name, left, right, flag=rng.choice(["nsw", "nsw", "nuw"]) if has_flag else "")
+
+
+def twiddle(b: Builder, value: Value) -> Value:
+    """Counts or reverses the bits of an integer, or takes the high half of a product."""
+    type_, bits, number = value.type, bits_of(value.type), unsigned(value)
+    if b.chance(0.5):
+        sign, factor = b.rng.choice("su"), b.constant(wrap(b.rng.getrandbits(bits), bits), type_)
+        product = f"{value} * {factor}" if sign == "s" else f"{number} * {unsigned(factor)}"
+        low, high = b.fresh(type_), b.fresh(type_)
+        b.line(
+            f"{low}, {high} = arith.mul{sign}i_extended {value}, {factor} : {type_}",
+            f"{low}, {high} = wrap({product}, {bits}), wrap({product} >> {bits}, {bits})",
+        )
+        return b.rng.choice([low, high, high])
+    forms = [
+        (f"math.ctpop {value} : {type_}", f"{number}.bit_count()"),
+        (f"math.ctlz {value} : {type_}", f"{bits} - {number}.bit_length()"),
+        (f"llvm.intr.bitreverse({value}) : ({type_}) -> {type_}", f"int(format({number}, '0{bits}b')[::-1], 2)"),
+    ]
+    mlir, python = b.rng.choice(forms)
+    return b.op(mlir, f"wrap({python}, {bits})", type_)
 
 
 def affine_expression(rng: Random, depth: int) -> tuple[str, str]:
@@ -203,7 +228,10 @@ def expression(b: Builder, depth: int) -> Value:
         )
     if kind == "call":
         name, right = rng.choice(b.index_functions), b.recent() if b.chance(0.5) else b.constant(rng.choice(NUMBERS))
-        return b.op(f"func.call @{name}({left}, {right}) : (index, index) -> index", f"{name}(m, {left}, {right})")
+        signature, callee = "(index, index) -> index", f"call @{name}"
+        if b.chance(0.1):
+            callee = f"call_indirect {b.op(f'func.constant @{name} : {signature}', '')}"
+        return b.op(f"func.{callee}({left}, {right}) : {signature}", f"{name}(m, {left}, {right})")
     if kind == "loaded":
         return cast(b, binary(b, "andi", binary(b, "shrui", b.hash, 20), rng.choice([1, 3, 6, 7, 12])), "index")
     if kind == "digits":
@@ -214,7 +242,7 @@ def expression(b: Builder, depth: int) -> Value:
     for _ in range(rng.randint(1, 2)):
         left = cast(b, left, rng.choice(["i8", "i8", "i16", "i32", "i32", "i64"]), b.chance(0.5))
         for _ in range(rng.randint(0, 2)):
-            left = arithmetic(b, left, depth - 1)
+            left = twiddle(b, left) if b.chance(0.2) else arithmetic(b, left, depth - 1)
     return cast(b, left, "index", b.chance(0.5), dialect)
 
 
@@ -224,11 +252,13 @@ def fit(b: Builder, value: Value, count: int) -> Value:
     if ranges is None:
         return b.op("", f"m.measure({site}, {value}, {count})")
     rng, (low, high) = Random(f"{b.seed} {site}"), ranges.get(site, (0, 0))
-    if low >= 0 and high < count:
+    if low >= 0 and high < count and (rng.random() < 0.85 or high == count - 1):
         return value
     if high - low < count:
+        # Mistakes show most at the end of a range.
         shifts = range(-low, count - high)
-        return binary(b, "addi", value, rng.choice([shift for shift in shifts if shift % 4 == 0] or shifts))
+        aligned = [shift for shift in shifts[:64] if shift % 4 == 0 and low < 0]
+        return binary(b, "addi", value, rng.choice(aligned[:2] + [shifts[-1]]))
     power, is_small = 1 << count.bit_length() - 1, max(-low, high) < 1 << 40
     form = rng.choice(["remui", "remui", "mask", "mask", "mod", "remsi", "divide", "clamp", "select"])
     if form == "mask":

@@ -62,6 +62,7 @@ class KernelWriter:
         self.kernel.takes_zero = not is_launch and b.chance(0.5)
         self.output, self.zero = b.fresh(f"!{self.symbol}"), b.fresh()
         self.thread = self.slot = self.zero
+        self.states_block = b.chance(0.75)
 
     def phase(self, body: Callable[[], None], may_write: bool = False) -> None:
         b, kernel, site = self.b, self.kernel, self.b.site()
@@ -179,12 +180,28 @@ class KernelWriter:
 
     def function_header(self, attributions: str) -> str:
         kernel, sizes = self.kernel, []
-        if self.b.chance(0.85):
+        if self.states_block:
             sizes.append(f"known_block_size = array<i32: {join(kernel.block)}>")
         if self.b.chance(0.7):
             sizes.append(f"known_grid_size = array<i32: {kernel.blocks}, 1, 1>")
         parameters = declared([self.zero] * kernel.takes_zero + [self.output])
         return f"gpu.func @{self.symbol}({parameters}) {attributions} kernel attributes {{{join(sizes)}}} {{"
+
+    def write_host(self, module: str) -> str:
+        """Launches, which tell the kernel's sizes. A second one with a smaller block must not be believed alone."""
+        kernel, b = self.kernel, self.b
+        blocks = [kernel.block] + [(1, 1, 1)] * (not self.states_block and b.chance(0.5))
+        b.rng.shuffle(blocks)
+        parameters = [self.zero] * kernel.takes_zero + [self.output]
+        lines = [f"func.func @launch_{self.symbol}({declared(parameters)}) {{"]
+        lines += [f"%c{size} = arith.constant {size} : index" for size in sorted({1, kernel.blocks, *kernel.block})]
+        lines.append(f"%bytes = arith.constant {kernel.dynamic_bytes} : i32")
+        for sizes in blocks:
+            lines.append(
+                f"gpu.launch_func @{module}::@{self.symbol} blocks in (%c{kernel.blocks}, %c1, %c1) threads in "
+                f"({join(f'%c{size}' for size in sizes)}) dynamic_shared_memory_size %bytes args({declared(parameters)})"
+            )
+        return "\n".join([*lines, "func.return }"])
 
     def launch_header(self, attributions: str) -> str:
         kernel = self.kernel
@@ -201,7 +218,7 @@ def write_once(seed: str, adjustments: Adjustments) -> tuple[Program, dict[str, 
     b, kernels, mlir, python = Builder(seed, adjustments), list[Kernel](), list[str](), list[str]()
     padding = b.rng.choice([None, None, None, None, 0, 0, 4096])
     plain_share = b.rng.choice([0, 0.2, 0.5] if padding is None else [0.5, 1, 1])
-    has_launches = False
+    aliases, has_launches = list[str](), False
     for number, count in enumerate(b.rng.choice([[1], [1], [1], [1], [2], [2], [1, 1], [2, 1]])):
         is_launch = not has_launches and b.chance(0.2)
         has_launches |= is_launch
@@ -212,12 +229,15 @@ def write_once(seed: str, adjustments: Adjustments) -> tuple[Program, dict[str, 
             writer = KernelWriter(b, is_launch)
             writer.write(globals_, plain_share)
             kernels.append(writer.kernel)
-            mlir.insert(0, f"{writer.output.type} = memref<{writer.kernel.words}xi64>")
+            aliases.append(f"{writer.output.type} = memref<{writer.kernel.words}xi64>")
+            if not is_launch and b.chance(0.2 if writer.states_block else 0.7):
+                mlir.append(writer.write_host(f"module{number}"))
         mlir += b.symbols.mlir if is_launch else [f"gpu.module @module{number} {{", *b.symbols.mlir, "}"]
         python += b.symbols.python
     functions = dict(vars(machine))
     exec("\n".join(python).replace("%v", "v"), functions)
-    return Program("\n".join(mlir) + "\n", kernels, padding, b.optional_sites), functions
+    source = "\n".join([*aliases, "module attributes {gpu.container_module} {", *mlir, "}\n"])
+    return Program(source, kernels, padding, b.optional_sites), functions
 
 
 def evaluate(kernel: Kernel, functions: dict[str, Any], adjustments: Adjustments) -> Machine:

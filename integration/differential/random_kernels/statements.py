@@ -5,7 +5,7 @@ from collections.abc import Callable
 from differential.layouts import dense_strides
 from differential.random_kernels.accesses import Element, access, bulk_write, touch
 from differential.random_kernels.builder import Builder, Value, View
-from differential.random_kernels.control import MAX_ITERATIONS, Range, branch, call, loop
+from differential.random_kernels.control import MAX_ITERATIONS, Range, branch, call, guard, loop
 from differential.random_kernels.integers import binary, coordinates, expression, fit, index, scale
 from differential.random_kernels.views import random_view
 
@@ -41,14 +41,17 @@ def locate_run(b: Builder, view: View) -> tuple[int, Callable[[Value | int, bool
     """The length of a run of neighbours somewhere in the view, and how to reach an element of it."""
     rng, is_dense = b.rng, list(view.strides) == dense_strides(view.shape)
     has_rows = len(view.shape) > 1
-    form = b.pick(along_row=8, down_column=has_rows, flat=2 * has_rows, past_row=1.5 * (has_rows and is_dense))
+    form = b.pick(along_row=8, down_column=has_rows, flat=2 * has_rows, past_row=2.5 * (has_rows and is_dense))
     dim = rng.randrange(len(view.shape) - 1) if form == "down_column" else len(view.shape) - 1
     extent = view.count if form == "flat" else view.shape[dim]
     bounds = list(view.shape)
     if form == "past_row":
-        rows = rng.choice([view.shape[-2], rng.randint(1, view.shape[-2])])
-        extent, bounds[-2] = extent * rows, view.shape[-2] - rows + 1
-    length = min(extent, rng.choice([1, 2, 2, 3, 4, 4, 4, 6, 8, 8, 16, 32]))
+        rows = min(rng.choice([2, 2, 3, view.shape[-2]]), view.shape[-2])
+        extent, bounds[-2] = (
+            min(extent * rows, rng.choice([extent + 1, extent + 4, view.count])),
+            view.shape[-2] - rows + 1,
+        )
+    length = min(extent, rng.choice([1, 2, 2, 3, 4, 4, 4, 6, 8, 8, 16, 19, 32, 35]))
     unit = rng.choice([length, length, length, 1, 2, 4])
     indices = [index(b, bound) for bound in bounds] if form != "flat" else []
     start = scale(b, index(b, (extent - length) // unit + 1), unit)
@@ -142,15 +145,43 @@ def revisit(b: Builder) -> None:
     visit()
 
 
+def edge(b: Builder) -> None:
+    """An access whose last index a condition or a loop keeps inside its row, or lets go just past it."""
+    rng, view = b.rng, random_view(b)
+    can_leave = len(view.shape) > 1 and view.shape[-2] > 1 and list(view.strides) == dense_strides(view.shape)
+    width = min(rng.choice([1, 1, 2, 4]), view.shape[-1])
+    last = view.shape[-1] - width + rng.choice([0, 1, 1, width]) * can_leave
+    outer = [
+        index(b, extent - (can_leave and dim == len(view.shape) - 2)) for dim, extent in enumerate(view.shape[:-1])
+    ]
+
+    def use(column: Value) -> None:
+        access(b, Element(view, [*outer, column], can_leave), width, b.scope.may_write and b.chance(0.3))
+
+    if b.chance(0.4):
+        step, count = rng.choice([1, 1, 2, 3, 4]), rng.randint(1, max(min(MAX_ITERATIONS // b.scope.iterations, 6), 1))
+        first = max(last - step * (count - 1), last % step)
+        loop(b, use, Range(first, last + rng.randint(1, step), step))
+    else:
+        column = binary(b, "addi", index(b, 8, 0), rng.choice([last - 4, last - 4, -2]))
+        guard(b, column, last, lambda: use(column))
+
+
 def statement(b: Builder) -> None:
     scope = b.scope
     nests = (MAX_DEPTH - scope.depth) / MAX_DEPTH if scope.depth < MAX_DEPTH else 0
     has_memrefs = not all(view.is_pointer for view in scope.views)
     kind = b.pick(
-        run=4, revisit=3, loop=7 * nests, branch=1.5 * nests, helper=2 * nests, bulk=0.3 * scope.may_write * has_memrefs
+        run=4,
+        revisit=3,
+        edge=1.5 * has_memrefs,
+        loop=7 * nests,
+        branch=1.5 * nests,
+        helper=2 * nests,
+        bulk=0.3 * scope.may_write * has_memrefs,
     )
-    if kind in ("run", "revisit"):
-        (run if kind == "run" else revisit)(b)
+    if kind in ("run", "revisit", "edge"):
+        {"run": run, "revisit": revisit, "edge": edge}[kind](b)
         return
     if kind == "loop":
         loop(b, lambda _: block(b))

@@ -1,5 +1,6 @@
 """Random views of a buffer, at offsets that are computed at run time."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,13 +13,21 @@ def memref(shape: Sequence[object], element: str, layout: str, space: str) -> st
     return f"memref<{join(filter(None, [''.join(f'{extent}x' for extent in shape) + element, layout, space]))}>"
 
 
-def strided(view: View, shape: Sequence[object], strides: Sequence[object]) -> str:
-    return memref(shape, view.element, f"strided<[{join(strides)}], offset: ?>", view.space)
+def strided(view: View, shape: Sequence[object], strides: Sequence[object], offset: object = "?") -> str:
+    return memref(shape, view.element, f"strided<[{join(strides)}], offset: {offset}>", view.space)
 
 
-def derive(b: Builder, view: View, op: str, shape: Sequence[int], strides: Sequence[int], offset: str = "") -> View:
-    """`op` lacks only the type of its result. The offset is by default that of `view`."""
-    type_ = strided(view, shape, strides)
+def derive(
+    b: Builder,
+    view: View,
+    op: str,
+    shape: Sequence[int],
+    strides: Sequence[int],
+    offset: str = "",
+    stated: object = "?",
+) -> View:
+    """`op` lacks only the type of its result. `offset` is by default that of `view`, and the type has `stated`."""
+    type_ = strided(view, shape, strides, stated)
     result = b.op(f"{op} {type_}", f"{view}.view({offset or f'{view}.offset'}, {list(shape)}, {list(strides)})")
     return replace(view, name=result.name, type=type_, shape=shape, strides=strides)
 
@@ -44,8 +53,10 @@ def subview(
     for whole, extent, step in zip(view.shape, shape, steps, strict=True):
         slack, unit = whole - (extent - 1) * step - 1, b.rng.choice([1, 4, extent])
         starts.append(b.rng.randint(0, slack) if b.chance(0.25) else scale(b, index(b, slack // unit + 1, 1), unit))
-    if first or all(isinstance(start, int) for start in starts):
-        starts[0] = first or index(b, view.shape[0] - (shape[0] - 1) * steps[0], 0)
+    starts[0] = first or starts[0]
+    is_static = "?" not in view.type and "strided" not in view.type and all(isinstance(start, int) for start in starts)
+    if not is_static and "offset: ?" not in view.type and all(isinstance(start, int) for start in starts):
+        view = loosen(b, view)
     last = [
         start if extent == 1 else f"{start} + {(extent - 1) * step}"
         for start, extent, step in zip(starts, shape, steps, strict=True)
@@ -54,7 +65,8 @@ def subview(
     kept = [dim for dim, extent in enumerate(shape) if extent > 1 or not drops_ones or shape[-1] == 1]
     op = f"memref.subview {view}[{join(starts)}] {list(shape)} {list(steps)} : {view.type} to"
     strides = [view.strides[dim] * steps[dim] for dim in kept]
-    return derive(b, view, op, [shape[dim] for dim in kept], strides, f"{view}.linearize([{join(starts)}])")
+    offset = sum(map(operator.mul, starts, view.strides)) if is_static else "?"
+    return derive(b, view, op, [shape[dim] for dim in kept], strides, f"{view}.linearize([{join(starts)}])", offset)
 
 
 def window(b: Builder, view: View) -> View:
@@ -139,7 +151,7 @@ def pair(b: Builder, view: View) -> tuple[View, View]:
     if twins and b.chance(0.8):
         return view, b.rng.choice(twins)
     shape = [b.rng.choice([extent, max(extent // 2, 1)]) for extent in view.shape]
-    return subview(b, view, shape), subview(b, view, shape)
+    return loosen(b, subview(b, view, shape)), loosen(b, subview(b, view, shape))
 
 
 def choose(b: Builder, view: View) -> View:
