@@ -49,6 +49,8 @@ Session::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
                      StringRef path) {
   if (contents->getBuffer().trim().empty())
     return complain("'{0}' is empty", path);
+  // The parser reads the first buffer of its manager.
+  source = std::make_shared<llvm::SourceMgr>();
   source->AddNewSourceBuffer(std::move(contents), SMLoc());
   // Some of upstream's verifiers crash on ops that they should refuse.
   OwningOpRef<ModuleOp> module;

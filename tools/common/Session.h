@@ -9,8 +9,9 @@
 
 namespace mlir::swz {
 
-/// A context whose diagnostics go to a stream, a line each, and the files that
-/// were parsed in it. The `swz` command and the Python module read through one.
+/// A context whose diagnostics go to a stream, a line each, and the file that
+/// was last parsed in it. The `swz` command and the Python module read through
+/// one.
 class Session {
 public:
   explicit Session(raw_ostream &diagnostics = llvm::errs())
