@@ -47,7 +47,14 @@ def main() -> None:
                 program, dropped = smaller, dropped | {site}
     kernel = program.kernels[number]
     scalars = ["--scalar=0"] * kernel.takes_zero
-    print("// swz run FILE", *scalars, "--out=o.npy", *list_flags(program, kernel), *flags)
+    print(
+        "//",
+        *["swz-opt FILE", *program.passes, "| swz run -"] if program.passes else ["swz run FILE"],
+        *scalars,
+        "--out=o.npy",
+        *list_flags(program, kernel),
+        *flags,
+    )
     print("//", (find_fault(program, kernel, options.device, flags) or "").splitlines()[0])
     print(remove_dead_ops(program.source), end="")
 

@@ -156,7 +156,7 @@ class Buffers:
     def add_pool(self, is_plain: bool, is_dynamic: bool) -> None:
         """Tiles in an array of bytes, one after another or on top of each other."""
         b, tiles, end = self.b, [], 0
-        for _ in range(b.rng.randint(1, 3)):
+        for _ in range(b.rng.choice([1, 1, 2, 3])):
             element, layout = self.draw(is_plain or b.chance(0.2))
             unit = b.rng.choice([128, 16, 16, bits_of(element) // 8])
             start = -(-b.rng.choice([end, end, 0, b.rng.randint(0, end + 16)]) // unit) * unit
@@ -180,7 +180,7 @@ class Buffers:
             )
             self.contents.append(plain)
             b.scope.views += [plain, *[self.encode(plain, layout, start) for _ in range(2 * bool(layout.attribute))]]
-            if is_dynamic and b.chance(0.4):
+            if is_dynamic and b.chance(0.5):
                 b.scope.views.append(self.name_dynamic_memory(plain, start))
             elif b.chance(0.1):
                 b.scope.views.append(self.point_at(plain, start))
@@ -188,7 +188,7 @@ class Buffers:
     def declare(self, plain_share: float) -> None:
         """Puts one to three buffers and their aliases in the scope."""
         b, reusable = self.b, list(self.globals)
-        for _ in range(b.rng.choice([1, 1, 2, 2, 3])):
+        for _ in range(1 if b.theme == "aliases" else b.rng.choice([1, 1, 2, 2, 3])):
             is_plain = b.chance(plain_share)
             kind = b.pick(direct=5, viewed=3 * (not is_plain), pool=1, dynamic_pool=2 * (not self.dynamic_bytes))
             if kind == "direct":

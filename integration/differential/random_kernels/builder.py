@@ -8,6 +8,16 @@ from random import Random
 
 from differential.random_kernels.machine import Adjustments
 
+# A program with a theme takes the choices that it lists far more often, so that rare combinations of them occur.
+THEMES = {
+    "any": "",
+    "aliases": "viewed dynamic_pool writes revisit inline fill llvm_global",
+    "carried": "loop scf_for affine_for static_bounds plain ring",
+    "launches": "revisit edge run plain direct writes",
+    "rows": "past_row edge plain stepped direct",
+    "neighbours": "run looped along_row whole split direct",
+}
+
 
 def bits_of(type_: str) -> int:
     return 64 if type_ == "index" else int(type_.lstrip("ibf"))
@@ -91,6 +101,7 @@ class Scope:
 class Builder:
     def __init__(self, seed: str, adjustments: Adjustments) -> None:
         self.seed, self.rng, self.adjustments = seed, Random(seed), adjustments
+        self.theme = self.rng.choice(["any", "any", *THEMES])
         self.code, self.symbols, self.scope = Code(), Code(), Scope()
         # An i64 that depends on everything that the thread has loaded in this phase.
         self.hash = Value("", "i64")
@@ -113,7 +124,9 @@ class Builder:
     def pick(self, **weights: float) -> str:
         """One of the keywords. Each program does without some, so that the others come thick enough to interact."""
         for name in weights:
-            if name not in self.disabled:
+            if name in THEMES[self.theme].split():
+                weights[name], self.disabled[name] = 6 * weights[name], False
+            elif name not in self.disabled:
                 self.disabled[name] = self.chance(0.3)
         names = [name for name in weights if weights[name] and not self.disabled[name]] or [next(iter(weights))]
         return self.rng.choices(names, [weights[name] for name in names])[0]

@@ -130,7 +130,7 @@ def loop(b: Builder, body: Callable[[Value], None], range_: Range | None = None)
     form = b.pick(scf_for=6, affine_for=3, while_=1.5, do_while=0.5 * (not is_exact), branches=1.5)
     starts = [
         cast(b, expression(b, 1) if b.chance(0.3) else b.constant(rng.choice([0, 0, 0, 1, 2, 4, 32])), type_)
-        for type_ in rng.choices(["index", "i32", "i8"], [6, 2, 1], k=rng.choice([0, 1, 1, 2, 3]))
+        for type_ in rng.choices(["index", "i32", "i8"], [6, 2, 1], k=rng.choice([b.theme == "carried", 1, 1, 2, 3]))
     ]
     swapped = (
         list(pair(b, random_view(b))) if b.scope.views and b.pick(no_views=5, carried_views=1) != "no_views" else []
@@ -148,7 +148,7 @@ def loop(b: Builder, body: Callable[[Value], None], range_: Range | None = None)
         integers = arguments[len(arguments) - len(starts) :]
         following = [advance(b, each, integers, counter) for each in integers]
         b.scope.indices[-1:-1] = [each for each in following if each.type == "index" and b.chance(0.3)]
-        if b.chance(0.5):
+        if b.chance(0.9 if b.theme == "carried" else 0.4):
             b.scope.indices += [position, *[cast(b, each, "index") for each in integers]]
         body(position)
         return with_hash(b, [each for each in arguments if isinstance(each, View)][::-1] + following)

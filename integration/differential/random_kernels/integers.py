@@ -258,7 +258,7 @@ def fit(b: Builder, value: Value, count: int) -> Value:
         # Mistakes show most at the end of a range.
         shifts = range(-low, count - high)
         aligned = [shift for shift in shifts[:64] if shift % 4 == 0 and low < 0]
-        return binary(b, "addi", value, rng.choice(aligned[:2] + [shifts[-1]]))
+        return binary(b, "addi", value, rng.choice([*aligned[:2], shifts[-1]]))
     power, is_small = 1 << count.bit_length() - 1, max(-low, high) < 1 << 40
     form = rng.choice(["remui", "remui", "mask", "mask", "mod", "remsi", "divide", "clamp", "select"])
     if form == "mask":

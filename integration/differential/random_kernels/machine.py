@@ -120,7 +120,8 @@ class Machine:
         """`kernel` yields at each barrier."""
         order = list(range(math.prod(self.block)))
         self.rng.shuffle(order)
-        for self.block_id in range(self.blocks):
+        for block_id in range(self.blocks):
+            self.block_id = block_id
             self.memory, self.is_written = bytearray(MEMORY_BYTES), bytearray(MEMORY_BYTES)
             threads = {thread: kernel(self) for thread in order}
             while threads:

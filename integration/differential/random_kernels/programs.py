@@ -51,6 +51,8 @@ class Program:
     kernels: list[Kernel]
     # The argument of --max-padding-bytes, or None for no automatic choice.
     padding: int | None
+    # Flags of swz-opt, which runs first where there is one.
+    passes: list[str]
     # The statements that `write_program` can drop.
     optional_sites: list[int]
 
@@ -62,7 +64,7 @@ class KernelWriter:
         self.kernel.takes_zero = not is_launch and b.chance(0.5)
         self.output, self.zero = b.fresh(f"!{self.symbol}"), b.fresh()
         self.thread = self.slot = self.zero
-        self.states_block = b.chance(0.75)
+        self.states_block = b.chance(0.8)
 
     def phase(self, body: Callable[[], None], may_write: bool = False) -> None:
         b, kernel, site = self.b, self.kernel, self.b.site()
@@ -111,6 +113,20 @@ class KernelWriter:
 
         self.phase(body)
 
+    def read_column(self, view: View) -> None:
+        """Bank conflicts, which give the automatic choice a reason to act."""
+        b = self.b
+        stride = min(view.shape[-1] if len(view.shape) > 1 else 128 // view.width, view.count)
+
+        def body() -> None:
+            row = binary(b, "muli", binary(b, "remui", self.thread, view.count // stride), stride)
+            for column in b.rng.sample(range(stride), min(stride, 3)):
+                scalar(b, Element(view, coordinates(b, binary(b, "addi", row, column), view.shape)), writes=False)
+
+        with b.optional():
+            self.phase(body)
+            self.barrier()
+
     def random_phase(self) -> None:
         b = self.b
         kind = b.pick(reads=4, writes=3, writes_own_rows=3)
@@ -147,6 +163,8 @@ class KernelWriter:
         for view in buffers.contents:
             self.sweep(view, writes=True)
             self.barrier()
+        for view in buffers.contents if b.chance(plain_share) else []:
+            self.read_column(view)
         for _ in range(b.rng.randint(2, 4)):
             if b.pick(one_phase=3, pipeline=1) == "one_phase":
                 self.random_phase()
@@ -217,9 +235,13 @@ def write_once(seed: str, adjustments: Adjustments) -> tuple[Program, dict[str, 
     """The program, and its kernels as Python functions."""
     b, kernels, mlir, python = Builder(seed, adjustments), list[Kernel](), list[str](), list[str]()
     padding = b.rng.choice([None, None, None, None, 0, 0, 4096])
-    plain_share = b.rng.choice([0, 0.2, 0.5] if padding is None else [0.5, 1, 1])
+    plain_share = b.rng.choice([0, 0, 0.2, 0.5] if padding is None else [0.5, 1, 1])
+    # Alone, swz-lower merges only the accesses to swizzled buffers, and leaves the other ops as they are.
+    passes = ["--swz-lower"] * b.chance(0.7 if b.theme == "aliases" else 0.2) * (padding is None)
+    passes += ["--swz-pack-shared-memory"] * b.chance(0.1)
     aliases, has_launches = list[str](), False
-    for number, count in enumerate(b.rng.choice([[1], [1], [1], [1], [2], [2], [1, 1], [2, 1]])):
+    modules = [[2], [2], [3], [1, 1], [2, 1]] if b.theme == "launches" else [[1]] * 8 + [[2], [1, 1]]
+    for number, count in enumerate(b.rng.choice(modules)):
         is_launch = not has_launches and b.chance(0.2)
         has_launches |= is_launch
         b.symbols, b.index_functions, globals_ = Code(), [], list[tuple[str, str, Layout]]()
@@ -237,7 +259,7 @@ def write_once(seed: str, adjustments: Adjustments) -> tuple[Program, dict[str, 
     functions = dict(vars(machine))
     exec("\n".join(python).replace("%v", "v"), functions)
     source = "\n".join([*aliases, "module attributes {gpu.container_module} {", *mlir, "}\n"])
-    return Program(source, kernels, padding, b.optional_sites), functions
+    return Program(source, kernels, padding, passes, b.optional_sites), functions
 
 
 def evaluate(kernel: Kernel, functions: dict[str, Any], adjustments: Adjustments) -> Machine:

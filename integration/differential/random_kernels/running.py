@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from swz_tools import ToolError, run
+from swz_tools import BIN, ToolError, call, run
 
 from differential.random_kernels.programs import UNWRITTEN, Kernel, Program
 
@@ -31,7 +31,9 @@ def find_fault(program: Program, kernel: Kernel, device: str, flags: Sequence[st
     """What goes wrong under `swz run`."""
     zeros = [np.array(0)] * kernel.takes_zero
     try:
-        (words,), _ = run(program.source, device, zeros, 1, *list_flags(program, kernel), *flags)
+        has_passes = program.passes and (BIN / "swz-opt").exists()
+        source = call(BIN / "swz-opt", *program.passes, stdin=program.source) if has_passes else program.source
+        (words,), _ = run(source, device, zeros, 1, *list_flags(program, kernel), *flags)
     except ToolError as error:
         return str(error)
     return describe_difference(kernel, words.tolist())

@@ -16,8 +16,8 @@ def disturb(b: Builder, view: View) -> None:
     """Between two accesses to `view`, uses its bytes under another name."""
     aliases = [each for each in b.scope.views if each.tile.storage == view.tile.storage] or [view]
     strangers = [each for each in aliases if each.tile is not view.tile]
-    alias = b.rng.choice(strangers if strangers and b.chance(0.7) else aliases)
-    is_bulk = not alias.is_pointer and b.scope.iterations <= 16 and b.chance(0.5)
+    alias = b.rng.choice(strangers if strangers and b.chance(0.85) else aliases)
+    is_bulk = not alias.is_pointer and b.scope.iterations <= 16 and b.chance(0.6)
     alias = alias if alias.is_pointer or b.chance(0.7) else random_view(b, alias)
 
     def use(alias: View) -> None:
@@ -108,11 +108,12 @@ def run(b: Builder) -> None:
 
 def revisit(b: Builder) -> None:
     """Accesses one element again and again. In between, it uses aliases, and elements that may be the same one."""
-    rng, view = b.rng, b.rng.choice(b.scope.views)
-    view = view if view.is_pointer or b.chance(0.5) else random_view(b, view)
+    rng, views = b.rng, b.scope.views
+    view = rng.choices(views, [3 if "#swz" in each.type else 1 for each in views])[0]
+    view = view if view.is_pointer or b.chance(0.6) else random_view(b, view)
 
     def simple(extent: int) -> Value:
-        if b.chance(0.4):
+        if b.chance(0.7 if b.theme == "launches" else 0.3):
             return fit(b, rng.choice(b.scope.symbols), extent)
         return b.constant(0) if b.chance(0.3) else index(b, extent, rng.randrange(2))
 
@@ -122,7 +123,7 @@ def revisit(b: Builder) -> None:
 
     def interlude() -> None:
         with b.optional():
-            if b.scope.may_write and b.chance(0.5):
+            if b.scope.may_write and b.chance({"aliases": 0.9, "launches": 0.1}.get(b.theme, 0.5)):
                 disturb(b, view)
             else:
                 dim = rng.randrange(len(bounds))
@@ -131,14 +132,14 @@ def revisit(b: Builder) -> None:
 
     def visit() -> None:
         with b.optional():
-            access(b, Element(view, indices), rng.choice([1, width]), b.scope.may_write and b.chance(0.3))
+            access(b, Element(view, indices), rng.choice([1, width]), b.scope.may_write and b.chance(0.45))
 
     def visit_with_interlude(_: Value | None = None) -> None:
         visit()
         interlude()
 
-    for _ in range(rng.randint(1, 3)):
-        if b.chance(0.3):
+    for _ in range(rng.randint(1, 6 if b.theme == "aliases" else 3)):
+        if b.chance(0.25):
             loop(b, visit_with_interlude)
         else:
             visit_with_interlude()
