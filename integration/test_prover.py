@@ -213,6 +213,7 @@ def check_against_mlir(body, names):
 
 
 BINARY = "add sub mul and or xor shl shrs shru divs divu rems remu ceildivs ceildivu floordivs mins minu maxs maxu"
+LLVM_BINARY = "add sub mul and or xor shl lshr ashr udiv sdiv urem srem"
 PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
 
 
@@ -222,6 +223,9 @@ def test_integers_are_those_of_mlir(kind):
     ops = [(f"arith.{name}i", kind) for name in BINARY.split()]
     ops += [(f"arith.cmpi {predicate},", "i1") for predicate in PREDICATES.split()]
     ops += [(f"index.{name}", kind) for name in BINARY.split() if kind == "index"]
+    ops += [(f"llvm.{name}", kind) for name in LLVM_BINARY.split() if kind != "index"]
+    ops += [(f'llvm.icmp "{predicate}"', "i1") for predicate in PREDICATES.split() if kind != "index"]
+    ops += [(f"math.{name}", kind) for name in ("ctpop", "ctlz", "cttz", "absi") if kind != "index"]
 
     def number():
         magnitude = rng.choice([rng.getrandbits(width - 1), 1 << rng.randrange(width - 1), rng.randrange(9)])
@@ -230,11 +234,12 @@ def test_integers_are_those_of_mlir(kind):
     body = ""
     for index, (op, result) in enumerate(ops * 12):
         left = number()
-        right = rng.randrange(width) if ".sh" in op else rng.choice([left, number(), number(), number()]) or 3
+        right = rng.randrange(width) if "sh" in op else rng.choice([left, number(), number(), number()]) or 3
         is_signed, is_index = rng.random() < 0.5, result == "index"
         widen = [["extui", "extsi"], ["index_castui", "index_cast"]][is_index][is_signed]
+        operands = f"%a{index}" if op.startswith("math") else f"%a{index}, %b{index}"
         body += f"""%a{index} = arith.constant {left} : {kind}\n%b{index} = arith.constant {right} : {kind}
-            %c{index} = {op} %a{index}, %b{index} {"" if op.startswith("index") else f": {kind}"}
+            %c{index} = {op} {operands} {"" if op.startswith("index") else f": {kind}"}
             %r{index} = arith.{widen} %c{index} : {result} to i64\n"""
     check_against_mlir(body, [f"r{index}" for index in range(len(ops) * 12)])
 

@@ -5,14 +5,17 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from .inputs import CHOICES, lit_inputs, lower, project_kernels
+from .inputs import CHOICES, lit_inputs, lower, project_kernels, random_programs
 from .prover import SETTLED, Verdict, prove
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m proofs", description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    kernels = {str(path): path.read_text for path in parser.parse_args().files} or project_kernels() | lit_inputs()
+    parser.add_argument("--random", type=int, default=0, metavar="N", help="the first N random programs")
+    options = parser.parse_args()
+    kernels = {str(path): path.read_text for path in options.files} | random_programs(options.random)
+    kernels = kernels or project_kernels() | lit_inputs()
     totals: Counter[Verdict] = Counter()
     for name, read in kernels.items():
         source = read()

@@ -160,7 +160,7 @@ class Encoder(ControlFlow):
         operands, terms, first = self.get(op.operands), self.terms(op.operands), op.result_types[0]
         source = operands[0] if operands and isinstance(operands[0], View) else None
         results: Sequence[Value] | None = None
-        if op.name == "arith.select" and isinstance(operands[0], Term):
+        if op.name in ("arith.select", "llvm.select") and isinstance(operands[0], Term):
             results = [choose(operands[0], *operands[1:])]
         elif op.name == "memref.extract_strided_metadata" and source:
             results = [arbitrary("a base", first), *source.fields]

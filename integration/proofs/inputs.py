@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+from differential.random_kernels.programs import write_program
 from swz_tools import BIN, ROOT, call, swz
 from upstream_examples import SHAPES, schedule
 
@@ -53,6 +54,13 @@ def lit_inputs() -> dict[str, Callable[[], str]]:
         for index, text in enumerate(parts(path), 1)
         if "expected-error" not in text and "RUN: not " not in text
     }
+
+
+def random_programs(count: int) -> dict[str, Callable[[], str]]:
+    def source(seed: int) -> str:
+        return write_program(seed).source
+
+    return {f"random program {seed}": functools.partial(source, seed) for seed in range(count)}
 
 
 def lower(source: str, choice: str = "written") -> str:

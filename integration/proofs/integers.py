@@ -1,4 +1,4 @@
-"""The scalar integer ops of the arith and index dialects, as MLIR documents them. An index has 64 bits."""
+"""The scalar integer ops of the arith, index, math and LLVM dialects, as MLIR documents them. An index has 64 bits."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from .ir import Op
 from .terms import Term, binary, constant, equal, holds, resize, select
 
-# The index dialect's names for what arith has.
+# The index and LLVM dialects' names for what arith has.
 ARITH_NAMES = {name: name + "i" for name in ("add", "sub", "mul", "and", "or", "xor", "shl", "cmp")}
 ARITH_NAMES |= {name: name + "i" for name in ("divs", "divu", "rems", "remu", "shrs", "shru", "ceildivs", "ceildivu")}
 ARITH_NAMES |= {name: name + "i" for name in ("floordivs", "mins", "minu", "maxs", "maxu")}
 ARITH_NAMES |= {"casts": "index_cast", "castu": "index_castui", "bool.constant": "constant"}
+ARITH_NAMES |= {"lshr": "shrui", "ashr": "shrsi", "udiv": "divui", "sdiv": "divsi", "urem": "remui", "srem": "remsi"}
+ARITH_NAMES |= {"zext": "extui", "sext": "extsi", "trunc": "trunci", "icmp": "cmpi", "mlir.constant": "constant"}
 
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 FUNCTIONS = {"addi": "bvadd", "subi": "bvsub", "muli": "bvmul", "andi": "bvand", "ori": "bvor", "xori": "bvxor"}
@@ -65,7 +67,19 @@ DIVISIONS: dict[str, Callable[[Term, Term], Term]] = {
 
 def arith_name(op: Op) -> str:
     dialect, _, name = op.name.partition(".")
-    return {"arith": name, "index": ARITH_NAMES.get(name, name)}.get(dialect, "")
+    if dialect in ("index", "llvm"):
+        return ARITH_NAMES.get(name, name)
+    return name if dialect in ("arith", "math") else ""
+
+
+def count_bits(name: str, term: Term) -> Term:
+    """math.ctpop, ctlz or cttz."""
+    bits, count = [~equal(term & (1 << bit), 0) for bit in range(term.width)], constant(term.width, term.width)
+    if name == "ctpop":
+        return sum((resize(bit, term.width) for bit in bits), constant(0, term.width))
+    for zeros, bit in reversed(list(enumerate(bits if name == "cttz" else bits[::-1]))):
+        count = select(bit, constant(zeros, term.width), count)
+    return count
 
 
 def compare(op: Op, left: Term, right: Term) -> Term:
@@ -78,9 +92,13 @@ def evaluate(op: Op, operands: list[Term], width: int) -> list[Term] | None:
     """The results, of which the first has `width` bits; None for an op that is not known here."""
     name = arith_name(op)
     if name == "constant":
-        return [constant(int(op.attribute("value") == "true") if width == 1 else op.integers("value")[0], width)]
+        return [constant([*op.integers("value"), int(op.attribute("value") == "true")][0], width)]
     if name in CASTS:
         return [resize(operands[0], width, CASTS[name])]
+    if name in ("ctpop", "ctlz", "cttz"):
+        return [count_bits(name, operands[0])]
+    if name == "absi":
+        return [select(is_negative(operands[0]), ~operands[0] + 1, operands[0])]
     if len(operands) != 2:
         return None
     left, right = operands

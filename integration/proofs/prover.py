@@ -49,7 +49,8 @@ def own_conditions(claim: Claim) -> tuple[Term, ...]:
 
 
 def judge_unreached(claim: Claim) -> Outcome:
-    is_dead = solve(claim.path.conditions).is_impossible
+    choices = own_conditions(claim), claim.path.conditions
+    is_dead = any(solve(conditions, is_quick=True).is_impossible for conditions in choices)
     return Outcome(claim.assertion, Verdict.DEAD if is_dead else Verdict.VACUOUS)
 
 
@@ -110,16 +111,17 @@ def decide(claim: Claim, invariants: Invariants) -> Outcome:
 
 
 def unreached(claims: Sequence[Claim]) -> Iterator[Claim]:
-    """Those that no well-defined run reaches. A claim guarded by a precondition that never holds says nothing."""
-    reached: list[Path] = []
+    """Those for which no values are allowed. A claim guarded by a precondition that never holds says nothing."""
+    reached: defaultdict[frozenset[Variable], list[Path]] = defaultdict(list)
     for claim in reversed(claims):
-        path = claim.path
-        if any(later.extends(path) for later in reversed(reached)):
+        path, variables = claim.path, claim.goal.variables
+        if any(later.extends(path) for later in reversed(reached[variables])):
             continue
-        if path.is_dead or solve(path.facts, is_quick=True).is_impossible:
+        facts = [fact for fact in path.facts if fact.variables <= variables]
+        if solve(facts, is_quick=True).is_impossible:
             yield claim
         else:
-            reached.append(path)
+            reached[variables].append(path)
 
 
 def decide_all(encoder: Encoder, assertions: Collection[Op]) -> dict[Op, Outcome]:
