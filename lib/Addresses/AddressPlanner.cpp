@@ -6,6 +6,7 @@
 #include "Layout/AddressBuilder.h"
 #include "Layout/Seams.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 #include <numeric>
 
@@ -183,7 +184,7 @@ static unsigned getLeastDepth(ArrayRef<BitSum> indices) {
 }
 
 void AddressPlanner::dropUnprovedCoordinates(Position &position, int64_t reach,
-                                             Operation *op) {
+                                             Operation *op, unsigned lanes) {
   ArrayRef<int64_t> shape = getMemRefType(position.base).getShape();
   for (size_t dim = 1; position.coordinates && dim < shape.size(); ++dim) {
     AffineExpr index = (*position.coordinates)[dim];
@@ -196,7 +197,13 @@ void AddressPlanner::dropUnprovedCoordinates(Position &position, int64_t reach,
                                         range.getSignedMax().getSExtValue()))
       continue;
     // A sum also sees terms that cancel, as in `t * 8 - t / 4 * 32`.
-    auto bounds = sums.get(index, position).getRange();
+    BitSum sum = sums.get(index, position);
+    llvm::erase_if(sum.terms, [&](BitTerm term) {
+      const std::optional<Symbol> &input = term.atom->input;
+      return input && input->value.getDefiningOp<gpu::LaneIdOp>() &&
+             1U << term.bit >= lanes;
+    });
+    auto bounds = sum.getRange();
     if (!bounds || !isInside(bounds->first, bounds->second))
       position.coordinates.reset();
   }

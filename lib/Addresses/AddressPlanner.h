@@ -39,9 +39,10 @@ public:
   /// Drops the coordinates of `position` unless, whenever `op` runs, all but
   /// the first are inside their dimensions, the last even with `reach` added.
   /// An index past its row means an element of a later row, and only the
-  /// logical offset says which.
-  void dropUnprovedCoordinates(Position &position, int64_t reach,
-                               Operation *op);
+  /// logical offset says which. `op` ignores the indices of all but its first
+  /// `lanes` lanes.
+  void dropUnprovedCoordinates(Position &position, int64_t reach, Operation *op,
+                               unsigned lanes = kWarpLanes);
 
   /// The physical offset under `layout` of the element `step` past `position`,
   /// in `width` bits. If `position` has coordinates, they must be valid.

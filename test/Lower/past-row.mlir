@@ -89,3 +89,17 @@ func.func @block_sizes(%x: f32) {
   }
   return
 }
+
+// Two matrices take the indices of 16 lanes, so it does not matter that the others' are past the row.
+// CHECK-LABEL: @unused_lanes
+// CHECK: nvgpu.ldmatrix {{.*}}numTiles = 2 {{.*}} strided<[24, 1]>
+// CHECK: nvgpu.ldmatrix {{.*}}numTiles = 4 {{.*}} memref<760xf16, 3>
+!halves = memref<32x16xf16, #swz.padded<[16:+8]>, 3>
+func.func @unused_lanes(%tile: !halves) -> (vector<2x2xf16>, vector<4x2xf16>) {
+  %lane = gpu.lane_id
+  %r = affine.apply affine_map<(l) -> (l mod 8)>(%lane)
+  %c = affine.apply affine_map<(l) -> (l floordiv 8 * 8)>(%lane)
+  %two = nvgpu.ldmatrix %tile[%r, %c] {numTiles = 2 : i32, transpose = false} : !halves -> vector<2x2xf16>
+  %four = nvgpu.ldmatrix %tile[%r, %c] {numTiles = 4 : i32, transpose = false} : !halves -> vector<4x2xf16>
+  return %two, %four : vector<2x2xf16>, vector<4x2xf16>
+}

@@ -17,7 +17,8 @@ class Swz_Pass<string name, list<string> moreDialects = []> : Pass<name> {
 def Swz_AssertFactsOption : Option<"assertFacts", "assert-facts", "bool", "false",
     "Write each fact that the pass relies on as a cf.assert">;
 
-def LowerPass : Swz_Pass<"swz-lower", ["::mlir::cf::ControlFlowDialect"]> {
+def LowerPass : Swz_Pass<"swz-lower",
+    ["::mlir::cf::ControlFlowDialect", "::mlir::gpu::GPUDialect"]> {
   let summary = "Rewrite accesses to swizzled memrefs into XOR arithmetic";
   let description = [{
     Follows each swizzled buffer through views, control flow and private calls,
@@ -26,6 +27,8 @@ def LowerPass : Swz_Pass<"swz-lower", ["::mlir::cf::ControlFlowDialect"]> {
 
     Every use is checked before any is changed. If one cannot be rewritten, the
     pass reports it, fails, and leaves the IR as it was.
+
+    `assert-facts` and `plain` are for [checking the lowering](verify.md).
 
     Run it before any conversion to LLVM or NVVM. On a `gpu.module` or a function,
     it refuses an encoding that code outside could see.

@@ -133,7 +133,8 @@ double InstructionCounter::count(const Layout &layout) {
     } else if (std::optional<Access> access = describeAccess(*use)) {
       AccessPlan plan = planner.plan(*use, *access, layout.getChunk());
       addresses.dropUnprovedCoordinates(plan.position, plan.reach,
-                                        use->getOwner());
+                                        use->getOwner(),
+                                        llvm::bit_width(access->lanes));
       for (const Piece &piece : plan.pieces)
         addAddress(
             addresses.getOffset(layout, plan.position, piece.first, kWidth),

@@ -18,6 +18,7 @@
 #include "Transforms/Lower/DropEncodings.h"
 #include "Transforms/Lower/UseRewriter.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "swz/IR/EncodingGuard.h"
 #include "swz/IR/SwzOps.h"
 #include "swz/Transforms/Passes.h"

@@ -3,6 +3,7 @@
 #include "Analysis/Assertions.h"
 #include "IR/MemRefs.h"
 #include "Transforms/Lower/UseRewriter.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "swz/IR/SwzOps.h"
@@ -96,8 +97,13 @@ void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
   assert(access && "the use was planned as an access");
   Origin origin = getOrigin(use, access->indices.getAsOperandRange(),
                             plan.position, access->alignment);
+  unsigned lanes = llvm::bit_width(access->lanes);
   addresses.getPlanner().dropUnprovedCoordinates(origin.position, plan.reach,
-                                                 op);
+                                                 op, lanes);
+  if (mode == AddressMode::Asserted && lanes < kWarpLanes)
+    origin.premise =
+        both(origin.premise,
+             b.wrap(gpu::LaneIdOp::create(b, IntegerAttr())) < lanes);
   if (!mayIgnoreAddress(op, *access))
     assertInBounds(origin, access->elements - 1);
   if (plan.pieces.size() > 1 && access->isSplittable)
