@@ -94,8 +94,8 @@ def ExpandAccessesPass
   let description = [{
     Does for every buffer what `swz-lower` does for swizzled ones: transfers,
     gathers, copies, affine accesses and `linalg` ops become loads and stores.
-    If an `affine.for` carries an index and has a view inside, which upstream
-    cannot expand, the affine ops are lowered too.
+    If an `affine.for` has a view inside, which upstream may fail to expand,
+    the affine ops are lowered too.
 
     ```text
     memref.copy %a, %b  =>  scf.for ... { vector.load %a  vector.store %b }

@@ -128,7 +128,7 @@ static void addHostPasses(OpPassManager &pm) {
   pm.addPass(createConvertMathToLLVMPass());
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createConvertVectorToSCFPass());
-  // Upstream cannot expand a view at an index that an affine loop carries.
+  // Upstream may fail to expand a view inside an affine loop.
   pm.addPass(createLowerAffinePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());

@@ -11,16 +11,13 @@ namespace mlir::swz {
 #define GEN_PASS_DEF_EXPANDACCESSESPASS
 #include "Target/Passes.h.inc"
 
-/// `expand-strided-metadata` makes affine symbols of the operands of views,
-/// which the values that an `affine.for` carries cannot be.
-static bool hasViewUnderCarriedIndex(Operation *top) {
+/// `expand-strided-metadata` can make an affine symbol of the induction
+/// variable of an `affine.for`, which the verifier then refuses.
+static bool hasViewInAffineLoop(Operation *top) {
   auto visit = [](Operation *op) {
-    auto loop =
-        isView(op) ? op->getParentOfType<affine::AffineForOp>() : nullptr;
-    for (; loop; loop = loop->getParentOfType<affine::AffineForOp>())
-      if (llvm::any_of(loop.getResultTypes(), llvm::IsaPred<IndexType>))
-        return WalkResult::interrupt();
-    return WalkResult::advance();
+    return isView(op) && op->getParentOfType<affine::AffineForOp>()
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
   };
   return top->walk(visit).wasInterrupted();
 }
@@ -34,7 +31,7 @@ struct ExpandAccessesPass : impl::ExpandAccessesPassBase<ExpandAccessesPass> {
     IRRewriter rewriter(&getContext());
     numExpanded += expandCompoundOps(rewriter, getOperation(),
                                      [](OpOperand &) { return true; });
-    if (!hasViewUnderCarriedIndex(getOperation()))
+    if (!hasViewInAffineLoop(getOperation()))
       return;
     OpPassManager loops(gpu::GPUModuleOp::getOperationName());
     loops.addPass(createLowerAffinePass());
