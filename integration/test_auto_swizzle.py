@@ -24,8 +24,17 @@ def test_tune_prints_a_winner_without_the_conflicts(gpu):
 
 
 def test_tune_refuses_results_that_change_with_the_layout(gpu):
-    # Column 32 is out of bounds. Plain, it is the start of the next row.
-    source = (ROOT / "examples/kernels/transpose.mlir").read_text()
-    source = source.replace("memref.load %tile[%x, %y]", "affine.load %tile[%x mod 31, %y + 1]")
+    # Rows 32 to 63 are out of bounds. They lie in the next view of the pool, and a swizzle reorders them too.
+    source = (ROOT / "examples/kernels/transpose.mlir").read_text().replace("workgroup(%tile: !tile) ", "")
+    pool = "memref<?xi8, #gpu.address_space<workgroup>>"
+    views = f"""%c0 = arith.constant 0 : index
+        %c4096 = arith.constant 4096 : index
+        %pool = gpu.dynamic_shared_memory : {pool}
+        %tile = memref.view %pool[%c0][] : {pool} to !tile
+        %next = memref.view %pool[%c4096][] : {pool} to !tile
+        memref.store %v, %next[%y, %x] : !tile
+        memref.store %v, %tile"""
+    source = source.replace("memref.store %v, %tile", views)
+    source = source.replace("memref.load %tile[%x, %y]", "affine.load %tile[%x + %y floordiv 31 * 32, %y]")
     with pytest.raises(ToolError, match="the results change with the layouts"):
         swz("tune", "-", "--max-padding-bytes=4096", stdin=source)

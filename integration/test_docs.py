@@ -10,7 +10,7 @@ import sys
 import pytest
 from swz_tools import BIN, ROOT, llvm_tool, swz
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 pytestmark = pytest.mark.skipif(not (BIN / "swz-opt").exists(), reason="this host has only the wheel")
 
 
@@ -23,7 +23,7 @@ def test_commands(page, tmp_path, request):
     """A command may print more than is shown: `...` stands for any text."""
     if ".cu " in "".join(blocks(page, "console")):
         request.getfixturevalue("nvcc")
-    for name in ("examples", "build"):
+    for name in ("examples", "benchmarks", "build"):
         (tmp_path / name).symlink_to(BIN.parent if name == "build" else ROOT / name)
     path = [str(BIN), os.path.dirname(sys.executable), str(llvm_tool("mlir-opt").parent), os.environ["PATH"]]
     for step in re.split(r"^\$ ", "".join(blocks(page, "console")).replace("\\\n", ""), flags=re.MULTILINE)[1:]:
