@@ -23,7 +23,9 @@ def test_a_kernel_gives_its_stated_result(launch, device, path, flags):
 
 
 def shared(order, vec=2, phases=4, panels="false"):
-    return f"#swz.shared<{{vec = {vec}, perPhase = 1, maxPhase = {phases}, order = {order}, hasLeadingOffset = {panels}}}>"
+    return (
+        f"#swz.shared<{{vec = {vec}, perPhase = 1, maxPhase = {phases}, order = {order}, hasLeadingOffset = {panels}}}>"
+    )
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,9 @@ def test_indices_from_data_are_drawn_small_enough():
     body = """%at = memref.load %indices[%t] : memref<32xindex>
         %v = memref.load %table[%at] : memref<8xf32>
         memref.store %v, %out[%t] : memref<32xf32>"""
-    assert "agrees" in verify(kernel("%indices: memref<32xindex>, %table: memref<8xf32>, %out: memref<32xf32>", body, 32))
+    assert "agrees" in verify(
+        kernel("%indices: memref<32xindex>, %table: memref<8xf32>, %out: memref<32xf32>", body, 32)
+    )
 
 
 def test_a_loop_bound_from_data_ends():
@@ -123,3 +125,63 @@ def test_dynamic_extents_are_made_up(device):
 def test_every_kernel_of_a_file_is_verified():
     printed = swz("verify", ROOT / "integration/miscompiled/two_block_sizes.mlir")
     assert [line.split()[0] for line in printed.splitlines()] == ["@row", "@tile"]
+
+
+def test_a_loop_that_never_ends_on_random_data_is_stopped():
+    body = """%start = memref.load %numbers[%t] : memref<32xi8>
+        %one = arith.constant 1 : i8
+        %end = scf.while (%n = %start) : (i8) -> i8 {
+          %goes_on = arith.cmpi ne, %n, %one : i8
+          scf.condition(%goes_on) %n : i8
+        } do {
+        ^bb0(%n: i8):
+          %double = arith.shli %n, %one : i8
+          scf.yield %double : i8
+        }
+        memref.store %end, %numbers[%t] : memref<32xi8>"""
+    with pytest.raises(ToolError, match=r"(?s)is still in a loop.*--in"):
+        verify(kernel("%numbers: memref<32xi8>", body, 32))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("%w = arith.mulf %v, %a : f32", "%w = arith.divf %v, %a : f32"),
+        ("%w = arith.mulf %v, %a : f32", "%w = arith.mulf %v, %b : f32"),
+        ("%w = arith.sitofp %m : i32 to f32", "%w = arith.sitofp %n : i32 to f32"),
+        (
+            "%w = arith.negf %v : f32",
+            "%h = arith.truncf %v : f32 to f16 %e = arith.extf %h : f16 to f32 %w = arith.negf %e : f32",
+        ),
+        (
+            "%w = arith.bitcast %v : f32 to f32",
+            "%dense = memref.reinterpret_cast %in to offset: [0], sizes: [32], strides: [1] : !in to memref<32xf32>"
+            " %w = memref.load %dense[%t] : memref<32xf32>",
+        ),
+    ],
+    ids=["float scalar", "two float scalars", "two counts", "precision", "strides"],
+)
+def test_the_made_up_arguments_tell_kernels_apart(tmp_path, right, wrong):
+    def write(middle):
+        arguments = "%in: !in, %out: memref<32xf32>, %a: f32, %b: f32, %m: i32, %n: i32"
+        body = f"%v = memref.load %in[%t] : !in\n{middle}\nmemref.store %w, %out[%t] : memref<32xf32>"
+        return "!in = memref<32xf32, strided<[?], offset: ?>>\n" + kernel(arguments, body, 32)
+
+    (tmp_path / "right.mlir").write_text(write(right))
+    with pytest.raises(ToolError, match="differs from"):
+        verify(write(wrong), f"--against={tmp_path}/right.mlir")
+
+
+@pytest.mark.parametrize(
+    ("blocks", "message"), [(100, r"element \[50\] is"), (1000, "the grids differ, 50x1x1 and 1000x1x1")]
+)
+def test_a_grid_that_is_too_small_does_not_pass(tmp_path, blocks, message):
+    source = kernel("%out: memref<1000xindex>", "%b = gpu.block_id x\nmemref.store %b, %out[%b] : memref<1000xindex>")
+    (tmp_path / "other.mlir").write_text(
+        source.replace("grid_size = array<i32: 1,", f"grid_size = array<i32: {blocks},")
+    )
+    with pytest.raises(ToolError, match=message):
+        verify(
+            source.replace("grid_size = array<i32: 1,", "grid_size = array<i32: 50,"),
+            f"--against={tmp_path}/other.mlir",
+        )

@@ -17,6 +17,7 @@ add_library(SwzCommands OBJECT
   swz/Comparison.cpp
   swz/Compile.cpp
   swz/Conflicts.cpp
+  swz/DataSets.cpp
   swz/Gen.cpp
   swz/LaunchFlags.cpp
   swz/Layout.cpp

@@ -280,6 +280,20 @@ Error checkLowerable(Operation *top, AccessPlanner &planner) {
         failAt(tensor.getLoc(),
                "this tensor has no buffer yet; run one-shot-bufferize first"));
   });
+  // MLIR does not ask a dialect to verify its attributes on attributions.
+  top->walk([&](gpu::GPUFuncOp function) {
+    for (ArrayAttr all : {function.getWorkgroupAttribAttrsAttr(),
+                          function.getPrivateAttribAttrsAttr()})
+      for (Attribute each : all ? all.getValue() : ArrayRef<Attribute>())
+        for (NamedAttribute attribute : cast<DictionaryAttr>(each))
+          if (attribute.getName().strref().starts_with("swz."))
+            errors = llvm::joinErrors(
+                std::move(errors),
+                failAt(function.getLoc(),
+                       "'{0}' is no attribute of an attribution; an encoding "
+                       "goes in the type",
+                       attribute.getName().strref()));
+  });
   top->walk([&](memref::GlobalOp global) {
     if (hasEncoding(global.getType()) && global.getInitialValue() &&
         !isa<UnitAttr, DenseElementsAttr>(*global.getInitialValue()))

@@ -54,6 +54,8 @@ LogicalResult SwzDialect::verifyOperationAttribute(Operation *op,
     return refuse() << "marks IR in which a pass has lost a swz layout";
   if (name == kTensorAttrName)
     return refuse() << "belongs on an argument of a kernel";
+  if (name == getManifestAttrHelper().getName() && !isa<gpu::BinaryOp>(op))
+    return refuse() << "belongs on a gpu.binary";
 
   constexpr StringLiteral kUnit = "given without a value", kText = "a string",
                           kNumber = "an integer";

@@ -216,3 +216,12 @@ func.func @f(%i: index, %p: i1) {
 
 // expected-error @+1 {{cannot reorder the initial value of @g}}
 memref.global @g : memref<2x2xf32, #swz.xor<Swizzle<1, 0, 1>>> = sparse<[[0, 0]], [1.0]>
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @below {{'swz.layout' is no attribute of an attribution}}
+  gpu.func @misplaced() workgroup(%tile: memref<8xf32, 3> {swz.layout = 1}) kernel {
+    gpu.return
+  }
+}

@@ -74,8 +74,7 @@ static std::string nameElement(const Binding &binding, int64_t offset) {
 }
 
 Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
-                          const Results &actual, const Results &expected,
-                          bool onlyCommon) {
+                          const Results &actual, const Results &expected) {
   Comparison comparison;
   int number = -1;
   for (auto [index, argument, binding] :
@@ -102,9 +101,7 @@ Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
       StringRef old = before.substr(offset, width),
                 one = got.substr(offset, width),
                 other = wanted.substr(offset, width);
-      if (onlyCommon && (one == old || other == old))
-        continue;
-      comparison.changed += other != old;
+      comparison.hasChanged |= other != old;
       if (one == other)
         continue;
       auto describe = [&](StringRef value) {

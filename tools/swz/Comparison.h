@@ -23,17 +23,15 @@ llvm::Expected<Results> runOnCopies(Device &device, const Runnable &runnable,
                                     ArrayRef<Binding> bindings);
 
 struct Comparison {
-  /// The elements that were compared, and that a kernel has changed.
-  int64_t changed = 0;
+  /// Whether the expected run has changed any element.
+  bool hasChanged = false;
   /// Names the argument and the first element that differ, if any do.
   std::string difference;
 };
 
-/// Compares two runs of kernels with the parameters of `kernel`. With
-/// `onlyCommon`, it skips the elements that either has left as they were.
+/// Compares two runs of kernels with the parameters of `kernel`.
 Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
-                          const Results &actual, const Results &expected,
-                          bool onlyCommon = false);
+                          const Results &actual, const Results &expected);
 
 } // namespace mlir::swz
 

@@ -11,9 +11,12 @@ using llvm::Expected;
 using Kind = KernelArgument::Kind;
 
 static Error cannotMakeUp(const KernelArgument &argument) {
-  return complain("swz cannot make up a {0}; give all arguments with --in and "
-                  "--scalar",
-                  formatArray(argument.shape, argument.type));
+  std::string type = formatArray(argument.shape, argument.type);
+  if (!Dtype::get(argument.type) || argument.kind == Kind::TensorMapPointer)
+    return complain("swz cannot pass a {0}", type);
+  return complain(
+      "swz cannot make up a {0}; give all arguments with --in and --scalar",
+      type);
 }
 
 /// Fills `bytes` with numbers of the MLIR type `type`.
@@ -24,7 +27,7 @@ static Error fill(MutableArrayRef<char> bytes, StringRef type,
   size_t width = Dtype::get(type)->bytes;
   std::vector<uint64_t> floats;
   unsigned bits = type == "i1" ? 1 : data.integerBits;
-  if (type.starts_with("f") || type == "bf16") {
+  if (getFloatFormat(type)) {
     bits = data.floatBits;
     for (unsigned index = 0; index < 1U << bits; ++index) {
       Expected<Binding> value =
@@ -51,18 +54,22 @@ static Error fill(MutableArrayRef<char> bytes, StringRef type,
 }
 
 static Expected<Binding> makeArray(const KernelArgument &argument,
-                                   const RandomData &data, uint64_t &bytesLeft,
+                                   const RandomData &data, bool variesExtents,
+                                   uint64_t &bytesLeft,
                                    std::mt19937_64 &random) {
   std::optional<Dtype> dtype = Dtype::get(argument.type);
   if (!dtype || argument.kind == Kind::TensorMapPointer ||
       (!data.size && llvm::is_contained(argument.shape, -1)))
     return cannotMakeUp(argument);
   Binding binding{nullptr, 0, *dtype, argument.shape};
-  llvm::replace(binding.shape, int64_t{-1}, data.size.value_or(0));
+  for (auto [dim, extent] : llvm::enumerate(binding.shape))
+    if (extent < 0)
+      extent = *data.size + (variesExtents ? static_cast<int64_t>(dim) : 0);
   std::vector<int64_t> storage = binding.shape;
   if (!argument.isDense) {
     if (Error error =
-            Strides::choose(argument, binding.shape).moveInto(binding.strides))
+            Strides::choose(argument, binding.shape, data.isVaried ? 3 : 0)
+                .moveInto(binding.strides))
       return error;
     binding.isStrided = true;
     storage = {binding.strides.span};
@@ -72,8 +79,9 @@ static Expected<Binding> makeArray(const KernelArgument &argument,
     bytes = llvm::SaturatingMultiply<uint64_t>(bytes, extent);
   if (bytes > bytesLeft)
     return complain(
-        "the arrays would take more than {0} GiB, the limit for random ones",
-        data.maxBytes >> 30);
+        "random arrays can take at most {0} GiB; {1}give the arrays with --in",
+        data.maxBytes >> 30,
+        llvm::is_contained(argument.shape, -1) ? "lower --size, or " : "");
   bytesLeft -= bytes;
   if (Error error = allocate(binding, storage))
     return error;
@@ -83,17 +91,21 @@ static Expected<Binding> makeArray(const KernelArgument &argument,
   return binding;
 }
 
-/// Takes the first of `given`, if there is one.
+/// The kernel's scalar argument `ordinal`.
 static Expected<Binding> makeScalar(const KernelArgument &argument,
-                                    const RandomData &data,
-                                    ArrayRef<std::string> &given) {
-  if (!given.empty())
-    return parseScalar(given.consume_front(), argument.type);
-  if (!data.size)
+                                    const RandomData &data, int64_t ordinal) {
+  StringRef type = argument.type;
+  bool isInteger = type == "index" || (type.contains('i') && Dtype::get(type));
+  if (!data.size || !(isInteger || getFloatFormat(type)))
     return cannotMakeUp(argument);
-  bool isCount =
-      argument.type != "i1" && StringRef(argument.type).contains('i');
-  return parseScalar(isCount ? std::to_string(*data.size) : "1", argument.type);
+  if (!isInteger)
+    return parseScalar(std::to_string(1.5 + 0.25 * ordinal), type);
+  if (type == "i1")
+    return parseScalar(data.isVaried ? "0" : "1", type);
+  // A count below the extents keeps accesses in bounds.
+  int64_t less = data.isVaried ? 1 + 2 * ordinal : 0;
+  return parseScalar(std::to_string(std::max<int64_t>(*data.size - less, 1)),
+                     type);
 }
 
 Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel,
@@ -109,16 +121,25 @@ Expected<std::vector<Binding>> bindRandomly(const KernelInfo &kernel,
   std::mt19937_64 random(data.seed);
   uint64_t bytesLeft = data.maxBytes;
   std::vector<Binding> bindings;
-  size_t number = 0, owner = 0;
+  bool variesExtents =
+      data.isVaried &&
+      llvm::none_of(kernel.arguments, [](const KernelArgument &argument) {
+        return argument.equals.has_value();
+      });
+  size_t number = 0, ordinal = 0, owner = 0;
   for (const KernelArgument &argument : kernel.arguments) {
     if (isImplied(argument)) {
       bindings.push_back(bindImplied(argument, bindings[owner]));
       continue;
     }
-    Expected<Binding> binding =
-        argument.kind == Kind::Scalar
-            ? makeScalar(argument, data, scalars)
-            : makeArray(argument, data, bytesLeft, random);
+    auto make = [&] {
+      if (argument.kind != Kind::Scalar)
+        return makeArray(argument, data, variesExtents, bytesLeft, random);
+      size_t own = ordinal++;
+      return scalars.empty() ? makeScalar(argument, data, own)
+                             : parseScalar(scalars[own], argument.type);
+    };
+    Expected<Binding> binding = make();
     if (!binding)
       return complain("argument {0} of @{1}: {2}", number, kernel.name,
                       llvm::toString(binding.takeError()));

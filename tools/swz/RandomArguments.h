@@ -17,9 +17,11 @@ struct RandomData {
   unsigned floatBits = 3;
   double least = 0, step = 1;
   uint64_t seed = 0;
-  /// The value of each dynamic extent, and of each scalar that is not given.
-  /// Without it, those are errors.
+  /// The value of each dynamic extent, and of each integer argument that is not
+  /// given. Without it, those and float arguments are errors.
   std::optional<int64_t> size;
+  /// Whether those differ from each other, and dynamic strides leave gaps.
+  bool isVaried = false;
   /// The most bytes in all arrays together.
   uint64_t maxBytes = UINT64_MAX;
 };

@@ -10,7 +10,8 @@
 namespace mlir::swz {
 
 llvm::Expected<Strides> Strides::choose(const KernelArgument &argument,
-                                        llvm::ArrayRef<int64_t> shape) {
+                                        llvm::ArrayRef<int64_t> shape,
+                                        int64_t gap) {
   Strides result{shape.vec(), std::vector<int64_t>(shape.size())};
   // The first and the last place, and a step that passes both.
   int64_t first = 0, last = 0, next = 1;
@@ -19,7 +20,8 @@ llvm::Expected<Strides> Strides::choose(const KernelArgument &argument,
     for (size_t dim = shape.size(); dim-- > 0;) {
       if (argument.strides[dim].has_value() == isOpen)
         continue;
-      int64_t step = result.steps[dim] = argument.strides[dim].value_or(next);
+      int64_t step = result.steps[dim] =
+          argument.strides[dim].value_or(next + gap);
       int64_t whole = 0, &end = step < 0 ? first : last;
       overflows =
           overflows ||
@@ -30,7 +32,7 @@ llvm::Expected<Strides> Strides::choose(const KernelArgument &argument,
       end += whole - step;
       next = std::max({next, std::abs(whole), last - first + 1});
     }
-  result.offset = argument.offset.value_or(-first);
+  result.offset = argument.offset.value_or(gap - first);
   if (overflows || !llvm::isInt<48>(result.offset))
     return complain("its strides span more than 2^47 elements");
   if (result.offset + first < 0)

@@ -16,9 +16,10 @@ struct Strides {
 
   /// Those that the type of `argument` fixes. Each that it leaves open steps
   /// over all that is fixed or further in, so they are row-major if they can
-  /// be.
+  /// be. Each open stride, and an open offset, is `gap` more than that.
   static llvm::Expected<Strides> choose(const KernelArgument &argument,
-                                        llvm::ArrayRef<int64_t> shape);
+                                        llvm::ArrayRef<int64_t> shape,
+                                        int64_t gap = 0);
 
   void scatter(llvm::StringRef dense, char *buffer, size_t elementBytes) const;
   std::string gather(const char *buffer, size_t elementBytes) const;

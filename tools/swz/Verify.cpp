@@ -7,10 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Comparison.h"
-#include "RandomArguments.h"
+#include "DataSets.h"
 #include "RunFlags.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/ADT/SetOperations.h"
 
 #include <random>
 #include <set>
@@ -26,6 +25,7 @@ namespace {
 struct Programs {
   std::unique_ptr<Device> device;
   CompiledModule compiled, reference;
+  MathMode math;
 };
 
 /// One kernel of each of those.
@@ -45,6 +45,7 @@ public:
 private:
   Expected<Programs> compileFor(std::unique_ptr<Device> device);
   Expected<Pair> load(const Programs &programs, StringRef name);
+  Expected<Pair> loadOnGpu(StringRef name);
   Error verifyKernel(StringRef name);
   Error compare(Pair &pair, Pair *probe);
   void chooseBlocks(Pair &pair, Half half) const;
@@ -59,11 +60,10 @@ private:
 
   OwningOpRef<ModuleOp> module, other;
   std::optional<Programs> cpu, gpu;
-  /// For the kernel at hand: why its reference last failed, and how many
-  /// elements have agreed.
+  /// For the kernel at hand: why its reference last failed, whether that has
+  /// changed any element, and the blocks that were compared, unless all were.
   std::string fault;
-  int64_t agreed = 0;
-  /// The blocks in which they did, unless all blocks ran.
+  bool hasChanged = false;
   std::set<std::array<int64_t, 3>> sampled;
 };
 
@@ -103,7 +103,7 @@ Expected<Programs> Verifier::compileFor(std::unique_ptr<Device> device) {
   if (!reference)
     return reported();
   return Programs{std::move(device), std::move(*compiled),
-                  std::move(*reference)};
+                  std::move(*reference), options.math};
 }
 
 static bool haveSameType(const KernelArgument &a, const KernelArgument &b) {
@@ -113,6 +113,12 @@ static bool haveSameType(const KernelArgument &a, const KernelArgument &b) {
 
 Expected<Pair> Verifier::load(const Programs &programs, StringRef name) {
   Pair pair{programs.device.get()};
+  ArrayRef<KernelInfo> references = programs.reference.manifest.kernels;
+  if (references.size() != 1 &&
+      llvm::none_of(references, [&](const KernelInfo &kernel) {
+        return kernel.name == name;
+      }))
+    return complain("'{0}' has no kernel @{1}", against.getValue(), name);
   for (auto [code, runnable] :
        {std::pair{&programs.compiled, &pair.compiled},
         std::pair{&programs.reference, &pair.reference}}) {
@@ -158,6 +164,10 @@ void Verifier::chooseBlocks(Pair &pair, Half half) const {
     Invocation &launch = runnable->invocation;
     if (!launch.grid)
       continue;
+    // Samples of different grids cover different parts of the arrays.
+    if (pair.compiled.invocation.grid != pair.reference.invocation.grid &&
+        flags.device != DeviceChoice::Cuda)
+      continue;
     auto sample = sampleBlocks(*launch.grid, blocks, seed);
     size_t middle = llvm::divideCeil(sample.size(), 2);
     if (half == Half::First)
@@ -189,16 +199,10 @@ Expected<bool> Verifier::compareOnce(const Pair &pair, const Pair *probe,
   if (!actual)
     return actual.takeError();
 
-  // Samples of different grids cover different parts of the arrays.
-  const Invocation &own = pair.compiled.invocation,
-                   &reference = pair.reference.invocation;
-  bool onlyCommon = own.grid != reference.grid &&
-                    !(own.onlyBlocks.empty() && reference.onlyBlocks.empty());
   const KernelInfo &info = pair.compiled.kernel->getInfo();
-  Comparison comparison =
-      compareResults(info, bindings, *actual, *expected, onlyCommon);
-  agreed += comparison.changed;
-  sampled.insert(own.onlyBlocks.begin(), own.onlyBlocks.end());
+  Comparison comparison = compareResults(info, bindings, *actual, *expected);
+  hasChanged |= comparison.hasChanged;
+  llvm::set_union(sampled, pair.compiled.invocation.onlyBlocks);
   if (comparison.difference.empty())
     return true;
   Expected<Results> again = runOnCopies(*pair.device, pair.reference, bindings);
@@ -217,44 +221,7 @@ Expected<bool> Verifier::compareOnce(const Pair &pair, const Pair *probe,
                   comparison.difference);
 }
 
-/// Whether how often a loop of `module` runs may depend on what it loads.
-static bool mayLoopOnData(ModuleOp module) {
-  auto isFromData = [](Value start) {
-    SetVector<Value> values;
-    values.insert(start);
-    for (size_t next = 0; next < values.size(); ++next) {
-      Value value = values[next];
-      if (Operation *op = value.getDefiningOp()) {
-        if (op->getNumRegions() || !isMemoryEffectFree(op))
-          return true;
-        values.insert_range(op->getOperands());
-        continue;
-      }
-      // The bounds of an outer loop are looked at by themselves.
-      Operation *owner = value.getParentBlock()->getParentOp();
-      auto loop = dyn_cast<LoopLikeOpInterface>(owner);
-      if (loop ? loop.getSingleInductionVar() != value
-               : !isa<gpu::GPUFuncOp, gpu::LaunchOp>(owner))
-        return true;
-    }
-    return false;
-  };
-  return module
-      .walk([&](Operation *op) {
-        auto loop = dyn_cast<LoopLikeOpInterface>(op);
-        bool mayLoop = op->getNumSuccessors() > 1 ||
-                       (loop && !loop.getSingleInductionVar());
-        if (loop && !mayLoop)
-          mayLoop = llvm::any_of(
-              op->getOperands().drop_back(loop.getInits().size()), isFromData);
-        return mayLoop ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
-/// Compares on the given files, or on two sets of random data: the widest on
-/// which the reference runs, and a narrow one, in which ties are common and
-/// roots and logarithms are defined.
+/// Compares on the given files, or else on wide and on narrow random data.
 Error Verifier::compare(Pair &pair, Pair *probe) {
   const KernelInfo &info = pair.compiled.kernel->getInfo();
   auto attempt =
@@ -263,7 +230,6 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
       return bindings.takeError();
     return compareOnce(pair, probe, *bindings);
   };
-  // Only the CPU survives an index that is out of bounds.
   Pair *onCpu = pair.device == cpu->device.get() ? &pair : probe;
   bool hasRun = false;
   if (flags.bindings.hasFiles()) {
@@ -272,25 +238,24 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
     if (Error error = attempt(flags.bindings.bind(info)).moveInto(hasRun))
       return error;
   } else {
-    // The bits in a random integer, in the order in which they are tried.
-    SmallVector<unsigned> wide = {64, 8}, narrow = {3, 1};
-    if (!onCpu)
-      wide = {3};
-    else if (mayLoopOnData(*module) || (other && mayLoopOnData(*other)))
-      wide = {8};
-    // Sums and products of a few thousand such floats are exact in f32.
-    RandomData data{0,
-                    /*floatBits=*/5,
-                    -31.0 / 16,
-                    1.0 / 8,
-                    seed,
-                    size,
-                    /*maxBytes=*/uint64_t{4} << 30};
+    auto inEither = [&](bool (*test)(ModuleOp)) {
+      return test(*module) || (other && test(*other));
+    };
+    DataLimits limits{onCpu != nullptr, inEither(mayLoopOnData),
+                      cpu->math != MathMode::Exact ||
+                          inEither(hasFloatAtomics)};
+    // Some loops never end on some numbers.
+    constexpr uint64_t kMaxIterations = 1 << 24;
+    if (onCpu && limits.mayLoopOnData) {
+      onCpu->reference.invocation.maxIterations = kMaxIterations;
+      onCpu->compiled.invocation.maxIterations = 4 * kMaxIterations;
+    }
     for (Half half : {Half::First, Half::Second}) {
       if (onCpu)
         chooseBlocks(*onCpu, half);
-      for (unsigned bits : half == Half::First ? wide : narrow) {
-        data.integerBits = bits;
+      for (const RandomData &data : half == Half::First
+                                        ? listWideData(limits, seed, size)
+                                        : listNarrowData(limits, seed, size)) {
         Expected<bool> runs =
             attempt(bindRandomly(info, data, flags.bindings.getScalars()));
         if (!runs)
@@ -299,8 +264,6 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
         if (*runs)
           break;
       }
-      data.least = data.step = 1.0 / 32;
-      data.seed += uint64_t{1} << 32;
     }
   }
   if (hasRun)
@@ -313,32 +276,55 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
   return reported();
 }
 
-Error Verifier::verifyKernel(StringRef name) {
-  std::optional<Pair> onCpu, onGpu;
-  Error cpuProblem = load(*cpu, name).moveInto(onCpu);
-  // A located error names an op that the CPU device lacks.
-  if (cpuProblem &&
-      (!cpuProblem.isA<KernelError>() || flags.device == DeviceChoice::Cpu))
-    return cpuProblem;
-  if (!gpu && (!onCpu || flags.device == DeviceChoice::Cuda)) {
+/// The CPU takes minutes over all the blocks of a large grid.
+static Error checkGrids(const Pair &pair) {
+  constexpr int64_t kMaxBlocks = 256;
+  auto own = pair.compiled.invocation.grid,
+       other = pair.reference.invocation.grid;
+  if (!own || !other || own == other ||
+      std::max(llvm::product_of(*own), llvm::product_of(*other)) <= kMaxBlocks)
+    return Error::success();
+  return complain("the grids differ, {0:$[x]} and {1:$[x]}, so a few blocks "
+                  "show nothing; run them all "
+                  "with --device=cuda, or slowly with --blocks=0",
+                  llvm::iterator_range(*own), llvm::iterator_range(*other));
+}
+
+Expected<Pair> Verifier::loadOnGpu(StringRef name) {
+  if (!gpu) {
     Expected<std::unique_ptr<Device>> device = Device::openCuda();
     if (!device)
-      return llvm::joinErrors(std::move(cpuProblem), device.takeError());
-    llvm::consumeError(std::move(cpuProblem));
+      return device.takeError();
     if (Error error = compileFor(std::move(*device)).moveInto(gpu))
       return error;
-  } else {
-    llvm::consumeError(std::move(cpuProblem));
   }
-  if (!onCpu || flags.device == DeviceChoice::Cuda)
-    if (Error error = load(*gpu, name).moveInto(onGpu))
+  return load(*gpu, name);
+}
+
+Error Verifier::verifyKernel(StringRef name) {
+  std::optional<Pair> onCpu, onGpu;
+  std::string lack;
+  if (Error error = load(*cpu, name).moveInto(onCpu)) {
+    // A located error names an op that the CPU device lacks.
+    if (!error.isA<KernelError>() || flags.device == DeviceChoice::Cpu)
       return error;
-  agreed = 0;
+    lack = llvm::toString(std::move(error)) + '\n';
+  }
+  if (!onCpu || flags.device == DeviceChoice::Cuda) {
+    if (Error error = loadOnGpu(name).moveInto(onGpu)) {
+      llvm::errs() << lack;
+      return error;
+    }
+  } else if (Error error = blocks ? checkGrids(*onCpu) : Error::success()) {
+    return error;
+  }
+
+  hasChanged = false;
   sampled.clear();
   Pair &pair = onGpu ? *onGpu : *onCpu;
   if (Error error = compare(pair, onGpu && onCpu ? &*onCpu : nullptr))
     return error;
-  if (!agreed)
+  if (!hasChanged)
     return complain(
         "@{0} changed no element that could be compared; give it other "
         "arguments, or more blocks with --blocks",
@@ -348,10 +334,10 @@ Error Verifier::verifyKernel(StringRef name) {
   if (!sampled.empty())
     sample = llvm::formatv("{0} of {1} blocks", sampled.size(),
                            llvm::product_of(*launch.grid));
-  llvm::outs() << llvm::formatv(
-      "@{0} agrees with {1} in {2} written elements: {3} on {4}\n", name,
-      other ? "'" + against + "'" : "its plain lowering", agreed, sample,
-      pair.device->getName());
+  llvm::outs() << llvm::formatv("@{0} agrees with {1}: {2} on {3}\n", name,
+                                other ? "'" + against + "'"
+                                      : "its plain lowering",
+                                sample, pair.device->getName());
   llvm::outs().flush();
   return Error::success();
 }

@@ -58,6 +58,9 @@ struct Invocation {
   /// If not empty, the CPU device runs only these blocks of the grid. A GPU
   /// runs them all.
   std::vector<std::array<int64_t, 3>> onlyBlocks;
+  /// The CPU device stops a block whose threads together pass this many
+  /// iterations of loops.
+  uint64_t maxIterations = UINT64_MAX;
 };
 
 /// A loaded kernel. It must not outlive its device. Destroying it does not call

@@ -195,7 +195,15 @@ bool Machine::releaseBarriers() {
   return released;
 }
 
+void Machine::enterLoop(const void *loop, unsigned depth) {
+  current->progress.enterLoop(loop, depth);
+  if (++iterations > invocation.maxIterations)
+    fault("is still in a loop after its block has run " +
+          Twine(invocation.maxIterations) + " iterations");
+}
+
 void Machine::runBlock() {
+  iterations = 0;
   checker.startBlock(blockId, *invocation.block);
   for (Thread &thread : threads) {
     thread.state = State::Ready;

@@ -29,6 +29,8 @@ public:
   // For the running thread:
   Thread &getThread() { return *current; }
   int64_t getLaunchValue(LaunchQuery query) const;
+  /// Starts an iteration of `loop`, which lies inside `depth - 1` others.
+  void enterLoop(const void *loop, unsigned depth);
   /// The barrier op lies inside `loopDepth` loops.
   void waitAtBarrier(uint32_t barrier, uint32_t count, unsigned loopDepth);
   void joinCollective(const Collective &collective, uint32_t mask);
@@ -54,6 +56,8 @@ private:
   std::function<void()> body;
   std::vector<Thread> threads;
   Dim3 blockId{};
+  /// Those of the current block's threads, in all their loops.
+  uint64_t iterations = 0;
   Thread *current = nullptr;
   ucontext_t scheduler;
 };

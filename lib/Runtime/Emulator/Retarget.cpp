@@ -150,10 +150,9 @@ Error Retargeter::rewriteFunction(LLVM::LLVMFuncOp function) {
     if (!loops || !loops->isLoopHeader(&block))
       continue;
     b.setInsertionPointToStart(&block);
-    b.call([id = &block, depth = loops->getLoopDepth(&block)](Machine &machine,
-                                                              Slots) {
-      machine.getThread().progress.enterLoop(id, depth);
-    });
+    b.setLoc(block.back().getLoc());
+    b.call([id = &block, depth = loops->getLoopDepth(&block)](
+               Machine &machine, Slots) { machine.enterLoop(id, depth); });
   }
   for (Operation *op : ops) {
     b.setInsertionPoint(op);
