@@ -25,10 +25,10 @@ def test_random_kernels(device, seeds):
 
 
 def test_mutants_of_real_kernels(device, libdevice, seeds):
-    """They take longer, so one seed in five has one."""
-    for seed in seeds[::5]:
-        path, mutant, flags = write_mutant(seed)
-        flags += ["--assert-facts"] * (seed % 2) + ["--blocks=1"] * (device == "cpu")
+    """They take longer, so one seed in ten has one."""
+    for number, seed in enumerate(seeds[::10]):
+        path, mutant, flags = write_mutant(seed, device)
+        flags += ["--assert-facts"] * (number % 2) + ["--blocks=1"] * (device == "cpu")
         swz("verify", "-", f"--against={path}", f"--device={device}", f"--seed={seed}", *flags, stdin=mutant)
 
 

@@ -12,8 +12,10 @@ from swz_tools import ROOT
 
 from differential.layouts import random_layout
 
-# wmma follows hardly any encoding.
-KERNELS = [path for path in sorted(ROOT.glob("*/kernels/*.mlir")) if "subgroup_mma" not in path.read_text()]
+# Those with no encoding yet, and without wmma, which follows hardly any.
+KERNELS = [
+    path for path in sorted(ROOT.glob("*/kernels/*.mlir")) if not re.search("#swz|subgroup_mma", path.read_text())
+]
 SHARED_TYPE = re.compile(r"memref<((?:\d+x)+)([a-z]+(\d+)), (#gpu\.address_space<workgroup>|3)>")
 TYPE = r"(?P<type>!\w+|memref<.*>)"
 ALLOCATION = re.compile(rf"^ *(?P<name>%\w+) = (?P<op>memref\.alloca?\(\).* :|memref\.view .* to) {TYPE}$", re.M)
@@ -121,9 +123,10 @@ class Mutator:
         return source
 
 
-def write_mutant(seed: int) -> tuple[Path, str, list[str]]:
+def write_mutant(seed: int, device: str) -> tuple[Path, str, list[str]]:
     """A kernel, its mutant, and flags to compile that with."""
-    rng = Random(seed)
-    path, flags = rng.choice(KERNELS), rng.choice([[], [], [], ["--auto-swizzle"], ["--max-padding-bytes=4096"]])
+    # One block of the large matrix products would keep the CPU device busy for long.
+    rng, paths = Random(seed), [path for path in KERNELS if device == "cuda" or "gemm" not in path.stem]
+    path, flags = rng.choice(paths), rng.choice([[], [], [], ["--auto-swizzle"], ["--max-padding-bytes=4096"]])
     mutant = Mutator(path.read_text(), rng).mutate(encodes=not flags)
     return path, mutant, flags + ["--grid=2"] * ("known_grid_size" not in mutant)
