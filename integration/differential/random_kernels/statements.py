@@ -7,7 +7,7 @@ from differential.random_kernels.accesses import Element, access, bulk_write, to
 from differential.random_kernels.builder import Builder, Value, View
 from differential.random_kernels.control import MAX_ITERATIONS, Range, branch, call, guard, loop
 from differential.random_kernels.integers import binary, coordinates, expression, fit, index, scale
-from differential.random_kernels.views import random_view
+from differential.random_kernels.views import random_view, transpose
 
 MAX_DEPTH = 5
 
@@ -43,6 +43,8 @@ def locate_run(b: Builder, view: View) -> tuple[int, Callable[[Value | int, bool
     has_rows = len(view.shape) > 1
     form = b.pick(along_row=8, down_column=has_rows, flat=2 * has_rows, past_row=2.5 * (has_rows and is_dense))
     dim = rng.randrange(len(view.shape) - 1) if form == "down_column" else len(view.shape) - 1
+    if view.strides[-1] != 1 and 1 in view.strides and b.chance(0.8):
+        form, dim = "down_column", view.strides.index(1)
     extent = view.count if form == "flat" else view.shape[dim]
     bounds = list(view.shape)
     if form == "past_row":
@@ -72,6 +74,8 @@ def run(b: Builder) -> None:
     rng, scope = b.rng, b.scope
     view = rng.choice(scope.views)
     view = view if view.is_pointer else random_view(b, view)
+    if not view.is_pointer and b.chance(0.15):
+        view = transpose(b, view)
     length, reach = locate_run(b, view)
     width = min(rng.choice([1, 1, 1, 1, 2, 2, 3, 4, 4, 8]), length) if length > 0 else 1
     length = abs(length)
@@ -117,9 +121,9 @@ def revisit(b: Builder) -> None:
             return fit(b, rng.choice(b.scope.symbols), extent)
         return b.constant(0) if b.chance(0.3) else index(b, extent, rng.randrange(2))
 
-    width = 1 if view.is_pointer else min(rng.choice([1, 1, 1, 2, 4]), view.shape[-1])
-    bounds = [*view.shape[:-1], view.shape[-1] - width + 1]
-    indices = list(map(simple, bounds))
+    width = 1 if view.is_pointer else min(rng.choice([1, 1, 2, 2, 4]), view.shape[-1])
+    bounds, unit = [*view.shape[:-1], view.shape[-1] - width + 1], rng.choice([1, width, width])
+    indices = [*map(simple, bounds[:-1]), scale(b, simple((bounds[-1] - 1) // unit + 1), unit)]
 
     def interlude() -> None:
         with b.optional():
