@@ -1,4 +1,8 @@
-"""Kernels of the kinds that an earlier release miscompiled, each with its right result."""
+"""Small kernels, each with its right result.
+
+Those in `miscompiled` are of the kinds that an earlier release got wrong. Each in `known_results` needs one guard of an
+analysis or of the merging, which random kernels seldom reach.
+"""
 
 import math
 import re
@@ -7,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-KERNELS = sorted((Path(__file__).parent / "miscompiled").glob("*.mlir"))
+FOLDERS = [Path(__file__).parent / name for name in ("miscompiled", "known_results")]
+KERNELS = sorted(path for folder in FOLDERS for path in folder.glob("*.mlir"))
 
 
 @pytest.mark.parametrize("flags", ["", "--max-padding-bytes=4096 --assert-facts"])

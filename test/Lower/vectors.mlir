@@ -70,6 +70,15 @@ func.func @misaligned_base(%i: index) -> vector<4xf32> {
   return %v : vector<4xf32>
 }
 
+// Rows are aligned only before the padding. Were that still stated, LLVM would join the load with its neighbours.
+// CHECK-LABEL: @alignment_lost_to_padding
+// CHECK: memref.load %{{.*}}[%{{.*}}] : memref<
+func.func @alignment_lost_to_padding(%t: memref<8x32xf32, #swz.padded<[32:+1]>>, %i: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %v = memref.load %t[%i, %c0] {alignment = 16} : memref<8x32xf32, #swz.padded<[32:+1]>>
+  return %v : f32
+}
+
 // CHECK-LABEL: @masked_transfer
 // CHECK-NOT: vector.mask {{%}}
 // CHECK-COUNT-2: vector.maskedload {{.*}} into vector<4xf32>
