@@ -40,6 +40,7 @@ swz_add_library(Target
   Passes/RewriteUnconverted.cpp
   Passes/SeparateBlocks.cpp
   Passes/Serialize.cpp
+  Passes/UnifyPools.cpp
   Rewrites/Math.cpp
   Rewrites/SmallArithmetic.cpp
   Rewrites/SmallFloats.cpp
@@ -49,6 +50,7 @@ swz_add_library(Target
   Serializer/InlineForms.cpp
   Serializer/MaskedLoads.cpp
   Serializer/Names.cpp
+  Serializer/PackedAdds.cpp
   Serializer/Prefetch.cpp
   Serializer/Serializer.cpp
   Serializer/SmallDivisions.cpp

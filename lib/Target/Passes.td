@@ -339,6 +339,20 @@ def CheckArchPass
   ];
 }
 
+def UnifyPoolsPass : Pass<"swz-unify-pools", "::mlir::gpu::GPUModuleOp"> {
+  let summary = "Give dynamic shared memory one name";
+  let description = [{
+    All shared globals of no bytes start at one address. LLVM takes any two
+    globals to be disjoint, and would move a load through one past a store
+    through another. So all but one are replaced by that one.
+
+    ```text
+    llvm.mlir.addressof @first, llvm.mlir.addressof @second
+      =>  llvm.mlir.addressof @second, llvm.mlir.addressof @second
+    ```
+  }];
+}
+
 def PadSharedArraysPass
     : Pass<"swz-pad-shared-arrays", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Round each shared array up to 16 bytes";

@@ -84,6 +84,7 @@ static void addDevicePasses(OpPassManager &pm, const Route &route) {
   pm.addPass(createCSEPass());
 
   pm.addPass(createCheckArchPass({arch}));
+  pm.addPass(createUnifyPoolsPass());
   pm.addPass(createPadSharedArraysPass());
   pm.addPass(createCountSharedMemoryPass({arch}));
 }

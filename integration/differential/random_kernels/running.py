@@ -35,7 +35,8 @@ def find_fault(program: Program, kernel: Kernel, device: str, flags: Sequence[st
         source = call(BIN / "swz-opt", *program.passes, stdin=program.source) if has_passes else program.source
         (words,), _ = run(source, device, zeros, 1, *list_flags(program, kernel), *flags)
     except ToolError as error:
-        return str(error)
+        # Upstream folds the offset of a view, and refuses a negative one even in code that never runs.
+        return None if "expected offsets to be non-negative" in str(error) else str(error)
     return describe_difference(kernel, words.tolist())
 
 
