@@ -73,7 +73,7 @@ def test_links():
         "include/swz/docs/dialect.md",
         "include/swz/docs/passes.md",
         "lib/Target/docs/target-passes.md",
-        "lib/Transforms/docs/transform-ops.md",
+        "lib/AutoLayout/docs/transform-ops.md",
     ],
 )
 def test_reference_is_current(name):

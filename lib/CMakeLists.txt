@@ -1,4 +1,3 @@
 foreach(layer IN LISTS SWZ_LAYERS)
   add_subdirectory(${layer})
 endforeach()
-add_subdirectory(CudaRuntime)

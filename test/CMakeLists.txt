@@ -42,7 +42,7 @@ else()
   target_sources(swz-fuzz PRIVATE fuzz/Replay.cpp)
 endif()
 
-add_library(swz-mock-driver SHARED EXCLUDE_FROM_ALL Program/MockDriver.cpp)
+add_library(swz-mock-driver SHARED EXCLUDE_FROM_ALL Runtime/MockDriver.cpp)
 swz_configure_target(swz-mock-driver)
 swz_use_dialect_headers(swz-mock-driver)
 target_link_libraries(swz-mock-driver PRIVATE SwzRuntime)

@@ -30,7 +30,7 @@ GENERATED = [
     "permute --shape=?,? --perm=1,0 --type=i8",
     *(f"matmul --m=256 --n=256 --k=1024 --variant={each}" for each in ("plain", "padded", "swizzled", "wgmma")),
 ]
-LIT_INPUTS = ["test/Lower/*.mlir", "test/Merge/*.mlir"]
+LIT_INPUTS = ["test/Transforms/Lower/*.mlir", "test/Transforms/Merging/*.mlir"]
 
 
 def project_kernels() -> dict[str, Callable[[], str]]:

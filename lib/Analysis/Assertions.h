@@ -10,7 +10,7 @@
 #ifndef SWZ_LIB_ANALYSIS_ASSERTIONS_H
 #define SWZ_LIB_ANALYSIS_ASSERTIONS_H
 
-#include "Arithmetic/Int.h"
+#include "Analysis/Arithmetic/Int.h"
 
 namespace mlir::swz {
 

@@ -2,7 +2,7 @@
 
 #include "Analysis/Buffers.h"
 
-#include "Arithmetic/TypeSizes.h"
+#include "Analysis/Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"

@@ -1,6 +1,10 @@
 swz_add_library(Analysis
   AccessPlanner.cpp
   Accesses.cpp
+  Arithmetic/Affine.cpp
+  Arithmetic/Int.cpp
+  Arithmetic/IntegerOps.cpp
+  Arithmetic/TypeSizes.cpp
   Assertions.cpp
   Buffers.cpp
   CompoundOps.cpp
@@ -20,4 +24,4 @@ swz_add_library(Analysis
   SelfContained.cpp
   SharedArrays.cpp
   Views.cpp
-  LINK SwzArithmetic)
+  LINK SwzIR)

@@ -4,7 +4,7 @@
 
 #include "Analysis/Accesses.h"
 #include "IR/MemRefs.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

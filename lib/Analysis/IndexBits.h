@@ -3,9 +3,9 @@
 #ifndef SWZ_LIB_ANALYSIS_INDEXBITS_H
 #define SWZ_LIB_ANALYSIS_INDEXBITS_H
 
+#include "Analysis/Arithmetic/Affine.h"
 #include "Analysis/FlowGraph.h"
 #include "Analysis/Position.h"
-#include "Arithmetic/Affine.h"
 #include "Layout/Hardware.h"
 #include "llvm/Support/KnownBits.h"
 

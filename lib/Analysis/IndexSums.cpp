@@ -2,8 +2,8 @@
 
 #include "Analysis/IndexSums.h"
 
+#include "Analysis/Arithmetic/Affine.h"
 #include "Analysis/Launch.h"
-#include "Arithmetic/Affine.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 

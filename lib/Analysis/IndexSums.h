@@ -18,8 +18,8 @@
 #ifndef SWZ_LIB_ANALYSIS_INDEXSUMS_H
 #define SWZ_LIB_ANALYSIS_INDEXSUMS_H
 
+#include "Analysis/Arithmetic/IntegerOps.h"
 #include "Analysis/IndexBits.h"
-#include "Arithmetic/IntegerOps.h"
 
 #include <map>
 

@@ -2,10 +2,10 @@
 
 #include "Analysis/Launch.h"
 
+#include "Analysis/Arithmetic/IntegerOps.h"
 #include "Analysis/Buffers.h"
-#include "Arithmetic/IntegerOps.h"
+#include "Layout/Failure.h"
 #include "Layout/Hardware.h"
-#include "Support/Failure.h"
 #include "mlir/Dialect/GPU/Transforms/ParallelLoopMapper.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -2,7 +2,7 @@
 
 #include "Analysis/Lifetimes.h"
 
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"

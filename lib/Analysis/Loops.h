@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_ANALYSIS_LOOPS_H
 #define SWZ_LIB_ANALYSIS_LOOPS_H
 
-#include "Arithmetic/Affine.h"
+#include "Analysis/Arithmetic/Affine.h"
 
 namespace mlir::swz {
 

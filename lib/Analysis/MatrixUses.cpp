@@ -3,8 +3,8 @@
 #include "Analysis/MatrixUses.h"
 
 #include "IR/MemRefs.h"
+#include "Layout/Failure.h"
 #include "Layout/Seams.h"
-#include "Support/Failure.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace mlir::swz {

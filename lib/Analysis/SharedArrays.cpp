@@ -2,7 +2,7 @@
 
 #include "Analysis/SharedArrays.h"
 
-#include "Arithmetic/TypeSizes.h"
+#include "Analysis/Arithmetic/TypeSizes.h"
 #include "Layout/Hardware.h"
 
 namespace mlir::swz {

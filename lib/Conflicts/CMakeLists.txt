@@ -1,15 +1,18 @@
 swz_add_library(Conflicts
   Cures.cpp
   Fragments.cpp
-  KnownZeros.cpp
-  Llvm.cpp
-  Ptxas.cpp
-  Report.cpp
-  ReportJson.cpp
-  ReportText.cpp
-  ScratchCopy.cpp
-  SiteModels.cpp
-  TracedModule.cpp
+  Import/FlatKernel.cpp
+  Import/Import.cpp
+  Import/Lexer.cpp
+  Import/LiftArithmetic.cpp
+  Import/LiftMemory.cpp
+  Import/LiftOperands.cpp
+  Import/Lifter.cpp
+  Import/Opcode.cpp
+  Import/Parser.cpp
+  Import/ParserBodies.cpp
+  Import/Sinking.cpp
+  Import/Slice.cpp
   Interpreter/BlockOrder.cpp
   Interpreter/Blocks.cpp
   Interpreter/Interpreter.cpp
@@ -25,4 +28,13 @@ swz_add_library(Conflicts
   Interpreter/WarpValue.cpp
   Interpreter/WarpValues.cpp
   Interpreter/WarpVectors.cpp
-  LINK SwzImport SwzMerging SwzSearch)
+  Llvm.cpp
+  Ptxas/KnownZeros.cpp
+  Ptxas/Ptxas.cpp
+  Report.cpp
+  ReportJson.cpp
+  ReportText.cpp
+  ScratchCopy.cpp
+  SiteModels.cpp
+  TracedModule.cpp
+  LINK SwzCore SwzNotation SwzSearch)

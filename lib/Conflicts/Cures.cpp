@@ -2,7 +2,7 @@
 
 #include "Conflicts/Cures.h"
 
-#include "Arithmetic/TypeSizes.h"
+#include "Analysis/Arithmetic/TypeSizes.h"
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
 #include "Notation/CExpression.h"

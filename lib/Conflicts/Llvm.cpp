@@ -2,7 +2,7 @@
 
 #include "Conflicts/SiteModels.h"
 
-#include "Arithmetic/IntegerOps.h"
+#include "Analysis/Arithmetic/IntegerOps.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

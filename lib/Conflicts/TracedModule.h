@@ -5,7 +5,7 @@
 
 #include "Conflicts/Interpreter/KernelTrace.h"
 #include "Conflicts/ScratchCopy.h"
-#include "Merging/Merge.h"
+#include "Transforms/Merging/Merge.h"
 #include "swz/Search/Search.h"
 
 namespace mlir::swz {

@@ -11,4 +11,4 @@ swz_add_library(IR
   SwzAttrs.cpp
   SwzDialect.cpp
   SwzOps.cpp
-  LINK SwzNotation MLIR)
+  LINK SwzLayout MLIR)

@@ -9,7 +9,7 @@
 #ifndef SWZ_LIB_IR_DIAGNOSTICS_H
 #define SWZ_LIB_IR_DIAGNOSTICS_H
 
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "mlir/IR/Diagnostics.h"
 
 namespace mlir::swz {

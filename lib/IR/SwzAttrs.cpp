@@ -1,6 +1,6 @@
 //===- SwzAttrs.cpp - Encodings -------------------------------------------===//
 
-#include "Notation/Syntax.h"
+#include "Layout/Syntax.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "swz/IR/SwzDialect.h"

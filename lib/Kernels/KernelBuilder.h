@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_KERNELS_KERNELBUILDER_H
 #define SWZ_LIB_KERNELS_KERNELBUILDER_H
 
-#include "Arithmetic/Int.h"
+#include "Analysis/Arithmetic/Int.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "swz/IR/SwzOps.h"
 

@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_KERNELS_TILEGRID_H
 #define SWZ_LIB_KERNELS_TILEGRID_H
 
-#include "Arithmetic/Int.h"
+#include "Analysis/Arithmetic/Int.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir::swz {

@@ -6,4 +6,5 @@ swz_add_library(Layout WITHOUT_MLIR
   Requests.cpp
   Seams.cpp
   SpecialRequests.cpp
+  Syntax.cpp
   LINK LLVM)

@@ -2,8 +2,8 @@
 
 #include "swz/Layout/Encoding.h"
 
+#include "Layout/Failure.h"
 #include "Layout/Hardware.h"
-#include "Support/Failure.h"
 #include "swz/Layout/BankModel.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"

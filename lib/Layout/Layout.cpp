@@ -3,8 +3,8 @@
 #include "swz/Layout/Layout.h"
 
 #include "Layout/AddressBuilder.h"
+#include "Layout/Failure.h"
 #include "Layout/Hardware.h"
-#include "Support/Failure.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
 

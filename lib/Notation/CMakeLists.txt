@@ -12,5 +12,4 @@ swz_add_library(Notation WITHOUT_MLIR
   Placement.cpp
   Reader.cpp
   Requests.cpp
-  Syntax.cpp
   LINK SwzLayout)

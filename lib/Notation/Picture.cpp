@@ -2,10 +2,10 @@
 
 #include "swz/Notation/Picture.h"
 
+#include "Layout/Json.h"
 #include "Layout/Lanes.h"
 #include "Layout/Requests.h"
 #include "Notation/TileLimits.h"
-#include "Support/Json.h"
 #include "swz/Notation/Requests.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"

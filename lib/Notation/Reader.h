@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_NOTATION_READER_H
 #define SWZ_LIB_NOTATION_READER_H
 
-#include "Notation/Syntax.h"
+#include "Layout/Syntax.h"
 #include "swz/Notation/Notation.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_NOTATION_REQUESTJSON_H
 #define SWZ_LIB_NOTATION_REQUESTJSON_H
 
-#include "Support/Json.h"
+#include "Layout/Json.h"
 #include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {

@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_NOTATION_TILELIMITS_H
 #define SWZ_LIB_NOTATION_TILELIMITS_H
 
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "swz/Layout/BankModel.h"
 #include "swz/Layout/Layout.h"
 #include "llvm/Support/MathExtras.h"

@@ -20,3 +20,5 @@ swz_add_library(Runtime
   Emulator/Retarget.cpp
   Emulator/SystemCalls.cpp
   LINK SwzKernels MLIRExecutionEngine ${CMAKE_DL_LIBS})
+
+add_subdirectory(ProgramRuntime)

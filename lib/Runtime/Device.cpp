@@ -3,7 +3,7 @@
 #include "swz/Runtime/Device.h"
 
 #include "Analysis/Launch.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "Target/Arch.h"
 #include "Target/Clusters.h"
 #include "Target/GridFormula.h"

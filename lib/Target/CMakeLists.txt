@@ -7,40 +7,13 @@ swz_add_library(Target
   Convention.cpp
   Dialects.cpp
   GridFormula.cpp
+  Host/PrepareHost.cpp
   InlinePtx.cpp
   Instructions.cpp
   KernelInfoAttr.cpp
   Limits.cpp
   Manifest.cpp
   Pipelines.cpp
-  SharedBytes.cpp
-  TensorMaps.cpp
-  VectorWork.cpp
-  Warpgroups.cpp
-  Passes/AlignSharedMemory.cpp
-  Passes/BindClusterSizes.cpp
-  Passes/CarryMatrices.cpp
-  Passes/CheckArch.cpp
-  Passes/CheckConverted.cpp
-  Passes/CheckKernels.cpp
-  Passes/CountSharedMemory.cpp
-  Passes/DensifyBuffers.cpp
-  Passes/DescribeKernels.cpp
-  Passes/ExpandAccesses.cpp
-  Passes/ExpandAllReduce.cpp
-  Passes/ExtractKernels.cpp
-  Passes/FlattenArguments.cpp
-  Passes/LocalizeTma.cpp
-  Passes/MakeSharedArrays.cpp
-  Passes/NumberAddressSpaces.cpp
-  Passes/PadSharedArrays.cpp
-  Passes/PinTensorMaps.cpp
-  Passes/PrepareHost.cpp
-  Passes/RelaxMath.cpp
-  Passes/RewriteUnconverted.cpp
-  Passes/SeparateBlocks.cpp
-  Passes/Serialize.cpp
-  Passes/UnifyPools.cpp
   Rewrites/Math.cpp
   Rewrites/SmallArithmetic.cpp
   Rewrites/SmallFloats.cpp
@@ -52,8 +25,35 @@ swz_add_library(Target
   Serializer/Names.cpp
   Serializer/PackedAdds.cpp
   Serializer/Prefetch.cpp
+  Serializer/Serialize.cpp
   Serializer/Serializer.cpp
   Serializer/SmallDivisions.cpp
   Serializer/Toolkit.cpp
-  LINK SwzTransforms)
+  SharedBytes.cpp
+  TensorMaps.cpp
+  ToNVVM/AlignSharedMemory.cpp
+  ToNVVM/BindClusterSizes.cpp
+  ToNVVM/CarryMatrices.cpp
+  ToNVVM/CheckArch.cpp
+  ToNVVM/CheckConverted.cpp
+  ToNVVM/CheckKernels.cpp
+  ToNVVM/CountSharedMemory.cpp
+  ToNVVM/DensifyBuffers.cpp
+  ToNVVM/DescribeKernels.cpp
+  ToNVVM/ExpandAccesses.cpp
+  ToNVVM/ExpandAllReduce.cpp
+  ToNVVM/ExtractKernels.cpp
+  ToNVVM/FlattenArguments.cpp
+  ToNVVM/LocalizeTma.cpp
+  ToNVVM/MakeSharedArrays.cpp
+  ToNVVM/NumberAddressSpaces.cpp
+  ToNVVM/PadSharedArrays.cpp
+  ToNVVM/PinTensorMaps.cpp
+  ToNVVM/RelaxMath.cpp
+  ToNVVM/RewriteUnconverted.cpp
+  ToNVVM/SeparateBlocks.cpp
+  ToNVVM/UnifyPools.cpp
+  VectorWork.cpp
+  Warpgroups.cpp
+  LINK SwzAutoLayout)
 target_include_directories(SwzTarget SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/lib")

@@ -2,7 +2,7 @@
 
 #include "Target/GridFormula.h"
 
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 
 namespace mlir::swz {
 

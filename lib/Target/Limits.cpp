@@ -1,6 +1,6 @@
 //===- Limits.cpp - Valid IR that the back end cannot take ----------------===//
 
-#include "Arithmetic/Affine.h"
+#include "Analysis/Arithmetic/Affine.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Target/Refusals.h"

@@ -2,8 +2,8 @@
 
 #include "swz/Target/Manifest.h"
 
-#include "Support/Failure.h"
-#include "Support/Json.h"
+#include "Layout/Failure.h"
+#include "Layout/Json.h"
 
 using namespace llvm;
 

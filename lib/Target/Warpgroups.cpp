@@ -10,7 +10,7 @@
 
 #include "Analysis/HardwareTile.h"
 #include "IR/MemRefs.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "Target/Refusals.h"
 
 namespace mlir::swz {

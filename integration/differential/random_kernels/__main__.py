@@ -1,6 +1,6 @@
 """Prints a random program, reduced to the statements that it needs to fail.
 
-PYTHONPATH=harness:integration python -m differential.random_kernels SEED [flags of swz run]
+PYTHONPATH=integration/harness:integration python -m differential.random_kernels SEED [flags of swz run]
 """
 
 import argparse

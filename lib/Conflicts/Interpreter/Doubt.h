@@ -3,7 +3,7 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_DOUBT_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_DOUBT_H
 
-#include "Import/Import.h"
+#include "Conflicts/Import/Import.h"
 #include "swz/Conflicts/Report.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
 //===- Loops.cpp - Running and sampling loops -----------------------------===//
 
-#include "Arithmetic/IntegerOps.h"
+#include "Analysis/Arithmetic/IntegerOps.h"
 #include "Conflicts/Interpreter/Interpreter.h"
 #include "Layout/Lanes.h"
 

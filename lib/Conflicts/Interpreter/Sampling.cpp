@@ -3,7 +3,7 @@
 #include "Conflicts/Interpreter/KernelTrace.h"
 
 #include "Conflicts/Interpreter/Interpreter.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 
 namespace mlir::swz {
 

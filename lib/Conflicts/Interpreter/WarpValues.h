@@ -3,10 +3,10 @@
 #ifndef SWZ_LIB_CONFLICTS_INTERPRETER_WARPVALUES_H
 #define SWZ_LIB_CONFLICTS_INTERPRETER_WARPVALUES_H
 
+#include "Analysis/Arithmetic/Affine.h"
 #include "Analysis/Launch.h"
 #include "Analysis/SharedArrays.h"
 #include "Analysis/Views.h"
-#include "Arithmetic/Affine.h"
 #include "Conflicts/Interpreter/WarpValue.h"
 
 namespace mlir::swz {

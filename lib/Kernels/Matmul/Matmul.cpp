@@ -2,7 +2,7 @@
 
 #include "Kernels/Matmul/Variants.h"
 #include "Kernels/TileGrid.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 
 namespace mlir::swz {
 

@@ -8,7 +8,7 @@
 #ifndef SWZ_LIB_KERNELS_PERMUTE_PLACES_H
 #define SWZ_LIB_KERNELS_PERMUTE_PLACES_H
 
-#include "Arithmetic/Int.h"
+#include "Analysis/Arithmetic/Int.h"
 #include "Kernels/Permute/Geometry.h"
 
 #include <map>

@@ -4,8 +4,8 @@
 
 #include "Kernels/KernelBuilder.h"
 #include "Kernels/Permute/Tiles.h"
+#include "Layout/Failure.h"
 #include "Layout/Hardware.h"
-#include "Support/Failure.h"
 #include "swz/Layout/BankModel.h"
 
 #include <cmath>

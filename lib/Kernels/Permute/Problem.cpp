@@ -3,7 +3,7 @@
 #include "Kernels/Permute/Problem.h"
 
 #include "IR/MemRefs.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "Target/Serializer/Names.h"
 #include "swz/Layout/BankModel.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,8 +3,8 @@
 #include "Kernels/Permute/Tiles.h"
 
 #include "Kernels/KernelBuilder.h"
+#include "Layout/Failure.h"
 #include "Layout/Hardware.h"
-#include "Support/Failure.h"
 #include "swz/Layout/BankModel.h"
 
 #include <numeric>

@@ -10,7 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Kernels/Transpose/RowCuts.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <numeric>

@@ -2,7 +2,7 @@
 
 #include "IR/MemRefs.h"
 #include "Kernels/Transpose/Methods.h"
-#include "Support/Failure.h"
+#include "Layout/Failure.h"
 
 using llvm::Error;
 

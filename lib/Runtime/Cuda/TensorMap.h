@@ -3,8 +3,8 @@
 #ifndef SWZ_LIB_RUNTIME_CUDA_TENSORMAP_H
 #define SWZ_LIB_RUNTIME_CUDA_TENSORMAP_H
 
+#include "Runtime/Cuda/CudaLaunch.h"
 #include "Runtime/Cuda/Driver.h"
-#include "Support/CudaLaunch.h"
 #include "swz/Target/Manifest.h"
 
 namespace mlir::swz {

@@ -1,7 +1,7 @@
 //===- Math.cpp - Math ops that upstream cannot convert -------------------===//
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "Arithmetic/IntegerOps.h"
+#include "Analysis/Arithmetic/IntegerOps.h"
 #include "IR/CreatedDialects.h"
 #include "Target/Rewrites/Rewrites.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -1,6 +1,6 @@
 //===- Subgroups.cpp - What the lanes of a warp do together ---------------===//
 
-#include "Arithmetic/IntegerOps.h"
+#include "Analysis/Arithmetic/IntegerOps.h"
 #include "IR/CreatedDialects.h"
 #include "Target/Rewrites/Rewrites.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"

@@ -2,7 +2,7 @@
 
 #include "Transforms/Lower/Addresses.h"
 
-#include "Arithmetic/Affine.h"
+#include "Analysis/Arithmetic/Affine.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"

@@ -3,8 +3,8 @@
 #ifndef SWZ_LIB_TRANSFORMS_LOWER_ADDRESSES_H
 #define SWZ_LIB_TRANSFORMS_LOWER_ADDRESSES_H
 
-#include "Addresses/AddressPlanner.h"
-#include "Arithmetic/Int.h"
+#include "Analysis/Arithmetic/Int.h"
+#include "Transforms/Addresses/AddressPlanner.h"
 
 namespace mlir::swz {
 

@@ -9,7 +9,7 @@
 #ifndef SWZ_LIB_TRANSFORMS_LOWER_PLAINFORMULA_H
 #define SWZ_LIB_TRANSFORMS_LOWER_PLAINFORMULA_H
 
-#include "Arithmetic/Int.h"
+#include "Analysis/Arithmetic/Int.h"
 #include "swz/Layout/Layout.h"
 
 namespace mlir::swz {

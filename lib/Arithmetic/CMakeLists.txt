@@ -1,6 +1,0 @@
-swz_add_library(Arithmetic
-  Affine.cpp
-  Int.cpp
-  IntegerOps.cpp
-  TypeSizes.cpp
-  LINK SwzIR)

@@ -1,0 +1,125 @@
+//===- AutoSwizzle.cpp - The swz-auto-swizzle pass ------------------------===//
+
+#include "Analysis/Legality.h"
+#include "AutoLayout/Apply.h"
+#include "AutoLayout/Choice.h"
+#include "Conflicts/Format.h"
+#include "IR/CreatedDialects.h"
+#include "IR/Diagnostics.h"
+#include "swz/Transforms/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::swz {
+
+#define GEN_PASS_DEF_AUTOSWIZZLEPASS
+#include "swz/Transforms/Passes.h.inc"
+
+namespace {
+
+struct AutoSwizzlePass : impl::AutoSwizzlePassBase<AutoSwizzlePass> {
+  using Base::Base;
+  void runOnOperation() override;
+};
+
+} // namespace
+
+static std::string describeOutcome(const Choice &choice) {
+  const Option &best = choice.options.front(), &plain = choice.getPlain();
+  std::string before = formatCount(plain.wavefronts);
+  StringRef doubt = best.isExact && plain.isExact ? "" : ", estimated";
+  std::string ideal = llvm::formatv(
+      "(ideal {0}{1})", formatCount(std::min(choice.ideal, best.wavefronts)),
+      doubt);
+  if (&best != &plain)
+    return llvm::formatv(
+        "chose {0}: {1} wavefronts before, {2} after {3}{4}", best.layout.str(),
+        before, formatCount(best.wavefronts), ideal,
+        best.extraBytes
+            ? llvm::formatv(", for {0} more bytes", best.extraBytes).str()
+            : "");
+  if (plain.wavefronts <= choice.ideal)
+    return llvm::formatv(
+        "left alone: it has no {0}conflicts ({1} wavefronts{2})",
+        choice.uncounted.empty() ? "" : "known ", before, doubt);
+  const auto *next =
+      llvm::find_if(ArrayRef(choice.options), [&](const Option &option) {
+        return option.wavefronts < plain.wavefronts;
+      });
+  if (next != ArrayRef(choice.options).end())
+    return llvm::formatv(
+        "left alone: {0} would turn its {1} wavefronts into {2} {3}, which "
+        "does "
+        "not pay for {4}",
+        next->layout.str(), before, formatCount(next->wavefronts), ideal,
+        countBlocks(choice.kernel, next->extraBytes) <
+                countBlocks(choice.kernel, 0)
+            ? "fewer blocks on a multiprocessor"
+            : formatCount(std::round(next->instructions - plain.instructions)) +
+                  " more instructions");
+  if (!choice.needsPitch.empty())
+    return llvm::formatv("left alone: '{0}' cannot follow a swizzle{1}, so it "
+                         "keeps its {2} wavefronts {3}",
+                         choice.needsPitch,
+                         choice.denied ? "" : " or a padding that would help",
+                         before, ideal);
+  return llvm::formatv("left alone: no {0} beats its {1} wavefronts {2}",
+                       choice.denied ? "swizzle" : "layout", before, ideal);
+}
+
+static std::string describeDenied(const Option &denied, const Choice &choice) {
+  const Option &best = choice.options.front();
+  std::string gain = llvm::formatv(
+      "; {0} would take {1} wavefronts{2}", denied.layout.str(),
+      formatCount(denied.wavefronts),
+      denied.wavefronts < best.wavefronts ? "" : " and fewer instructions");
+  if (denied.extraBytes <= choice.room.getFreeBytes())
+    return gain +
+           llvm::formatv(", with max-padding-bytes={0}", denied.extraBytes)
+               .str();
+  if (!choice.room.dynamicBytes)
+    return gain +
+           ", but the size of the kernel's dynamic shared memory is not known";
+  return gain +
+         llvm::formatv(", but {0} has no room for {1} more bytes",
+                       choice.room.allocations ? "shared memory" : "its pool",
+                       denied.extraBytes)
+             .str();
+}
+
+static std::string describe(const Choice &choice) {
+  if (choice.options.empty())
+    return "left alone: " + choice.obstacle;
+  std::string remark = describeOutcome(choice);
+  if (!choice.uncounted.empty())
+    remark += "; not every access could be counted: " + choice.uncounted;
+  if (const std::optional<Option> &denied = choice.denied)
+    remark += describeDenied(*denied, choice);
+  if (const Option &best = choice.options.front();
+      choice.isCutShort && best.layout.getGaps().empty() &&
+      best.wavefronts > choice.ideal)
+    remark += "; the search stopped early, so a better XOR may exist";
+  return remark;
+}
+
+void AutoSwizzlePass::runOnOperation() {
+  if (failed(
+          report(checkEncodingsFit(getOperation()), getOperation()->getLoc())))
+    return signalPassFailure();
+  std::vector<Choice> choices = chooseLayouts(
+      getOperation(),
+      {maxPaddingBytes, {blockSize.begin(), blockSize.end()}, remarks});
+  if (choices.empty())
+    return markAllAnalysesPreserved();
+  for (const Choice &choice : choices) {
+    if (remarks)
+      emitRemark(choice.loc) << describe(choice);
+    const Layout *best = choice.getBest();
+    ++(!best || best->isIdentity() ? numLeft
+       : best->getGaps().empty()   ? numSwizzled
+                                   : numPadded);
+  }
+  applyLayouts(getOperation(),
+               llvm::map_to_vector(choices, std::mem_fn(&Choice::getBest)));
+}
+
+} // namespace mlir::swz

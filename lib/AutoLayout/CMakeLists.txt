@@ -1,0 +1,30 @@
+swz_tablegen(TransformOps/TransformOps.td TransformOps.h.inc -gen-op-decls)
+swz_tablegen(TransformOps/TransformOps.td TransformOps.cpp.inc -gen-op-defs)
+swz_tablegen(TransformOps/TransformOps.td docs/transform-ops.md -gen-op-doc)
+
+swz_add_library(AutoLayout
+  Apply.cpp
+  AutoSwizzle.cpp
+  Candidates.cpp
+  Choice.cpp
+  ReportConflicts.cpp
+  Room.cpp
+  SetEncoding.cpp
+  Shortlist.cpp
+  TimeModel.cpp
+  TransformOps/Allocations.cpp
+  TransformOps/TransformOps.cpp
+  Variants.cpp
+  LINK SwzConflicts)
+target_include_directories(SwzAutoLayout SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/lib")
+# With assertions, registering a transform op calls checks that only such a libMLIR has.
+if(NOT LLVM_ENABLE_ASSERTIONS)
+  set_source_files_properties(TransformOps/TransformOps.cpp PROPERTIES
+    COMPILE_OPTIONS -DNDEBUG SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
+# Everything that swz/Transforms/*.h declares.
+add_library(SwzTransforms INTERFACE)
+add_library(Swz::Transforms ALIAS SwzTransforms)
+set_target_properties(SwzTransforms PROPERTIES EXPORT_NAME Transforms)
+target_link_libraries(SwzTransforms INTERFACE SwzAutoLayout)

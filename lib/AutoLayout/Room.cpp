@@ -1,0 +1,125 @@
+//===- Room.cpp - How far a shared buffer can grow ------------------------===//
+
+#include "AutoLayout/Room.h"
+
+#include "Analysis/HardwareTile.h"
+#include "Analysis/MatrixUses.h"
+#include "Analysis/Overlap.h"
+#include "IR/MemRefs.h"
+#include "swz/IR/SwzOps.h"
+
+namespace mlir::swz {
+
+int64_t Room::getFreeBytes() const {
+  if (!allocations || usedBytes >= limit)
+    return 0;
+  return llvm::alignDown((limit - usedBytes) / allocations, kMaxAccessBytes);
+}
+
+/// The allocation that has to grow for `root`, or null. A pool can if nothing
+/// else lives in it.
+static Value getAllocation(Value root, const Candidate &candidate,
+                           const BufferAnalysis &buffers) {
+  auto view = root.getDefiningOp<memref::ViewOp>();
+  if (!view)
+    return root;
+  Value pool = view.getSource();
+  const Buffer &buffer = buffers.getBuffer(pool);
+  bool isAlone = llvm::all_of(buffer.uses, [&](OpOperand *use) {
+    auto other = dyn_cast<memref::ViewOp>(use->getOwner());
+    return other ? llvm::is_contained(candidate.roots, other.getResult())
+                 : isa<memref::DeallocOp>(use->getOwner());
+  });
+  return isAlone && buffer.values.size() == buffer.roots.size() &&
+                 getMemRefType(pool).hasStaticShape() &&
+                 !isDynamicPool(pool, buffers)
+             ? pool
+             : Value();
+}
+
+/// The bytes of `root` with the gap that its alignment can leave before it.
+static int64_t countBytes(Value root, const BufferAnalysis &buffers) {
+  MemRefType type = getMemRefType(root);
+  int64_t alignment = kMatrixAlignment;
+  Operation *op = buffers.getGlobal(root);
+  if (auto aligned = dyn_cast_if_present<AlignmentAttrOpInterface>(
+          op ? op : root.getDefiningOp()))
+    alignment = std::max<int64_t>(alignment,
+                                  aligned.getMaybeAlign().valueOrOne().value());
+  if (llvm::any_of(buffers.getBuffer(root).uses,
+                   [](OpOperand *use) { return isHardwareUse(*use); }))
+    alignment = std::max(alignment, kMatrixRows * kBankRowBytes);
+  int64_t bytes =
+      getStaticBytes(type) +
+      getExtraElements(type) * getElementBytes(type.getElementType());
+  return static_cast<int64_t>(llvm::alignTo(bytes, kMaxAccessBytes)) +
+         alignment - kMaxAccessBytes;
+}
+
+/// The static bytes that fit beside `dynamicBytes` on every GPU that the kernel
+/// fits now, and with no new request to the driver. Arrays that are too large
+/// to be static will be packed, and can go on to the GPU's limit.
+static int64_t getLimit(int64_t dynamicBytes, int64_t staticBytes) {
+  for (int64_t total :
+       {kMaxStaticSharedBytes, kTuringSharedBytes, kDesktopSharedBytes,
+        kAmpereSharedBytes, kMaxSharedBytes})
+    if (dynamicBytes + staticBytes <= total)
+      return std::min<int64_t>(
+          llvm::alignDown(total - dynamicBytes, kMatrixRows * kBankRowBytes),
+          staticBytes > kMaxStaticSharedBytes ? total : kMaxStaticSharedBytes);
+  return 0;
+}
+
+Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
+              const BufferAnalysis &buffers) {
+  DenseSet<Value> growing;
+  DenseSet<Operation *> kernels;
+  for (Value root : candidate.roots) {
+    growing.insert(getAllocation(root, candidate, buffers));
+    kernels.insert(getKernel(root));
+  }
+  auto mayShareKernel = [&](Value other) {
+    Operation *kernel = getKernel(other);
+    return !kernel || kernels.contains(kernel) || kernels.contains(nullptr);
+  };
+
+  Room room;
+  DenseSet<Operation *> globals;
+  int64_t least = 0;
+  for (const Buffer &buffer : buffers.getBuffers())
+    for (Value root : buffer.roots) {
+      memref::GlobalOp global = buffers.getGlobal(root);
+      if (!isShared(root.getType()) || !(global || isOwned(root, buffers)) ||
+          !mayShareKernel(root) || (global && !globals.insert(global).second))
+        continue;
+      room.usedBytes += countBytes(root, buffers);
+      least += getStaticBytes(getMemRefType(root));
+      room.allocations += llvm::any_of(
+          buffer.roots, [&](Value other) { return growing.contains(other); });
+    }
+  buffers.getTop()->walk([&](nvgpu::MBarrierCreateOp create) {
+    if (mayShareKernel(create))
+      room.usedBytes +=
+          kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
+  });
+  if (least > kMaxStaticSharedBytes && kernels.size() == 1 &&
+      !kernels.contains(nullptr))
+    room.limit = getLimit(/*dynamicBytes=*/0, least);
+  for (const Launch &launch : launches) {
+    if (!kernels.contains(launch.kernel) && !kernels.contains(nullptr))
+      continue;
+    std::optional<int64_t> bytes = launch.dynamicSharedBytes
+                                       ? launch.dynamicSharedBytes
+                                       : measurePool(launch.kernel, buffers);
+    room.dynamicBytes = bytes && room.dynamicBytes
+                            ? std::max(bytes, room.dynamicBytes)
+                            : std::nullopt;
+    if (bytes != 0)
+      room.limit = std::min(room.limit, bytes ? getLimit(*bytes, least) : 0);
+  }
+  if (growing.contains(Value()))
+    room.allocations = 0;
+  return room;
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,147 @@
+//===- TimeModel.cpp - What a layout costs in time ------------------------===//
+
+#include "AutoLayout/TimeModel.h"
+
+#include "Analysis/MatrixUses.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+#include <cmath>
+
+namespace mlir::swz {
+
+/// The model's a and b.
+static constexpr double kInstructionCost = 0.15, kOccupancyPower = 0.25;
+
+int64_t countBlocks(const Surroundings &kernel, int64_t extraBytes) {
+  // Those of Hopper. Each block also takes what the driver keeps.
+  constexpr int64_t kMaxBlocks = 32, kMaxWarps = 64, kGranule = 128;
+  auto bytes = static_cast<int64_t>(
+      llvm::alignTo(kFirstSharedAddress + kernel.sharedBytes +
+                        extraBytes * kernel.allocations,
+                    kGranule));
+  return std::clamp<int64_t>(
+      std::min(kMaxWarps / llvm::divideCeilSigned(kernel.threads, kWarpLanes),
+               (kFirstSharedAddress + kMaxSharedBytes) / bytes),
+      1, kMaxBlocks);
+}
+
+double estimateTime(const Work &work, const Surroundings &kernel) {
+  double crowding = static_cast<double>(countBlocks(kernel, 0)) /
+                    static_cast<double>(countBlocks(kernel, work.extraBytes));
+  return (kernel.otherWavefronts + work.wavefronts +
+          kInstructionCost * work.instructions) *
+         std::pow(crowding, kOccupancyPower);
+}
+
+/// Goes outwards from an access that runs `times`. A loop of unknown length is
+/// taken to hold all the repetition that is left.
+static SmallVector<double, 4> countRuns(Operation *op, double times,
+                                        double warps) {
+  SmallVector<double, 4> runs = {times};
+  while ((op = op->getParentOfType<LoopLikeOpInterface>())) {
+    std::optional<Value> counter =
+        cast<LoopLikeOpInterface>(op).getSingleInductionVar();
+    std::optional<CountedLoop> loop =
+        counter ? CountedLoop::get(*counter) : std::nullopt;
+    int64_t trips =
+        loop ? llvm::divideCeilSigned(
+                   loop->end - std::clamp<int64_t>(
+                                   getConstantIntValue(loop->start).value_or(0),
+                                   0, loop->end),
+                   loop->step)
+             : 0;
+    double outer = trips ? runs.back() / static_cast<double>(trips) : 0;
+    runs.push_back(std::min(runs.back(), std::max(outer, warps)));
+  }
+  std::reverse(runs.begin(), runs.end());
+  return runs;
+}
+
+InstructionCounter::InstructionCounter(TracedModule &traced,
+                                       ArrayRef<Value> roots)
+    : planner(traced.getPlanner()), addresses(planner) {
+  for (const TracedKernel &kernel : traced.getKernels())
+    for (const auto &[site, access] : kernel.trace.accesses) {
+      double requests = 0;
+      for (const TracedRequest &request : access.requests)
+        if (llvm::is_contained(roots, dyn_cast_if_present<Value>(request.root)))
+          requests += request.weight;
+      if (requests <= 0)
+        continue;
+      auto *use = cast<OpOperand *>(site);
+      auto each =
+          static_cast<double>(traced.getModels().get(*use).instructions.size());
+      int64_t threads =
+          llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1}));
+      uses.push_back({use, countRuns(use->getOwner(), requests / each,
+                                     static_cast<double>(llvm::divideCeil(
+                                         threads, kWarpLanes)))});
+    }
+}
+
+static bool isFree(Formula formula) {
+  return !formula.getStep() || formula.getStep()->isUnrolled;
+}
+
+static double getCost(const Step &step) {
+  using Op = IntegerOp;
+  // A division by a constant is a product and a shift or two.
+  constexpr double kDivision = 3;
+  if (llvm::is_contained({Op::DivU, Op::RemU, Op::FloorDiv, Op::Mod}, step.op))
+    return kDivision;
+  // One instruction masks and XORs, and one scales and adds.
+  auto has = [&](Op op) {
+    return llvm::any_of(std::array{step.lhs, step.rhs}, [&](Formula operand) {
+      return !isFree(operand) && operand.getStep()->op == op;
+    });
+  };
+  bool isFused = step.op == Op::Xor   ? has(Op::And)
+                 : step.op == Op::Add ? has(Op::Shl) || has(Op::Mul)
+                                      : false;
+  return isFused || step.op == Op::CastS || step.op == Op::CastU ? 0 : 1;
+}
+
+double InstructionCounter::count(const Layout &layout) {
+  double total = 0;
+  DenseMap<const Step *, double> counted;
+  auto addAddress = [&](Formula address, ArrayRef<double> runs) {
+    total += runs.back();
+    // What is added last is the access's immediate offset.
+    while (!isFree(address) && address.getStep()->op == IntegerOp::Add &&
+           isFree(address.getStep()->rhs))
+      address = address.getStep()->lhs;
+    for (SmallVector<Formula> open = {address}; !open.empty();) {
+      Formula next = open.pop_back_val();
+      if (isFree(next))
+        continue;
+      const Step &step = *next.getStep();
+      double times = runs[std::min<size_t>(step.depth, runs.size() - 1)];
+      if (double &before = counted[&step]; times > before) {
+        total += getCost(step) * (times - std::exchange(before, times));
+        open.append({step.lhs, step.rhs});
+      }
+    }
+  };
+
+  constexpr unsigned kWidth = 32;
+  for (const auto &[use, runs] : uses) {
+    if (isMatrixUse(*use)) {
+      Position position =
+          locate(use->get(), getMatrixIndices(*use).getAsOperandRange());
+      addresses.dropUnprovedCoordinates(position, /*reach=*/0, use->getOwner());
+      addAddress(addresses.getOffset(layout, position, 0, kWidth), runs);
+    } else if (std::optional<Access> access = describeAccess(*use)) {
+      AccessPlan plan = planner.plan(*use, *access, layout.getChunk());
+      addresses.dropUnprovedCoordinates(plan.position, plan.reach,
+                                        use->getOwner(),
+                                        llvm::bit_width(access->lanes));
+      for (const Piece &piece : plan.pieces)
+        addAddress(
+            addresses.getOffset(layout, plan.position, piece.first, kWidth),
+            runs);
+    }
+  }
+  return total;
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,65 @@
+//===- TimeModel.h - What a layout costs in time ----------------*- C++ -*-===//
+//
+// A multiprocessor serves one wavefront in a cycle, and starts up to four warp
+// instructions. It hides latency with the blocks that fit on it. So
+//
+//     time = (wavefronts + a * instructions) * (blocks before / blocks after)^b
+//
+// The wavefronts are those of the whole kernel. docs/auto-swizzle.md tells how
+// a and b were fitted.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_AUTOLAYOUT_TIMEMODEL_H
+#define SWZ_LIB_AUTOLAYOUT_TIMEMODEL_H
+
+#include "Conflicts/TracedModule.h"
+#include "Transforms/Addresses/AddressPlanner.h"
+
+namespace mlir::swz {
+
+/// What one block does to one buffer.
+struct Work {
+  double wavefronts = 0;
+  /// The warp instructions that compute its addresses and access it.
+  double instructions = 0;
+  /// What its gaps add to each allocation.
+  int64_t extraBytes = 0;
+};
+
+/// What else decides how long the block takes.
+struct Surroundings {
+  double otherWavefronts = 0;
+  int64_t threads = 1, sharedBytes = 0, allocations = 1;
+};
+
+/// The blocks that fit on one multiprocessor, as far as threads and shared
+/// memory decide.
+int64_t countBlocks(const Surroundings &kernel, int64_t extraBytes);
+
+/// In wavefronts.
+double estimateTime(const Work &work, const Surroundings &kernel);
+
+/// Counts the instructions that `swz-lower` would make for a buffer.
+class InstructionCounter {
+public:
+  InstructionCounter(TracedModule &traced, ArrayRef<Value> roots);
+
+  double count(const Layout &layout);
+
+private:
+  struct Use {
+    OpOperand *operand;
+    /// How often the block's warps reach the code inside each number of the
+    /// loops around it. The last is how often they make the access.
+    SmallVector<double, 4> runs;
+  };
+
+  AccessPlanner &planner;
+  AddressPlanner addresses;
+  SmallVector<Use> uses;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_AUTOLAYOUT_TIMEMODEL_H

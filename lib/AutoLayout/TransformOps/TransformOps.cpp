@@ -1,0 +1,263 @@
+//===- TransformOps.cpp - The transform ops -------------------------------===//
+
+#include "AutoLayout/TransformOps/Allocations.h"
+#include "Conflicts/TracedModule.h"
+#include "IR/CreatedDialects.h"
+#include "IR/Diagnostics.h"
+#include "mlir/Dialect/Transform/IR/TransformDialect.h"
+#include "mlir/Dialect/Transform/IR/TransformTypes.h"
+#include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.h"
+#include "mlir/Pass/PassManager.h"
+#include "swz/IR/EncodingGuard.h"
+#include "swz/Transforms/Passes.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::swz;
+using namespace mlir::transform;
+
+#define GET_OP_CLASSES
+#include "Transforms/TransformOps.h.inc"
+#define GET_OP_CLASSES
+#include "Transforms/TransformOps.cpp.inc"
+
+/// A failure of `transform`, with a note at its place in the payload.
+static DiagnosedSilenceableFailure refuse(Operation *transform,
+                                          llvm::Error error, Location payload) {
+  DiagnosedSilenceableFailure failure = emitSilenceableFailure(transform);
+  llvm::handleAllErrors(
+      placeAt(std::move(error), payload), [&](const LocatedError &located) {
+        failure << std::string(located.text);
+        failure.attachNote(located.loc) << "in the payload here";
+      });
+  return failure;
+}
+
+LogicalResult SwzSetEncodingOp::verify() {
+  if (!isa<EncodingAttrInterface>(getEncoding()))
+    return emitOpError("needs a #swz.shared, #swz.xor or #swz.padded encoding");
+  return success();
+}
+
+void SwzSetEncodingOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  onlyReadsHandle(getTargetMutable(), effects);
+  producesHandle(getOperation()->getOpResults(), effects);
+  modifiesPayload(effects);
+}
+
+DiagnosedSilenceableFailure SwzSetEncodingOp::apply(TransformRewriter &rewriter,
+                                                    TransformResults &results,
+                                                    TransformState &state) {
+  SmallVector<Value> values;
+  if (isa<TransformValueHandleTypeInterface>(getTarget().getType()))
+    llvm::append_range(values, state.getPayloadValues(getTarget()));
+  else
+    for (Operation *op : state.getPayloadOps(getTarget())) {
+      if (!op->getNumResults())
+        return refuse(*this, fail("'{0}' makes no buffer", op->getName()),
+                      op->getLoc());
+      values.push_back(op->getResult(0));
+    }
+  // Targets may share a buffer, so none is changed until all are followed.
+  SetVector<Value> origins;
+  for (Value value : values) {
+    llvm::Expected<Value> origin = findOrigin(value);
+    if (!origin)
+      return refuse(*this, origin.takeError(), value.getLoc());
+    origins.insert(*origin);
+  }
+  LayoutChange change(state.getTopLevel());
+  SetVector<Operation *> allocations;
+  for (Value value : origins) {
+    Location loc = value.getLoc();
+    llvm::Expected<SmallVector<Operation *>> made = encodeBuffer(
+        rewriter, value, cast<MemRefLayoutAttrInterface>(getEncoding()));
+    if (!made)
+      return refuse(*this, made.takeError(), loc);
+    allocations.insert_range(*made);
+  }
+  results.set(cast<OpResult>(getAllocations()), allocations);
+  return DiagnosedSilenceableFailure::success();
+}
+
+DiagnosedSilenceableFailure SwzMultiBufferOp::apply(TransformRewriter &rewriter,
+                                                    TransformResults &results,
+                                                    TransformState &state) {
+  LayoutChange change(state.getTopLevel());
+  SmallVector<Operation *> staged;
+  for (Operation *op : llvm::to_vector(state.getPayloadOps(getTarget()))) {
+    auto allocation = dyn_cast<memref::AllocOp>(op);
+    Location loc = op->getLoc();
+    if (llvm::Error error =
+            allocation ? addStages(rewriter, allocation, getFactor(),
+                                   getSkipAnalysis())
+                             .moveInto(staged.emplace_back())
+                       : fail("'{0}' is no memref.alloc", op->getName()))
+      return refuse(*this, std::move(error), loc);
+  }
+  results.set(cast<OpResult>(getTransformed()), staged);
+  return DiagnosedSilenceableFailure::success();
+}
+
+void SwzInsertBarrierOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  onlyReadsHandle(getTargetMutable(), effects);
+  producesHandle(getOperation()->getOpResults(), effects);
+  modifiesPayload(effects);
+}
+
+DiagnosedSilenceableFailure
+SwzInsertBarrierOp::apply(TransformRewriter &rewriter,
+                          TransformResults &results, TransformState &state) {
+  SmallVector<Operation *> barriers;
+  for (Operation *op : state.getPayloadOps(getTarget())) {
+    if (!op->getParentOfType<gpu::LaunchOp>() &&
+        !(op->getParentOfType<FunctionOpInterface>() &&
+          op->getParentOfType<gpu::GPUModuleOp>()))
+      return refuse(*this, fail("'{0}' is not in a kernel", op->getName()),
+                    op->getLoc());
+    if (!getBefore() && op->hasTrait<OpTrait::IsTerminator>())
+      return refuse(*this, fail("nothing can follow '{0}'", op->getName()),
+                    op->getLoc());
+    if (getBefore())
+      rewriter.setInsertionPoint(op);
+    else
+      rewriter.setInsertionPointAfter(op);
+    barriers.push_back(gpu::BarrierOp::create(rewriter, op->getLoc()));
+  }
+  results.set(cast<OpResult>(getBarriers()), barriers);
+  return DiagnosedSilenceableFailure::success();
+}
+
+static DiagnosedSilenceableFailure runPass(Operation *transform,
+                                           std::unique_ptr<Pass> pass,
+                                           TransformResults &results,
+                                           TransformState &state) {
+  SmallVector<Operation *> targets(
+      llvm::to_vector(state.getPayloadOps(transform->getOperand(0))));
+  StringRef name = pass->getArgument();
+  PassManager pm(transform->getContext());
+  pm.addPass(std::move(pass));
+  for (Operation *target : targets) {
+    if (!target->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      return refuse(transform,
+                    fail("{0} runs on a module, a gpu.module or a function, "
+                         "not on '{1}'",
+                         name, target->getName()),
+                    target->getLoc());
+    LayoutChange change(target);
+    if (failed(pm.run(target)))
+      return emitDefiniteFailure(transform) << name << " has failed";
+  }
+  results.set(transform->getResult(0), targets);
+  return DiagnosedSilenceableFailure::success();
+}
+
+DiagnosedSilenceableFailure SwzChooseLayoutsOp::apply(TransformRewriter &,
+                                                      TransformResults &results,
+                                                      TransformState &state) {
+  return runPass(*this,
+                 createAutoSwizzlePass(
+                     {getRemarks(), static_cast<unsigned>(getMaxPaddingBytes()),
+                      llvm::to_vector_of<unsigned>(getBlockSize())}),
+                 results, state);
+}
+
+DiagnosedSilenceableFailure
+SwzPackSharedMemoryOp::apply(TransformRewriter &, TransformResults &results,
+                             TransformState &state) {
+  return runPass(*this, createPackSharedMemoryPass(), results, state);
+}
+
+DiagnosedSilenceableFailure SwzLowerOp::apply(TransformRewriter &,
+                                              TransformResults &results,
+                                              TransformState &state) {
+  return runPass(*this, createLowerPass(), results, state);
+}
+
+void SwzWavefrontsOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  onlyReadsHandle(getTargetMutable(), effects);
+  producesHandle(getOperation()->getOpResults(), effects);
+  onlyReadsPayload(effects);
+}
+
+static llvm::Error checkCertainty(const KernelReport &kernel, Certainty worst) {
+  for (const AccessReport &access : kernel.accesses)
+    if (access.count.certainty > worst)
+      return failAt(access.location, "the count of @{0} is {1}: {2}",
+                    kernel.name, stringifyCertainty(access.count.certainty),
+                    access.reason);
+  return kernel.count.certainty > worst
+             ? fail("the count of @{0} is {1}", kernel.name,
+                    stringifyCertainty(kernel.count.certainty))
+             : llvm::Error::success();
+}
+
+DiagnosedSilenceableFailure SwzWavefrontsOp::apply(TransformRewriter &rewriter,
+                                                   TransformResults &results,
+                                                   TransformState &state) {
+  ConflictOptions options;
+  llvm::append_range(options.blockSize, getBlockSize());
+  SmallVector<Attribute> counts, ideals;
+  for (Operation *target : state.getPayloadOps(getTarget())) {
+    // Its callees, globals and launches count too.
+    Operation *top = getOutermostOp(target);
+    SmallVector<Launch> all = findAllLaunches(top);
+    size_t before = counts.size();
+    llvm::StringMap<size_t> namesakes;
+    for (const Launch &launch : all) {
+      size_t index = namesakes[launch.name]++;
+      if (!target->isAncestor(launch.kernel))
+        continue;
+      options.kernel = launch.name;
+      std::optional<ConflictReport> report = countConflicts(top, options);
+      if (!report)
+        return emitDefiniteFailure() << "cannot count @" << launch.name;
+      const KernelReport &kernel = report->kernels[index];
+      if (llvm::Error error =
+              checkCertainty(kernel, getAllowSampled() ? Certainty::Sampled
+                                                       : Certainty::Exact))
+        return refuse(*this, std::move(error), launch.kernel->getLoc());
+      counts.push_back(
+          rewriter.getI64IntegerAttr(std::llround(kernel.count.wavefronts)));
+      ideals.push_back(
+          rewriter.getI64IntegerAttr(std::llround(kernel.count.ideal)));
+    }
+    if (counts.size() == before)
+      return refuse(*this,
+                    fail("there is no kernel and no gpu.launch in this '{0}'",
+                         target->getName()),
+                    target->getLoc());
+  }
+  results.setParams(cast<OpResult>(getWavefronts()), counts);
+  results.setParams(cast<OpResult>(getIdeal()), ideals);
+  return DiagnosedSilenceableFailure::success();
+}
+
+namespace {
+
+struct SwzExtension : TransformDialectExtension<SwzExtension> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SwzExtension)
+
+  SwzExtension() {
+    declareGeneratedDialect<affine::AffineDialect>();
+    declareGeneratedDialect<LLVM::LLVMDialect>();
+    declareGeneratedDialect<NVVM::NVVMDialect>();
+    declareGeneratedDialect<scf::SCFDialect>();
+    declareGeneratedDialect<SwzDialect>();
+    declareGeneratedDialect<vector::VectorDialect>();
+    registerTransformOps<
+#define GET_OP_LIST
+#include "Transforms/TransformOps.cpp.inc"
+        >();
+  }
+};
+
+} // namespace
+
+void mlir::swz::registerTransformOps(DialectRegistry &registry) {
+  registry.addExtensions<SwzExtension>();
+}

@@ -1,0 +1,147 @@
+//===- TransformOps.td - The transform ops -----------------*- tablegen -*-===//
+
+#ifndef SWZ_LIB_AUTOLAYOUT_TRANSFORMOPS_TRANSFORMOPS_TD
+#define SWZ_LIB_AUTOLAYOUT_TRANSFORMOPS_TRANSFORMOPS_TD
+
+include "mlir/Dialect/Transform/IR/TransformDialect.td"
+include "mlir/Dialect/Transform/IR/TransformTypes.td"
+include "mlir/Dialect/Transform/Interfaces/TransformInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+class Swz_TransformOp<string mnemonic, list<Trait> traits>
+    : Op<Transform_Dialect, "swz." # mnemonic,
+         !listconcat(traits, [DeclareOpInterfaceMethods<TransformOpInterface>])> {
+  let assemblyFormat = "$target attr-dict `:` functional-type(operands, results)";
+}
+
+// Runs a pass on each target. That ends the handles to the ops inside.
+class Swz_PassOp<string mnemonic>
+    : Swz_TransformOp<mnemonic, [FunctionalStyleTransformOpTrait,
+                                 MemoryEffectsOpInterface]> {
+  let results = (outs TransformHandleTypeInterface:$transformed);
+}
+
+def SwzSetEncodingOp : Swz_TransformOp<"set_encoding", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Gives a buffer an encoding";
+  let description = [{
+    `target` is a handle to ops or to values. Each leads to a buffer: it is an
+    allocation of a memref or a tensor, an attribution, a view of one, or an operand
+    that `promote` or `promote_tensor` has made. The bytes that `promote` allocates
+    become one typed allocation, and a tensor's allocation a `swz.alloc_tensor`.
+
+    The result is the ops that now make the buffers. It is a silenceable failure if
+    the encoding does not fit, or if a buffer's contents come from elsewhere.
+
+    ```text
+    %tile = transform.swz.set_encoding %operand {encoding = #swz.xor<Swizzle<3, 3, 3>>}
+        : (!transform.any_value) -> !transform.any_op
+    ```
+  }];
+  let arguments = (ins Transform_AnyHandleType:$target, AnyAttr:$encoding);
+  let results = (outs TransformHandleTypeInterface:$allocations);
+  let hasVerifier = 1;
+}
+
+def SwzMultiBufferOp : Swz_TransformOp<"multibuffer", [
+    FunctionalStyleTransformOpTrait, MemoryEffectsOpInterface]> {
+  let summary = "Gives an allocation stages, and keeps its encoding";
+  let description = [{
+    Does what `transform.memref.multibuffer` does, with the same attributes: each
+    trip of the loop that uses a `memref.alloc` gets the next of `factor` stages.
+    The new allocation has the encoding of the old one, with the stage as its
+    outermost dimension. It also takes the bytes that `promote` allocates, inside the loop.
+
+    It consumes `target`. It is a silenceable failure if no loop can be found, or if
+    a user could not take a stage in place of the whole buffer; so canonicalize after
+    `promote`, whose views are dynamic.
+
+    ```text
+    %stages = transform.swz.multibuffer %alloc {factor = 3, skip_analysis}
+        : (!transform.any_op) -> !transform.any_op
+    ```
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target,
+                       ConfinedAttr<I64Attr, [IntPositive, IntMaxValue<1024>]>:$factor,
+                       UnitAttr:$skip_analysis);
+  let results = (outs TransformHandleTypeInterface:$transformed);
+}
+
+def SwzInsertBarrierOp : Swz_TransformOp<"insert_barrier", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Puts a gpu.barrier after each op, or before it";
+  let description = [{
+    Upstream puts no barrier after the waits that it makes for `cp.async`, and has
+    no op that adds one. The result is the new barriers. It is a silenceable
+    failure if a target is not in a kernel.
+
+    ```text
+    %barriers = transform.swz.insert_barrier %waits : (!transform.any_op) -> !transform.any_op
+    ```
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target, UnitAttr:$before);
+  let results = (outs TransformHandleTypeInterface:$barriers);
+}
+
+def SwzChooseLayoutsOp : Swz_PassOp<"choose_layouts"> {
+  let summary = "Runs swz-auto-swizzle";
+  let description = [{
+    `target` is modules, `gpu.module`s or functions, and is consumed; the result is
+    the same ops. The attributes are the options of the pass, but it makes remarks
+    only if asked.
+
+    ```text
+    %chosen = transform.swz.choose_layouts %function {max_padding_bytes = 1024}
+        : (!transform.any_op) -> !transform.any_op
+    ```
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target,
+                       DefaultValuedOptionalAttr<ConfinedAttr<I64Attr,
+                           [IntNonNegative, IntMaxValue<0xffffffff>]>, "0">:$max_padding_bytes,
+                       DefaultValuedOptionalAttr<DenseI32ArrayAttr, "{}">:$block_size,
+                       UnitAttr:$remarks);
+}
+
+def SwzPackSharedMemoryOp : Swz_PassOp<"pack_shared_memory"> {
+  let summary = "Runs swz-pack-shared-memory";
+  let description = [{
+    `target` is modules, or functions with a `gpu.launch`, and is consumed; the
+    result is the same ops.
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target);
+}
+
+def SwzLowerOp : Swz_PassOp<"lower"> {
+  let summary = "Runs swz-lower";
+  let description = [{
+    `target` is modules, `gpu.module`s or functions, and is consumed; the result is
+    the same ops. What the pass refuses is a definite failure.
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target);
+}
+
+def SwzWavefrontsOp : Swz_TransformOp<"wavefronts", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Counts the shared-memory wavefronts of kernels";
+  let description = [{
+    Gives two `i64` parameters for each `gpu.launch` and kernel in `target`, itself
+    included: the wavefronts of one block, as `swz conflicts` counts them, and what
+    they would be with no conflict. `block_size` is for kernels that do not say.
+
+    It is a silenceable failure if there is no kernel, or if a count is not exact.
+    With `allow_sampled`, an estimate is rounded and will do.
+
+    ```text
+    %count, %ideal = transform.swz.wavefronts %launch
+        : (!transform.any_op) -> (!transform.param<i64>, !transform.param<i64>)
+    transform.match.param.cmpi eq %count, %ideal : !transform.param<i64>
+    ```
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target,
+                       DefaultValuedOptionalAttr<DenseI32ArrayAttr, "{}">:$block_size,
+                       UnitAttr:$allow_sampled);
+  let results = (outs TransformParamTypeInterface:$wavefronts,
+                      TransformParamTypeInterface:$ideal);
+}
+
+#endif // SWZ_LIB_AUTOLAYOUT_TRANSFORMOPS_TRANSFORMOPS_TD

@@ -1,0 +1,176 @@
+//===- Import.cpp - PTX as MLIR -------------------------------------------===//
+
+#include "Conflicts/Import/Import.h"
+
+#include "Conflicts/Import/Lexer.h"
+#include "Conflicts/Import/Lifter.h"
+#include "IR/CreatedDialects.h"
+#include "IR/Diagnostics.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace mlir::swz {
+
+using namespace ptx;
+
+std::string demangle(StringRef symbol) {
+  // LLVM's demangler recurses, and its output can grow much faster than this.
+  constexpr size_t kMaxLength = 2048;
+  llvm::ItaniumPartialDemangler parts;
+  std::string name = symbol.str();
+  if (!symbol.starts_with("_Z") || symbol.size() > kMaxLength ||
+      parts.partialDemangle(name.c_str()))
+    return name;
+  std::unique_ptr<char, decltype(&free)> text(
+      parts.isFunction() ? parts.getFunctionName(nullptr, nullptr)
+                         : parts.finishDemangle(nullptr, nullptr),
+      free);
+  // A variable in a function is known by its own name.
+  StringRef whole = text ? text.get() : symbol;
+  return (symbol.starts_with("_ZZ") && !parts.isFunction()
+              ? whole.substr(whole.rfind(':') + 1)
+              : whole)
+      .str();
+}
+
+/// `wanted` can leave out namespaces, template arguments and spaces.
+static bool isCalled(StringRef symbol, StringRef wanted) {
+  auto squeeze = [](std::string text) {
+    llvm::erase(text, ' ');
+    return "::" + text;
+  };
+  std::string whole = squeeze(demangle(symbol)), end = squeeze(wanted.str());
+  StringRef name = whole;
+  return symbol == wanted || name.ends_with(end) ||
+         name.split('<').first.ends_with(end);
+}
+
+llvm::Error failToFindKernel(StringRef wanted, ArrayRef<std::string> names) {
+  constexpr size_t kListed = 12;
+  return fail("there is no kernel '{0}', only {1}{2}", wanted,
+              llvm::iterator_range(names.take_front(kListed)),
+              names.size() > kListed
+                  ? llvm::formatv(" and {0} more", names.size() - kListed).str()
+                  : "");
+}
+
+/// Checks `given` against the `kernels` that have its parameter.
+static llvm::Error checkArgument(const ArgumentValue &given, const File &file,
+                                 ArrayRef<const Function *> kernels) {
+  size_t most = 0;
+  for (const Function *kernel : kernels) {
+    most = std::max(most, kernel->parameters.size());
+    if (given.index >= kernel->parameters.size())
+      continue;
+    const Variable &parameter = file.variables[kernel->parameters[given.index]];
+    auto bits =
+        static_cast<unsigned>(std::clamp<int64_t>(parameter.bytes, 1, 8)) *
+        CHAR_BIT;
+    if (given.offset < 0 ||
+        given.offset >= (parameter.isArray ? parameter.bytes : 1))
+      return llvm::make_error<SyntaxError>(
+          kernel->place, llvm::formatv("parameter {0} has no field at byte {1}",
+                                       given.index, given.offset));
+    if (!llvm::isIntN(bits, given.value) && !llvm::isUIntN(bits, given.value))
+      return llvm::make_error<SyntaxError>(
+          kernel->place,
+          llvm::formatv("{0} does not fit the {1} bits of parameter {2}",
+                        given.value, bits, given.index));
+  }
+  if (given.index < most)
+    return llvm::Error::success();
+  return llvm::make_error<SyntaxError>(
+      kernels.front()->place,
+      llvm::formatv("there is no parameter {0}: they count from 0, and the "
+                    "kernel has {1}",
+                    given.index, most));
+}
+
+static llvm::Expected<ImportedKernel>
+liftKernel(const File &file, const Function &kernel,
+           ArrayRef<ArgumentValue> arguments, MLIRContext *context) {
+  Location loc = FileLineColLoc::get(context, file.name, kernel.place.line,
+                                     kernel.place.column);
+  ImportedKernel result{demangle(kernel.name), kernel.name.str(), loc,
+                        kernel.requiredBlock, kernel.largestBlock};
+  llvm::Expected<FlatKernel> flat = flatten(file, kernel);
+  if (!flat)
+    return flat.takeError();
+  Slice slice(file, *flat);
+  if (!slice.hasSites())
+    return result;
+  result.module = ModuleOp::create(loc);
+  auto b = ImplicitLocOpBuilder::atBlockBegin(loc, result.module->getBody());
+  b.setInsertionPointToStart(gpu::GPUModuleOp::create(b, "ptx").getBody());
+  auto function =
+      gpu::GPUFuncOp::create(b, "kernel", b.getFunctionType({}, {}));
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  // Its rules were read from the SASS for Hopper, and hold for earlier GPUs.
+  constexpr unsigned kFirstUnlike = 100;
+  if (file.architecture >= kFirstUnlike)
+    function->setAttr(kGuessAttrName, b.getUnitAttr());
+  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function)
+                              .run()
+                              .moveInto(result.arguments))
+    return error;
+  return result;
+}
+
+static llvm::Error locate(llvm::Error errors, StringRef name,
+                          MLIRContext *context) {
+  return llvm::handleErrors(std::move(errors), [&](const SyntaxError &error) {
+    return failAt(FileLineColLoc::get(context, name, error.place.line,
+                                      error.place.column),
+                  "{0}", error.text);
+  });
+}
+
+llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
+                                             MLIRContext *context,
+                                             const ConflictOptions &options) {
+  loadCreatedDialects(context);
+  context->loadDialect<cf::ControlFlowDialect, gpu::GPUDialect>();
+  StringRef name = text.getBufferIdentifier();
+  PtxKernels result;
+  result.file = std::make_shared<File>();
+  result.context = context;
+  result.arguments = options.arguments;
+  if (llvm::Error error =
+          ptx::parse(text.getBuffer(), name).moveInto(*result.file))
+    return locate(std::move(error), name, context);
+  SmallVector<const Function *> chosen;
+  SmallVector<std::string> others;
+  for (auto [index, function] : llvm::enumerate(result.file->functions)) {
+    if (!function.isKernel || !function.hasBody)
+      continue;
+    if (!options.kernel.empty() && !isCalled(function.name, options.kernel)) {
+      others.push_back(demangle(function.name));
+      continue;
+    }
+    chosen.push_back(&function);
+    result.chosen.push_back(index);
+  }
+  if (chosen.empty() && !others.empty())
+    return failToFindKernel(options.kernel, others);
+  for (const ArgumentValue &given :
+       chosen.empty() ? ArrayRef<ArgumentValue>() : result.arguments)
+    if (llvm::Error error = checkArgument(given, *result.file, chosen))
+      return locate(std::move(error), name, context);
+  return result;
+}
+
+llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
+  Function &kernel = file->functions[chosen[index]];
+  llvm::Expected<ImportedKernel> lifted =
+      liftKernel(*file, kernel, arguments, context);
+  // Nothing calls a kernel, and tracing a large one can use its memory.
+  kernel.body = std::vector<Instruction>();
+  if (!lifted)
+    return locate(lifted.takeError(), file->name, context);
+  return lifted;
+}
+
+bool isPtx(StringRef text) { return Lexer(text).peek().starts_with("."); }
+
+} // namespace mlir::swz

@@ -1,0 +1,73 @@
+//===- Import.h - PTX as MLIR -----------------------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_IMPORT_IMPORT_H
+#define SWZ_LIB_CONFLICTS_IMPORT_IMPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "swz/Conflicts/Report.h"
+
+namespace mlir::swz {
+
+/// On a lifted op or array: what the PTX calls it.
+inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
+
+/// On a lifted load: its value is widened, which keeps `ptxas` from merging it.
+inline constexpr StringLiteral kWidenedAttrName = "swz.widened";
+
+/// On a lifted access or kernel: why it is only an estimate of what `ptxas`
+/// will make.
+inline constexpr StringLiteral kGuessAttrName = "swz.guess";
+
+inline constexpr const char *kSinkingReason =
+    "an estimate: the back end may move it under the condition that its value "
+    "is used under";
+
+/// A kernel in a PTX file.
+struct ImportedKernel {
+  /// Demangled, and as the file has it.
+  std::string name, symbol;
+  Location location;
+  /// From `.reqntid` and `.maxntid`; either may be empty.
+  SmallVector<int64_t, 3> requiredBlock, largestBlock;
+  /// One `gpu.module` with one `gpu.func`, for the interpreter alone. Null if
+  /// the kernel does not use shared memory.
+  OwningOpRef<ModuleOp> module;
+  /// The given arguments, for the parameters of that function. They are not
+  /// constants in it, since `ptxas` does not know them.
+  std::vector<ArgumentValue> arguments;
+};
+
+namespace ptx {
+struct File;
+} // namespace ptx
+
+/// The kernels in a PTX file that some options ask for.
+class PtxKernels {
+public:
+  /// `text` and `options` must outlive the result.
+  static llvm::Expected<PtxKernels> parse(llvm::MemoryBufferRef text,
+                                          MLIRContext *context,
+                                          const ConflictOptions &options);
+
+  size_t size() const { return chosen.size(); }
+
+  /// Each can be lifted once, on any thread.
+  llvm::Expected<ImportedKernel> lift(size_t index);
+
+private:
+  std::shared_ptr<ptx::File> file;
+  /// Indices of its functions.
+  SmallVector<size_t> chosen;
+  MLIRContext *context = nullptr;
+  ArrayRef<ArgumentValue> arguments;
+};
+
+/// A C++ name as its author wrote it, without parameters or a return type.
+std::string demangle(StringRef symbol);
+
+/// An error that says which kernels there are, since none is called `wanted`.
+llvm::Error failToFindKernel(StringRef wanted, ArrayRef<std::string> names);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_CONFLICTS_IMPORT_IMPORT_H

@@ -1,0 +1,269 @@
+//===- LiftMemory.cpp - Loads, stores, copies and atomics -----------------===//
+
+#include "Conflicts/Import/Lifter.h"
+
+#include "Layout/Hardware.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::swz::ptx {
+
+Operation *Lifter::name(Operation *op) {
+  if (step && step->maySink)
+    op->setAttr(kGuessAttrName, b.getStringAttr(kSinkingReason));
+  op->setAttr(kSpellingAttrName,
+              b.getStringAttr(step ? getOpcode().text : "a register"));
+  return op;
+}
+
+Value Lifter::getPointer(const Operand &address, Space space) {
+  // A shared address has 32 bits, whatever register holds it.
+  bool isShared = space == Space::Shared;
+  return make<LLVM::IntToPtrOp>(
+      LLVM::LLVMPointerType::get(b.getContext(), isShared ? kSharedSpace
+                                                 : space == Space::Generic
+                                                     ? kGenericSpace
+                                                     : kGlobalSpace),
+      read(address, {isShared ? 32U : 64U}));
+}
+
+/// Integers, since only their size matters.
+static Type getMovedType(Builder &b, unsigned bits, int64_t count) {
+  if (bits > 64) {
+    count *= bits / 64;
+    bits = 64;
+  }
+  Type element = b.getIntegerType(bits);
+  return count == 1 ? element : VectorType::get({count}, element);
+}
+
+static bool isVolatile(const Opcode &opcode) {
+  return llvm::any_of(opcode.modifiers, [](StringRef modifier) {
+    return llvm::is_contained({"volatile", "relaxed", "acquire", "release"},
+                              modifier);
+  });
+}
+
+/// Whether a load into register `number` can extend its value on the way.
+bool Lifter::isWidened(unsigned number) const {
+  return kernel.registerBits[number] > 16 ||
+         llvm::any_of(slice.readers[number], [&](unsigned reader) {
+           const Opcode &user = kernel.steps[reader].getOpcode();
+           return user.has("wide") || (user.name == "cvt" && !user.has("f16"));
+         });
+}
+
+/// Returns the load if it gives all the results.
+Operation *Lifter::liftLoad(Value pointer, bool isSite) {
+  auto [type, count] = getMoved(getOpcode());
+  ArrayRef<Operand> results = getOperand(0).getElements();
+  unsigned bytes = type.bits / CHAR_BIT;
+  if (static_cast<int64_t>(results.size()) != count) {
+    reject("does not fit its operands");
+    return nullptr;
+  }
+  auto isUsed = [&](const Operand &result) {
+    return result.kind == Operand::Kind::Register &&
+           !slice.readers[step->frame->firstRegister + result.number].empty();
+  };
+  // ptxas drops the words that are not used.
+  bool staysWhole = file.isDebug || isVolatile(getOpcode());
+  if (!isSite || staysWhole || bytes < kBankBytes ||
+      llvm::all_of(results, isUsed)) {
+    Operation *load =
+        name(LLVM::LoadOp::create(b, getMovedType(b, type.bits, count), pointer,
+                                  bytes * count, staysWhole));
+    if (bytes < kBankBytes && count == 1 && isUsed(results[0]) &&
+        isWidened(step->results[0]))
+      load->setAttr(kWidenedAttrName, b.getUnitAttr());
+    return load;
+  }
+  Value address = pointer.getDefiningOp()->getOperand(0);
+  for (auto [index, result] : llvm::enumerate(results))
+    if (isUsed(result))
+      name(LLVM::LoadOp::create(
+          b, getMovedType(b, type.bits, 1),
+          make<LLVM::IntToPtrOp>(
+              pointer.getType(),
+              apply<arith::AddIOp>(address,
+                                   static_cast<int64_t>(index * bytes))),
+          bytes));
+  return nullptr;
+}
+
+/// `wmma.load.a.sync.aligned.row.m16n16k16.shared.f16 {...}, [address], pitch`.
+Operation *Lifter::liftFragment(Value pointer) {
+  const Opcode &opcode = getOpcode();
+  static constexpr std::array<StringRef, 3> kLetters = {"m", "n", "k"};
+  std::array<unsigned, 3> shape{};
+  std::optional<NVVM::MMAFrag> fragment;
+  for (StringRef modifier : opcode.modifiers) {
+    if (modifier.size() == 1)
+      fragment = NVVM::symbolizeMMAFrag(modifier == "d" ? "c" : modifier);
+    std::array<unsigned, 3> sizes{};
+    bool isShape = true;
+    for (auto [letter, size] : llvm::zip(kLetters, sizes))
+      isShape = isShape && modifier.consume_front(letter) &&
+                !modifier.consumeInteger(10, size);
+    shape = isShape ? sizes : shape;
+  }
+  auto element = NVVM::symbolizeMMATypes(opcode.modifiers.back());
+  auto [m, n, k] = shape;
+  if (!fragment || !element || !m)
+    return nullptr;
+  auto layout = opcode.has("row") ? NVVM::MMALayout::row : NVVM::MMALayout::col;
+  unsigned rows = fragment == NVVM::MMAFrag::b ? k : m;
+  unsigned columns = fragment == NVVM::MMAFrag::a ? k : n;
+  Value pitch = step->instruction->operands.size() > 2
+                    ? readWord(2)
+                    : constant(opcode.has("row") ? columns : rows, 32);
+  if (opcode.has("store"))
+    return NVVM::WMMAStoreOp::create(b, pointer, m, n, k, layout, *element,
+                                     ValueRange(), pitch);
+  return NVVM::WMMALoadOp::create(b, b.getF64Type(), pointer, pitch, m, n, k,
+                                  layout, *element, *fragment);
+}
+
+/// Any access but a plain load. There is no result if swz has no model of it.
+Operation *Lifter::liftAccess(Value pointer) {
+  const Opcode &opcode = getOpcode();
+  auto [type, count] = getMoved(opcode);
+  if (opcode.name == "wmma")
+    return liftFragment(pointer);
+  if (opcode.name == "tensormap") {
+    auto load = LLVM::LoadOp::create(b, b.getI32Type(), pointer, kBankBytes,
+                                     /*isVolatile=*/true);
+    load->setAttr(kGuessAttrName,
+                  b.getStringAttr(
+                      "an estimate: ptxas makes a few loads and stores of it"));
+    return load;
+  }
+  if (opcode.name == "cp") {
+    const Operand &source = getOperand(1), &size = getOperand(2);
+    if (source.kind != Operand::Kind::Address ||
+        !llvm::is_contained({4, 8, 16}, size.value))
+      return nullptr;
+    // After the size comes that of the source, or a predicate to skip it.
+    Value given;
+    if (step->instruction->operands.size() >
+        (opcode.has("L2::cache_hint") ? 4 : 3)) {
+      const Operand &extra = getOperand(3);
+      bool isPredicate = extra.kind == Operand::Kind::Register &&
+                         step->frame->function->registerBits[extra.number] == 1;
+      given = isPredicate
+                  ? make<arith::SelectOp>(read(extra, {1}), constant(0, 32),
+                                          constant(size.value, 32))
+                  : readWord(3);
+      if (getConstantIntValue(given) == size.value)
+        given = {};
+    }
+    return NVVM::CpAsyncOp::create(
+        b, pointer, getPointer(source.parts.front(), Space::Global), size.value,
+        opcode.has("cg") ? NVVM::LoadCacheModifierKind::CG
+                         : NVVM::LoadCacheModifierKind::CA,
+        given);
+  }
+  if (opcode.name.ends_with("matrix")) {
+    int matrices = opcode.has("x4") ? 4 : opcode.has("x2") ? 2 : 1;
+    auto shape = NVVM::LdStMatrixShapeAttr::get(b.getContext(), kMatrixRows,
+                                                kMatrixRows);
+    auto layout =
+        opcode.has("trans") ? NVVM::MMALayout::col : NVVM::MMALayout::row;
+    if (!opcode.has("m8n8"))
+      return nullptr;
+    if (opcode.name == "ldmatrix")
+      return NVVM::LdMatrixOp::create(b, b.getF64Type(), pointer, matrices,
+                                      layout, shape,
+                                      NVVM::LdStMatrixEltType::B16);
+    return NVVM::StMatrixOp::create(
+        b, pointer, SmallVector<Value>(matrices, constant(0, 32)), layout,
+        shape, NVVM::LdStMatrixEltType::B16);
+  }
+
+  Value value = make<LLVM::PoisonOp>(getMovedType(b, type.bits, count));
+  if (opcode.name == "st")
+    return LLVM::StoreOp::create(b, value, pointer,
+                                 type.bits / CHAR_BIT * count,
+                                 file.isDebug || isVolatile(opcode));
+  auto order = LLVM::AtomicOrdering::monotonic;
+  if (opcode.has("cas"))
+    return LLVM::AtomicCmpXchgOp::create(b, pointer, value, value, order,
+                                         order);
+  // Only how it runs matters: as an exchange, a count, an add or a loop.
+  const Operand &given = step->instruction->operands.back();
+  if (given.kind == Operand::Kind::Constant && type.isInteger && count == 1 &&
+      (opcode.has("add")
+           ? given.value == 1
+           : opcode.has("inc") && static_cast<int32_t>(given.value) == -1) &&
+      llvm::all_of(step->results, [&](unsigned result) {
+        return slice.readers[result].empty();
+      }))
+    value = constant(1, type.bits);
+  return LLVM::AtomicRMWOp::create(b,
+                                   opcode.has("exch") ? LLVM::AtomicBinOp::xchg
+                                   : type.isInteger   ? LLVM::AtomicBinOp::add
+                                                      : LLVM::AtomicBinOp::nand,
+                                   pointer, value, order);
+}
+
+void Lifter::liftMemory() {
+  const Opcode &opcode = getOpcode();
+  const Operand *address = step->getAddress();
+  bool isSite = slice.isSite(*step),
+       isLoad = opcode.name == "ld" || opcode.name == "ldu";
+  auto [type, count] = getMoved(opcode);
+  bool needsType =
+      !llvm::is_contained({"cp", "tensormap", "wmma"}, opcode.name);
+  if (step->role == Role::Memory && !address)
+    return reject("needs an address in brackets");
+  bool isKnown =
+      step->role == Role::Memory &&
+      (!needsType || (type.bits >= CHAR_BIT && llvm::isPowerOf2_32(type.bits)));
+  // A shared variable needs no space; a register of 32 bits does.
+  Space space = !isSite ? Space::Global
+                : address && address->kind == Operand::Kind::Variable
+                    ? Space::Shared
+                    : opcode.space;
+  isKnown =
+      isKnown &&
+      (space != Space::Generic || address->kind != Operand::Kind::Register ||
+       step->frame->function->registerBits[address->number] == 64);
+  if (!isSite && !(isLoad && isKnown))
+    return writeUnknown();
+
+  Value pointer = !isKnown ? Value() : getPointer(*address, space);
+  Operation *load = nullptr;
+  {
+    OpBuilder::InsertionGuard guard(b);
+    if (isSite && step->guard)
+      b.setInsertionPointToStart(
+          scf::IfOp::create(b, getGuard(), /*withElseRegion=*/false)
+              .thenBlock());
+    if (isKnown && isLoad) {
+      load = liftLoad(pointer, isSite);
+    } else if (Operation *access = isKnown ? liftAccess(pointer) : nullptr) {
+      name(access);
+    } else {
+      // The text keeps what tells a wgmma's cost, or else marks an access.
+      std::string text =
+          opcode.text.str() + (step->role == Role::Product ? "" : " []");
+      for (const Operand &operand : step->instruction->operands)
+        text += operand.kind == Operand::Kind::List ? " {}" : "";
+      name(LLVM::InlineAsmOp::create(b, TypeRange(), ValueRange(), text, "",
+                                     /*has_side_effects=*/true, false,
+                                     LLVM::TailCallKind::None, {}, {}));
+    }
+  }
+  if (!load || load->getBlock() != b.getBlock() || type.bits > 64)
+    return writeUnknown();
+  for (auto [index, result] : llvm::enumerate(getOperand(0).getElements()))
+    if (result.kind == Operand::Kind::Register &&
+        slice.needed[step->frame->firstRegister + result.number])
+      write(result,
+            count == 1 ? load->getResult(0)
+                       : make<vector::ExtractOp>(load->getResult(0), index),
+            type.isSigned);
+}
+
+} // namespace mlir::swz::ptx

@@ -1,0 +1,72 @@
+//===- Opcode.h - What an instruction is called and does --------*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_IMPORT_OPCODE_H
+#define SWZ_LIB_CONFLICTS_IMPORT_OPCODE_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::swz::ptx {
+
+enum class Space { Generic, Global, Shared, Local, Constant, Parameter };
+
+/// A type such as `s32` or `f16x2`.
+struct ScalarType {
+  unsigned bits = 0;
+  bool isSigned = false;
+  /// Whether it is one integer, bit field or predicate.
+  bool isInteger = false;
+};
+
+std::optional<ScalarType> parseType(StringRef word);
+std::optional<Space> parseSpace(StringRef word);
+
+/// What swz has to do about an instruction.
+enum class Role {
+  /// It computes integers, or exchanges them between lanes.
+  Arithmetic,
+  /// It loads, stores or copies: `Lifter::liftMemory` knows it.
+  Memory,
+  /// It keeps accesses from moving across it, and costs no wavefront.
+  Fence,
+  /// It reads shared memory through descriptors.
+  Product,
+  Jump,
+  Call,
+  /// It ends a function, the thread, or the whole kernel with a fault.
+  Return,
+  Exit,
+  Trap,
+  /// Its results are unknown.
+  Other
+};
+
+/// An opcode such as `ld.shared.v4.f32`, taken apart.
+struct Opcode {
+  explicit Opcode(StringRef text);
+
+  bool has(StringRef modifier) const {
+    return llvm::is_contained(modifiers, modifier);
+  }
+  /// Its last type, which is that of its inputs.
+  ScalarType getType() const {
+    return types.empty() ? ScalarType() : types.back();
+  }
+
+  StringRef text, name;
+  SmallVector<StringRef, 4> modifiers;
+  SmallVector<ScalarType, 2> types;
+  /// The first that it names.
+  Space space = Space::Generic;
+  Role role = Role::Other;
+  /// Whether its first operand is a result, unless that is an address.
+  bool hasResult = true;
+  /// Whether `ptxas` makes a call of it, across which it merges nothing.
+  bool callsSubroutine = false;
+};
+
+} // namespace mlir::swz::ptx
+
+#endif // SWZ_LIB_CONFLICTS_IMPORT_OPCODE_H

@@ -1,0 +1,65 @@
+//===- Parser.h - The grammar of PTX ----------------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_IMPORT_PARSER_H
+#define SWZ_LIB_CONFLICTS_IMPORT_PARSER_H
+
+#include "Conflicts/Import/Lexer.h"
+
+namespace mlir::swz::ptx {
+
+/// It knows the shape of statements, not which instructions there are, so that
+/// PTX of any version can be read. Names are resolved as they come.
+class Parser : Lexer {
+public:
+  Parser(StringRef text, StringRef name) : Lexer(text) { file.name = name; }
+
+  llvm::Expected<File> parse();
+
+private:
+  /// What is declared between a pair of braces.
+  struct Scope {
+    llvm::StringMap<Operand> names;
+    /// `%r<100>`: the count and the bits of each.
+    llvm::StringMap<std::pair<int64_t, unsigned>> ranges;
+    llvm::StringMap<unsigned> labels;
+    /// The labels in each `.branchtargets`.
+    llvm::StringMap<SmallVector<StringRef>> tables;
+    /// Jumps whose label has not been found yet.
+    struct Jump {
+      unsigned instruction, target;
+      StringRef label;
+    };
+    std::vector<Jump> jumps;
+  };
+
+  // Parser.cpp has the directives.
+  void parseTopLevel();
+  void parseFile();
+  void parseFunction(bool isKernel);
+  void parseParameters(SmallVector<unsigned> &list);
+  SmallVector<int64_t, 3> parseSizes();
+  std::optional<unsigned> parseDeclarations(bool allowsSeveral);
+  void skipStatement();
+  void skipBraces();
+
+  // ParserBodies.cpp has what is in a function.
+  void parseBody();
+  void parseStatement();
+  void parseSourceLine();
+  void parseInstruction(Instruction instruction, StringRef opcode);
+  Operand parseOperand(bool isNested);
+  int64_t parseConstant();
+  Operand resolve(StringRef name);
+  void closeScope();
+
+  File file;
+  Function function;
+  std::vector<Scope> scopes = std::vector<Scope>(1);
+  /// The current entry of `File::lines`, and the latest for each position.
+  unsigned source = 0;
+  std::map<std::tuple<int64_t, unsigned, unsigned>, unsigned> positions;
+};
+
+} // namespace mlir::swz::ptx
+
+#endif // SWZ_LIB_CONFLICTS_IMPORT_PARSER_H

@@ -1,0 +1,238 @@
+//===- ParserBodies.cpp - The statements in a function --------------------===//
+
+#include "Conflicts/Import/Parser.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace mlir::swz::ptx {
+
+/// Compilers nest a few levels. Each level makes looking up a name slower.
+static constexpr size_t kMaxScopes = 64;
+
+void Parser::parseBody() {
+  Place start = getPlace();
+  expect("{");
+  while (scopes.size() > 1) {
+    if (atEnd())
+      return reject("this '{' is not closed", start);
+    if (accept("}")) {
+      closeScope();
+    } else if (peek() != "{") {
+      parseStatement();
+    } else if (scopes.size() < kMaxScopes) {
+      take();
+      scopes.emplace_back();
+    } else {
+      reject("braces are nested deeper than the limit of " + Twine(kMaxScopes));
+    }
+  }
+}
+
+void Parser::closeScope() {
+  Scope scope = std::move(scopes.back());
+  scopes.pop_back();
+  for (size_t next = 0; next < scope.jumps.size(); ++next) {
+    Scope::Jump jump = scope.jumps[next];
+    Instruction &instruction = function.body[jump.instruction];
+    auto table = scope.tables.find(jump.label);
+    if (table != scope.tables.end() && instruction.targets.empty()) {
+      instruction.targets.resize(table->second.size());
+      for (auto [target, label] : llvm::enumerate(table->second))
+        scope.jumps.push_back(
+            {jump.instruction, static_cast<unsigned>(target), label});
+      // Each table serves one jump, which keeps the work linear.
+      scope.tables.erase(table);
+    } else if (auto label = scope.labels.find(jump.label);
+               label != scope.labels.end() && !instruction.targets.empty()) {
+      instruction.targets[jump.target] = label->second;
+    } else if (scopes.size() > 1) {
+      scopes.back().jumps.push_back(jump);
+    } else {
+      reject("there is no label '" + jump.label + "' to jump to",
+             instruction.place);
+    }
+  }
+}
+
+/// `.loc 1 9 3, function_name $name, inlined_at 1 16 41`.
+void Parser::parseSourceLine() {
+  auto takePosition = [&] {
+    int64_t number = takeCount("the file's number");
+    auto line = static_cast<unsigned>(takeCount("a line"));
+    return std::tuple{number, line,
+                      static_cast<unsigned>(takeCount("a column"))};
+  };
+  auto add = [&](SourceLine line) {
+    file.lines.push_back(line);
+    return static_cast<unsigned>(file.lines.size() - 1);
+  };
+  auto position = takePosition();
+  // Triton gives the chain only in a comment: `a.py:1:2 @[ b.py:3:4 ]`.
+  SmallVector<StringRef> callers;
+  getComment().split(callers, "@[");
+  unsigned caller = 0;
+  for (StringRef text : llvm::reverse(ArrayRef(callers).drop_front())) {
+    SourceLine line{-1, 0, 0, caller};
+    auto [front, column] = text.trim(" ]\r").rsplit(':');
+    line.fileName = front.rsplit(':').first;
+    if (!front.rsplit(':').second.getAsInteger(10, line.line) &&
+        !column.getAsInteger(10, line.column))
+      caller = add(line);
+  }
+  while (accept(",")) {
+    if (takeWord("function_name or inlined_at") == "inlined_at") {
+      auto site = takePosition();
+      auto [entry, isNew] = positions.try_emplace(site);
+      if (isNew)
+        entry->second = std::apply(
+            [&](auto... numbers) { return add({numbers...}); }, site);
+      caller = entry->second;
+    } else if (takeWord("a label"); accept("+")) {
+      takeNumber("an offset");
+    }
+  }
+  auto [number, line, column] = position;
+  unsigned added = positions[position] = add({number, line, column, caller});
+  // Line 0 marks code that stems from several lines.
+  source = line ? added : source;
+}
+
+void Parser::parseStatement() {
+  if (accept(";"))
+    return;
+  if (accept(".loc"))
+    return parseSourceLine();
+  if (accept(".file"))
+    return parseFile();
+  if (peek().starts_with(".")) {
+    StringRef word = peek().drop_front().split('.').first;
+    if (word == "reg" || word == "extern" || parseSpace(word))
+      parseDeclarations(/*allowsSeveral=*/true);
+    return skipStatement();
+  }
+
+  Instruction instruction{nullptr, getPlace(), source};
+  if (accept("@")) {
+    instruction.isGuardNegated = accept("!");
+    Place place = getPlace();
+    Operand guard = resolve(takeWord("a predicate"));
+    if (guard.kind != Operand::Kind::Register)
+      reject("'" + guard.name + "' is not a declared register", place);
+    instruction.guard = guard.number;
+  }
+  StringRef word = takeWord("an instruction");
+  if (instruction.guard || !accept(":"))
+    return parseInstruction(std::move(instruction), word);
+  Scope &scope = scopes.back();
+  if (accept(".branchtargets")) {
+    do
+      scope.tables[word].push_back(takeWord("a label"));
+    while (accept(","));
+    expect(";");
+  } else if (!scope.labels.try_emplace(word, function.body.size()).second) {
+    reject("the label '" + word + "' is defined twice", instruction.place);
+  }
+}
+
+void Parser::parseInstruction(Instruction instruction, StringRef text) {
+  std::optional<Opcode> &opcode = file.opcodes[text];
+  if (!opcode)
+    opcode.emplace(text);
+  instruction.opcode = &*opcode;
+  SmallVector<Operand, 4> operands;
+  if (peek() != ";")
+    do
+      operands.push_back(parseOperand(/*isNested=*/false));
+    while (accept(","));
+  if (!accept(";"))
+    return expected("',' or ';'");
+  instruction.operands.assign(std::make_move_iterator(operands.begin()),
+                              std::make_move_iterator(operands.end()));
+  if (opcode->role == Role::Jump) {
+    bool isIndexed = opcode->name == "brx";
+    if (operands.size() != (isIndexed ? 2 : 1))
+      return reject("'" + text + "' has the wrong number of operands",
+                    instruction.place);
+    instruction.targets.resize(isIndexed ? 0 : 1);
+    scopes.back().jumps.push_back({static_cast<unsigned>(function.body.size()),
+                                   0, instruction.operands.back().name});
+  }
+  function.body.push_back(std::move(instruction));
+}
+
+Operand Parser::resolve(StringRef name) {
+  StringRef stem = name.rtrim("0123456789");
+  for (Scope &scope : llvm::reverse(scopes)) {
+    if (auto found = scope.names.find(name); found != scope.names.end())
+      return found->second;
+    // A register of a range gets its number when it is first used.
+    auto range = scope.ranges.find(stem);
+    int64_t index = 0;
+    if (range == scope.ranges.end() ||
+        name.drop_front(stem.size()).getAsInteger(10, index) ||
+        index >= range->second.first)
+      continue;
+    Operand made{Operand::Kind::Register, false,
+                 static_cast<unsigned>(function.registerBits.size())};
+    function.registerBits.push_back(range->second.second);
+    return scope.names[name] = made;
+  }
+  return {Operand::Kind::Name, false, 0, 0, name};
+}
+
+/// A sum of products of numbers, each with any signs before it.
+int64_t Parser::parseConstant() {
+  uint64_t sum = 0;
+  do {
+    uint64_t product = 1;
+    do {
+      while (peek() == "-" || peek() == "+")
+        product *= take() == "-" ? -1 : 1;
+      bool isInverted = accept("~");
+      uint64_t number = takeNumber("an operand");
+      product *= isInverted ? ~number : number;
+    } while (accept("*"));
+    sum += product;
+  } while (peek() == "+" || peek() == "-");
+  return static_cast<int64_t>(sum);
+}
+
+Operand Parser::parseOperand(bool isNested) {
+  Operand operand;
+  auto parseParts = [&](Operand::Kind kind, StringRef end) {
+    operand.kind = kind;
+    if (kind == Operand::Kind::Address || peek() != end)
+      do
+        operand.parts.push_back(parseOperand(
+            /*isNested=*/peek() != "{" || kind != Operand::Kind::Address));
+      while (accept(","));
+    expect(end);
+  };
+  if (!isNested && accept("[")) {
+    parseParts(Operand::Kind::Address, "]");
+  } else if (!isNested && (peek() == "{" || peek() == "(")) {
+    parseParts(Operand::Kind::List, take() == "{" ? "}" : ")");
+  } else if (peek() == "!" || getKind() == Kind::Word) {
+    bool isNegated = accept("!");
+    operand = resolve(takeWord("a predicate"));
+    operand.isNegated = isNegated;
+    if (peek() == "+" || peek() == "-")
+      operand.value = parseConstant();
+    // `a[2]` is the address of an element.
+    if (operand.kind == Operand::Kind::Variable && accept("[")) {
+      operand = {Operand::Kind::Name, false, 0, parseConstant(), "an element"};
+      expect("]");
+    }
+  } else {
+    operand.kind = Operand::Kind::Constant;
+    operand.value = parseConstant();
+  }
+  if (isNested || !accept("|"))
+    return operand;
+  Operand both{Operand::Kind::List};
+  llvm::append_range(both.parts, operand.getElements());
+  both.parts.push_back(parseOperand(/*isNested=*/true));
+  return both;
+}
+
+} // namespace mlir::swz::ptx

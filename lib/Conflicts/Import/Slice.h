@@ -1,0 +1,51 @@
+//===- Slice.h - The part of a kernel that addresses depend on --*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_IMPORT_SLICE_H
+#define SWZ_LIB_CONFLICTS_IMPORT_SLICE_H
+
+#include "Conflicts/Import/FlatKernel.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace mlir::swz::ptx {
+
+/// Facts about registers that hold wherever they are used. Most of a kernel
+/// computes data, and need not be lifted.
+class Slice {
+public:
+  Slice(const File &file, const FlatKernel &kernel);
+
+  /// Whether `step` may touch shared memory in a way that counts.
+  bool isSite(const Step &step) const;
+  bool hasSites() const { return anySite; }
+
+  /// The registers that lifting `step` reads, if a result of it is needed or it
+  /// is a site.
+  SmallVector<unsigned, 4> getReads(const Step &step) const;
+  bool isLive(const Step &step) const;
+
+  /// The steps that read or write each register.
+  std::vector<SmallVector<unsigned, 1>> readers, writers;
+  /// The registers that an address or a branch depends on.
+  llvm::BitVector needed;
+  /// Those that may hold what was loaded, or something made of it.
+  llvm::BitVector data;
+  /// Those that may hold a generic address in shared memory.
+  llvm::BitVector shared;
+  /// Those that an address outside it is made of by adding.
+  llvm::BitVector pointers;
+
+private:
+  void spread(llvm::BitVector &set, function_ref<bool(const Step &)> isSource,
+              function_ref<bool(const Step &)> passes);
+  void gather(llvm::BitVector &set, SmallVector<unsigned> pending,
+              function_ref<SmallVector<unsigned, 4>(const Step &)> getSources);
+  void findShared();
+
+  const File &file;
+  const FlatKernel &kernel;
+  bool anySite = false;
+};
+
+} // namespace mlir::swz::ptx
+
+#endif // SWZ_LIB_CONFLICTS_IMPORT_SLICE_H

@@ -1,0 +1,354 @@
+//===- Ptxas.cpp - What ptxas does to shared accesses ---------------------===//
+//
+// `ptxas` merges a thread's accesses whose addresses it knows to lie in one
+// aligned run of up to 4 elements and 16 bytes. These are its rules, as read
+// from the SASS of small kernels, for a run of four words:
+//
+//     loads of words 0 1 2 3, or any three      one load of 16 bytes
+//     loads of words 0 1, or 2 3                one load of 8 bytes
+//     stores of words 0 1 2                     stores of 8 and 4 bytes
+//
+// Loads gather at the first, also from the blocks that it dominates, until any
+// store to shared memory comes between, whatever its address. Stores gather at
+// the last, and only while no other shared access comes between. A load of what
+// the last store wrote is dropped. Single bytes are never merged.
+//
+// Nothing is rewritten: the models of the accesses are changed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/IndexSums.h"
+#include "Conflicts/Ptxas/KnownZeros.h"
+#include "Conflicts/SiteModels.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/PostOrderIterator.h"
+
+#include <deque>
+
+namespace mlir::swz {
+
+/// A merged access has at most this many elements, and none of a single byte.
+static constexpr int64_t kMaxElements = 4;
+
+namespace {
+
+/// An access of one instruction, in the aligned run that it could grow to.
+struct Member {
+  Operation *op;
+  SiteModel *model;
+  bool isLoad;
+  /// Its buffer and the terms of its address; then where its run starts, and
+  /// the bytes in an element.
+  using Run = std::tuple<unsigned, int64_t, int64_t>;
+  Run run;
+  /// The elements of the run that it covers.
+  int64_t first, elements;
+
+  uint32_t getSlots() const {
+    return llvm::maskTrailingOnes<uint32_t>(elements) << first;
+  }
+};
+
+using Group = SmallVector<Member, kMaxElements>;
+
+class Merger {
+public:
+  explicit Merger(SiteModels &models)
+      : models(models), sums(models.getPlanner().getBits(),
+                             /*splitsConstants=*/false) {}
+
+  void run(Operation *top);
+
+private:
+  unsigned getFamily(void *base, const Sum &address) {
+    return families.try_emplace({base, address.terms}, families.size())
+        .first->second;
+  }
+  void findWitnesses(Operation *top);
+  std::optional<Member> describe(Operation *op);
+  unsigned scan(Region &region, unsigned epoch);
+  unsigned scan(Block &block, unsigned epoch);
+  void addLoad(const Member &load, unsigned epoch);
+  void dropIfRepeated(Operation *load, unsigned epoch);
+  void finish(const Group &group, int64_t first, int64_t elements);
+
+  SiteModels &models;
+  IndexSums sums;
+  DominanceInfo dominance;
+  std::map<std::pair<void *, Sum::Terms>, unsigned> families;
+  /// For each family, the best alignment that one of its addresses is known to
+  /// have, and the constant of that address.
+  DenseMap<unsigned, std::pair<int64_t, int64_t>> witnesses;
+  /// An *epoch* is a state of shared memory: each write starts a new one.
+  unsigned epochs = 0;
+  std::deque<Group> groups;
+  /// The loads of each run in each epoch, and the stores that began the epoch.
+  std::map<std::pair<unsigned, Member::Run>, Group *> loads;
+  DenseMap<unsigned, Group *> stores;
+  /// The first load of a matrix, by its epoch, its form and its operands.
+  std::map<std::tuple<unsigned, const void *,
+                      SmallVector<std::pair<Sum::Terms, int64_t>, 2>>,
+           Operation *>
+      matrices;
+};
+
+} // namespace
+
+static bool mayBeShared(Value value) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
+  return pointer ? llvm::is_contained({kGenericSpace, kSharedSpace},
+                                      pointer.getAddressSpace())
+                 : isShared(value.getType());
+}
+
+/// Whether no load of shared memory moves across `op`.
+static bool startsEpoch(Operation *op) {
+  auto described = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!described)
+    return !isa<NVVM::ShflOp, NVVM::VoteSyncOp, NVVM::ElectSyncOp,
+                gpu::ShuffleOp>(op) &&
+           !op->hasTrait<OpTrait::IsTerminator>();
+  SmallVector<MemoryEffects::EffectInstance> writes;
+  described.getEffects<MemoryEffects::Write>(writes);
+  return llvm::any_of(writes, [&](const MemoryEffects::EffectInstance &write) {
+    return write.getValue() ? mayBeShared(write.getValue())
+                            : llvm::any_of(op->getOperands(), mayBeShared) ||
+                                  !op->getNumOperands();
+  });
+}
+
+/// `ptxas` learns alignment only from the registers that addresses are in, and
+/// from those that they are a number away from.
+void Merger::findWitnesses(Operation *top) {
+  SmallVector<Value> addresses;
+  top->walk([&](LLVM::IntToPtrOp pointer) {
+    if (!mayBeShared(pointer))
+      return;
+    addresses.push_back(pointer.getArg());
+    getFamily(nullptr, sums.getAddress(pointer.getArg()));
+  });
+  if (families.size() == addresses.size())
+    return;
+  KnownZeros zeros(top);
+  for (Value value : addresses) {
+    constexpr int kMaxSteps = 4;
+    for (int step = 0; value && step < kMaxSteps; ++step) {
+      Sum address = sums.getAddress(value);
+      auto &[aligned, origin] = witnesses[getFamily(nullptr, address)];
+      if (int64_t own = int64_t{1} << zeros.get(value);
+          own > aligned && !address.terms.empty()) {
+        aligned = own;
+        origin = address.constant;
+      }
+      auto add = value.getDefiningOp<arith::AddIOp>();
+      auto number =
+          add ? add.getRhs().getDefiningOp<arith::ConstantOp>() : nullptr;
+      value = number && !number->hasAttr(kSpellingAttrName) ? add.getLhs()
+                                                            : Value();
+    }
+  }
+}
+
+std::optional<Member> Merger::describe(Operation *op) {
+  OpOperand *use = llvm::find_if(op->getOpOperands(), [](OpOperand &operand) {
+    return mayBeShared(operand.get());
+  });
+  if (use == op->getOpOperands().end() || isMemoryEffectFree(op))
+    return std::nullopt;
+  SiteModel &model = models.get(*use);
+  bool isLoad = model.kind == AccessKind::Load;
+  if (!model.isPlain || model.instructions.size() != 1 || model.pitch ||
+      (!isLoad && model.kind != AccessKind::Store))
+    return std::nullopt;
+
+  int64_t unit = model.elementBytes, bytes = model.instructions.front().bytes;
+  int64_t length = unit == 1 ? bytes : kMaxElements * unit;
+  void *base = nullptr;
+  Sum address;
+  if (isa<MemRefType>(use->get().getType())) {
+    // A layout keeps neighbours together only inside its chunks.
+    AccessPlanner &planner = models.getPlanner();
+    length = std::min(length, planner.getLayout(use->get()).getChunk() * unit);
+    Position position = locate(use->get(), model.indices);
+    base = position.base.getAsOpaquePointer();
+    address = sums.combine(IntegerOp::Mul, sums.getOffset(position),
+                           IndexSums::getConstant(unit, 32));
+    length = std::min(length, planner.getBaseAlignment(use->get()).guaranteed);
+  } else {
+    address = sums.getAddress(use->get());
+  }
+  unsigned family = getFamily(base, address);
+  auto &[aligned, origin] = witnesses.try_emplace(family, 1, 0).first->second;
+  if (models.getBackEnd() != BackEnd::Ptxas || address.terms.empty())
+    aligned = std::max<int64_t>(aligned, origin ? 1 : sums.getDivisor(address));
+  if (bytes > aligned) {
+    aligned = bytes;
+    origin = address.constant;
+  }
+  if (op->hasAttr(kWidenedAttrName))
+    length = bytes;
+  length = std::max(std::min({length, aligned, kMaxAccessBytes}), bytes);
+  int64_t inner = (address.constant - origin) & (length - 1);
+  if (inner % bytes || bytes < unit)
+    return std::nullopt;
+  // A vector of narrow elements is one of words by now.
+  if (bytes / unit > kMaxElements || (unit < kBankBytes && bytes > unit))
+    unit = std::min(bytes, kBankBytes);
+  return Member{op,           &model,
+                isLoad,       {family, address.constant - inner, unit},
+                inner / unit, bytes / unit};
+}
+
+void Merger::addLoad(const Member &load, unsigned epoch) {
+  if (Group *stored = stores.lookup(epoch);
+      stored && stored->front().run == load.run)
+    for (const Member &store : llvm::reverse(*stored))
+      if (!(load.getSlots() & ~store.getSlots())) {
+        load.model->instructions.clear();
+        load.model->absorbedBy = store.op;
+        load.model->doubt = doubts::kGuessedMerge;
+        return;
+      }
+  Group *&group = loads[{epoch, load.run}];
+  if (!group || !dominance.dominates(group->front().op, load.op))
+    group = &groups.emplace_back();
+  group->push_back(load);
+}
+
+void Merger::dropIfRepeated(Operation *load, unsigned epoch) {
+  auto operands =
+      llvm::map_to_vector<2>(load->getOperands(), [&](Value operand) {
+        Sum sum = sums.getAddress(operand);
+        return std::pair{sum.terms, sum.constant};
+      });
+  Operation *&first = matrices[{
+      epoch, load->getAttrDictionary().getAsOpaquePointer(), operands}];
+  if (!first || !dominance.dominates(first, load)) {
+    first = load;
+    return;
+  }
+  SiteModel &model = models.get(load->getOpOperand(0));
+  model.instructions.clear();
+  model.absorbedBy = first;
+}
+
+unsigned Merger::scan(Block &block, unsigned epoch) {
+  Group *open = nullptr;
+  for (Operation &op : block) {
+    if (op.getNumRegions()) {
+      // A loop's body sees its own writes, so it starts afresh.
+      bool isBranch = isa<scf::IfOp>(op), changes = false;
+      for (Region &region : op.getRegions()) {
+        unsigned entry = isBranch ? epoch : ++epochs;
+        changes |= scan(region, entry) != entry;
+      }
+      epoch = changes ? ++epochs : epoch;
+      open = nullptr;
+    } else if (std::optional<Member> member = describe(&op); !member) {
+      if (isa<NVVM::LdMatrixOp, NVVM::WMMALoadOp>(op))
+        dropIfRepeated(&op, epoch);
+      if (isa<NVVM::LdMatrixOp, NVVM::WMMALoadOp>(op) || !startsEpoch(&op))
+        continue;
+      epoch = ++epochs;
+      open = nullptr;
+    } else if (member->isLoad) {
+      addLoad(*member, epoch);
+      open = nullptr;
+    } else {
+      if (!open || open->front().run != member->run ||
+          open->front().elements != member->elements)
+        open = &groups.emplace_back();
+      open->push_back(*member);
+      epoch = ++epochs;
+      stores[epoch] = open;
+    }
+  }
+  return epoch;
+}
+
+/// Returns the epoch at the end of `region`.
+unsigned Merger::scan(Region &region, unsigned epoch) {
+  if (region.empty() || region.hasOneBlock())
+    return region.empty() ? epoch : scan(region.front(), epoch);
+  DenseMap<Block *, unsigned> exits;
+  for (Block *block : llvm::ReversePostOrderTraversal<Region *>(&region)) {
+    auto entries =
+        llvm::map_to_vector(block->getPredecessors(),
+                            [&](Block *from) { return exits.lookup(from); });
+    if (!entries.empty())
+      epoch = entries.front() && llvm::all_equal(entries) ? entries.front()
+                                                          : ++epochs;
+    exits[block] = scan(*block, epoch);
+  }
+  return ++epochs;
+}
+
+/// Makes instructions of the members of `group` in `elements` aligned slots
+/// from `first` on.
+void Merger::finish(const Group &group, int64_t first, int64_t elements) {
+  uint32_t range = llvm::maskTrailingOnes<uint32_t>(elements) << first;
+  Group members;
+  uint32_t slots = 0;
+  for (const Member &member : group)
+    if (member.getSlots() & range) {
+      members.push_back(member);
+      slots |= member.getSlots();
+    }
+  if (members.size() < 2)
+    return;
+  bool isLoad = group.front().isLoad;
+  int64_t needed = isLoad && elements == kMaxElements ? elements - 1 : elements;
+  if (llvm::popcount(slots) < needed) {
+    finish(members, first, elements / 2);
+    return finish(members, first + elements / 2, elements / 2);
+  }
+
+  const Member &leader = isLoad ? members.front() : members.back();
+  int64_t unit = std::get<2>(leader.run);
+  // It is less regular about halves, and about vectors among scalars.
+  auto isPart = [](const Member &member) {
+    return getDisplayName(member.op).contains(".v");
+  };
+  bool isSure =
+      models.getBackEnd() == BackEnd::Ptxas &&
+      (unit >= kBankBytes || !isLoad) &&
+      !leader.op->getParentOfType<gpu::GPUFuncOp>()->hasAttr(kGuessAttrName) &&
+      llvm::all_of(members, [&](const Member &member) {
+        return member.op->getBlock() == leader.op->getBlock() &&
+               member.elements == leader.elements &&
+               isPart(member) == isPart(leader);
+      });
+  for (const Member &member : members) {
+    SiteModel &model = *member.model;
+    if (!isSure)
+      model.doubt = doubts::kGuessedMerge;
+    if (&member == &leader) {
+      for (const Member &other : members)
+        model.ownBytes = std::max(model.ownBytes, other.elements * unit);
+      model.instructions.front().first = (first - member.first) * unit;
+      model.instructions.front().bytes = elements * unit;
+    } else {
+      model.instructions.clear();
+      model.absorbedBy = leader.op;
+    }
+  }
+}
+
+void Merger::run(Operation *top) {
+  if (models.getBackEnd() == BackEnd::Ptxas)
+    findWitnesses(top);
+  for (Region &region : top->getRegions())
+    scan(region, ++epochs);
+  for (const Group &group : groups)
+    finish(group, 0, kMaxElements);
+}
+
+void mergeLikePtxas(Operation *top, SiteModels &models) {
+  Merger(models).run(top);
+}
+
+} // namespace mlir::swz

@@ -1,4 +1,0 @@
-swz_add_library(Expansion
-  Expand.cpp
-  ExpandVectors.cpp
-  LINK SwzAnalysis)

@@ -1,0 +1,134 @@
+//===- Formulas.cpp - Address arithmetic before it is IR ------------------===//
+
+#include "Transforms/Addresses/Formulas.h"
+
+#include "Analysis/Buffers.h"
+#include "Analysis/Loops.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::swz {
+
+std::optional<CountedLoop> CountedLoop::get(Value value) {
+  std::optional<LoopBounds> loop = LoopBounds::get(value);
+  if (!loop || !isa<scf::ForOp, affine::AffineForOp>(getOwner(value)))
+    return std::nullopt;
+  CountedLoop counted{{},
+                      getConstantBound(loop->upper).value_or(-1),
+                      getConstantBound(loop->step).value_or(-1)};
+  if (std::optional<int64_t> start = getConstantBound(loop->lower))
+    counted.start = Builder(value.getContext()).getIndexAttr(*start);
+  else if (isa<scf::ForOp>(getOwner(value)))
+    counted.start = loop->lower.operands.front();
+  if (!counted.start || counted.end < 0 || counted.step < 1)
+    return std::nullopt;
+  return counted;
+}
+
+/// Whether `value` is at most `ops` ops on constants and on the counters of
+/// loops with constant bounds.
+static bool isKnownWhenUnrolled(Value value, int ops = 3) {
+  Operation *op = value.getDefiningOp();
+  if (!op) {
+    std::optional<CountedLoop> loop = CountedLoop::get(value);
+    return loop && isa<Attribute>(loop->start);
+  }
+  return ops &&
+         isa_and_present<arith::ArithDialect, affine::AffineDialect>(
+             op->getDialect()) &&
+         !op->getNumRegions() &&
+         llvm::all_of(op->getOperands(), [&](Value operand) {
+           return isKnownWhenUnrolled(operand, ops - 1);
+         });
+}
+
+static unsigned countLoops(Value value) {
+  // A thread's id is the same wherever it is asked for.
+  if (Operation *op = value.getDefiningOp();
+      op && !op->getNumOperands() && !op->getNumRegions() && isPure(op))
+    return 0;
+  unsigned loops = 0;
+  for (Operation *op = value.getParentBlock()->getParentOp(); op;
+       op = op->getParentOp())
+    loops += isa<LoopLikeOpInterface>(op);
+  return loops;
+}
+
+const Step &Formulas::getInput(const Symbol &symbol) {
+  const Step *&step = inputs[{symbol.value, symbol.kind, symbol.dim}];
+  if (!step)
+    step = &steps.emplace_back(Step{this, static_cast<unsigned>(steps.size()),
+                                    symbol, IntegerOp::CastS, 0, 0, 64,
+                                    countLoops(symbol.value),
+                                    symbol.kind == Symbol::Kind::Index &&
+                                        isKnownWhenUnrolled(symbol.value)});
+  return *step;
+}
+
+const Step &Formulas::getProgress(Value counter, Formula start) {
+  const Step &input = getInput({Symbol::Kind::Index, counter});
+  if (start.getConstant() == 0)
+    return input;
+  Step &progress = get(IntegerOp::Sub, input, start, input.width);
+  progress.isUnrolled = true;
+  return progress;
+}
+
+Step &Formulas::get(IntegerOp op, Formula lhs, Formula rhs, unsigned width) {
+  Step *&step =
+      results[{op, {lhs.step, lhs.constant}, {rhs.step, rhs.constant}}];
+  if (step)
+    return *step;
+  step = &steps.emplace_back(Step{this, static_cast<unsigned>(steps.size()),
+                                  std::nullopt, op, lhs, rhs, width,
+                                  /*depth=*/0, /*isUnrolled=*/true});
+  for (const Step *operand : {lhs.step, rhs.step})
+    if (operand) {
+      step->depth = std::max(step->depth, operand->depth);
+      step->isUnrolled &= operand->isUnrolled;
+    }
+  return *step;
+}
+
+Formula Formula::resize(unsigned width) const {
+  if (!step || step->width == width)
+    return *this;
+  if (step->op == IntegerOp::CastU && width < step->width)
+    return step->lhs;
+  return step->owner->get(IntegerOp::CastU, *this, 0, width);
+}
+
+Formula Formula::combine(IntegerOp op, Formula lhs, Formula rhs) {
+  using Op = IntegerOp;
+  if (!lhs.step && !rhs.step) {
+    computeNumbers(op, lhs.constant, rhs.constant);
+    return lhs;
+  }
+  if (!lhs.step && llvm::is_contained({Op::Add, Op::Mul, Op::And, Op::Xor}, op))
+    std::swap(lhs, rhs);
+  const Step &typed = lhs.step ? *lhs.step : *rhs.step;
+  if (rhs.step)
+    return typed.owner->get(op, lhs, rhs, typed.width);
+
+  // The operand is nearly always small. One that is not must still not make
+  // poison, or a division by zero.
+  uint64_t number = rhs.constant;
+  bool divides = op == Op::DivU || op == Op::RemU;
+  if (divides && !llvm::isUIntN(typed.width, number))
+    return op == Op::DivU ? 0 : lhs;
+  if ((op == Op::Shl || op == Op::ShrU) && number >= typed.width)
+    return 0;
+  number &= llvm::maskTrailingOnes<uint64_t>(typed.width);
+  if (!number)
+    return divides || op == Op::Mul || op == Op::And ? 0 : lhs;
+  if (llvm::isPowerOf2_64(number) && op == Op::RemU)
+    return lhs & static_cast<int64_t>(number - 1);
+  if (llvm::isPowerOf2_64(number) && (op == Op::Mul || op == Op::DivU))
+    return combine(op == Op::Mul ? Op::Shl : Op::ShrU, lhs,
+                   llvm::Log2_64(number));
+  return typed.owner->get(op, lhs, llvm::SignExtend64(number, typed.width),
+                          typed.width);
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,47 @@
+//===- Merge.h - Neighbouring accesses as one -------------------*- C++ -*-===//
+//
+// LLVM and `ptxas` merge a thread's neighbouring accesses, but not reliably,
+// and hardly ever once an XOR is in the address. So swz does it first, on
+// logical indices. The report, the automatic choice and the compiled code then
+// see the same accesses.
+//
+//     for k in 0..32                       for k in 0..32 step 4
+//       s += tile[t, k]           =>         v = vector.load tile[t, k]
+//                                            s += v[0]; ... s += v[3]
+//
+// There are three steps: loops are unrolled where their trips touch neighbours,
+// loads that do not change leave their loops, and each block is merged.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_TRANSFORMS_MERGING_MERGE_H
+#define SWZ_LIB_TRANSFORMS_MERGING_MERGE_H
+
+#include "Analysis/Buffers.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::swz {
+
+/// Which of the buffers in shared memory to work on.
+enum class Buffers { All, Swizzled };
+
+struct MergeResult {
+  /// The accesses that stand for several, each with the bytes of the widest of
+  /// those. A load has the location of its first, and a store that of its last.
+  SmallVector<std::pair<OpOperand *, int64_t>> merged;
+  /// The location of each access that is gone, with that of the one that does
+  /// its work.
+  SmallVector<std::pair<Location, Location>> absorbed;
+  int64_t unrolled = 0, hoisted = 0;
+};
+
+/// Merges the loads and stores of shared memory under `top`, after expanding
+/// its compound ops. Merged accesses state their alignment, which the caller
+/// has to give to their allocations. `assertsFacts` is described in
+/// Assertions.h.
+MergeResult mergeAccesses(RewriterBase &rewriter, Operation *top,
+                          Buffers chosen, bool assertsFacts = false);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_TRANSFORMS_MERGING_MERGE_H

@@ -1,0 +1,337 @@
+//===- Unroll.cpp - Unrolling loops whose trips touch neighbours ----------===//
+//
+// A loop is unrolled only if that lets accesses merge. To find out, its first
+// trips are rehearsed: the counter is bound to each value in turn, and the
+// places of the accesses are compared. The short loops inside are rehearsed
+// with it, since they have to go too. A short loop is unrolled whole, and a
+// long one by as many trips as fill a line; the trips left over follow it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Analysis/Effects.h"
+#include "Transforms/Merging/Places.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::swz {
+
+/// A loop of up to this many trips is unrolled whole. It is also the most
+/// elements in a line.
+static constexpr int64_t kShortTrips = 16;
+/// The most ops that a nest of loops may become.
+static constexpr int64_t kMaxOps = 4096;
+
+namespace {
+
+struct Unrolling {
+  Operation *loop;
+  int64_t trips, step, factor;
+};
+
+class Planner {
+public:
+  explicit Planner(Places &places) : places(places), sums(places.getSums()) {}
+
+  /// Inner loops come before outer ones.
+  SmallVector<Unrolling> plan(Operation *top);
+
+private:
+  struct Line {
+    int64_t firstTrip;
+    uint32_t slots = 0;
+  };
+
+  std::optional<Unrolling> describe(Operation *op);
+  std::optional<int64_t> measure(const Unrolling &loop,
+                                 SmallVector<Unrolling> &inner);
+  void rehearse(const Unrolling &loop, bool isOutermost);
+  void rehearse(Block &block);
+  void note(const Place &place);
+  void reset();
+
+  Places &places;
+  IndexSums &sums;
+  /// What the rehearsal of one nest has seen.
+  DenseMap<Operation *, Unrolling> nested;
+  using Lines = std::map<std::tuple<unsigned, int64_t, bool>, Line>;
+  /// Those of the current block since its last fence.
+  Lines lines;
+  /// The accesses that share a line with one before them in their own trip.
+  int64_t joins = 0;
+  int64_t trip = 0;
+  /// The most consecutive trips that fill one line.
+  int64_t span = 0;
+  bool repeats = false;
+};
+
+} // namespace
+
+static Block &getBody(Operation *loop) { return loop->getRegion(0).front(); }
+
+static bool asksToUnroll(NamedAttribute attribute) {
+  auto annotation = dyn_cast<LLVM::LoopAnnotationAttr>(attribute.getValue());
+  LLVM::LoopUnrollAttr unroll = annotation ? annotation.getUnroll() : nullptr;
+  return unroll && unroll.getFull() && unroll.getFull().getValue();
+}
+
+/// Whether two copies of `op` are as good as one that runs twice. Those of an
+/// allocation or a call may not be.
+static bool canRepeat(Operation *op) {
+  return isa<gpu::BarrierOp, gpu::ShuffleOp, memref::AtomicRMWOp,
+             memref::GenericAtomicRMWOp>(op) ||
+         !getEffects(op).isFence;
+}
+
+std::optional<Unrolling> Planner::describe(Operation *op) {
+  // An attribute may ask for the loop to stay.
+  std::optional<Iterations> iterations = countIterations(op, sums);
+  if (!iterations || !llvm::all_of(op->getDiscardableAttrs(), asksToUnroll))
+    return std::nullopt;
+  return Unrolling{op, iterations->count, iterations->step, iterations->count};
+}
+
+/// The ops in one trip of `loop`, once the short loops in it that access shared
+/// memory are unrolled. Those are added to `inner`. There is no result if the
+/// loop is too large, or cannot be copied.
+std::optional<int64_t> Planner::measure(const Unrolling &loop,
+                                        SmallVector<Unrolling> &inner) {
+  int64_t size = 0;
+  for (Operation &op : getBody(loop.loop)) {
+    int64_t own = 0;
+    bool accesses = false;
+    WalkResult walk = op.walk<WalkOrder::PreOrder>([&](Operation *part) {
+      accesses |= places.getUse(part) != nullptr;
+      return ++own > kMaxOps || !canRepeat(part) ? WalkResult::interrupt()
+                                                 : WalkResult::advance();
+    });
+    if (walk.wasInterrupted())
+      return std::nullopt;
+    if (std::optional<Unrolling> child =
+            accesses ? describe(&op) : std::nullopt;
+        child && child->trips <= kShortTrips) {
+      own = child->trips * measure(*child, inner).value_or(kMaxOps);
+      inner.push_back(*child);
+    }
+    size += own;
+    if (size > kMaxOps)
+      return std::nullopt;
+  }
+  return size;
+}
+
+void Planner::note(const Place &place) {
+  auto stored = lines.find({place.family, place.line, false});
+  repeats |= stored != lines.end() && stored->second.firstTrip != trip &&
+             stored->second.slots & place.getSlots();
+  Line &line =
+      lines.try_emplace({place.family, place.line, place.isLoad}, Line{trip})
+          .first->second;
+  joins += line.slots && line.firstTrip == trip;
+  if (line.slots & place.getSlots())
+    repeats |= line.firstTrip != trip;
+  else
+    span = std::max(span, trip - line.firstTrip + 1);
+  line.slots |= place.getSlots();
+}
+
+void Planner::reset() {
+  lines.clear();
+  trip = joins = 0;
+  span = 1;
+  repeats = false;
+}
+
+void Planner::rehearse(Block &block) {
+  for (Operation &op : block) {
+    if (auto child = nested.find(&op); child != nested.end()) {
+      rehearse(child->second, /*isOutermost=*/false);
+    } else if (std::optional<Place> place = places.get(&op)) {
+      note(*place);
+    } else if (isa<scf::IfOp, affine::AffineIfOp>(op)) {
+      // Accesses merge only within one block.
+      for (Region &region : op.getRegions())
+        for (Block &side : region) {
+          Lines outer = std::exchange(lines, {});
+          sums.enter(side);
+          rehearse(side);
+          sums.enter(side);
+          lines = std::move(outer);
+        }
+    } else if (!op.getNumRegions() && getEffects(&op).isFence) {
+      lines.clear();
+    }
+  }
+}
+
+/// Works out the addresses in the first trips of `loop` without changing it.
+void Planner::rehearse(const Unrolling &loop, bool isOutermost) {
+  auto getSums = [&](ValueRange values) {
+    return llvm::map_to_vector(values, [&](Value value) {
+      return isNumber(value.getType()) ? sums.get(value) : Sum();
+    });
+  };
+  Block &body = getBody(loop.loop);
+  auto affineFor = dyn_cast<affine::AffineForOp>(loop.loop);
+  Sum counter = affineFor ? sums.get(affineFor.getLowerBoundMap(),
+                                     affineFor.getLowerBoundOperands())
+                          : sums.get(loop.loop->getOperand(0));
+  Sum step = IndexSums::getConstant(loop.step, counter.bits.getBitWidth());
+  SmallVector<Sum> arguments =
+      getSums(cast<LoopLikeOpInterface>(loop.loop).getInits());
+  for (int64_t index = 0; index < loop.factor; ++index) {
+    trip = isOutermost ? index : trip;
+    arguments.insert(arguments.begin(), counter);
+    sums.enter(body, arguments);
+    rehearse(body);
+    arguments = getSums(body.getTerminator()->getOperands());
+    counter = sums.combine(IntegerOp::Add, counter, step);
+  }
+  sums.enter(body);
+}
+
+SmallVector<Unrolling> Planner::plan(Operation *top) {
+  DenseMap<Operation *, Unrolling> planned;
+  top->walk<WalkOrder::PreOrder>([&](LoopLikeOpInterface op) {
+    std::optional<Unrolling> loop =
+        planned.contains(op) ? std::nullopt : describe(op);
+    SmallVector<Unrolling> inner;
+    std::optional<int64_t> size = loop ? measure(*loop, inner) : std::nullopt;
+    if (!loop || !size)
+      return;
+    loop->factor = std::min({loop->trips, kShortTrips, kMaxOps / *size});
+    nested.clear();
+    for (const Unrolling &child : inner)
+      nested.try_emplace(child.loop, child);
+    // What merges in the loop as it is needs no unrolling.
+    reset();
+    rehearse(getBody(op));
+    int64_t joinsAnyway = joins * loop->factor;
+    reset();
+    rehearse(*loop, /*isOutermost=*/true);
+
+    bool isWhole = loop->factor == loop->trips;
+    if (!isWhole)
+      loop->factor = static_cast<int64_t>(llvm::PowerOf2Ceil(span));
+    if (isWhole ? span == 1 && !repeats && joins <= joinsAnyway
+                : loop->factor == 1)
+      return;
+    inner.push_back(*loop);
+    for (const Unrolling &each : inner)
+      planned.try_emplace(each.loop, each);
+  });
+  SmallVector<Unrolling> unrollings;
+  top->walk([&](LoopLikeOpInterface op) {
+    if (auto found = planned.find(op); found != planned.end())
+      unrollings.push_back(found->second);
+  });
+  return unrollings;
+}
+
+/// Ends `loop` at `distance` from its start, and returns a loop that goes on
+/// from there.
+static Operation *splitLoop(RewriterBase &b, Operation *loop,
+                            int64_t distance) {
+  b.setInsertionPointAfter(loop);
+  Operation *tail = b.clone(*loop);
+  b.replaceAllUsesWith(loop->getResults(), tail->getResults());
+  b.modifyOpInPlace(loop, [&] {
+    for (auto [init, result] :
+         llvm::zip(cast<LoopLikeOpInterface>(tail).getInitsMutable(),
+                   loop->getResults()))
+      init.set(result);
+    if (auto head = dyn_cast<affine::AffineForOp>(loop)) {
+      AffineMap middle = b.getSingleDimShiftAffineMap(distance).compose(
+          head.getLowerBoundMap());
+      SmallVector<Value> operands = head.getLowerBoundOperands();
+      head.setUpperBound(operands, middle);
+      cast<affine::AffineForOp>(tail).setLowerBound(operands, middle);
+      return;
+    }
+    auto head = cast<scf::ForOp>(loop);
+    b.setInsertionPoint(loop);
+    Value middle = b.createOrFold<arith::AddIOp>(
+        loop->getLoc(), head.getLowerBound(),
+        arith::ConstantOp::create(
+            b, loop->getLoc(),
+            b.getIntegerAttr(head.getStep().getType(), distance)));
+    head.setUpperBound(middle);
+    cast<scf::ForOp>(tail).setLowerBound(middle);
+  });
+  return tail;
+}
+
+static void unroll(RewriterBase &b, const Unrolling &plan) {
+  Operation *loop = plan.loop;
+  Location loc = loop->getLoc();
+  Block &body = getBody(loop);
+  Operation *yield = body.getTerminator();
+  auto affineFor = dyn_cast<affine::AffineForOp>(loop);
+  bool isWhole = plan.factor == plan.trips;
+  if (int64_t rest = plan.trips % plan.factor) {
+    Operation *tail = splitLoop(b, loop, (plan.trips - rest) * plan.step);
+    unroll(b, {tail, rest, plan.step, rest});
+  }
+  Value start = body.getArgument(0);
+  auto makeConstant = [&](int64_t number) -> Value {
+    return arith::ConstantOp::create(b, loc,
+                                     b.getIntegerAttr(start.getType(), number));
+  };
+
+  b.setInsertionPoint(loop);
+  SmallVector<Value> carried = cast<LoopLikeOpInterface>(loop).getInits();
+  if (isWhole) {
+    start = affineFor ? b.createOrFold<affine::AffineApplyOp>(
+                            loc, affineFor.getLowerBoundMap(),
+                            affineFor.getLowerBoundOperands())
+                      : loop->getOperand(0);
+  } else {
+    b.modifyOpInPlace(loop, [&] {
+      if (affineFor)
+        affineFor.setStep(plan.step * plan.factor);
+      else
+        cast<scf::ForOp>(loop).setStep(makeConstant(plan.step * plan.factor));
+    });
+    carried = yield->getOperands();
+    b.setInsertionPoint(yield);
+  }
+  auto ops =
+      llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  for (int64_t trip = isWhole ? 0 : 1; trip < plan.factor; ++trip) {
+    IRMapping mapping;
+    int64_t distance = trip * plan.step;
+    mapping.map(body.getArgument(0),
+                affineFor
+                    ? b.createOrFold<affine::AffineApplyOp>(
+                          loc, b.getSingleDimShiftAffineMap(distance), start)
+                    : b.createOrFold<arith::AddIOp>(loc, start,
+                                                    makeConstant(distance)));
+    mapping.map(body.getArguments().drop_front(), carried);
+    for (Operation *op : ops)
+      b.clone(*op, mapping);
+    carried = llvm::map_to_vector(yield->getOperands(), [&](Value value) {
+      return mapping.lookupOrDefault(value);
+    });
+  }
+  if (isWhole)
+    b.replaceOp(loop, carried);
+  else
+    b.modifyOpInPlace(yield, [&] { yield->setOperands(carried); });
+}
+
+int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places,
+                    bool assertsFacts) {
+  SmallVector<Unrolling> unrollings = Planner(places).plan(top);
+  for (const Unrolling &unrolling : unrollings) {
+    if (assertsFacts)
+      assertIterations(rewriter, unrolling.loop,
+                       {unrolling.trips, unrolling.step});
+    unroll(rewriter, unrolling);
+  }
+  return static_cast<int64_t>(unrollings.size());
+}
+
+} // namespace mlir::swz
