@@ -2,12 +2,14 @@
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/Swz")
 
-foreach(tool swz swz-opt swz-lsp-server)
-  add_executable(Swz::${tool} ALIAS ${tool})
-endforeach()
-install(TARGETS ${SWZ_LIBRARIES} SwzCudaRuntime swz swz-opt swz-lsp-server
-        EXPORT SwzTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(TARGETS SwzPlugin LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS ${SWZ_LIBRARIES} EXPORT SwzTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+if(NOT SWZ_CORE_ONLY)
+  foreach(tool swz swz-opt swz-lsp-server)
+    add_executable(Swz::${tool} ALIAS ${tool})
+  endforeach()
+  install(TARGETS SwzTransforms SwzCudaRuntime swz swz-opt swz-lsp-server EXPORT SwzTargets)
+  install(TARGETS SwzPlugin LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endif()
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" "${PROJECT_BINARY_DIR}/include/"
         DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}"
         FILES_MATCHING PATTERN "*.h" PATTERN "*.h.inc" PATTERN "*.td"

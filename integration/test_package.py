@@ -1,6 +1,7 @@
 """Another project can use swz, installed or fetched, with no path into this checkout."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -12,16 +13,19 @@ pytestmark = [
     pytest.mark.packaging,
     pytest.mark.skipif(not (BIN.parent / "CMakeCache.txt").exists(), reason="there is no build tree"),
 ]
-RELEASES = sorted(ROOT.glob("test/Releases/Inputs/*/"))
 
 
-def build_example(folder, *flags, source=ROOT / "examples/embed"):
-    shutil.copytree(source, folder / "embed")
+def configure(folder, source, *flags):
+    shutil.copytree(source, folder / "project")
     mlir = next(llvm_tool("mlir-opt").parent.parent.glob("lib*/cmake/mlir"))
-    call("cmake", "-G", "Ninja", "-S", "embed", "-B", "build", f"-DMLIR_DIR={mlir}", *flags, cwd=folder)
+    call("cmake", "-G", "Ninja", "-S", "project", "-B", "build", f"-DMLIR_DIR={mlir}", *flags, cwd=folder)
     assert str(ROOT) not in (folder / "build/build.ninja").read_text().replace(str(ROOT / ".venv"), "")
+
+
+def build(folder, source, *flags):
+    configure(folder, source, *flags)
     call("cmake", "--build", "build", "--parallel", "2", cwd=folder)
-    return folder / "build/embed"
+    return folder / "build"
 
 
 def check_transposes(folder, embed, swz):
@@ -55,11 +59,15 @@ def fast_compiler(monkeypatch):
 
 
 def test_wheel(tmp_path, monkeypatch, fast_compiler):
-    """The sources and the build tree are gone before the package is first imported."""
+    """The sources and the build tree are gone before the package is first imported.
+
+    The libraries are those that were tested. With SWZ_RELEASE set, they are compiled again, as for a user.
+    """
     url, python = clone(tmp_path), tmp_path / "env/bin/python"
     monkeypatch.delenv("PYTHONPATH", raising=False)
     call(sys.executable, "-m", "venv", tmp_path / "env")
-    call(python, "-m", "pip", "wheel", f"git+{url}", "--no-deps", "-w", "dist", cwd=tmp_path)
+    reuse = [] if os.environ.get("SWZ_RELEASE") else [f"--config-settings=cmake.define.SWZ_BUILT_TREE={BIN.parent}"]
+    call(python, "-m", "pip", "wheel", f"git+{url}", "--no-deps", "-w", "dist", *reuse, cwd=tmp_path)
     shutil.rmtree(tmp_path / "origin")
     # torch.compile would take it too, and this clang may lack OpenMP.
     monkeypatch.delenv("CXX", raising=False)
@@ -82,9 +90,28 @@ def test_wheel(tmp_path, monkeypatch, fast_compiler):
     shutil.rmtree(tmp_path / "env")
 
 
-def test_fetch_content(tmp_path, fast_compiler):
-    embed = build_example(tmp_path, f"-DSWZ_GIT_URL={clone(tmp_path)}", "-DSWZ_PRECOMPILE_HEADERS=ON")
-    check_transposes(tmp_path, embed, tmp_path / "build/_deps/swz-build/bin/swz")
+def test_fetch_content_builds_the_core_alone(tmp_path, fast_compiler):
+    tree = build(tmp_path, ROOT / "integration/core_only", f"-DSWZ_GIT_URL={clone(tmp_path)}")
+    assert {path.stem for path in tree.rglob("libSwz*")} == {
+        f"libSwz{name}" for name in ("Layout", "IR", "Analysis", "Core")
+    }
+    source = """!tile = memref<8x8xi32, #swz.xor<Swizzle<3, 0, 3>>>
+        func.func @read(%tile: !tile, %i: index) -> i32 {
+          %value = memref.load %tile[%i, %i] : !tile
+          return %value : i32
+        }"""
+    assert "arith.xori" in call(tree / "lower", stdin=source)
+
+
+def test_fetch_content_of_everything(tmp_path, fast_compiler):
+    """That is a second build of the whole library, so without SWZ_RELEASE it is only planned."""
+    source, url = ROOT / "examples/embed", f"-DSWZ_GIT_URL={clone(tmp_path)}"
+    if os.environ.get("SWZ_RELEASE"):
+        tree = build(tmp_path, source, url)
+        check_transposes(tmp_path, tree / "embed", tree / "_deps/swz-build/bin/swz")
+    else:
+        configure(tmp_path, source, url)
+        assert "libSwzTarget.a" in call("ninja", "-C", tmp_path / "build", "-t", "commands", "embed").splitlines()[-1]
 
 
 def test_tarball(tmp_path):
@@ -97,7 +124,7 @@ def test_tarball(tmp_path):
     for tool in (prefix / "bin").iterdir():
         assert str(ROOT) not in call("ldd", tool)
 
-    embed = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    embed = build(tmp_path, ROOT / "examples/embed", f"-DCMAKE_PREFIX_PATH={prefix}") / "embed"
     check_transposes(tmp_path, embed, prefix / "bin/swz")
     (plugin,) = prefix.glob("lib*/libSwzPlugin.so")
     source = call(prefix / "bin/swz", "gen", "transpose", "--rows=64", "--cols=64", "--variant=swizzled")
@@ -113,12 +140,17 @@ def test_tarball(tmp_path):
         call("c++", "-std=c++17", "-fsyntax-only", "-x", "c++", *includes, header)
 
 
-@pytest.mark.parametrize("release", [path for path in RELEASES if path.is_dir()], ids=lambda path: path.name)
-def test_programs_of_earlier_releases(tmp_path, release):
+def test_the_documented_targets_and_headers_are_installed(tmp_path):
     call("cmake", "--install", BIN.parent, "--prefix", prefix := tmp_path / "installed")
-    assert [
-        name for name in (release / "headers.txt").read_text().split() if not (prefix / "include" / name).exists()
-    ] == []
-    embed = build_example(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", source=release / "embed")
-    check_transposes(tmp_path, embed, prefix / "bin/swz")
-    call(embed.parent / "capi")
+    manual = (ROOT / "docs/embedding.md").read_text()
+    headers, targets = set(re.findall(r"`(swz[\w/*-]+\.h)`", manual)), set(re.findall(r"`(Swz::[\w-]+)`", manual))
+    assert "Swz::Transforms" in targets and "swz/Conflicts/Report.h" in headers
+    assert [header for header in headers if not any((prefix / "include").glob(header))] == []
+    (source := tmp_path / "source").mkdir()
+    shutil.copy(ROOT / "test/CAPI/capi.c", source)
+    (source / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.20)\nproject(User C CXX)\nfind_package(Swz 0.1 REQUIRED)\n"
+        + "".join(f"get_target_property(type {target} TYPE)\n" for target in targets)
+        + "add_executable(capi capi.c)\ntarget_link_libraries(capi PRIVATE Swz::CAPI)\n"
+    )
+    call(build(tmp_path, source, f"-DCMAKE_PREFIX_PATH={prefix}") / "capi")

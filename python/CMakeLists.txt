@@ -9,17 +9,22 @@ if(NOT "${LLVM_LIBRARY_DIR}/libMLIRIR.a" IN_LIST archives)
   message(FATAL_ERROR "The Python package needs MLIR's static libraries, which ${LLVM_LIBRARY_DIR} lacks.")
 endif()
 # The targets would bring the shared MLIR along, so the layers are named as files.
-set(layers ${SWZ_LIBRARIES})
+set(layers ${SWZ_LIBRARIES} SwzCommands SwzToolFiles)
 list(REMOVE_ITEM layers SwzCAPI)
-list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own_archives)
+if(SWZ_BUILT_TREE)
+  list(TRANSFORM layers REPLACE ".+" "${SWZ_BUILT_TREE}/lib/lib\\0.a" OUTPUT_VARIABLE own_archives)
+  set(layers "")
+else()
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own_archives)
+endif()
 
 nanobind_add_module(_core STABLE_ABI NB_DOMAIN swz NB_SUPPRESS_WARNINGS NOMINSIZE
   core/Compiler.cpp core/Core.cpp core/Devices.cpp core/Guard.cpp)
 swz_configure_target(_core)
-add_dependencies(_core ${layers})
+add_dependencies(_core SwzGenerated ${layers})
 target_compile_options(_core PRIVATE -fexceptions -frtti)
 target_include_directories(_core PRIVATE ../tools/common ../tools/swz "${PROJECT_BINARY_DIR}/tools")
-target_link_libraries(_core PRIVATE SwzCommands SwzToolFiles
+target_link_libraries(_core PRIVATE
   -Wl,--start-group ${own_archives} ${archives} -Wl,--end-group z zstd ${CMAKE_DL_LIBS} pthread)
 target_link_options(_core PRIVATE -static-libstdc++ -Wl,--gc-sections
   "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map")

@@ -53,8 +53,8 @@ END
   exit 1
 }
 
-# sources PATTERN... lists tracked files, each ended by a zero byte. Those of past releases are never changed.
-sources() { git ls-files -z "$@" ':!test/Releases/Inputs'; }
+# sources PATTERN... lists tracked files, each ended by a zero byte.
+sources() { git ls-files -z "$@"; }
 
 # need_python 'MODULE...' REQUIREMENT... installs the requirements into .venv unless the modules are there.
 need_python() {
@@ -87,7 +87,7 @@ configure() {
   if [ ! -f build/CMakeCache.txt ]; then
     first=("-DMLIR_DIR=$mlir_dir")
     if [ -z "${CXX:-}" ] && [ -x "$LLVM_BIN/clang++" ]; then
-      first+=("-DCMAKE_C_COMPILER=$LLVM_BIN/clang" "-DCMAKE_CXX_COMPILER=$LLVM_BIN/clang++" -DSWZ_PRECOMPILE_HEADERS=ON)
+      first+=("-DCMAKE_C_COMPILER=$LLVM_BIN/clang" "-DCMAKE_CXX_COMPILER=$LLVM_BIN/clang++")
       [ ! -x "$LLVM_BIN/ld.lld" ] || first+=(-DCMAKE_{EXE,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
     fi
   fi

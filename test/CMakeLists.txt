@@ -56,7 +56,9 @@ add_custom_target(check-swz
           swz-mock-driver
   USES_TERMINAL)
 
-# The example is built against the installed package elsewhere. Here it gets warnings and lints.
+# These are built as projects of their own elsewhere. Here they get warnings and lints.
 swz_add_test_program(swz-embed-example ../examples/embed/embed.cpp LINK SwzTarget)
 swz_use_dialect_headers(swz-embed-example)
-add_dependencies(check-swz swz-embed-example)
+swz_add_test_program(swz-core-only ../integration/core_only/lower.cpp LINK SwzCore)
+swz_use_dialect_headers(swz-core-only)
+add_dependencies(check-swz swz-embed-example swz-core-only)

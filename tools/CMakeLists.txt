@@ -2,14 +2,13 @@
 function(swz_add_tool_code target)
   swz_configure_target(${target})
   swz_use_dialect_headers(${target})
-  target_include_directories(${target} PRIVATE common "${CMAKE_CURRENT_BINARY_DIR}")
+  target_include_directories(${target} PRIVATE common "${PROJECT_BINARY_DIR}/tools")
 endfunction()
-file(CONFIGURE OUTPUT Version.h CONTENT "#define SWZ_VERSION \"${PROJECT_VERSION}\"\n")
 
-add_library(SwzToolFiles OBJECT common/CrashGuard.cpp common/Input.cpp common/Output.cpp)
+add_library(SwzToolFiles STATIC common/CrashGuard.cpp common/Input.cpp common/Output.cpp)
 swz_add_tool_code(SwzToolFiles)
 
-add_library(SwzCommands OBJECT
+add_library(SwzCommands STATIC
   common/Nvcc.cpp
   common/Session.cpp
   swz/Bindings.cpp
@@ -32,10 +31,11 @@ add_library(SwzCommands OBJECT
   swz/TuneTranspose.cpp
   swz/Verify.cpp)
 swz_add_tool_code(SwzCommands)
+target_link_libraries(SwzCommands PUBLIC SwzToolFiles SwzRuntime)
 
 add_executable(swz swz/swz.cpp)
 swz_configure_target(swz)
-target_link_libraries(swz PRIVATE SwzCommands SwzToolFiles SwzRuntime)
+target_link_libraries(swz PRIVATE SwzCommands)
 
 add_executable(swz-opt swz-opt/swz-opt.cpp)
 swz_add_tool_code(swz-opt)

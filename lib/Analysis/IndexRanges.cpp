@@ -11,7 +11,7 @@ namespace mlir::swz {
 
 using llvm::ConstantRange;
 
-static ConstantRange getConstant(int64_t value) { return APInt(64, value); }
+static ConstantRange getSingleton(int64_t value) { return APInt(64, value); }
 
 /// The numbers from `least` to `most`, with their sign.
 static ConstantRange getBetween(const APInt &least, const APInt &most) {
@@ -161,7 +161,7 @@ static ConstantRange
 evaluate(AffineExpr expr, unsigned dims,
          function_ref<ConstantRange(unsigned)> getOperand) {
   return foldAffineExpr(
-      expr, dims, getConstant, getOperand,
+      expr, dims, getSingleton, getOperand,
       [](IntegerOp op, const ConstantRange &lhs, const ConstantRange &rhs) {
         return computeRange(op, lhs, rhs);
       });

@@ -16,7 +16,7 @@ using ErrorEmitter = function_ref<InFlightDiagnostic()>;
 // What every encoding tells upstream code
 //===----------------------------------------------------------------------===//
 
-static LogicalResult report(llvm::Error error, ErrorEmitter emitError) {
+static LogicalResult emitIfError(llvm::Error error, ErrorEmitter emitError) {
   if (!error)
     return success();
   return emitError() << llvm::toString(std::move(error));
@@ -191,7 +191,7 @@ SharedParams SharedAttr::getEncoding() const {
 LogicalResult SharedAttr::verify(ErrorEmitter emitError, int64_t vec,
                                  int64_t perPhase, int64_t maxPhase,
                                  ArrayRef<int64_t> order, bool) {
-  return report(
+  return emitIfError(
       SharedParams{vec, perPhase, maxPhase, llvm::to_vector<4>(order)}.verify(),
       emitError);
 }
@@ -218,7 +218,7 @@ XorMap XorAttr::getEncoding() const {
 }
 
 LogicalResult XorAttr::verify(ErrorEmitter emitError, ArrayRef<int64_t> bases) {
-  return report(XorMap::get(bases).takeError(), emitError);
+  return emitIfError(XorMap::get(bases).takeError(), emitError);
 }
 
 Attribute XorAttr::parse(AsmParser &parser, Type) {
@@ -255,7 +255,7 @@ LogicalResult PaddedAttr::verify(ErrorEmitter emitError,
     return emitError() << "each interval needs one padding";
   if (isa_and_present<PaddedAttr>(inner))
     return emitError() << "padding cannot be nested; list all gaps together";
-  return report(verifyGaps(zipGaps(intervals, paddings)), emitError);
+  return emitIfError(verifyGaps(zipGaps(intervals, paddings)), emitError);
 }
 
 Attribute PaddedAttr::parse(AsmParser &parser, Type) {

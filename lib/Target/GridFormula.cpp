@@ -6,7 +6,7 @@
 
 namespace mlir::swz {
 
-static constexpr StringLiteral kAttrName = "swz.grid",
+static constexpr StringLiteral kGridAttrName = "swz.grid",
                                kSizesAttrName = "swz.equal_sizes";
 
 void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors) {
@@ -18,7 +18,7 @@ void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors) {
          b.getNamedAttr("dims", b.getDenseI64ArrayAttr(factor.parameters)),
          b.getNamedAttr("divisor", b.getI64IntegerAttr(factor.divisor))}));
   kernel.removeKnownGridSizeAttr();
-  kernel->setAttr(kAttrName, b.getArrayAttr(entries));
+  kernel->setAttr(kGridAttrName, b.getArrayAttr(entries));
 }
 
 static bool isSize(const KernelArgument &argument) {
@@ -58,7 +58,7 @@ readFactor(Attribute attribute, ArrayRef<KernelArgument> arguments) {
 }
 
 llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info) {
-  Attribute formula = kernel->getAttr(kAttrName);
+  Attribute formula = kernel->getAttr(kGridAttrName);
   auto entries = dyn_cast_if_present<ArrayAttr>(formula);
   if (entries)
     for (Attribute entry : entries)
@@ -69,7 +69,7 @@ llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info) {
   return fail(
       "{0} must be a list of {{multiplier, dims, divisor}, with positive "
       "numbers and dynamic dimensions of the first argument",
-      kAttrName);
+      kGridAttrName);
 }
 
 void setEqualSizes(gpu::GPUFuncOp kernel, ArrayRef<int64_t> dims) {

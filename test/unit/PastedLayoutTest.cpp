@@ -10,12 +10,12 @@ using namespace mlir::swz;
 using llvm::ArrayRef;
 using llvm::StringRef;
 
-using Shape = std::vector<int64_t>;
+using Extents = std::vector<int64_t>;
 
 /// "SHAPE BITS SPELLING", and then any notes; or the error.
 static std::string read(const llvm::Twine &text, StringRef notation = "tma",
                         std::optional<int64_t> bits = {},
-                        const Shape &shape = {}) {
+                        const Extents &shape = {}) {
   auto parsed = readLayout(
       text.str(), shape.empty() ? std::nullopt : std::optional(ArrayRef(shape)),
       bits);
@@ -40,12 +40,12 @@ static testing::AssertionResult has(StringRef result, StringRef part) {
 }
 
 /// The elements at the places 1, 2, 4, ..., which is how Triton lists them.
-static Shape getHeld(const llvm::Twine &text) {
+static Extents getHeld(const llvm::Twine &text) {
   Layout layout = llvm::cantFail(readLayout(text.str())).layout;
   int64_t elements = 1;
   for (int64_t extent : layout.getShape())
     elements *= extent;
-  Shape held(llvm::Log2_64(elements));
+  Extents held(llvm::Log2_64(elements));
   for (int64_t element = 0; element < elements; ++element)
     if (int64_t place = layout.apply(element); llvm::isPowerOf2_64(place))
       held[llvm::Log2_64(place)] = element;
@@ -183,12 +183,12 @@ TEST(Triton, Stages) {
 TEST(Triton, Placements) {
   EXPECT_EQ(getHeld("!ttg.memdesc<2x8x128xf16, " +
                     nvmma(128, false, 16, ", rank = 3") + ">"),
-            Shape({1, 2, 4, 8, 16, 32, 136, 272, 544, 1024, 64}));
+            Extents({1, 2, 4, 8, 16, 32, 136, 272, 544, 1024, 64}));
   EXPECT_EQ(getHeld("!ttg.memdesc<128x8xf16, " + nvmma(128, true, 16) + ">"),
-            Shape({8, 16, 32, 64, 128, 256, 65, 130, 260, 512}));
+            Extents({8, 16, 32, 64, 128, 256, 65, 130, 260, 512}));
   EXPECT_EQ(getHeld("!ttg.memdesc<8x8xf16, #ttg.amd_rotating_shared<{vec = 2, "
                     "perPhase = 1, maxPhase = 2, order = [1, 0]}>>"),
-            Shape({1, 2, 4, 10, 18, 32}));
+            Extents({1, 2, 4, 10, 18, 32}));
 }
 
 // The expected lists are Triton 3.9.0's.
@@ -197,14 +197,14 @@ TEST(Triton, Unswizzled) {
     return getHeld("!ttg.memdesc<" + shape + "xf16, " +
                    nvmma(0, transposed, 16) + ">");
   };
-  EXPECT_EQ(held("8x32", true), Shape({32, 64, 128, 1, 2, 4, 8, 16}));
+  EXPECT_EQ(held("8x32", true), Extents({32, 64, 128, 1, 2, 4, 8, 16}));
   EXPECT_EQ(held("512x8", true),
-            Shape({8, 16, 32, 64, 128, 256, 512, 1024, 1, 2, 4, 2048}));
+            Extents({8, 16, 32, 64, 128, 256, 512, 1024, 1, 2, 4, 2048}));
   EXPECT_EQ(held("8x512", true),
-            Shape({512, 1024, 2048, 1, 2, 4, 8, 16, 32, 64, 128, 256}));
+            Extents({512, 1024, 2048, 1, 2, 4, 8, 16, 32, 64, 128, 256}));
   EXPECT_EQ(held("512x512", false),
-            Shape({1, 2, 4, 8, 16, 32, 64, 128, 512, 1024, 2048, 4096, 8192,
-                   16384, 32768, 65536, 256, 131072}));
+            Extents({1, 2, 4, 8, 16, 32, 64, 128, 512, 1024, 2048, 4096, 8192,
+                     16384, 32768, 65536, 256, 131072}));
 }
 
 TEST(Triton, Linear) {
@@ -213,7 +213,7 @@ TEST(Triton, Linear) {
   };
   // This map is not its own inverse.
   std::string text = linear("[[1, 0], [0, 1], [1, 2]], block = []");
-  EXPECT_EQ(getHeld(text), Shape({4, 1, 6}));
+  EXPECT_EQ(getHeld(text), Extents({4, 1, 6}));
   EXPECT_EQ(read(text, "swz.xor", {}, {3, 2, 4}),
             "3x2x4 32 #swz.xor<bases = [2, 5, 1]>");
   EXPECT_TRUE(has(read(text, "c", {}, {4, 2}), "about a 2x4 tile"));

@@ -34,7 +34,7 @@ class Swz_Encoding<string name, string keyword>
     }
     ::llvm::LogicalResult $cppClass::verifyLayout(
         ::llvm::ArrayRef<int64_t> shape, ErrorEmitter emitError) const {
-      return report(getLayout(shape).takeError(), emitError);
+      return emitIfError(getLayout(shape).takeError(), emitError);
     }
     ::llvm::LogicalResult $cppClass::getStridesAndOffset(
         ::llvm::ArrayRef<int64_t> shape,

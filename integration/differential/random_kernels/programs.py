@@ -21,6 +21,8 @@ BLOCKS = [(32, 1, 1), (32, 1, 1), (64, 1, 1), (8, 4, 1), (32, 2, 1), (16, 4, 1),
 BLOCKS += [(24, 1, 1), (5, 3, 2), (1, 16, 1), (2, 4, 1), (4, 2, 2), (8, 1, 1), (36, 2, 1), (128, 1, 1)]
 # The output starts with words that stay -1, from which the kernel makes its unknown zeros.
 UNWRITTEN = 2
+# The least and the most random phases or pipelines in a kernel, between its fill and its last read.
+PHASES = (2, 4)
 
 
 @dataclass
@@ -165,7 +167,7 @@ class KernelWriter:
             self.barrier()
         for view in buffers.contents if b.chance(plain_share) else []:
             self.read_column(view)
-        for _ in range(b.rng.randint(2, 4)):
+        for _ in range(b.rng.randint(*PHASES)):
             if b.pick(one_phase=3, pipeline=1) == "one_phase":
                 self.random_phase()
             else:

@@ -18,9 +18,9 @@ using namespace mlir::swz;
 using namespace mlir::transform;
 
 #define GET_OP_CLASSES
-#include "Transforms/TransformOps.h.inc"
+#include "AutoLayout/TransformOps.h.inc"
 #define GET_OP_CLASSES
-#include "Transforms/TransformOps.cpp.inc"
+#include "AutoLayout/TransformOps.cpp.inc"
 
 /// A failure of `transform`, with a note at its place in the payload.
 static DiagnosedSilenceableFailure refuse(Operation *transform,
@@ -251,7 +251,7 @@ struct SwzExtension : TransformDialectExtension<SwzExtension> {
     declareGeneratedDialect<vector::VectorDialect>();
     registerTransformOps<
 #define GET_OP_LIST
-#include "Transforms/TransformOps.cpp.inc"
+#include "AutoLayout/TransformOps.cpp.inc"
         >();
   }
 };

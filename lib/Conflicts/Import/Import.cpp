@@ -165,7 +165,7 @@ llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
   llvm::Expected<ImportedKernel> lifted =
       liftKernel(*file, kernel, arguments, context);
   // Nothing calls a kernel, and tracing a large one can use its memory.
-  kernel.body = std::vector<Instruction>();
+  kernel.body = std::vector<ptx::Instruction>();
   if (!lifted)
     return locate(lifted.takeError(), file->name, context);
   return lifted;

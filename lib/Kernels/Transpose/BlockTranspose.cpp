@@ -60,9 +60,9 @@ struct BlockGeometry : TransposeShape {
   bool isShort, isNarrow;
 };
 
-class Emitter {
+class BlockEmitter {
 public:
-  Emitter(const BlockGeometry &g, const Layout &layout);
+  BlockEmitter(const BlockGeometry &g, const Layout &layout);
   OwningOpRef<ModuleOp> run();
 
 private:
@@ -95,7 +95,7 @@ BlockGeometry::BlockGeometry(const TransposeShape &shape)
   isShort = grid.rows * tileRows > rows;
 }
 
-Emitter::Emitter(const BlockGeometry &g, const Layout &layout)
+BlockEmitter::BlockEmitter(const BlockGeometry &g, const Layout &layout)
     : g(g),
       b(g.elementType.getContext(), "transpose", g.grid.size(), {g.threads, 1}),
       input(b.addArray("input", g.batched(g.matrices, g.rows, g.cols),
@@ -119,7 +119,7 @@ Emitter::Emitter(const BlockGeometry &g, const Layout &layout)
     target = b.name("target", (matrix * g.cols + left.to(index)) * g.rows);
 }
 
-void Emitter::loadBlock(const Int &item) {
+void BlockEmitter::loadBlock(const Int &item) {
   Int r = b.name("r", (item / g.across * g.chunk).to(type));
   Int c = b.name("c", (item % g.across * g.chunk).to(type));
   // Past an edge, reading something else again is cheaper than a branch.
@@ -139,8 +139,8 @@ void Emitter::loadBlock(const Int &item) {
 
 /// The run that starts `early + shift` elements before `along`, of which
 /// `early` is whole chunks.
-void Emitter::storeRun(const Int &c, const Int &along, const Int &early,
-                       int64_t shift) {
+void BlockEmitter::storeRun(const Int &c, const Int &along, const Int &early,
+                            int64_t shift) {
   Int row = b.name("row", top + along - early - shift);
   b.when(
       both(g.halo ? row >= 0 : 1, g.isShort ? row < g.rows - g.chunk + 1 : 1),
@@ -157,7 +157,7 @@ void Emitter::storeRun(const Int &c, const Int &along, const Int &early,
 
 /// One run of each of `period` rows. Lanes that would take the halo stay idle,
 /// so that the others keep their banks.
-void Emitter::storeRuns(const Int &item) {
+void BlockEmitter::storeRuns(const Int &item) {
   Int c = b.name("c", (item / g.down * g.period).to(type));
   Int along = b.name("r", (item % g.down * g.chunk).to(type));
   b.when(
@@ -174,7 +174,7 @@ void Emitter::storeRuns(const Int &item) {
       });
 }
 
-void Emitter::storeRowEnds() {
+void BlockEmitter::storeRowEnds() {
   Type index = b.getIndexType();
   RowCuts cuts{g.chunk, g.unit,
                index,   top.to(index),
@@ -185,7 +185,7 @@ void Emitter::storeRowEnds() {
   });
 }
 
-OwningOpRef<ModuleOp> Emitter::run() {
+OwningOpRef<ModuleOp> BlockEmitter::run() {
   b.shareUnrolled(thread, g.threads, g.down * g.across,
                   [&](Int item) { loadBlock(item); });
   b.barrier();
@@ -211,7 +211,7 @@ Generated generateBlockTranspose(const TransposeShape &shape) {
       SharedParams{g.chunk * span / phases, g.chunk, phases, {1, 0}});
   if (!layout)
     return layout.takeError();
-  return Emitter(g, *layout).run();
+  return BlockEmitter(g, *layout).run();
 }
 
 } // namespace mlir::swz

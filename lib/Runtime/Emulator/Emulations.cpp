@@ -187,7 +187,7 @@ Emulation getEmulation(Operation *op, unsigned loopDepth) {
                                    load.getLayout() == MMALayout::col)
                    : Emulation();
       })
-      .Case([&](StMatrixOp store) {
+      .Case([&](NVVM::StMatrixOp store) {
         return isPlainMatrix(store)
                    ? emulateMatrix(getRows(AccessKind::StMatrix),
                                    store.getSources().size(),

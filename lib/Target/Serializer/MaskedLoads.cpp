@@ -8,7 +8,7 @@
 
 namespace mlir::swz {
 
-static void split(llvm::IntrinsicInst *load, llvm::Constant *mask) {
+static void splitMaskedLoad(llvm::IntrinsicInst *load, llvm::Constant *mask) {
   llvm::IRBuilder<> b(load);
   auto *type = llvm::cast<llvm::FixedVectorType>(load->getType());
   llvm::Type *element = type->getElementType();
@@ -37,7 +37,7 @@ void splitMaskedLoads(llvm::Module &code) {
         continue;
       if (auto *mask = llvm::dyn_cast<llvm::Constant>(load->getArgOperand(1));
           mask && !llvm::isa<llvm::ConstantExpr>(mask))
-        split(load, mask);
+        splitMaskedLoad(load, mask);
     }
 }
 

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(CoreOnly LANGUAGES C CXX)
+
+set(SWZ_CORE_ONLY ON CACHE BOOL "")
+include(FetchContent)
+FetchContent_Declare(Swz GIT_REPOSITORY "${SWZ_GIT_URL}" GIT_TAG main)
+FetchContent_MakeAvailable(Swz)
+
+add_executable(lower lower.cpp)
+target_link_libraries(lower PRIVATE Swz::Core)
