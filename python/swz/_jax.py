@@ -16,7 +16,7 @@ import numpy
 
 from swz import _plans, _xla
 from swz._binding import Parameter, check_array, read_number
-from swz._kernel import start
+from swz._launch import start
 from swz._libraries import Library, check_version, could_round_twice
 from swz._programs import Launch, Recipe
 from swz._types import name_type
@@ -111,7 +111,7 @@ def permute(x: Any, dims: tuple[int, ...], element: str | None, out: Any) -> Any
 
 def run_kernel(detail: Any, views: list[View], stream: int | None) -> None:
     (recipe, name, launch), numbers = detail
-    # Each result is in the place of its operand.
+    # Each result shares the memory of its operand, so the views of the operands are enough.
     operands = iter(views)
     start(recipe, name, launch, [next(operands) if bits is None else bits for bits in numbers], stream)
 
@@ -132,6 +132,6 @@ def launch_kernel(kernel: tuple[Recipe, str, Launch], parameters: Sequence[Param
         operands.append(argument)
     aliases = {operand: result for result, operand in enumerate(written)}
     results = custom_call(
-        run_kernel, (kernel, tuple(numbers)), operands, [operands[place] for place in written], aliases
+        run_kernel, (kernel, tuple(numbers)), operands, [operands[index] for index in written], aliases
     )
     return results[0] if len(results) == 1 else tuple(results)

@@ -8,15 +8,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from swz import _core, _programs
-from swz._binding import Parameter, bind, check_array, check_overlaps, list_explicit, read_number
-from swz._libraries import find_library, is_instance
+from swz._binding import Parameter, list_explicit
+from swz._dispatch import find_library
+from swz._launch import Call, find_leader, launch_on_stream
+from swz._libraries import is_instance
 from swz._programs import Launch, Options, Recipe
 from swz._sources import read_source
-from swz._views import View, name_device
 
 Sizes = int | Sequence[int]
-# What to compile, which of its kernels to launch, and how.
-Call = tuple[Recipe, str, Launch]
 
 
 def read_sizes(name: str, sizes: Sizes | None) -> tuple[int, ...]:
@@ -27,19 +26,6 @@ def read_sizes(name: str, sizes: Sizes | None) -> tuple[int, ...]:
     if not 1 <= len(numbers) <= 3 or not all(0 < number < 2**31 for number in numbers):
         raise ValueError(f"a {name} is 1 to 3 numbers from 1 to 2^31 - 1, not {sizes}")
     return (*numbers, 1, 1)[:3]
-
-
-def start(recipe: Recipe, name: str, launch: Launch, arguments: Sequence[View | int], stream: int | None) -> None:
-    devices = sorted({argument.device for argument in arguments if isinstance(argument, View)})
-    if len(devices) > 1:
-        raise ValueError(f"the arrays are on {' and '.join(map(name_device, devices))}")
-    program = _programs.load(recipe, name, devices[0])
-    values, views = bind(program.parameters, arguments)
-    check_overlaps(program.parameters, views)
-    if stream is None:
-        program.emulate(values, launch, views)
-    else:
-        program.loaded.enqueue(values, launch, stream)
 
 
 class Kernel:
@@ -119,11 +105,11 @@ class Kernel:
             shared,
             read_sizes("cluster", cluster) or None,
         )
-        arrays = [place for place, parameter in enumerate(parameters) if parameter["kind"] != "scalar"]
+        arrays = [index for index, parameter in enumerate(parameters) if parameter["kind"] != "scalar"]
         if not arrays:
             raise TypeError(f"@{name} takes no array, so there is no device to launch it on")
         call = (self._recipe, name, launch)
-        if tensors := [arguments[place] for place in arrays if is_instance(arguments[place], "torch", "Tensor")]:
+        if tensors := [arguments[index] for index in arrays if is_instance(arguments[index], "torch", "Tensor")]:
             import swz._torch
 
             if any(map(swz._torch.is_traced, tensors)):
@@ -133,29 +119,12 @@ class Kernel:
 
 def launch_now(call: Call, parameters: Sequence[Parameter], arguments: Sequence[Any]) -> Any:
     """Launches on the stream of the first array that is written, or else of the first array."""
-    arrays = [place for place, parameter in enumerate(parameters) if parameter["kind"] != "scalar"]
-    written = [place for place in arrays if parameters[place]["written"]]
-    leader = arguments[(written or arrays)[0]]
+    leader = find_leader(parameters, arguments)
     if not (library := find_library(leader)).is_mutable:
         from swz._jax import launch_kernel
 
         return launch_kernel(call, parameters, arguments)
-    stream = library.get_stream(leader)
-    bound = [read_argument(place, *pair, stream) for place, pair in enumerate(zip(parameters, arguments, strict=True))]
-    return start(*call, bound, stream)
-
-
-def read_argument(place: int, parameter: Parameter, argument: Any, stream: int | None) -> View | int:
-    try:
-        if parameter["kind"] == "scalar":
-            return read_number(parameter, argument)
-        library = find_library(argument)
-        check_array(parameter, view := library.view(argument, stream))
-        if parameter["written"]:
-            library.prepare_to_write(argument, view)
-        return view
-    except (TypeError, ValueError, _core.Error) as error:
-        raise type(error)(f"argument {place}: {error}") from None
+    return launch_on_stream(call, parameters, arguments, library.get_stream(leader), find_library)
 
 
 def find_default_arch() -> str:

@@ -157,26 +157,3 @@ class CuPy(Library):
 def is_instance(array: object, module: str, name: str) -> bool:
     """This imports no library: one that is not loaded has no arrays."""
     return isinstance(array, getattr(sys.modules.get(module), name, ()))
-
-
-def find_library(array: object) -> Library:
-    if is_instance(array, "torch", "Tensor"):
-        from swz._torch import TORCH
-
-        return TORCH
-    if is_instance(array, "jax", "Array"):
-        from swz._jax import JAX
-
-        return JAX
-    if is_instance(array, "numpy.ma", "MaskedArray"):
-        raise TypeError("swz would lose the mask of a masked array; pass its data and its mask apart")
-    if is_instance(array, "numpy", "ndarray"):
-        return NumPy()
-    if is_instance(array, "cupy", "ndarray"):
-        check_version("cupy")
-        return CuPy()
-    if hasattr(array, "__dlpack__"):
-        return Library()
-    raise TypeError(
-        f"expected an array of NumPy, PyTorch, CuPy or JAX, or another with DLPack, but got {type(array).__name__}"
-    )

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from swz._libraries import find_library
+from swz._dispatch import find_library
 from swz._plans import permute_into, permute_new
 from swz._types import name_type
 

@@ -13,7 +13,7 @@ import torch
 
 from swz._binding import Parameter, read_number
 from swz._core import Error
-from swz._kernel import Call, launch_now
+from swz._launch import Call, find_leader, launch_on_stream
 from swz._libraries import Library, check_version, read_version
 from swz._plans import check_conversion, permute_into, permute_new, read_dims
 from swz._programs import KEPT_KERNELS, Launch, Options, Recipe, Source
@@ -211,7 +211,8 @@ def run_launch(description: str, read: Sequence[torch.Tensor], written: Sequence
         else next(rest_written if parameter["written"] else rest_read)
         for parameter in parameters
     ]
-    launch_now(call, parameters, arguments)
+    stream = TORCH.get_stream(find_leader(parameters, arguments))
+    launch_on_stream(call, parameters, arguments, stream, lambda tensor: TORCH)
 
 
 OPS.define("launch(str description, Tensor[] read, Tensor(a!)[] written) -> ()", tags=[torch.Tag.pt2_compliant_tag])

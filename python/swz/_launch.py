@@ -1,0 +1,60 @@
+"""From the arguments of one call of a kernel to its launch."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from swz import _core, _programs
+from swz._binding import Parameter, bind, check_array, check_overlaps, read_number
+from swz._libraries import Library
+from swz._programs import Launch, Recipe
+from swz._views import View, name_device
+
+# What to compile, which of its kernels to launch, and how.
+Call = tuple[Recipe, str, Launch]
+
+
+def start(recipe: Recipe, name: str, launch: Launch, arguments: Sequence[View | int], stream: int | None) -> None:
+    devices = sorted({argument.device for argument in arguments if isinstance(argument, View)})
+    if len(devices) > 1:
+        raise ValueError(f"the arrays are on {' and '.join(map(name_device, devices))}")
+    program = _programs.load(recipe, name, devices[0])
+    values, views = bind(program.parameters, arguments)
+    check_overlaps(program.parameters, views)
+    if stream is None:
+        program.emulate(values, launch, views)
+    else:
+        program.loaded.enqueue(values, launch, stream)
+
+
+def find_leader(parameters: Sequence[Parameter], arguments: Sequence[Any]) -> Any:
+    """The array whose library and stream a launch uses: the first that is written, or else the first of all."""
+    arrays = [index for index, parameter in enumerate(parameters) if parameter["kind"] != "scalar"]
+    written = [index for index in arrays if parameters[index]["written"]]
+    return arguments[(written or arrays)[0]]
+
+
+def launch_on_stream(
+    call: Call,
+    parameters: Sequence[Parameter],
+    arguments: Sequence[Any],
+    stream: int | None,
+    find_library: Callable[[object], Library],
+) -> None:
+    """Launches a kernel that writes its arrays in place. `find_library` gives the library of each array."""
+    bound: list[View | int] = []
+    for index, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):
+        try:
+            if parameter["kind"] == "scalar":
+                bound.append(read_number(parameter, argument))
+            else:
+                bound.append(read_array(parameter, argument, find_library(argument), stream))
+        except (TypeError, ValueError, _core.Error) as error:
+            raise type(error)(f"argument {index}: {error}") from None
+    start(*call, bound, stream)
+
+
+def read_array(parameter: Parameter, array: Any, library: Library, stream: int | None) -> View:
+    check_array(parameter, view := library.view(array, stream))
+    if parameter["written"]:
+        library.prepare_to_write(array, view)
+    return view
