@@ -46,7 +46,7 @@ def check_array(parameter: Parameter, view: View) -> None:
 
 
 def check_overlaps(parameters: Sequence[Parameter], views: Mapping[int, View]) -> None:
-    """Arrays with gaps may interleave, so only dense ones are judged."""
+    """Only dense arrays are checked for overlap, since arrays with gaps may interleave."""
     for (first, left), (second, right) in itertools.combinations(views.items(), 2):
         pair = parameters[first], parameters[second]
         is_forbidden = any(part.get("noalias") for part in pair) and any(part["written"] for part in pair)
@@ -72,7 +72,7 @@ def bind(parameters: Sequence[Parameter], arguments: Sequence[View | int]) -> tu
                 values.append(get_offset(parameters[owner], views[owner]))
             else:
                 known = views[owner].shape if parameter["kind"] == "size" else views[owner].strides
-                # A negative stride is one that is never taken.
+                # A stride can be negative here only if no access uses it.
                 values.append(max(known[parameter["dim"]], 0))
         elif isinstance(argument := next(rest), View):
             views[place] = argument

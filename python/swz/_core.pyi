@@ -7,7 +7,7 @@ VERSION: str
 Launch: TypeAlias = tuple[Sequence[int] | None, Sequence[int] | None, int | None, Sequence[int] | None]
 
 class Error(RuntimeError):
-    """What swz refuses or cannot do. The message has its diagnostics, with their places."""
+    """What swz refuses or cannot do. The message has its diagnostics, with their source locations."""
 
 def run_command(words: Sequence[bytes], /) -> int: ...
 def read_path(path: bytes, toolkit: str, /) -> bytes: ...

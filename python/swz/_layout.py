@@ -51,7 +51,7 @@ class Layout:
 
     @property
     def offsets(self) -> "NDArray[numpy.int64]":
-        """A NumPy array of the tile's shape, with the place where each element is stored, in elements."""
+        """A NumPy array of the tile's shape, with the offset at which each element is stored, in elements."""
         import numpy
 
         return numpy.array(self._tile.offsets(), numpy.int64).reshape(self.shape)

@@ -9,7 +9,7 @@ from swz._core import Error
 from swz._types import name_type
 from swz._views import CPU, View, find_device, read_capsule
 
-# The newest whose types swz reads. 1.1 brought fp8.
+# The newest version of DLPack whose types swz reads. 1.1 brought fp8.
 DLPACK_VERSION = (1, 1)
 # Each module's name for users, and its oldest version that works.
 OLDEST = {"torch": ("PyTorch", (2, 5)), "jax": ("JAX", (0, 6)), "cupy": ("CuPy", (13, 0))}
@@ -48,11 +48,11 @@ class Library:
     """Any library with DLPack and the array API. Its work is taken to be on CUDA's default stream."""
 
     is_mutable = True
-    # The types to which it converts what is too large as their largest number.
+    # The types to which the library's conversions saturate: too large a value becomes the type's largest.
     saturated: tuple[str, ...] = ()
 
     def get_stream(self, array: Any) -> int | None:
-        """None on the CPU."""
+        """The current CUDA stream for `array`, or None if it is on the CPU."""
         return None if find_device(*array.__dlpack_device__()) == CPU else 0
 
     def view(self, array: Any, stream: int | None) -> View:
@@ -91,7 +91,7 @@ class Library:
         return array, self.view(array, stream), stream
 
     def prepare_to_write(self, array: Any, view: View) -> None:
-        """Raises an error if that is not allowed."""
+        """Raises an error if `array` may not be written."""
         if view.is_read_only:
             raise ValueError("an array to be written is read-only")
 

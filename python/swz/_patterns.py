@@ -18,13 +18,13 @@ WIDEST = 16
 
 
 class Pattern(NamedTuple):
-    # A negative one stands for any multiple of its size.
+    # An extent of -n is dynamic, and stands for any multiple of n.
     extents: tuple[int, ...]
     # Empty if the input is dense.
     strides: tuple[int | None, ...]
 
     def get_looseness(self) -> tuple[int, ...]:
-        """Fewer open numbers are better, then outer ones, then larger factors."""
+        """Lower is better: fewer dynamic extents and strides, then outer dynamic axes, then larger known factors."""
         dims = [dim for dim, extent in enumerate(self.extents) if extent < 0]
         return len(dims) + self.strides.count(None), sum(dims), sum(self.extents[dim] for dim in dims)
 
@@ -63,7 +63,7 @@ class Family:
         return min(covering, key=Pattern.get_looseness, default=None)
 
     def choose(self, exact: Pattern) -> Pattern:
-        """Adds a pattern if none has `exact`."""
+        """The pattern to compile for `exact`. One is added if none so far matches."""
         with self.lock:
             if (found := self.find(exact)) is not None:
                 return found

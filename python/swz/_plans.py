@@ -17,7 +17,7 @@ Numbers = tuple[int, ...]
 KEPT_CALLS = 1024
 WIDEST_BYTES = 16
 # Short extents, unit axes and alignments make many families. After this many kernels for one `dims`, an array of up to
-# this many elements takes the kernel that knows nothing. That is slow, but a compilation takes thousands of its launches.
+# this many elements takes a fully dynamic kernel. That is slow, but one compilation costs thousands of its launches.
 MANY_KERNELS, FEW_ELEMENTS = 16, 1 << 16
 AS_COMPILED = Launch()
 
@@ -51,7 +51,7 @@ def get_compiled(dims: Numbers, types: tuple[str, str]) -> set[Permutation]:
 
 
 class Axis(NamedTuple):
-    """One of the input's, as it is and as it is compiled."""
+    """An axis of the input: its real extent and stride, and those that are compiled in, or None if dynamic."""
 
     extent: int
     stride: int
@@ -73,7 +73,10 @@ def list_axes(shape: Numbers, strides: Numbers, perm: Numbers, pattern: Pattern)
 
 
 class Plan:
-    """All but the addresses of a permutation that has elements. `low_bits` are those of the two addresses."""
+    """The kernel and its arguments, except the two addresses, for a permutation that has elements.
+
+    `low_bits` are the input's and the output's address modulo `WIDEST_BYTES`.
+    """
 
     def __init__(
         self,

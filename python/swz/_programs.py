@@ -44,7 +44,7 @@ class Permutation(NamedTuple):
 class Recipe(NamedTuple):
     source: Source | Permutation
     options: Options = Options()
-    # None for that of each GPU that it runs on.
+    # None to compile for whichever GPU it runs on.
     arch: str | None = None
 
 

@@ -22,7 +22,7 @@ def show_count(count: int | None) -> str:
 
 @dataclass(frozen=True)
 class Place:
-    """A place in a source file."""
+    """A source location."""
 
     file: str = ""
     line: int = 0
@@ -132,7 +132,7 @@ class Report:
         return self._json
 
     def explain(self) -> str:
-        """What `swz conflicts --all` prints: each source line, with the lanes that collide and the cure."""
+        """What `swz conflicts --all` prints: each source line, with the lanes that collide and the suggested layout."""
         return self._text
 
     def __repr__(self) -> str:
@@ -173,7 +173,7 @@ def conflicts(
         kernel: Counts only the kernel of this name.
         block: The threads, for kernels that do not say.
         grid: The blocks, in the same way.
-        args: The values of integer parameters, by their places from 0.
+        args: The values of integer parameters, by their indices from 0.
 
     Raises:
         Error: With the diagnostics, if the source cannot be read.

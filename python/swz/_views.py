@@ -29,7 +29,7 @@ class View(NamedTuple):
         return self.has_strides(dense_strides(self.shape))
 
     def has_strides(self, strides: Sequence[int | None]) -> bool:
-        """Only the strides that are ever taken count. None is any that is not negative."""
+        """Axes of extent 1 are ignored, and None matches any stride that is not negative."""
         return 0 in self.shape or all(
             extent == 1 or (own >= 0 if wanted is None else own == wanted)
             for extent, own, wanted in zip(self.shape, self.strides, strides, strict=True)
