@@ -51,9 +51,9 @@ struct AccessPlan {
 
 /// How well the start of a buffer can be aligned, in bytes.
 struct BaseAlignment {
-  /// What raising the alignment of its allocations can bring about.
+  /// The alignment that can be reached by aligning the buffer's allocations.
   int64_t guaranteed;
-  /// The same, but trusting callers to align what they pass in.
+  /// Like `guaranteed`, but trusting callers to align what they pass in.
   int64_t assumed;
 };
 

@@ -13,7 +13,7 @@ namespace mlir::swz {
 struct Access : MemoryAccess {
   /*implicit*/ Access(MemoryAccess access) : MemoryAccess(std::move(access)) {}
 
-  /// Whether the op is a 1-D vector access that several could replace.
+  /// Whether the op is a 1-D vector access that can be split into shorter ones.
   bool isSplittable = false;
   /// The vector of `i1` that says which elements are touched, if any.
   Value mask;

@@ -14,7 +14,8 @@
 
 namespace mlir::swz {
 
-/// Asserts `condition`, which the program owes: an access is in bounds, say.
+/// Asserts `condition`, which every valid program satisfies: for example, that
+/// an access is in bounds. A failure is a bug in the program.
 void assertAssumed(IntBuilder &b, const Int &condition, const Twine &what);
 
 /// Asserts that `fact` holds wherever `premise` does. swz has worked it out,
@@ -22,7 +23,7 @@ void assertAssumed(IntBuilder &b, const Int &condition, const Twine &what);
 void assertDerived(IntBuilder &b, const Int &premise, const Int &fact,
                    const Twine &what);
 
-/// Whether `op` is one of those assertions.
+/// Whether `assertAssumed` or `assertDerived` created `op`.
 bool isOwnAssertion(Operation *op);
 
 /// The logical offset of `memref[indices]`, from nothing but the offset and the

@@ -61,7 +61,8 @@ static SmallVector<Value> collectMemRefs(Operation *top) {
   return memrefs;
 }
 
-/// The least that `cast` shows: a dynamic offset counts as 0.
+/// A lower bound on the bytes of its source that `cast` spans. A dynamic offset
+/// counts as 0.
 static int64_t getLeastBytes(memref::ReinterpretCastOp cast) {
   auto sizes = getConstantIntValues(cast.getConstifiedMixedSizes());
   auto strides = getConstantIntValues(cast.getConstifiedMixedStrides());
@@ -118,7 +119,7 @@ BufferAnalysis::BufferAnalysis(Operation *top) : top(top), flow(top) {
     if (getSources(value).empty())
       addRoot(value);
   spread();
-  // What remains lies on a cycle that nothing enters, in dead code.
+  // Values that no root reaches lie on a cycle in dead code.
   for (Value value : memrefs)
     if (!info.contains(value)) {
       addRoot(value);

@@ -23,8 +23,8 @@ struct Buffer {
   SmallVector<OpOperand *> uses;
   /// Whether any of the values has an encoding in its type.
   bool isSwizzled = false;
-  /// The bytes from its start that a `memref.reinterpret_cast` is known to
-  /// show. In a pool, that can be more than the root's type has.
+  /// The bytes from the buffer's start that some `memref.reinterpret_cast` is
+  /// known to span. In a pool, this can exceed the size of the root's type.
   int64_t reinterpretedBytes = 0;
 };
 
@@ -34,8 +34,8 @@ public:
 
   Operation *getTop() const { return top; }
 
-  /// Whether the top is a module. Otherwise globals and other functions lie
-  /// outside it: they cannot be changed, and the functions cannot be read.
+  /// Whether the analysed op is a module. If not, globals and other functions
+  /// lie outside it: they cannot be changed, and the functions cannot be read.
   bool ownsSymbols() const { return top->hasTrait<OpTrait::SymbolTable>(); }
 
   const std::deque<Buffer> &getBuffers() const { return buffers; }
@@ -47,8 +47,8 @@ public:
   /// A root that `memref` derives from.
   Value getRoot(Value memref) const { return info.at(memref).root; }
 
-  /// The nearest value on the way to that root whose type has an encoding, or
-  /// the root. Its type gives the layout of `memref`.
+  /// The nearest value with an encoded type between `memref` and its root, or
+  /// else the root. That value's type gives the layout of `memref`.
   Value getLayoutSource(Value memref) const {
     return info.at(memref).layoutSource;
   }
@@ -56,7 +56,7 @@ public:
   /// The operands that `memref` views or can be a copy of.
   SmallVector<OpOperand *, 2> getSources(Value memref) const;
 
-  /// The global that `root` gets, if it does.
+  /// The global that `root` refers to, or null unless it is a `get_global`.
   memref::GlobalOp getGlobal(Value root) const;
 
 private:
@@ -77,7 +77,7 @@ private:
 /// All of these in one kernel start at the same address.
 bool isDynamicPool(Operation *op);
 
-/// Whether `root` is the memref of such an op.
+/// Whether the memref `root` is dynamic shared memory.
 bool isDynamicPool(Value root, const BufferAnalysis &buffers);
 
 /// The op that defines `value`, or whose region has it as an argument.

@@ -13,7 +13,8 @@ FlowGraph::FlowGraph(Operation *top) {
   top->walk([&](Operation *op) { addLocalEdges(op); });
   if (top->hasTrait<OpTrait::SymbolTable>())
     addCallEdges(top);
-  // The sources of a value have to be all of them, or none.
+  // A partial list of sources would mislead, so a value with a source of
+  // another type keeps none.
   for (Value value : converted) {
     for (OpOperand *source : getSources(value))
       forwarded.erase(source);
@@ -46,8 +47,8 @@ void FlowGraph::addLocalEdges(Operation *op) {
     addEdge(select.getTrueValueMutable(), select);
     addEdge(select.getFalseValueMutable(), select);
   } else if (isa<scf::ForOp, affine::AffineForOp>(op)) {
-    // Their region interface omits the edges that a constant trip count of zero
-    // or one never takes.
+    // The region interface of these loops omits the edges that are never taken
+    // with a constant trip count of zero or one.
     auto loop = cast<LoopLikeOpInterface>(op);
     Operation *yield = op->getRegion(0).front().getTerminator();
     for (MutableArrayRef<OpOperand> from :

@@ -18,7 +18,7 @@ using llvm::Expected;
 
 namespace mlir::swz {
 
-/// The K of one wgmma instruction.
+/// The bytes along K that one wgmma instruction reads.
 static constexpr int64_t kWgmmaDepthBytes = 32;
 
 bool isHardwareUse(OpOperand &use) {
@@ -135,7 +135,8 @@ private:
     return params;
   }
 
-  /// The pattern runs on through all outer dimensions, as if they were one.
+  /// The hardware's swizzle continues across all outer dimensions, as if they
+  /// were flattened into one.
   bool matchesFlat(const Layout &layout, int64_t modeBytes) {
     if (isColumnMajor || getColumns() != modeBytes / bytes)
       return false;
@@ -180,7 +181,8 @@ private:
       if ((!isDescriptor() || width == kMaxAccessBytes) &&
           matches({width / bytes, 1, 1, order, true}))
         return checkRows();
-    // No encoding would help these stages, so none is suggested.
+    // No encoding would make the stages of this buffer valid, so the error
+    // suggests none.
     if (hasStages())
       if (Error error = checkRows())
         return error;
@@ -294,7 +296,8 @@ private:
       columnDivisor = getDivisor(offset);
       offset >>= llvm::Log2_64(getColumns());
       rowDivisor = getDivisor(offset);
-      // Only its alignment shows that such a slice stays inside one stage.
+      // Only the alignment of its start can prove that the slice stays inside
+      // one stage.
       int64_t width = slice.getShape().back();
       columnStep = std::max<int64_t>(columnStep, llvm::PowerOf2Ceil(width));
       if (hasPanels() && hasStages()) {

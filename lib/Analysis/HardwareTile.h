@@ -11,7 +11,7 @@ namespace mlir::swz {
 /// A slice that the hardware addresses by itself, given only its start.
 struct HardwareTile {
   Position position;
-  /// 32, 64 or 128, or 0 for no swizzle.
+  /// The swizzle mode in bytes: 32, 64 or 128, or 0 for no swizzle.
   int64_t modeBytes;
   /// The elements in a row of one panel, and from one panel to the next.
   int64_t panelWidth, panelStride;
@@ -26,7 +26,7 @@ bool isHardwareUse(OpOperand &use);
 llvm::Expected<HardwareTile> describeHardwareUse(OpOperand &use,
                                                  AccessPlanner &planner);
 
-/// 32, 64 or 128, or 0 for no swizzle.
+/// The swizzle mode of `map` in bytes: 32, 64 or 128, or 0 for no swizzle.
 int64_t getModeBytes(nvgpu::TensorMapDescriptorType map);
 
 } // namespace mlir::swz

@@ -91,7 +91,8 @@ KnownBits IndexBits::computeMerge(Value merge) {
     for (OpOperand *source : flow.getSources(merges[next])) {
       Value value = source->get();
       auto add = value.getDefiningOp<arith::AddIOp>();
-      // A huge web of merges would make each of its members costly.
+      // Bounds the control-flow joins that are followed from one value.
+      // Otherwise each value in a large graph of joins would walk all of it.
       constexpr size_t kMaxMerges = 64;
       if (merges.contains(value) ||
           (!flow.getSources(value).empty() && merges.size() < kMaxMerges))

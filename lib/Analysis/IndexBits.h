@@ -37,8 +37,8 @@ private:
   int depth = 0;
 };
 
-/// The largest power of two, up to `kAnyAlignment`, that divides every such
-/// number.
+/// The largest power of two, up to `kAnyAlignment`, that divides every number
+/// with these known `bits`.
 inline int64_t getDivisor(const llvm::KnownBits &bits) {
   return int64_t{1} << std::min(bits.countMinTrailingZeros(),
                                 kAnyAlignmentBits);

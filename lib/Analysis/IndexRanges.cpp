@@ -13,7 +13,7 @@ using llvm::ConstantRange;
 
 static ConstantRange getSingleton(int64_t value) { return APInt(64, value); }
 
-/// The numbers from `least` to `most`, with their sign.
+/// The signed range from `least` to `most`, inclusive.
 static ConstantRange getBetween(const APInt &least, const APInt &most) {
   if (least.sgt(most))
     return ConstantRange::getFull(least.getBitWidth());
@@ -51,7 +51,7 @@ static ConstantRange computeRange(IntegerOp op, const ConstantRange &lhs,
       return lhs.udiv(rhs);
     break;
   case IntegerOp::Mod:
-    // That of a negative number is positive too.
+    // The modulus of a negative number is not negative either.
     if (rhs.isAllPositive())
       return (lhs.isAllNonNegative() ? lhs
                                      : ConstantRange::getFull(resultWidth))
@@ -183,7 +183,7 @@ ConstantRange IndexRanges::computeInduction(const LoopBounds &loop,
                                             Block *branch) {
   ConstantRange lower = get(loop.lower, branch),
                 upper = get(loop.upper, branch);
-  // Without a sign, a negative bound is a large one.
+  // In an unsigned comparison, a negative bound is a large one.
   if (lower.isEmptySet() || upper.isEmptySet() ||
       upper.getSignedMax().sle(lower.getSignedMin()) ||
       (loop.isUnsigned && !upper.isAllNonNegative()))

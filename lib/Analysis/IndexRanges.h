@@ -27,8 +27,9 @@ public:
                           Operation *op);
 
 private:
-  /// `branch` is a block of an `scf.if`. Its condition holds, and so do those
-  /// of the branches around it. It is null where no condition is known.
+  /// The range of `value` in `branch`, a block of an `scf.if`, given the
+  /// conditions of that branch and of those around it. `branch` is null where
+  /// no condition is known.
   llvm::ConstantRange get(Value value, Block *branch);
   llvm::ConstantRange get(const AffineForm &form, Block *branch);
   llvm::ConstantRange compute(Value value, Block *branch);

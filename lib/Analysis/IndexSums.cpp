@@ -11,7 +11,8 @@ using llvm::KnownBits;
 
 namespace mlir::swz {
 
-/// Past these, a value is an atom. They keep the work linear.
+/// A value with more terms or deeper operands becomes an atom, which keeps the
+/// work linear.
 static constexpr size_t kMaxTerms = 16;
 static constexpr int kMaxDepth = 128;
 
@@ -28,7 +29,7 @@ Sum IndexSums::getConstant(int64_t number, unsigned width) {
   return {{}, value.getSExtValue(), KnownBits::makeConstant(value)};
 }
 
-/// `lhs + factor * rhs`, but for its known bits.
+/// `lhs + factor * rhs`. The caller has to set the result's known bits.
 static Sum addScaled(Sum lhs, const Sum &rhs, int64_t factor) {
   auto add = [&](int64_t &to, int64_t number) {
     to = llvm::SignExtend64(to + static_cast<uint64_t>(number) * factor,
@@ -47,7 +48,7 @@ static Sum addScaled(Sum lhs, const Sum &rhs, int64_t factor) {
 }
 
 unsigned IndexSums::countZeros(const Sum &sum) const {
-  // The sign bit is never among them.
+  // Counts the trailing zero bits of the terms, never including the sign bit.
   unsigned zeros = sum.bits.getBitWidth() - 1;
   for (auto [atom, factor] : sum.terms)
     zeros = std::min(zeros, atoms[atom].bits.countMinTrailingZeros() +
@@ -68,7 +69,8 @@ KnownBits IndexSums::getTermBits(const Sum &sum) const {
   return bits;
 }
 
-/// Low bits that are known become the constant, so an atom's are zero.
+/// A new atom for a value with these known `bits`. The known low bits become
+/// the sum's constant, so the atom's own low bits are zero.
 Sum IndexSums::makeAtom(const KnownBits &bits) {
   if (bits.isConstant())
     return getConstant(bits.getConstant().getSExtValue(), bits.getBitWidth());
@@ -154,7 +156,8 @@ Sum IndexSums::split(IntegerOp op, Sum lhs, Sum rhs, unsigned width) {
                  getConstant(low, width));
 }
 
-/// The same op in the form that is easiest to see through.
+/// Returns an equivalent op that is easier to analyse, and adjusts `rhs` for
+/// it.
 static IntegerOp simplify(IntegerOp op, const Sum &lhs, Sum &rhs) {
   unsigned width = lhs.bits.getBitWidth();
   if ((op == IntegerOp::Or || op == IntegerOp::Xor) &&
@@ -253,8 +256,9 @@ Sum IndexSums::get(AffineMap map, ValueRange operands) {
                   });
 }
 
-/// Whether `op` gives a thread the same value wherever it stands, as an id or
-/// the address of a global does. `linalg.index`, for one, is pure and does not.
+/// Whether `op` gives a thread the same value wherever it is in the kernel, as
+/// a thread id or the address of a global does. Purity is not enough:
+/// `linalg.index` is pure, but varies.
 static bool isConstantInThread(Operation *op) {
   return op && !op->getNumOperands() && op->getNumResults() == 1 &&
          !op->getNumRegions() && isPure(op) &&

@@ -35,11 +35,12 @@ struct Sum {
   llvm::KnownBits bits;
 };
 
-/// It remembers its answers, so the IR must not change between questions.
+/// Writes integers as sums of atoms. Results are cached, so the IR must not
+/// change between queries.
 class IndexSums {
 public:
-  /// `ptxas` does not take a constant out from under a bitwise op, a division
-  /// or a cast, so a model of it does without `splitsConstants`.
+  /// `splitsConstants` extracts constants from under bitwise ops, divisions and
+  /// casts. `ptxas` does not do that, so the model of `ptxas` passes false.
   IndexSums(IndexBits &leaves, bool splitsConstants)
       : leaves(leaves), splitsConstants(splitsConstants) {}
 
@@ -58,14 +59,15 @@ public:
     return int64_t{1} << std::min(countZeros(sum), kAnyAlignmentBits);
   }
 
-  /// Starts one trip of a loop: forgets the values of `body`, and takes its
-  /// arguments to be `arguments`. Without any, they are atoms again.
+  /// Starts one iteration of a loop: forgets the values of `body`, and binds
+  /// its block arguments to `arguments`. If that is empty, they are atoms
+  /// again.
   void enter(Block &body, ArrayRef<Sum> arguments = {});
 
 private:
   struct Atom {
     llvm::KnownBits bits;
-    /// For a cast that keeps the low 32 bits, what was cast.
+    /// If the atom is a cast that keeps the low 32 bits, the cast's operand.
     std::optional<Sum> source;
   };
   using Key =

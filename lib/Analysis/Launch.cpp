@@ -51,7 +51,7 @@ SmallVector<Launch> findLaunches(Operation *top) {
   SmallVector<Launch> launches;
   top->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (auto site = dyn_cast<gpu::LaunchOp>(op)) {
-      // This is the name that outlining gives it.
+      // A `gpu.launch` is reported under the name that outlining would give it.
       Launch &launch = launches.emplace_back(describeSite(site));
       auto parent = op->getParentOfType<FunctionOpInterface>();
       launch.name = parent ? parent.getName().str() + "_kernel" : "kernel";

@@ -24,16 +24,16 @@ struct Launch {
 /// `known_block_size`, or from launches that all agree.
 SmallVector<Launch> findLaunches(Operation *top);
 
-/// The same, and then each kernel that is already an `llvm.func`.
+/// Like `findLaunches`, followed by each kernel that is already an `llvm.func`.
 SmallVector<Launch> findAllLaunches(Operation *top);
 
-/// Parameter `index` of `kernel`, if that is a function and it is an integer.
+/// Parameter `index` of the function `kernel`, or null unless it is an integer.
 Value getIntegerParameter(Operation *kernel, unsigned index);
 
 /// `sizes` with 1 for each that is missing, if they are a legal thread block.
 llvm::Expected<Dim3> getBlockSize(ArrayRef<int64_t> sizes);
 
-/// One of the numbers that tell a thread where it is in its launch.
+/// A read of a thread's or a block's id, or of a size of the launch.
 struct LaunchQuery {
   enum class Kind { ThreadId, BlockId, BlockSize, GridSize };
   Kind kind;
@@ -43,7 +43,7 @@ struct LaunchQuery {
 /// What `op` asks for, in the gpu dialect or as an NVVM register.
 std::optional<LaunchQuery> getLaunchQuery(Operation *op);
 
-/// What `value` is less than, if it is the id of a thread, a warp or a lane.
+/// An exclusive upper bound on `value`, if it is a thread, warp or lane id.
 std::optional<int64_t> getIdCount(Value value);
 
 /// The kernel around `value`, or null in a function that any kernel may call.

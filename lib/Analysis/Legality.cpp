@@ -189,8 +189,8 @@ void Checker::checkValue(Value value) {
     return;
   }
 
-  // An encoded type is taken at its word wherever it goes, so the view that
-  // gives a value such a type must be telling the truth.
+  // An encoded type is trusted wherever it goes, so a view that produces one
+  // must match the real layout of its source.
   if (!isView(owner))
     return;
   Value source = owner->getOperand(0);
@@ -214,7 +214,8 @@ Error Checker::checkUse(OpOperand &use) {
   if (isMatrixUse(use))
     return describeMatrixUse(use, planner.getLayout(use.get()), planner)
         .takeError();
-  // Only swz-lower has to follow these, and it has refused them by now.
+  // Only swz-lower has to follow uses that leave the function, and it has
+  // refused them by now.
   if (!buffers.ownsSymbols() && leavesFunction(use))
     return Error::success();
   if (Error error = checkUser(use))

@@ -47,8 +47,9 @@ static bool mayRepeat(Operation *allocation) {
   return !function || !function.isKernel();
 }
 
-/// Whether `argument` can bring an earlier result of `allocation` round to it.
-static bool goesRound(BlockArgument argument, Operation *allocation) {
+/// Whether a loop can carry an earlier result of `allocation` in `argument` to
+/// the next execution of `allocation`.
+static bool isLoopCarried(BlockArgument argument, Operation *allocation) {
   Block *block = argument.getOwner();
   Operation *owner = block->getParentOp();
   if (block->isEntryBlock())
@@ -58,14 +59,14 @@ static bool goesRound(BlockArgument argument, Operation *allocation) {
   return home && home->isReachable(block) && block->isReachable(home);
 }
 
-/// Whether what is computed from `address` is stored, returned or carried
-/// round.
+/// Whether a value computed from `address` is stored, returned or carried into
+/// the next iteration.
 static bool escapes(Value address, Operation *allocation) {
   SetVector<Value> derived;
   derived.insert(address);
   for (size_t next = 0; next < derived.size(); ++next) {
     if (auto argument = dyn_cast<BlockArgument>(derived[next]);
-        argument && goesRound(argument, allocation))
+        argument && isLoopCarried(argument, allocation))
       return true;
     for (OpOperand &use : derived[next].getUses()) {
       Operation *user = use.getOwner();
@@ -83,7 +84,8 @@ static bool escapes(Value address, Operation *allocation) {
             user->isAncestor(allocation))
           return true;
       }
-      // What is read through the address is data.
+      // A value loaded through the address is not an address, and is not
+      // followed.
       if (user->getNumRegions() || isa<CallOpInterface>(user) ||
           isMemoryEffectFree(user))
         derived.insert_range(user->getResults());
@@ -92,16 +94,16 @@ static bool escapes(Value address, Operation *allocation) {
   return false;
 }
 
-static bool outlivesItsTurn(Value root, Operation *allocation,
-                            const BufferAnalysis &buffers,
-                            DenseSet<const Buffer *> &seen) {
+static bool outlivesIteration(Value root, Operation *allocation,
+                              const BufferAnalysis &buffers,
+                              DenseSet<const Buffer *> &seen) {
   const Buffer &buffer = buffers.getBuffer(root);
   if (!seen.insert(&buffer).second)
     return false;
   auto function = allocation->getParentOfType<FunctionOpInterface>();
   for (Value value : buffer.values) {
     if (auto argument = dyn_cast<BlockArgument>(value);
-        argument && goesRound(argument, allocation))
+        argument && isLoopCarried(argument, allocation))
       return true;
     for (Operation *user : value.getUsers())
       if (user->hasTrait<OpTrait::ReturnLike>() &&
@@ -110,7 +112,7 @@ static bool outlivesItsTurn(Value root, Operation *allocation,
   }
   return llvm::any_of(buffer.uses, [&](OpOperand *use) {
     if (auto view = dyn_cast<memref::ViewOp>(use->getOwner()))
-      return outlivesItsTurn(view, allocation, buffers, seen);
+      return outlivesIteration(view, allocation, buffers, seen);
     if (auto address =
             dyn_cast<memref::ExtractAlignedPointerAsIndexOp>(use->getOwner()))
       return escapes(address, allocation);
@@ -131,7 +133,7 @@ llvm::Error checkSingleLifetime(Operation *allocation,
                 "room for each call",
                 function.getName());
   DenseSet<const Buffer *> seen;
-  if (outlivesItsTurn(allocation->getResult(0), allocation, buffers, seen))
+  if (outlivesIteration(allocation->getResult(0), allocation, buffers, seen))
     return fail(
         "this shared buffer outlives the iteration or call that "
         "allocates it, but becomes one static array; allocate it outside");

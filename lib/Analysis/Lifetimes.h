@@ -9,7 +9,7 @@
 namespace mlir::swz {
 
 /// Refuses `allocation` if it can run again while an earlier result of it is
-/// still in use. Only otherwise can it become one static array.
+/// still in use. An allocation that passes can become one static array.
 llvm::Error checkSingleLifetime(Operation *allocation,
                                 const BufferAnalysis &buffers);
 

@@ -7,25 +7,25 @@
 
 namespace mlir::swz {
 
-/// What wmma needs of a buffer's address.
+/// The alignment in bytes that wmma needs of a buffer's address.
 inline constexpr int64_t kMatrixAlignment = 32;
 
 struct MatrixUse {
   Position position;
   /// The physical distance between the matrix's rows, in elements.
   int64_t pitch;
-  /// The logical distance between them, their number, and their length.
+  /// The logical distance between rows, the number of rows, and their length.
   int64_t lead, rows, width;
 };
 
 /// Whether `use` is the memref of a `gpu.subgroup_mma_*` load or store.
 bool isMatrixUse(OpOperand &use);
 
-/// The operands that say where that matrix starts.
+/// The index operands of the wmma load or store that has `use`.
 MutableOperandRange getMatrixIndices(OpOperand &use);
 
-/// The hardware steps from row to row by one pitch. Finds it, or says why
-/// `layout` has none.
+/// wmma needs a constant physical distance between rows, the pitch. Finds it,
+/// or says why `layout` has none.
 llvm::Expected<MatrixUse>
 describeMatrixUse(OpOperand &use, const Layout &layout, AccessPlanner &planner);
 

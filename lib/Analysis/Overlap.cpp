@@ -44,7 +44,7 @@ std::optional<int64_t> measurePool(Operation *kernel,
   SmallVector<OpOperand *> uses;
   for (Operation *symbol : getReachableSymbols(
            kernel, SymbolTable(SymbolTable::getNearestSymbolTable(kernel)))) {
-    // Pointers into the pool show no sizes.
+    // An LLVM pointer into dynamic shared memory does not say how much it uses.
     if (isa<LLVM::GlobalOp>(symbol) && isDynamicPool(symbol))
       return std::nullopt;
     symbol->walk([&](Operation *op) {
@@ -73,7 +73,7 @@ struct Footprint {
   const void *allocation;
   /// Whether it may be any other allocation, as an argument may.
   bool isUnknown;
-  /// From the allocation's start. Empty if they are not constant.
+  /// The byte range, from the allocation's start. Empty if it is not constant.
   std::optional<std::pair<int64_t, int64_t>> bytes = {{0, kHugeSize}};
 
   bool overlaps(const Footprint &other) const {

@@ -22,8 +22,8 @@ namespace mlir::swz {
 std::optional<std::pair<int64_t, int64_t>>
 getByteRange(memref::ViewOp view, const BufferAnalysis &buffers);
 
-/// How large the constant views of the dynamic pool show it to be, in `kernel`
-/// and the functions that it calls. Empty if it has other uses.
+/// The bytes of dynamic shared memory that the constant views in `kernel` and
+/// its callees span. Empty if that memory has any other use.
 std::optional<int64_t> measurePool(Operation *kernel,
                                    const BufferAnalysis &buffers);
 
@@ -31,12 +31,12 @@ std::optional<int64_t> measurePool(Operation *kernel,
 /// while that is in shared memory.
 bool mayOverlap(Value shared, Value other, const BufferAnalysis &buffers);
 
-/// Another way to the bytes of a buffer.
+/// Another memref or pointer through which the bytes of a buffer are reached.
 struct Alias {
   /// The root of another buffer. Null for a raw pointer, and for a call of a
   /// function whose body cannot be seen.
   Value root;
-  /// An op that may touch the bytes that way.
+  /// An op that may touch the bytes through this alias.
   Operation *user;
 };
 

@@ -9,7 +9,8 @@
 
 namespace mlir::swz {
 
-/// The metadata of any view is right too, so a long chain can be cut short.
+/// The most views that are composed. Stopping early is safe, because the
+/// strided metadata of any view gives the same offset.
 static constexpr int kMaxViews = 32;
 
 namespace {
@@ -64,8 +65,8 @@ private:
     return get({Symbol::Kind::Index, cast<Value>(index)});
   }
 
-  /// The same, but sees through the offset of another view, which is what
-  /// `flatten-memref` gives its casts.
+  /// `offset` as an expression. Looks through the extracted offset of another
+  /// view, which is what `flatten-memref` gives its casts.
   AffineExpr getAbsolute(OpFoldResult offset) {
     auto result = dyn_cast<Value>(offset);
     auto metadata =

@@ -15,9 +15,10 @@ struct Symbol {
     Index,
     /// The offset in the metadata of the memref `value`.
     Offset,
-    /// Its stride in dimension `dim`.
+    /// The stride of the memref `value` in dimension `dim`.
     Stride,
-    /// Its extent there. No position has one, but a layout's formula can.
+    /// The extent of `value` in dimension `dim`. Only a layout's formula uses
+    /// it.
     Size
   };
   Kind kind;

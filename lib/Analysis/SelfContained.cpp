@@ -18,7 +18,7 @@ static Error refuse(Location loc, Operation *top, StringRef reason) {
 }
 
 static bool canBeAligned(Value memref, const BufferAnalysis &buffers) {
-  // Views of bytes can lead round in a circle.
+  // Views of bytes can form a cycle, so each root is visited only once.
   SetVector<Value> roots;
   roots.insert_range(buffers.getBuffer(memref).roots);
   for (size_t next = 0; next < roots.size(); ++next)

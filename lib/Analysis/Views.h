@@ -38,12 +38,12 @@ struct ViewModel {
   OpFoldResult absoluteOffset;
 };
 
-/// Whether the first result of `op` shows elements of its first operand, by
-/// another function from indices to the same logical offsets.
+/// Whether the first result of `op` is a view of its first operand that keeps
+/// logical offsets, and only changes how indices map to them.
 bool isView(Operation *op);
 
-/// That function, if `op` is a view between ranked memrefs and its operands say
-/// what it is.
+/// How the view `op` maps indices, if both memrefs are ranked and the op's
+/// operands determine the mapping.
 std::optional<ViewModel> describeView(Operation *op);
 
 } // namespace mlir::swz

@@ -23,13 +23,13 @@ struct AutoSwizzlePass : impl::AutoSwizzlePassBase<AutoSwizzlePass> {
 
 } // namespace
 
-static std::string describeOutcome(const Choice &choice) {
-  const Option &best = choice.options.front(), &plain = choice.getPlain();
+static std::string describeOutcome(const LayoutChoice &choice) {
+  const LayoutOption &best = choice.options.front(), &plain = choice.getPlain();
   std::string before = formatCount(plain.wavefronts);
-  StringRef doubt = best.isExact && plain.isExact ? "" : ", estimated";
+  StringRef estimated = best.isExact && plain.isExact ? "" : ", estimated";
   std::string ideal = llvm::formatv(
       "(ideal {0}{1})", formatCount(std::min(choice.ideal, best.wavefronts)),
-      doubt);
+      estimated);
   if (&best != &plain)
     return llvm::formatv(
         "chose {0}: {1} wavefronts before, {2} after {3}{4}", best.layout.str(),
@@ -40,9 +40,9 @@ static std::string describeOutcome(const Choice &choice) {
   if (plain.wavefronts <= choice.ideal)
     return llvm::formatv(
         "left alone: it has no {0}conflicts ({1} wavefronts{2})",
-        choice.uncounted.empty() ? "" : "known ", before, doubt);
+        choice.uncounted.empty() ? "" : "known ", before, estimated);
   const auto *next =
-      llvm::find_if(ArrayRef(choice.options), [&](const Option &option) {
+      llvm::find_if(ArrayRef(choice.options), [&](const LayoutOption &option) {
         return option.wavefronts < plain.wavefronts;
       });
   if (next != ArrayRef(choice.options).end())
@@ -66,35 +66,36 @@ static std::string describeOutcome(const Choice &choice) {
                        choice.denied ? "swizzle" : "layout", before, ideal);
 }
 
-static std::string describeDenied(const Option &denied, const Choice &choice) {
-  const Option &best = choice.options.front();
+static std::string describeDenied(const LayoutOption &denied,
+                                  const LayoutChoice &choice) {
+  const LayoutOption &best = choice.options.front();
   std::string gain = llvm::formatv(
       "; {0} would take {1} wavefronts{2}", denied.layout.str(),
       formatCount(denied.wavefronts),
       denied.wavefronts < best.wavefronts ? "" : " and fewer instructions");
-  if (denied.extraBytes <= choice.room.getFreeBytes())
+  if (denied.extraBytes <= choice.budget.getFreeBytes())
     return gain +
            llvm::formatv(", with max-padding-bytes={0}", denied.extraBytes)
                .str();
-  if (!choice.room.dynamicBytes)
+  if (!choice.budget.dynamicBytes)
     return gain +
            ", but the size of the kernel's dynamic shared memory is not known";
   return gain +
          llvm::formatv(", but {0} has no room for {1} more bytes",
-                       choice.room.allocations ? "shared memory" : "its pool",
+                       choice.budget.allocations ? "shared memory" : "its pool",
                        denied.extraBytes)
              .str();
 }
 
-static std::string describe(const Choice &choice) {
+static std::string describe(const LayoutChoice &choice) {
   if (choice.options.empty())
     return "left alone: " + choice.obstacle;
   std::string remark = describeOutcome(choice);
   if (!choice.uncounted.empty())
     remark += "; not every access could be counted: " + choice.uncounted;
-  if (const std::optional<Option> &denied = choice.denied)
+  if (const std::optional<LayoutOption> &denied = choice.denied)
     remark += describeDenied(*denied, choice);
-  if (const Option &best = choice.options.front();
+  if (const LayoutOption &best = choice.options.front();
       choice.isCutShort && best.layout.getGaps().empty() &&
       best.wavefronts > choice.ideal)
     remark += "; the search stopped early, so a better XOR may exist";
@@ -105,12 +106,12 @@ void AutoSwizzlePass::runOnOperation() {
   if (failed(
           report(checkEncodingsFit(getOperation()), getOperation()->getLoc())))
     return signalPassFailure();
-  std::vector<Choice> choices = chooseLayouts(
+  std::vector<LayoutChoice> choices = chooseLayouts(
       getOperation(),
       {maxPaddingBytes, {blockSize.begin(), blockSize.end()}, remarks});
   if (choices.empty())
     return markAllAnalysesPreserved();
-  for (const Choice &choice : choices) {
+  for (const LayoutChoice &choice : choices) {
     if (remarks)
       emitRemark(choice.loc) << describe(choice);
     const Layout *best = choice.getBest();
@@ -118,8 +119,9 @@ void AutoSwizzlePass::runOnOperation() {
        : best->getGaps().empty()   ? numSwizzled
                                    : numPadded);
   }
-  applyLayouts(getOperation(),
-               llvm::map_to_vector(choices, std::mem_fn(&Choice::getBest)));
+  applyLayouts(
+      getOperation(),
+      llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::getBest)));
 }
 
 } // namespace mlir::swz

@@ -5,10 +5,10 @@ swz_tablegen(TransformOps/TransformOps.td docs/transform-ops.md -gen-op-doc)
 swz_add_library(AutoLayout
   Apply.cpp
   AutoSwizzle.cpp
+  Budget.cpp
   Candidates.cpp
   Choice.cpp
   ReportConflicts.cpp
-  Room.cpp
   SetEncoding.cpp
   Shortlist.cpp
   TimeModel.cpp

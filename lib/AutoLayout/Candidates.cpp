@@ -28,8 +28,9 @@ bool isOwned(Value root, const BufferAnalysis &buffers) {
           (global.isExternal() || global.isUninitialized()));
 }
 
-std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
-                         SetVector<Value> &roots) {
+std::string collectAliasingViews(memref::ViewOp view,
+                                 const BufferAnalysis &buffers,
+                                 SetVector<Value> &roots) {
   auto range = getByteRange(view, buffers);
   Value pool = view.getSource();
   bool isDynamic = isDynamicPool(pool, buffers);
@@ -77,7 +78,8 @@ static std::string findObstacle(SetVector<Value> &roots,
       return problem;
     if (buffer.reinterpretedBytes > getStaticBytes(getMemRefType(root)))
       return "a memref.reinterpret_cast reaches past its end";
-    if (std::string alias = view ? collectTwins(view, buffers, roots) : "";
+    if (std::string alias =
+            view ? collectAliasingViews(view, buffers, roots) : "";
         !alias.empty())
       return alias;
     if (!view && !isOwned(root, buffers))

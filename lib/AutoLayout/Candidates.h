@@ -21,10 +21,11 @@ SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers);
 /// Whether `root` is an allocation whose type the pass can change.
 bool isOwned(Value root, const BufferAnalysis &buffers);
 
-/// Adds the views that show the same elements as `view` to `roots`, and says
-/// what else may touch its bytes.
-std::string collectTwins(memref::ViewOp view, const BufferAnalysis &buffers,
-                         SetVector<Value> &roots);
+/// Adds to `roots` the views that alias exactly the elements of `view`. Returns
+/// a description of anything else that may touch those bytes, or "".
+std::string collectAliasingViews(memref::ViewOp view,
+                                 const BufferAnalysis &buffers,
+                                 SetVector<Value> &roots);
 
 } // namespace mlir::swz
 

@@ -6,13 +6,17 @@
 #include "AutoLayout/Apply.h"
 #include "AutoLayout/Shortlist.h"
 #include "IR/MemRefs.h"
+#include "llvm/Support/DebugLog.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#define DEBUG_TYPE "swz-auto-swizzle"
 
 namespace mlir::swz {
 
-const Option &Choice::getPlain() const {
-  return *llvm::find_if(
-      options, [](const Option &option) { return option.layout.isIdentity(); });
+const LayoutOption &LayoutChoice::getPlain() const {
+  return *llvm::find_if(options, [](const LayoutOption &option) {
+    return option.layout.isIdentity();
+  });
 }
 
 namespace {
@@ -20,7 +24,7 @@ namespace {
 /// What a trace says of one buffer.
 struct Tally {
   double wavefronts = 0, ideal = 0;
-  /// The first of the worst doubts about its accesses.
+  /// Why the count is inexact: the most severe reason among the accesses.
   Doubt doubt;
   Surroundings kernel;
 
@@ -86,17 +90,17 @@ static std::string findNarrowed(ArrayRef<OpOperand *> uses, int64_t chunk,
 }
 
 /// Among equals, fewer bytes win, and then the simpler form.
-static void rank(Choice &choice) {
-  for (Option &option : choice.options)
+static void rank(LayoutChoice &choice) {
+  for (LayoutOption &option : choice.options)
     option.time = estimateTime(option, choice.kernel);
-  llvm::sort(choice.options, [](const Option &a, const Option &b) {
+  llvm::sort(choice.options, [](const LayoutOption &a, const LayoutOption &b) {
     return std::tie(a.time, a.extraBytes, a.number) <
            std::tie(b.time, b.extraBytes, b.number);
   });
 }
 
 /// Fills in the options of a buffer, or says why it has none.
-static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
+static std::string listOptions(LayoutChoice &choice, ArrayRef<Value> roots,
                                int64_t maxBytes, TracedModule &traced) {
   for (const TracedKernel &kernel : traced.getKernels())
     if (!kernel.problem.empty() && llvm::any_of(roots, [&](Value root) {
@@ -113,19 +117,19 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
   choice.ideal = before.ideal;
   choice.kernel = before.kernel;
   choice.kernel.sharedBytes =
-      choice.room.usedBytes + choice.room.dynamicBytes.value_or(0);
-  choice.kernel.allocations = choice.room.allocations;
+      choice.budget.usedBytes + choice.budget.dynamicBytes.value_or(0);
+  choice.kernel.allocations = choice.budget.allocations;
 
   MemRefType type = getMemRefType(roots.front());
   int64_t bytes = getElementBytes(type.getElementType());
   InstructionCounter counter(traced, roots);
   auto makeOption = [&](const Layout &layout, double wavefronts) {
-    return Option{
+    return LayoutOption{
         {wavefronts, counter.count(layout), layout.getExtraElements() * bytes},
         layout,
         choice.options.size()};
   };
-  Option plain =
+  LayoutOption plain =
       makeOption(Layout::getIdentity(type.getShape()), before.wavefronts);
   plain.isTraced = true;
   plain.isExact = before.isExact();
@@ -161,7 +165,7 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
               describeMatrixUse(*use, layout, planner).takeError());
         }))
       continue;
-    Option option = makeOption(layout, wavefronts);
+    LayoutOption option = makeOption(layout, wavefronts);
     option.time = estimateTime(option, choice.kernel);
     if (option.extraBytes <= maxBytes)
       choice.options.push_back(option);
@@ -174,35 +178,38 @@ static std::string listOptions(Choice &choice, ArrayRef<Value> roots,
   return "";
 }
 
-/// Replaces the foreseen counts of `picks` by those of a trace in which each
+/// Replaces the predicted counts of `picks` by those of a trace in which each
 /// buffer has its pick, if it has one.
-static void trace(ArrayRef<Option *> picks, Operation *top,
+static void trace(ArrayRef<LayoutOption *> picks, Operation *top,
                   const ConflictOptions &options) {
-  if (llvm::all_of(picks, [](const Option *pick) {
+  if (llvm::all_of(picks, [](const LayoutOption *pick) {
         return !pick || pick->layout.isIdentity();
       }))
     return;
   ScratchCopy copy(top);
-  SmallVector<SmallVector<Value>> roots =
-      applyLayouts(copy.top, llvm::map_to_vector(picks, [](const Option *pick) {
-                     return pick ? &pick->layout : nullptr;
-                   }));
+  SmallVector<SmallVector<Value>> roots = applyLayouts(
+      copy.top, llvm::map_to_vector(picks, [](const LayoutOption *pick) {
+        return pick ? &pick->layout : nullptr;
+      }));
   TracedModule traced(copy.top, options);
   for (auto [pick, own] : llvm::zip(picks, roots)) {
     if (!pick)
       continue;
     Tally after(traced, getCopies(traced, own));
+    LDBG() << llvm::formatv("traced {0}: {1:F1} wavefronts, {2:F1} expected",
+                            pick->layout.str(), after.wavefronts,
+                            pick->wavefronts);
     pick->wavefronts = after.wavefronts;
     pick->isTraced = true;
     pick->isExact = after.isExact();
   }
 }
 
-static void confirmWinners(MutableArrayRef<Choice> choices, Operation *top,
-                           const ConflictOptions &options) {
+static void confirmWinners(MutableArrayRef<LayoutChoice> choices,
+                           Operation *top, const ConflictOptions &options) {
   auto traceWinners = [&] {
     trace(llvm::map_to_vector(choices,
-                              [](Choice &choice) {
+                              [](LayoutChoice &choice) {
                                 return choice.options.empty()
                                            ? nullptr
                                            : &choice.options.front();
@@ -210,11 +217,11 @@ static void confirmWinners(MutableArrayRef<Choice> choices, Operation *top,
           top, options);
   };
   // Each round costs a trace. After these, only traced options can win.
-  constexpr int kOpenRounds = 3;
-  for (int round = 0; round < kOpenRounds; ++round) {
+  constexpr int kMaxRounds = 3;
+  for (int round = 0; round < kMaxRounds; ++round) {
     traceWinners();
     bool stands = true;
-    for (Choice &choice : choices)
+    for (LayoutChoice &choice : choices)
       if (!choice.options.empty()) {
         size_t winner = choice.options.front().number;
         rank(choice);
@@ -223,25 +230,25 @@ static void confirmWinners(MutableArrayRef<Choice> choices, Operation *top,
     if (stands)
       return;
   }
-  for (Choice &choice : choices)
+  for (LayoutChoice &choice : choices)
     if (auto traced =
-            llvm::find_if(choice.options, std::mem_fn(&Option::isTraced));
+            llvm::find_if(choice.options, std::mem_fn(&LayoutOption::isTraced));
         traced != choice.options.end())
       std::rotate(choice.options.begin(), traced, std::next(traced));
   traceWinners();
 }
 
-/// Keeps only the denied options that a trace shows to be worth a word.
-static void confirmDenied(MutableArrayRef<Choice> choices, Operation *top,
+/// Keeps only the denied options whose traced gain is worth a remark.
+static void confirmDenied(MutableArrayRef<LayoutChoice> choices, Operation *top,
                           const ConflictOptions &options) {
-  auto filter = [](Choice &choice) -> Option * {
+  auto filter = [](LayoutChoice &choice) -> LayoutOption * {
     if (!choice.denied)
       return nullptr;
     constexpr double kWorthwhile = 0.98;
-    const Option &best = choice.options.front();
+    const LayoutOption &best = choice.options.front();
     if (estimateTime(*choice.denied, choice.kernel) > kWorthwhile * best.time ||
         (best.wavefronts <= choice.ideal &&
-         choice.denied->extraBytes > choice.room.getFreeBytes()))
+         choice.denied->extraBytes > choice.budget.getFreeBytes()))
       choice.denied.reset();
     return choice.denied ? &*choice.denied : nullptr;
   };
@@ -249,8 +256,8 @@ static void confirmDenied(MutableArrayRef<Choice> choices, Operation *top,
   llvm::for_each(choices, filter);
 }
 
-std::vector<Choice> chooseLayouts(Operation *top,
-                                  const ChoiceOptions &options) {
+std::vector<LayoutChoice> chooseLayouts(Operation *top,
+                                        const ChoiceOptions &options) {
   BufferAnalysis buffers(top);
   SmallVector<Candidate> candidates = findCandidates(buffers);
   if (candidates.empty())
@@ -260,43 +267,59 @@ std::vector<Choice> chooseLayouts(Operation *top,
   TracedModule traced(top, tracing);
 
   SmallVector<Launch> launches = findLaunches(top);
-  std::vector<Choice> choices;
+  std::vector<LayoutChoice> choices;
   // The bytes that earlier buffers of each kernel may take.
   DenseMap<Operation *, int64_t> grown;
   for (const Candidate &candidate : candidates) {
-    Choice &choice = choices.emplace_back(
-        Choice{candidate.roots.front().getLoc(), candidate.obstacle});
+    LayoutChoice &choice = choices.emplace_back(
+        LayoutChoice{candidate.roots.front().getLoc(), candidate.obstacle});
     if (!choice.obstacle.empty())
       continue;
     Operation *kernel = candidate.roots.size() > 1
                             ? nullptr
                             : getKernel(candidate.roots.front());
-    choice.room = findRoom(candidate, launches, buffers);
+    choice.budget = findBudget(candidate, launches, buffers);
     for (auto [other, bytes] : grown)
-      choice.room.usedBytes += !kernel || !other || other == kernel ? bytes : 0;
+      choice.budget.usedBytes +=
+          !kernel || !other || other == kernel ? bytes : 0;
     choice.obstacle = listOptions(
         choice, getCopies(traced, candidate.roots),
-        std::min(options.maxPaddingBytes, choice.room.getFreeBytes()), traced);
+        std::min(options.maxPaddingBytes, choice.budget.getFreeBytes()),
+        traced);
     if (choice.options.empty())
       continue;
-    // A later round or a tuner may take another option, so none of those may
-    // need more room than is kept here.
+    LDBG() << "the buffer at " << choice.loc << " can grow by "
+           << choice.budget.getFreeBytes() << " bytes, and has these options:";
+    for (const LayoutOption &option : choice.options)
+      LDBG() << llvm::formatv("  {0}: time {1:F1} from {2:F1} wavefronts, "
+                              "{3:F1} instructions and {4} extra bytes",
+                              option.layout.str(), option.time,
+                              option.wavefronts, option.instructions,
+                              option.extraBytes);
+    // A later round or a tuner may take another option, so no option may need
+    // more bytes than are reserved for this buffer here.
     int64_t kept = choice.options.front().extraBytes;
     int64_t share =
-        choice.room.getFreeBytes() / static_cast<int64_t>(candidates.size());
-    llvm::erase_if(choice.options, [&](const Option &option) {
+        choice.budget.getFreeBytes() / static_cast<int64_t>(candidates.size());
+    llvm::erase_if(choice.options, [&](const LayoutOption &option) {
       return option.extraBytes > std::max(kept, share);
     });
-    for (const Option &option : choice.options)
+    for (const LayoutOption &option : choice.options)
       kept = std::max(kept, option.extraBytes);
-    grown[kernel] += choice.room.allocations *
+    grown[kernel] += choice.budget.allocations *
                      static_cast<int64_t>(llvm::alignTo(kept, kMaxAccessBytes));
   }
 
   confirmWinners(choices, top, tracing);
   if (options.findsDenied)
     confirmDenied(choices, top, tracing);
+  for (const LayoutChoice &choice : choices)
+    LDBG() << "the buffer at " << choice.loc
+           << (choice.getBest() ? " gets " + choice.getBest()->str()
+                                : " is left alone: " + choice.obstacle);
   return choices;
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

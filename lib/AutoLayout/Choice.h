@@ -10,7 +10,7 @@
 #ifndef SWZ_LIB_AUTOLAYOUT_CHOICE_H
 #define SWZ_LIB_AUTOLAYOUT_CHOICE_H
 
-#include "AutoLayout/Room.h"
+#include "AutoLayout/Budget.h"
 #include "AutoLayout/TimeModel.h"
 
 namespace mlir::swz {
@@ -19,11 +19,11 @@ struct ChoiceOptions {
   /// The bytes by which each allocation may grow.
   int64_t maxPaddingBytes = 0;
   SmallVector<int64_t, 3> blockSize;
-  /// Whether `Choice::denied` is wanted, which takes another trace.
+  /// Whether `LayoutChoice::denied` is wanted, which takes another trace.
   bool findsDenied = false;
 };
 
-struct Option : Work {
+struct LayoutOption : Work {
   Layout layout;
   /// Simpler forms have lower numbers.
   size_t number = 0;
@@ -33,32 +33,33 @@ struct Option : Work {
   bool isExact = false;
 };
 
-struct Choice {
+struct LayoutChoice {
   Location loc;
   /// Why the buffer has no options, or empty.
   std::string obstacle;
   /// The layouts that it can have, fastest first. One of them is the identity.
-  std::vector<Option> options;
-  /// The fastest that needs more bytes than it may take, if that is faster yet.
-  std::optional<Option> denied;
+  std::vector<LayoutOption> options;
+  /// A layout that is faster than all options, but exceeds the byte budget.
+  std::optional<LayoutOption> denied;
   /// The op that rules out swizzles, or empty.
   std::string needsPitch;
   /// Why some of its accesses are missing from the counts, or empty.
   std::string uncounted;
   double ideal = 0;
   bool isCutShort = false;
-  Room room;
+  SharedMemoryBudget budget;
   Surroundings kernel;
 
-  const Option &getPlain() const;
+  const LayoutOption &getPlain() const;
   /// Null if there is an obstacle.
   const Layout *getBest() const {
     return options.empty() ? nullptr : &options.front().layout;
   }
 };
 
-/// One choice for each of `findCandidates`' buffers. `module` is not changed.
-std::vector<Choice> chooseLayouts(Operation *top, const ChoiceOptions &options);
+/// One choice for each of `findCandidates`' buffers. `top` is not changed.
+std::vector<LayoutChoice> chooseLayouts(Operation *top,
+                                        const ChoiceOptions &options);
 
 } // namespace mlir::swz
 

@@ -9,14 +9,16 @@
 
 namespace mlir::swz {
 
-/// Layouts are sifted on this many patterns, and those that pass are counted on
-/// all.
+/// Layouts are first ranked on this many access patterns. Only the best are
+/// then counted on all patterns.
 static constexpr size_t kSamplePatterns = 96;
 
-/// Swizzles with equal wavefronts differ in their arithmetic, so several pass.
+/// The number of swizzles that are kept. Those with equal wavefronts can still
+/// differ in their address arithmetic.
 static constexpr size_t kSwizzles = 8;
 
-/// The solver runs for each width of chunk, of each buffer.
+/// The solver's work limit. It is low because the solver runs for each chunk
+/// width of each buffer.
 static constexpr int64_t kWork = kSolverWork / 4;
 
 namespace {
@@ -39,7 +41,7 @@ private:
   double plain = countWavefronts(sample, Layout::getIdentity(sample.shape));
   int64_t extraElements;
   Shortlist &list;
-  /// The fewest wavefronts of the layouts that take no room.
+  /// The fewest wavefronts among the layouts that need no extra bytes.
   double fewest = std::numeric_limits<double>::infinity();
 };
 

@@ -8,8 +8,8 @@
 namespace mlir::swz {
 
 struct Shortlist {
-  /// Simpler forms first. Their wavefronts count a merged access apart where a
-  /// layout's chunks are too short for it.
+  /// Simpler forms first. Where a layout's chunks are too short for a merged
+  /// access, its wavefronts count the parts of that access separately.
   std::vector<SearchResult> layouts;
   /// Whether the search for an XOR map stopped before it was sure of the best.
   bool isCutShort = false;

@@ -9,11 +9,12 @@
 
 namespace mlir::swz {
 
-/// The model's a and b.
+/// The fitted constants a and b of the formula in TimeModel.h.
 static constexpr double kInstructionCost = 0.15, kOccupancyPower = 0.25;
 
 int64_t countBlocks(const Surroundings &kernel, int64_t extraBytes) {
-  // Those of Hopper. Each block also takes what the driver keeps.
+  // Hopper's occupancy limits. Each block also takes the shared memory that the
+  // driver reserves.
   constexpr int64_t kMaxBlocks = 32, kMaxWarps = 64, kGranule = 128;
   auto bytes = static_cast<int64_t>(
       llvm::alignTo(kFirstSharedAddress + kernel.sharedBytes +
@@ -33,24 +34,26 @@ double estimateTime(const Work &work, const Surroundings &kernel) {
          std::pow(crowding, kOccupancyPower);
 }
 
-/// Goes outwards from an access that runs `times`. A loop of unknown length is
-/// taken to hold all the repetition that is left.
+/// How often each loop depth around `op` is reached, outermost first, given
+/// that `op` runs `times` times. A loop with an unknown trip count is taken to
+/// account for all the repetition that is left.
 static SmallVector<double, 4> countRuns(Operation *op, double times,
                                         double warps) {
   SmallVector<double, 4> runs = {times};
   while ((op = op->getParentOfType<LoopLikeOpInterface>())) {
-    std::optional<Value> counter =
+    std::optional<Value> inductionVar =
         cast<LoopLikeOpInterface>(op).getSingleInductionVar();
     std::optional<CountedLoop> loop =
-        counter ? CountedLoop::get(*counter) : std::nullopt;
-    int64_t trips =
+        inductionVar ? CountedLoop::get(*inductionVar) : std::nullopt;
+    int64_t iterations =
         loop ? llvm::divideCeilSigned(
                    loop->end - std::clamp<int64_t>(
                                    getConstantIntValue(loop->start).value_or(0),
                                    0, loop->end),
                    loop->step)
              : 0;
-    double outer = trips ? runs.back() / static_cast<double>(trips) : 0;
+    double outer =
+        iterations ? runs.back() / static_cast<double>(iterations) : 0;
     runs.push_back(std::min(runs.back(), std::max(outer, warps)));
   }
   std::reverse(runs.begin(), runs.end());
@@ -80,45 +83,45 @@ InstructionCounter::InstructionCounter(TracedModule &traced,
 }
 
 static bool isFree(Formula formula) {
-  return !formula.getStep() || formula.getStep()->isUnrolled;
+  return !formula.getNode() || formula.getNode()->isUnrolled;
 }
 
-static double getCost(const Step &step) {
+static double getCost(const FormulaNode &node) {
   using Op = IntegerOp;
   // A division by a constant is a product and a shift or two.
   constexpr double kDivision = 3;
-  if (llvm::is_contained({Op::DivU, Op::RemU, Op::FloorDiv, Op::Mod}, step.op))
+  if (llvm::is_contained({Op::DivU, Op::RemU, Op::FloorDiv, Op::Mod}, node.op))
     return kDivision;
   // One instruction masks and XORs, and one scales and adds.
   auto has = [&](Op op) {
-    return llvm::any_of(std::array{step.lhs, step.rhs}, [&](Formula operand) {
-      return !isFree(operand) && operand.getStep()->op == op;
+    return llvm::any_of(std::array{node.lhs, node.rhs}, [&](Formula operand) {
+      return !isFree(operand) && operand.getNode()->op == op;
     });
   };
-  bool isFused = step.op == Op::Xor   ? has(Op::And)
-                 : step.op == Op::Add ? has(Op::Shl) || has(Op::Mul)
+  bool isFused = node.op == Op::Xor   ? has(Op::And)
+                 : node.op == Op::Add ? has(Op::Shl) || has(Op::Mul)
                                       : false;
-  return isFused || step.op == Op::CastS || step.op == Op::CastU ? 0 : 1;
+  return isFused || node.op == Op::CastS || node.op == Op::CastU ? 0 : 1;
 }
 
 double InstructionCounter::count(const Layout &layout) {
   double total = 0;
-  DenseMap<const Step *, double> counted;
+  DenseMap<const FormulaNode *, double> counted;
   auto addAddress = [&](Formula address, ArrayRef<double> runs) {
     total += runs.back();
-    // What is added last is the access's immediate offset.
-    while (!isFree(address) && address.getStep()->op == IntegerOp::Add &&
-           isFree(address.getStep()->rhs))
-      address = address.getStep()->lhs;
-    for (SmallVector<Formula> open = {address}; !open.empty();) {
-      Formula next = open.pop_back_val();
+    // Constants that are added last become the access's immediate offset.
+    while (!isFree(address) && address.getNode()->op == IntegerOp::Add &&
+           isFree(address.getNode()->rhs))
+      address = address.getNode()->lhs;
+    for (SmallVector<Formula> worklist = {address}; !worklist.empty();) {
+      Formula next = worklist.pop_back_val();
       if (isFree(next))
         continue;
-      const Step &step = *next.getStep();
-      double times = runs[std::min<size_t>(step.depth, runs.size() - 1)];
-      if (double &before = counted[&step]; times > before) {
-        total += getCost(step) * (times - std::exchange(before, times));
-        open.append({step.lhs, step.rhs});
+      const FormulaNode &node = *next.getNode();
+      double times = runs[std::min<size_t>(node.depth, runs.size() - 1)];
+      if (double &before = counted[&node]; times > before) {
+        total += getCost(node) * (times - std::exchange(before, times));
+        worklist.append({node.lhs, node.rhs});
       }
     }
   };

@@ -18,7 +18,7 @@
 
 namespace mlir::swz {
 
-/// What one block does to one buffer.
+/// The cost of one buffer to one thread block, under one layout.
 struct Work {
   double wavefronts = 0;
   /// The warp instructions that compute its addresses and access it.
@@ -33,11 +33,11 @@ struct Surroundings {
   int64_t threads = 1, sharedBytes = 0, allocations = 1;
 };
 
-/// The blocks that fit on one multiprocessor, as far as threads and shared
-/// memory decide.
+/// Occupancy: the blocks that fit on one multiprocessor, as far as threads and
+/// shared memory decide.
 int64_t countBlocks(const Surroundings &kernel, int64_t extraBytes);
 
-/// In wavefronts.
+/// The time of one block by the formula at the top of this file, in wavefronts.
 double estimateTime(const Work &work, const Surroundings &kernel);
 
 /// Counts the instructions that `swz-lower` would make for a buffer.
@@ -50,8 +50,8 @@ public:
 private:
   struct Use {
     OpOperand *operand;
-    /// How often the block's warps reach the code inside each number of the
-    /// loops around it. The last is how often they make the access.
+    /// `runs[d]` is how often the block's warps reach the code inside `d` of
+    /// the loops around the access. The last entry counts the access itself.
     SmallVector<double, 4> runs;
   };
 

@@ -11,12 +11,12 @@
 namespace mlir::swz {
 
 /// An option for each choice, or null where it has none.
-using Picks = SmallVector<const Option *>;
+using Picks = SmallVector<const LayoutOption *>;
 
 /// For each buffer its first option that `isWanted`, or else its best.
-static Picks pick(ArrayRef<Choice> choices,
-                  function_ref<bool(const Option &)> isWanted) {
-  return llvm::map_to_vector(choices, [&](const Choice &choice) {
+static Picks pick(ArrayRef<LayoutChoice> choices,
+                  function_ref<bool(const LayoutOption &)> isWanted) {
+  return llvm::map_to_vector(choices, [&](const LayoutChoice &choice) {
     auto found = llvm::find_if(choice.options, isWanted);
     return found != choice.options.end() ? &*found
            : choice.options.empty()      ? nullptr
@@ -25,17 +25,18 @@ static Picks pick(ArrayRef<Choice> choices,
 }
 
 /// The option with the fewest wavefronts, whatever else it costs.
-static const Option *getLeanest(const Choice &choice) {
-  auto leanest =
-      llvm::min_element(choice.options, [](const Option &a, const Option &b) {
+static const LayoutOption *getLeanest(const LayoutChoice &choice) {
+  auto leanest = llvm::min_element(
+      choice.options, [](const LayoutOption &a, const LayoutOption &b) {
         return a.wavefronts < b.wavefronts;
       });
   return choice.options.empty() ? nullptr : &*leanest;
 }
 
-/// Changes of one buffer from `best`. The model is surest among layouts of one
-/// kind, so the first of each kind comes before the second of any.
-static SmallVector<Picks> listNeighbours(ArrayRef<Choice> choices,
+/// The picks that differ from `best` in one buffer. A layout's kind is its
+/// chunk and its number of gaps. The time model is most reliable within one
+/// kind, so the best of each kind comes before the second best of any.
+static SmallVector<Picks> listNeighbours(ArrayRef<LayoutChoice> choices,
                                          const Picks &best) {
   SmallVector<std::tuple<int, double, size_t, size_t>> ranked;
   for (auto [buffer, choice] : llvm::enumerate(choices)) {
@@ -47,16 +48,17 @@ static SmallVector<Picks> listNeighbours(ArrayRef<Choice> choices,
   }
   llvm::sort(ranked);
   SmallVector<Picks> list;
-  for (auto [place, time, buffer, number] : ranked)
+  for (auto [rankInKind, time, buffer, number] : ranked)
     list.emplace_back(best)[buffer] = &choices[buffer].options[number];
   return list;
 }
 
-static LayoutVariant makeVariant(ModuleOp module, ArrayRef<Choice> choices,
+static LayoutVariant makeVariant(ModuleOp module,
+                                 ArrayRef<LayoutChoice> choices,
                                  const Picks &picks) {
   LayoutVariant variant{module.clone()};
   applyLayouts(*variant.module,
-               llvm::map_to_vector(picks, [](const Option *option) {
+               llvm::map_to_vector(picks, [](const LayoutOption *option) {
                  return option ? &option->layout : nullptr;
                }));
   std::optional<Surroundings> kernel;
@@ -82,18 +84,19 @@ listLayoutVariants(ModuleOp module, const VariantOptions &options) {
   loadCreatedDialects(module.getContext());
   if (failed(report(checkEncodingsFit(module), module.getLoc())))
     return failure();
-  std::vector<Choice> choices = chooseLayouts(
+  std::vector<LayoutChoice> choices = chooseLayouts(
       module, {options.maxPaddingBytes,
                {options.blockSize.begin(), options.blockSize.end()}});
-  Picks best = pick(choices, [](const Option &) { return true; });
+  Picks best = pick(choices, [](const LayoutOption &) { return true; });
   SmallVector<Picks> list = {
-      pick(choices, [](const Option &o) { return o.layout.isIdentity(); }),
+      pick(choices,
+           [](const LayoutOption &o) { return o.layout.isIdentity(); }),
       best,
       pick(choices,
-           [](const Option &o) {
+           [](const LayoutOption &o) {
              return !o.extraBytes && !o.layout.isIdentity();
            }),
-      pick(choices, [](const Option &o) { return o.extraBytes > 0; })};
+      pick(choices, [](const LayoutOption &o) { return o.extraBytes > 0; })};
   list.push_back(llvm::map_to_vector(choices, getLeanest));
   list.append(listNeighbours(choices, best));
 

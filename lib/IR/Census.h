@@ -38,13 +38,14 @@ struct Census {
     Ops origins, accesses;
     /// Where the memory of those origins is touched.
     SetVector<Location> accessSites;
-    /// Views that invent an encoding, counted by their uses.
+    /// Views whose type has an encoding that their source lacks, counted once
+    /// for each use.
     Ops inventions;
     /// Origins of plain memory, and ops that touch it in any way.
     int64_t plainOrigins = 0, plainAccesses = 0;
-    /// The ops that touch memory without a memref, by name.
+    /// The number of ops that touch memory without a memref, by op name.
     llvm::SmallDenseMap<OperationName, int64_t, 1> pointerOps;
-    /// Whether one of those is in a function that has no swizzled value.
+    /// Whether one of `pointerOps` is in a function with no swizzled value.
     bool hasDetachedPointerOp = false;
     /// Whether a change has made accesses here plain, so that a conversion may
     /// follow.
@@ -53,9 +54,10 @@ struct Census {
 
   /// The functions that unknown code can call, and the globals, of one name.
   struct Symbol {
-    /// Their arguments and results. A global counts as one.
+    /// The number of their arguments and results with and without an encoding.
+    /// A global counts as one.
     int64_t encoded = 0, plain = 0;
-    /// Of one that has an encoding.
+    /// The location of such a symbol that has an encoding.
     LocationAttr loc;
     StringRef opName;
   };
@@ -83,8 +85,8 @@ struct Census {
   int64_t casts = 0;
 };
 
-/// An error if the pass called `pass` has lost an encoding between these two.
-/// The IR of `after` must be unchanged.
+/// An error if the pass called `pass` has lost an encoding between `before` and
+/// `after`. The IR must not have changed since `after` was taken.
 llvm::Error findLoss(const Census &before, const Census &after, StringRef pass);
 
 } // namespace mlir::swz

@@ -37,8 +37,8 @@ SmallVector<FileLineColLoc> getCallChain(Location loc) {
     Location next = pending.pop_back_val();
     if (auto call = dyn_cast<CallSiteLoc>(next))
       pending.append({call.getCaller(), call.getCallee()});
-    else if (auto place = next->findInstanceOf<FileLineColLoc>())
-      chain.push_back(place);
+    else if (auto location = next->findInstanceOf<FileLineColLoc>())
+      chain.push_back(location);
   }
   return chain;
 }

@@ -14,7 +14,7 @@
 
 namespace mlir::swz {
 
-/// An error at a place in the IR.
+/// An error with a source location.
 struct LocatedError : llvm::ErrorInfo<LocatedError> {
   // NOLINTNEXTLINE(readability-identifier-naming): LLVM asks for this name.
   static char ID;
@@ -40,13 +40,13 @@ llvm::Error failAt(Location loc, const char *format, Args &&...args) {
       loc, llvm::formatv(format, std::forward<Args>(args)...).str());
 }
 
-/// Puts at `loc` each error in `errors` that has no place yet.
+/// Gives the location `loc` to each error in `errors` that has none yet.
 llvm::Error placeAt(llvm::Error errors, Location loc);
 
-/// Emits each error in `errors` at its own place, or else at `fallback`.
+/// Emits each error in `errors` at its own location, or else at `fallback`.
 LogicalResult report(llvm::Error errors, Location fallback);
 
-/// The place of `loc`, then those of the calls that it was inlined at.
+/// The source location of `loc`, then those of the calls it was inlined at.
 SmallVector<FileLineColLoc> getCallChain(Location loc);
 
 /// "file:line:column", or empty.

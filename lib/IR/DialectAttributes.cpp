@@ -20,7 +20,7 @@ struct Declaration {
 
   StringAttr name;
   bool hasRightType;
-  /// Completes "... must be".
+  /// What the attribute should be, as the end of the error "... must be".
   StringRef expected;
 };
 

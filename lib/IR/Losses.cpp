@@ -44,7 +44,7 @@ Error Judge::refuseIgnored(Location loc, StringRef opName) {
                 opName, pass);
 }
 
-/// How many fewer ops of a `kind` there are in all.
+/// By how much the total count of ops of one `kind` fell during the pass.
 int64_t Judge::getDrop(Census::Ops Site::*kind) {
   int64_t drop = 0;
   for (const auto &[loc, site] : before.sites)
@@ -68,8 +68,8 @@ bool Judge::hasNewPlainMemory(Location loc) {
          (!old.wasLowered && old.accesses.count > 0 && hasNewPointerOp(loc));
 }
 
-/// For a location that has lost an `origin`: whether plain memory has taken
-/// its place. If not, the buffer was dead, or became values.
+/// Whether plain memory has replaced the swizzled buffer that was at `origin`.
+/// If not, the buffer was dead, or was promoted to SSA values.
 bool Judge::livesOnAsPlain(Location origin) {
   auto isPlainNow = [&](Location loc) {
     return after.getSite(loc).accesses.count <= 0 && hasNewPlainMemory(loc);
@@ -77,12 +77,13 @@ bool Judge::livesOnAsPlain(Location origin) {
   if (hasNewPlainMemory(origin) ||
       llvm::any_of(before.getSite(origin).accessSites, isPlainNow))
     return true;
-  // A pass need not hand locations on.
+  // A pass need not preserve locations, so the totals are compared as well.
   return getDrop(&Site::origins) > 0 &&
          hasNewPlainMemory(UnknownLoc::get(origin.getContext()));
 }
 
-/// `swz-lower` would refuse such a view, but can no longer see it.
+/// Finds a view that added an encoding its source lacks, and that the pass has
+/// folded away. `swz-lower` would refuse the view, but can no longer see it.
 Error Judge::findFoldedInvention() {
   if (getDrop(&Site::inventions) > 0)
     for (const auto &[loc, site] : before.sites)
@@ -94,8 +95,9 @@ Error Judge::findFoldedInvention() {
   return Error::success();
 }
 
-/// A partial conversion reaches the buffer through a cast. One that converts a
-/// copy of a function leaves the original as it was.
+/// Finds an access to swizzled memory that the pass has converted. A partial
+/// conversion reaches the buffer through a cast, and one that converts a copy
+/// of a function leaves the original as it was.
 Error Judge::findConvertedAccess() {
   for (const auto &[loc, site] : before.sites) {
     const Site &now = after.getSite(loc);
@@ -125,7 +127,8 @@ Error Judge::findReplacedBuffer() {
   return Error::success();
 }
 
-/// Code outside the module relies on where these elements are.
+/// Finds a global or a function that has lost an encoding. Code outside the
+/// module relies on the layout of its memrefs.
 Error Judge::findPlainSymbol() {
   for (const auto &[name, old] : before.symbols) {
     Census::Symbol now = after.symbols.lookup(name);
@@ -136,8 +139,8 @@ Error Judge::findPlainSymbol() {
   return Error::success();
 }
 
-/// An XOR of the indices can cancel the encoding's, and hardware or another
-/// view of the bytes does not follow it.
+/// Finds indices that the pass has swizzled on top of an encoding. That XOR can
+/// cancel the encoding's, and neither hardware nor another view follows it.
 Error Judge::findSecondSwizzle() {
   for (const auto &[op, indices] : after.indices)
     for (auto [old, now] : llvm::zip(before.indices.lookup(op), indices)) {

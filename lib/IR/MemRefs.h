@@ -38,18 +38,17 @@ bool packsLikeMemory(Type element);
 /// `kDynamic` if that is not static.
 int64_t getSpan(MemRefType type);
 
-/// The bytes of that span, up to `kHugeSize`, or 0 if `type` has a dynamic
-/// part.
+/// `getSpan` in bytes, up to `kHugeSize`, or 0 if `type` has a dynamic part.
 int64_t getStaticBytes(MemRefType type);
 
-/// The places that the encoding of `type` needs beyond one for each element; 0
-/// if it has none, or one that does not fit.
+/// The unused elements that the encoding of `type` adds to its allocation; 0 if
+/// it has no encoding, or one that does not fit.
 int64_t getExtraElements(Type type);
 
-/// `length` of the elements of `type` in a row, in its memory space.
+/// A 1-D memref of `length` with the element type and memory space of `type`.
 MemRefType getFlatType(MemRefType type, int64_t length);
 
-/// `type` with the identity layout in place of an encoding.
+/// `type` with its encoding replaced by the identity layout.
 MemRefType dropEncoding(MemRefType type);
 
 } // namespace mlir::swz

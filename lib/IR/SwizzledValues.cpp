@@ -122,7 +122,7 @@ static bool haveOneLayout(MemRefType a, MemRefType b) {
   return first && second && first->isEquivalentTo(*second);
 }
 
-/// The memref that `value` shows in another way, or null.
+/// The memref that `value` is a view of, or null.
 static Value getViewed(Value value) {
   Operation *op = value.getDefiningOp();
   if (!op || isOrigin(value) || !makesViews(op) || !op->getNumOperands())
@@ -139,7 +139,7 @@ bool SwizzledValues::isInvention(Value value, Operation *top) const {
                           cast<MemRefType>(value.getType()));
   if (top->hasTrait<OpTrait::SymbolTable>())
     return true;
-  // From within one function, what comes from another may be swizzled.
+  // When only one function is analysed, a memref from another may be swizzled.
   SmallPtrSet<Value, 4> seen;
   while (getViewed(source) && seen.insert(source).second)
     source = getViewed(source);

@@ -35,8 +35,8 @@ public:
 
   bool contains(Value value) const { return sources.contains(value); }
 
-  /// The encoded value that `value` derives from, or null. It is an origin
-  /// wherever one is in sight.
+  /// The encoded value that `value` derives from, or null. An origin (see
+  /// `isOrigin`) is preferred if one can be found.
   Value getRoot(Value value) const { return sources.lookup(value).root; }
 
   /// The results of views whose type has an encoding that their source lacks.
@@ -45,7 +45,7 @@ public:
 private:
   struct Source {
     Value root;
-    /// The last type on the way from there that had an encoding.
+    /// The last encoded type on the way from `root` to the value.
     Type encoded;
   };
 

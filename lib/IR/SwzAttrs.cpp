@@ -125,7 +125,7 @@ public:
   /// Reports the problem, if there was one.
   LogicalResult check() {
     if (const std::optional<Problem> &first = getProblem())
-      return parser.emitError(SMLoc::getFromPointer(first->place),
+      return parser.emitError(SMLoc::getFromPointer(first->location),
                               first->message);
     return success();
   }
@@ -137,7 +137,7 @@ public:
   }
 
 private:
-  const char *getPlace() override {
+  const char *getLocation() override {
     return parser.getCurrentLocation().getPointer();
   }
 

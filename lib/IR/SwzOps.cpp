@@ -20,13 +20,13 @@ LogicalResult ViewOp::verify() {
   if (!source.getLayout().isIdentity())
     return emitOpError("needs a source with no layout, but has ") << source;
   if (int64_t extra = getExtraElements(result)) {
-    int64_t places = result.getNumElements() + extra;
-    if (source.hasStaticShape() && countElements(source) >= places &&
-        getFlatType(source, places) == getFlatType(result, places))
+    int64_t capacity = result.getNumElements() + extra;
+    if (source.hasStaticShape() && countElements(source) >= capacity &&
+        getFlatType(source, capacity) == getFlatType(result, capacity))
       return success();
     return emitOpError("needs room for the gaps of its encoding: a source such "
                        "as ")
-           << getFlatType(result, places) << ", but has " << source;
+           << getFlatType(result, capacity) << ", but has " << source;
   }
   if (source != dropEncoding(result))
     return emitOpError("must keep the shape, element type and memory space of ")

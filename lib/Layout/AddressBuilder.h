@@ -1,8 +1,8 @@
 //===- AddressBuilder.h - A layout's arithmetic -----------------*- C++ -*-===//
 //
-// The one formula from an element's indices to its place. It is a template on
-// the type of a number, so that the same code computes offsets, builds IR and
-// prints C, and the three cannot disagree.
+// The one formula from an element's indices to its physical offset. It is a
+// template on the type of a number, so that the same code computes offsets,
+// builds IR and prints C, and the three cannot disagree.
 //
 // Take an 8x32 tile under vec = 4, perPhase = 2 and maxPhase = 4. Its phase is
 // `row / 2 % 4`, and moves whole chunks of 4. `Layout` folds the division, the
@@ -46,7 +46,7 @@ public:
            "one index for each dimension");
     auto strides = layout.gaps.empty() ? std::nullopt : layout.getStrides();
     if (!strides || strides->empty())
-      return addGaps(placeCoordinates(coordinates));
+      return addGaps(swizzleCoordinates(coordinates));
     T sum = coordinates.front() * T(strides->front());
     for (size_t dim = 1; dim < coordinates.size(); ++dim)
       sum = sum + coordinates[dim] * T((*strides)[dim]);
@@ -54,17 +54,17 @@ public:
   }
 
   /// The physical offset of the element at logical `offset`.
-  T fromOffset(T offset) const { return addGaps(placeOffset(offset)); }
+  T fromOffset(T offset) const { return addGaps(swizzleOffset(offset)); }
 
 private:
-  T addGaps(const T &place) const {
-    T result = place;
+  T addGaps(const T &swizzled) const {
+    T result = swizzled;
     for (Gap gap : layout.gaps)
-      result = result + place / T(gap.interval) * T(gap.padding);
+      result = result + swizzled / T(gap.interval) * T(gap.padding);
     return result;
   }
 
-  T placeCoordinates(llvm::ArrayRef<T> coordinates) const {
+  T swizzleCoordinates(llvm::ArrayRef<T> coordinates) const {
     llvm::ArrayRef<int64_t> order = layout.order;
     if (order.size() < 2)
       return applyMap(order.empty() ? T(0) : coordinates[0]);
@@ -91,7 +91,7 @@ private:
     return applyMap(start + column);
   }
 
-  T placeOffset(T offset) const {
+  T swizzleOffset(T offset) const {
     if (layout.offsetMap)
       return applyMap(offset);
     int64_t rank = static_cast<int64_t>(layout.shape.size());
@@ -108,7 +108,7 @@ private:
       offset = offset / size;
     }
     coordinates[0] = offset;
-    return placeCoordinates(coordinates);
+    return swizzleCoordinates(coordinates);
   }
 
   T extent(int64_t dim) const {

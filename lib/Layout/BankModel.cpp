@@ -86,7 +86,7 @@ RequestCost BankModel::getCost(const WarpRequest &request) const {
     std::array<unsigned, kMaxBanks> depth{};
     for (unsigned lane : getLanes(group)) {
       unsigned bank = getWord(lane) & (banks - 1);
-      // Atomics on one word take turns; other accesses share it.
+      // Atomics on one word are serialized; other accesses share a wavefront.
       bool shared = false;
       if (request.kind != AccessKind::Atomic)
         for (uint32_t rest = lanes[bank]; rest && !shared; rest &= rest - 1)

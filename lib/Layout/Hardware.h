@@ -27,7 +27,7 @@ inline constexpr int64_t kMaxStaticSharedBytes = int64_t{48} * 1024;
 /// The most shared memory that any GPU gives a block.
 inline constexpr int64_t kMaxSharedBytes = int64_t{227} * 1024;
 
-/// What the other GPUs give it.
+/// The most shared memory for a block on the GPUs that have less.
 inline constexpr int64_t kTuringSharedBytes = int64_t{64} * 1024,
                          kDesktopSharedBytes = int64_t{99} * 1024,
                          kAmpereSharedBytes = int64_t{163} * 1024;

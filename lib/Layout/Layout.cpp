@@ -100,11 +100,11 @@ Error Layout::initialize(const XorMap &map) {
   int64_t elements = 1;
   for (int64_t size : shape)
     elements *= size == kDynamic ? 1 : size;
-  // Only the last block can be incomplete, and it is searched for the element
-  // that goes furthest.
-  constexpr int64_t kMaxOpenBlock = 1024;
+  // Only the last block of the XOR map can be incomplete. It is searched for
+  // the element with the largest physical offset.
+  constexpr int64_t kMaxIncompleteBlock = 1024;
   if (elements % block &&
-      (block > kMaxOpenBlock || is_contained(shape, kDynamic)))
+      (block > kMaxIncompleteBlock || is_contained(shape, kDynamic)))
     return fail("the XOR moves elements within blocks of {0}, but the static "
                 "extents make {1} elements; use a multiple of {0}",
                 block, elements);
@@ -120,23 +120,23 @@ Expected<Layout> Layout::withGaps(ArrayRef<Gap> padding) const {
     return error;
   if (!gaps.empty())
     return fail("the layout is padded already; list all its gaps together");
-  uint64_t places = 1;
+  uint64_t unpadded = 1;
   for (int64_t size : shape) {
     if (size == kDynamic)
       return fail("padding needs a static shape, to know the buffer's size");
-    places = SaturatingMultiply<uint64_t>(places, size);
+    unpadded = SaturatingMultiply<uint64_t>(unpadded, size);
   }
-  places = SaturatingAdd<uint64_t>(places, extraElements);
-  uint64_t total = places;
-  for (Gap gap : places ? padding : ArrayRef<Gap>())
-    total = SaturatingMultiplyAdd<uint64_t>((places - 1) / gap.interval,
+  unpadded = SaturatingAdd<uint64_t>(unpadded, extraElements);
+  uint64_t total = unpadded;
+  for (Gap gap : unpadded ? padding : ArrayRef<Gap>())
+    total = SaturatingMultiplyAdd<uint64_t>((unpadded - 1) / gap.interval,
                                             gap.padding, total);
   if (total >> XorMap::kMaxBits)
     return fail("a padded buffer must have fewer than 2^{0} places",
                 XorMap::kMaxBits);
   Layout padded = *this;
   padded.gaps.assign(padding.begin(), padding.end());
-  padded.extraElements += static_cast<int64_t>(total - places);
+  padded.extraElements += static_cast<int64_t>(total - unpadded);
   return padded;
 }
 

@@ -35,11 +35,11 @@ Error checkRequest(const WarpRequest &request, int64_t bufferBytes) {
 }
 
 WarpRequest placeRequest(WarpRequest request, int64_t elementBytes,
-                         function_ref<int64_t(int64_t)> place) {
+                         function_ref<int64_t(int64_t)> toPhysical) {
   for (unsigned lane : getLanes(request.mask)) {
     int64_t &offset = request.offsets[lane];
-    offset =
-        place(offset / elementBytes) * elementBytes + offset % elementBytes;
+    offset = toPhysical(offset / elementBytes) * elementBytes +
+             offset % elementBytes;
   }
   return request;
 }

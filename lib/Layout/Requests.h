@@ -16,17 +16,18 @@ bool isAccessWidth(int64_t bytes);
 llvm::Error checkRequest(const WarpRequest &request,
                          int64_t bufferBytes = INT64_MAX);
 
-/// `request` with each element moved to `place(its logical offset)`.
+/// `request` with each element moved to `toPhysical(its logical offset)`.
 WarpRequest placeRequest(WarpRequest request, int64_t elementBytes,
-                         llvm::function_ref<int64_t(int64_t)> place);
+                         llvm::function_ref<int64_t(int64_t)> toPhysical);
 
 /// The `bytes` bytes of an access from its byte `first` on.
 struct ByteRun {
   int64_t first, bytes;
 };
 
-/// The bytes in the first instruction of an access of `bytes`, whose address is
-/// a multiple of `alignment`. The GPU faults unless it is a multiple of that.
+/// The width in bytes of the first instruction of an access of `bytes`, whose
+/// address is a multiple of `alignment`. The GPU faults unless an address is a
+/// multiple of its instruction's width.
 inline int64_t getFirstWidth(int64_t bytes, int64_t alignment) {
   return static_cast<int64_t>(
       std::min(llvm::MinAlign(alignment, kMaxAccessBytes),

@@ -1,7 +1,7 @@
 //===- Seams.h - Where a layout stops being a sum ---------------*- C++ -*-===//
 //
-// Let P give an element's place, and let F be the bits that the XOR changes.
-// For every layout,
+// Let P map a logical offset to its physical offset, and let F be the bits that
+// the XOR changes. For every layout,
 //
 //     P(x + y)  =  (P(x) ^ (P(y) & F)) + (P(y) & ~F)
 //
@@ -31,13 +31,15 @@ public:
 
   /// The bits of a physical offset that the XOR can change.
   int64_t flipped = 0;
-  /// For the logical offset, in increasing order. Nothing if the rule fails.
+  /// The seams of the logical offset, in increasing order. Empty if the
+  /// identity at the top of this file does not hold for the layout.
   std::optional<List> ofOffset;
-  /// For each coordinate; empty if only the offset matters to the layout.
+  /// The seams of each coordinate; empty if the layout needs only the offset.
   llvm::SmallVector<List, 4> ofCoordinates;
   /// Whether the formula divides the offset, which must then not be negative.
   bool dividesOffset = false;
-  /// Whether the place of `a ^ b` is always that of `a` XOR that of `b`.
+  /// Whether P(a ^ b) = P(a) ^ P(b) always holds, where P is the physical
+  /// offset.
   bool isLinear = false;
 };
 

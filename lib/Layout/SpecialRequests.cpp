@@ -49,7 +49,9 @@ static unsigned countWorst(uint32_t lanes, const Collide &collide) {
   return worst;
 }
 
-/// L1 is the same banks, so lanes collide where they read as where they write.
+/// The wavefronts of a `cp.async.ca`. The L1 cache uses the same banks as
+/// shared memory, so lanes conflict in their source as well as in their
+/// destination.
 static unsigned countCached(const BankModel &model, const WarpRequest &request,
                             const CopySource &source, uint32_t reading) {
   auto meet = [&](int64_t first, int64_t second) {

@@ -1,6 +1,6 @@
 //===- SpecialRequests.h - What unusual requests cost -----------*- C++ -*-===//
 //
-// These cost more or less than their shared addresses alone would say. The
+// These requests cost more or less than their shared addresses would say. The
 // rules were fitted to Nsight Compute's counts for single instructions on an
 // H100.
 //
@@ -17,8 +17,8 @@ namespace mlir::swz {
 /// if they are served together.
 bool fitsOneWavefront(const WarpRequest &request, uint32_t lanes);
 
-/// Whether `request` is such a load with idle lanes between its active ones, of
-/// a kind that the hardware counts by no rule that is known.
+/// Whether `request` is a 16-byte load with idle lanes between its active ones,
+/// in a pattern whose measured cost follows no known rule.
 bool hasErraticCost(const BankModel &model, const WarpRequest &request);
 
 enum class CopyForm {
@@ -26,7 +26,7 @@ enum class CopyForm {
   Cached,
   /// `cp.async.cg`, whose lanes read all of their bytes or none.
   Bypassing,
-  /// The same with a size that the compiler cannot see, which does both.
+  /// `cp.async.cg` with a dynamic source size, which may both copy and zero.
   BypassingWithSize
 };
 
@@ -38,7 +38,8 @@ struct CopySource {
   uint32_t lanes;
 };
 
-/// Its ideal is the cost of copying from `source` to consecutive addresses.
+/// The cost of a `cp.async`. The ideal is that of copying from `source` to
+/// consecutive addresses.
 RequestCost getCopyCost(const BankModel &model, const WarpRequest &request,
                         const CopySource &source);
 
@@ -48,7 +49,7 @@ enum class AtomicForm {
   Counts,
   /// A compare-and-swap, which takes twice as long.
   Swaps,
-  /// A loop around one, which goes on until every lane has had its turn.
+  /// A compare-and-swap loop, which repeats until every lane has succeeded.
   Loops
 };
 

@@ -11,9 +11,9 @@ namespace mlir::swz {
 
 using Kind = Fields::Kind;
 
-void Tokens::reject(const Twine &message, const char *place) {
+void Tokens::reject(const Twine &message, const char *location) {
   if (!problem)
-    problem = {place ? place : getPlace(), message.str()};
+    problem = {location ? location : getLocation(), message.str()};
 }
 
 void Tokens::expect(StringRef token) {
@@ -22,10 +22,10 @@ void Tokens::expect(StringRef token) {
 }
 
 int64_t Tokens::takeInteger(StringRef what) {
-  const char *place = getPlace();
+  const char *location = getLocation();
   std::optional<int64_t> value = problem ? std::nullopt : readInteger();
   if (!value)
-    reject("expected a 64-bit integer for " + what, place);
+    reject("expected a 64-bit integer for " + what, location);
   return value.value_or(0);
 }
 
@@ -64,10 +64,10 @@ Numbers Fields::parseTable(Tokens &tokens, StringRef key) {
   if (tokens.accept("]"))
     return numbers;
   do {
-    const char *place = tokens.getPlace();
+    const char *location = tokens.getLocation();
     Numbers row = parseValue(tokens, key, Kind::List);
     if (rowLengths.try_emplace(key, row.size()).first->second != row.size())
-      tokens.reject("the lists in " + key + " must be equally long", place);
+      tokens.reject("the lists in " + key + " must be equally long", location);
     numbers.append(row);
   } while (tokens.accept(","));
   tokens.expect("]");
@@ -76,7 +76,7 @@ Numbers Fields::parseTable(Tokens &tokens, StringRef key) {
 
 void Fields::parseEntries(Tokens &tokens, ArrayRef<Key> keys) {
   do {
-    const char *place = tokens.getPlace();
+    const char *location = tokens.getLocation();
     StringRef name = tokens.takeName();
     const Key *key = find_if(keys, [&](Key key) { return key.name == name; });
     if (key == keys.end()) {
@@ -84,7 +84,7 @@ void Fields::parseEntries(Tokens &tokens, ArrayRef<Key> keys) {
                         ? "expected " + listNames(keys, "or")
                         : "unknown key '" + name.str() + "'; the keys are " +
                               listNames(keys, "and"),
-                    place);
+                    location);
       return;
     }
     tokens.expect("=");
@@ -92,12 +92,12 @@ void Fields::parseEntries(Tokens &tokens, ArrayRef<Key> keys) {
                         ? parseTable(tokens, name)
                         : parseValue(tokens, name, key->kind);
     if (!values.try_emplace(name, value).second)
-      tokens.reject(name + " is given twice", place);
+      tokens.reject(name + " is given twice", location);
   } while (tokens.accept(","));
 }
 
 Fields::Fields(Tokens &tokens, ArrayRef<Key> keys, ArrayRef<Key> afterBraces) {
-  const char *start = tokens.getPlace();
+  const char *start = tokens.getLocation();
   tokens.expect("<");
   bool hasBraces = tokens.accept("{");
   parseEntries(tokens, keys);
@@ -140,7 +140,7 @@ SharedParams getSharedParams(const Fields &fields) {
 }
 
 SharedParams parseSharedBody(Tokens &tokens) {
-  const char *start = tokens.getPlace();
+  const char *start = tokens.getLocation();
   SharedParams params = getSharedParams(Fields(tokens, getSharedKeys()));
   if (Error error = params.verify())
     tokens.reject(toString(std::move(error)), start);
@@ -148,7 +148,7 @@ SharedParams parseSharedBody(Tokens &tokens) {
 }
 
 SmallVector<Gap> parseGaps(Tokens &tokens) {
-  const char *start = tokens.getPlace();
+  const char *start = tokens.getLocation();
   SmallVector<Gap> gaps;
   tokens.expect("[");
   do {
@@ -172,7 +172,7 @@ static XorMap check(Tokens &tokens, const char *start, Expected<XorMap> map) {
 }
 
 XorMap parseCuteArguments(Tokens &tokens) {
-  const char *start = tokens.getPlace();
+  const char *start = tokens.getLocation();
   CuteSwizzle swizzle;
   tokens.expect("<");
   swizzle.bits = tokens.takeInteger("B");
@@ -188,7 +188,7 @@ XorMap parseCuteArguments(Tokens &tokens) {
 }
 
 XorMap parseXorBody(Tokens &tokens) {
-  const char *start = tokens.getPlace();
+  const char *start = tokens.getLocation();
   XorMap map;
   tokens.expect("<");
   if (tokens.accept("Swizzle")) {

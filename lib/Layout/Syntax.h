@@ -19,14 +19,14 @@ namespace mlir::swz {
 class Tokens {
 public:
   struct Problem {
-    const char *place;
+    const char *location;
     std::string message;
   };
 
   virtual ~Tokens() = default;
 
   /// Where the next token starts.
-  virtual const char *getPlace() = 0;
+  virtual const char *getLocation() = 0;
 
   /// Consumes `token`, a word or a mark, if it comes next.
   bool accept(llvm::StringRef token) { return !problem && readToken(token); }
@@ -36,8 +36,8 @@ public:
   /// `what` names the number in an error.
   int64_t takeInteger(llvm::StringRef what);
 
-  /// Notes a problem at `place`, or else at the next token.
-  void reject(const llvm::Twine &message, const char *place = nullptr);
+  /// Records a problem at `location`, or else at the next token.
+  void reject(const llvm::Twine &message, const char *location = nullptr);
   const std::optional<Problem> &getProblem() const { return problem; }
 
 private:

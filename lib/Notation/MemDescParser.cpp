@@ -76,7 +76,7 @@ static StringRef skipAttribute(Reader &reader) {
   reader.expect("#");
   reader.takeName();
   reader.skipBrackets();
-  return start.take_front(reader.getPlace() - start.data());
+  return start.take_front(reader.getLocation() - start.data());
 }
 
 static void parseMemorySpace(Reader &reader, const Aliases &aliases) {

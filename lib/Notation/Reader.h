@@ -23,7 +23,7 @@ public:
   Reader(llvm::StringRef text, std::optional<llvm::ArrayRef<int64_t>> shape,
          std::optional<int64_t> elementBits);
 
-  const char *getPlace() override { return rest.data(); }
+  const char *getLocation() override { return rest.data(); }
   llvm::StringRef getRest() const { return rest.ltrim(); }
   bool isAt(llvm::StringRef token) const {
     return !getProblem() && getRest().starts_with_insensitive(token);

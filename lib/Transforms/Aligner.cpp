@@ -30,7 +30,7 @@ Value createGlobalBuffer(OpBuilder &b, Location loc, MemRefType type,
   auto global = memref::GlobalOp::create(
       top, loc, "shared_buffer", b.getStringAttr("private"), type,
       b.getUnitAttr(), /*constant=*/false, b.getI64IntegerAttr(alignment));
-  // This gives it a name of its own.
+  // Inserting the global makes its name unique.
   symbols.insert(global);
   return memref::GetGlobalOp::create(b, loc, type, global.getSymName());
 }
@@ -86,7 +86,8 @@ static void alignAttribution(gpu::GPUFuncOp function, BlockArgument root,
                                        b.getI64IntegerAttr(bytes));
 }
 
-/// A launch's attributions have no attributes, so an allocation takes over.
+/// A launch's attributions cannot state an alignment, so the attribution is
+/// replaced by a buffer that can.
 static void alignAttribution(RewriterBase &b, gpu::LaunchOp launch,
                              BlockArgument root, int64_t bytes) {
   b.setInsertionPointToStart(root.getOwner());

@@ -19,8 +19,9 @@ swz_add_library(Core
   Lower/UseRewriter.cpp
   Merging/Merge.cpp
   Merging/MergeAccesses.cpp
+  Merging/MergeAnalysis.cpp
   Merging/MergeBlock.cpp
-  Merging/Places.cpp
+  Merging/Runs.cpp
   Merging/Unroll.cpp
   PackSharedMemory/Arrays.cpp
   PackSharedMemory/PackSharedMemory.cpp

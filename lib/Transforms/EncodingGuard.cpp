@@ -25,12 +25,12 @@ static bool hasEqualEmptyTensors(Operation *top) {
 /// Rewrites what the upstream pass called `name` would misread into a form that
 /// it handles. This is a convenience: the guard judges the pass all the same.
 static LogicalResult prepareFor(StringRef name, Operation *top) {
-  // A script can do what the others do, without running them as passes.
+  // A transform script can run `cse` and bufferization without running a pass.
   bool isScript = name == "transform-interpreter";
   IRRewriter rewriter(top->getContext());
   if (isScript || name == "gpu-eliminate-barriers")
     exposeAliases(rewriter, top);
-  // Errors can wait for bufferization.
+  // Errors are ignored here, since bufferization reports them later.
   if (name == "cse" && hasEqualEmptyTensors(top))
     llvm::consumeError(encodeTensors(rewriter, top).takeError());
   if (isScript || name == "one-shot-bufferize")

@@ -63,9 +63,9 @@ def MergeAccessesPass
   let description = [{
     Turns loads and stores whose addresses provably lie in one aligned run of up
     to 16 bytes into one vector access, and drops those that repeat another.
-    Loops with a constant trip count are unrolled where that lets their trips
-    merge, and loads that do not change leave them. An encoding's chunks are
-    never crossed, and allocations are aligned as the new accesses need.
+    Loops with a constant trip count are unrolled where that lets the accesses of
+    several iterations merge. Loop-invariant loads are hoisted. An encoding's chunks
+    are never crossed, and allocations are aligned as the new accesses need.
 
     The pipelines run it first, and the report and the automatic choice count
     what it leaves.
@@ -78,7 +78,7 @@ def MergeAccessesPass
   let statistics = [
     Statistic<"numMerged", "merged", "Vector accesses that were made">,
     Statistic<"numUnrolled", "unrolled", "Loops that were unrolled">,
-    Statistic<"numHoisted", "hoisted", "Loads that left a loop">
+    Statistic<"numHoisted", "hoisted", "Loads that were hoisted out of a loop">
   ];
   let options = [Swz_AssertFactsOption];
 }
@@ -121,7 +121,7 @@ def PackSharedMemoryPass : Swz_Pass<"swz-pack-shared-memory"> {
     each allocation, attribution and private global of a kernel becomes a view of
     `gpu.dynamic_shared_memory`, aligned as its encoding and its users need, and the
     kernel's launches ask for that many bytes. Buffers share bytes where barriers
-    part their lifetimes.
+    separate their lifetimes.
 
     The pipelines run it with `keep-bytes=49152`, which is the limit of static arrays.
 
@@ -147,7 +147,7 @@ def EncodeTensorsPass : Swz_Pass<"swz-encode-tensors"> {
     Bufferization ignores the encoding in a tensor's type. This pass turns each
     `bufferization.alloc_tensor` and `tensor.empty` that has one into a
     `swz.alloc_tensor`, and refuses such a tensor if it comes from no allocation.
-    `swz-opt` and the plugin do that unasked, before bufferization, `cse` or a transform script.
+    `swz-opt` and the plugin do that automatically, before bufferization, `cse` or a transform script.
 
     ```text
     tensor.empty() : tensor<8x32xf32, #swizzle>
@@ -171,7 +171,7 @@ def ReportConflictsPass : Swz_Pass<"swz-report-conflicts"> {
   }];
   let statistics = [
     Statistic<"numAccesses", "accesses", "Accesses that were reported">,
-    Statistic<"numConflicts", "conflicts", "Those with a conflict">
+    Statistic<"numConflicts", "conflicts", "Accesses with a conflict">
   ];
   let options = [
     ListOption<"blockSize", "block-size", "unsigned",

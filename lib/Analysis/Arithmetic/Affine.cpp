@@ -32,7 +32,7 @@ static AffineExpr getAddress(LLVM::GEPOp op,
   return address;
 }
 
-/// Where the addresses of `pointer`'s space start among generic ones.
+/// The generic address at which the address space of `pointer` starts.
 static int64_t getWindow(Type pointer) {
   unsigned space = cast<LLVM::LLVMPointerType>(pointer).getAddressSpace();
   return space == kSharedSpace || space == kClusterSpace ? kSharedWindow : 0;

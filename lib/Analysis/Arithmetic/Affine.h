@@ -40,8 +40,8 @@ struct AffineForm {
   IntegerOp join = IntegerOp::MinS;
 };
 
-/// What `result` is, if an op of the affine dialect computes it, or one that
-/// moves an LLVM pointer. Operands count with their sign.
+/// `result` as an affine form, if an op of the affine dialect or LLVM pointer
+/// arithmetic computes it. The form's operands are signed.
 std::optional<AffineForm> getAffineForm(OpResult result);
 
 /// Whether `expr` divides by a constant that is not positive.

@@ -27,7 +27,7 @@ public:
   /// `value` as an `Int`; a constant if it is one.
   Int wrap(Value value);
 
-  /// `value` converted to the integer or index `type`, with its sign.
+  /// `value`, sign-extended or truncated to the integer or index `type`.
   Int wrap(Value value, Type type);
 
   /// `value` as IR of `type`. It is zero-extended if it is narrower.

@@ -13,7 +13,7 @@ using llvm::KnownBits;
 
 namespace mlir::swz {
 
-/// The dialects name their predicates alike.
+/// A template, because arith, index and llvm name their predicates alike.
 template <typename Predicate>
 static IntegerOp getComparison(Predicate predicate) {
   return llvm::StringSwitch<IntegerOp>(stringifyEnum(predicate))

@@ -49,7 +49,7 @@ enum class IntegerOp {
   ReverseBits,
   Equal,
   NotEqual,
-  /// The comparisons of size come last.
+  /// The ordering comparisons (less, greater) must stay last in this enum.
   LessU,
   LessS,
   AtMostU,
@@ -71,9 +71,9 @@ bool isNumber(Type type);
 /// The bits in an integer or index `type`, or in each element of it.
 unsigned getIntegerWidth(Type type);
 
-/// Applies `op` to each pair of operands, in place of the left one. Operands of
-/// `width` bits and results of `resultWidth` bits are held sign-extended. What
-/// the op leaves undefined, such as a division by zero, gives some number.
+/// Applies `op` to each pair of operands, and writes the results over `lhs`.
+/// Operands of `width` bits and results of `resultWidth` bits are held
+/// sign-extended. An undefined result, as of a division by zero, is arbitrary.
 void computeNumbers(IntegerOp op, MutableArrayRef<int64_t> lhs,
                     ArrayRef<int64_t> rhs, unsigned width = 64,
                     unsigned resultWidth = 64);

@@ -12,10 +12,11 @@ namespace mlir::swz {
 struct TypeSize {
   int64_t bytes = 0, alignment = 1;
 
-  /// With the padding that an array gives it. An unsized type has no bytes.
+  /// The size includes the padding between array elements of `type`. An unsized
+  /// type has no bytes.
   static TypeSize get(Type type);
 
-  /// Lays `fields` out one after another. Returns where the last starts.
+  /// Appends `fields` as a struct would. Returns the offset of the last field.
   int64_t append(ArrayRef<Type> fields, bool isPacked);
 };
 

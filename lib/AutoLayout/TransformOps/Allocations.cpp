@@ -43,8 +43,8 @@ static std::optional<SmallVector<int64_t>> getShape(memref::ViewOp view) {
              : std::nullopt;
 }
 
-/// Promotion allocates bytes and views them. That view, if it is all that
-/// happens to `bytes`.
+/// Promotion allocates bytes and views them with a type. Returns that view, if
+/// nothing else accesses `bytes`.
 static memref::ViewOp getWholeView(Value bytes) {
   Operation *op = bytes.getDefiningOp();
   auto view = isa_and_present<memref::AllocOp, memref::AllocaOp>(op)
@@ -54,7 +54,8 @@ static memref::ViewOp getWholeView(Value bytes) {
                                                                       : nullptr;
 }
 
-/// Gives `buffer` the static type of such a view, and drops the view.
+/// Gives `buffer` the static type of the view that `getWholeView` finds, and
+/// erases the view.
 static void absorbView(RewriterBase &rewriter, Value buffer) {
   memref::ViewOp view = getWholeView(buffer);
   std::optional<SmallVector<int64_t>> shape =
@@ -120,13 +121,13 @@ static Error checkRoot(Value root, MemRefLayoutAttrInterface encoding,
   if (layout->getExtraElements())
     return fail("this view has no room in its pool for the gaps of an "
                 "encoding; give it an allocation of its own");
-  std::string problem = collectTwins(view, buffers, roots);
+  std::string problem = collectAliasingViews(view, buffers, roots);
   return problem.empty()
              ? Error::success()
              : fail("this view cannot take an encoding: {0}", problem);
 }
 
-/// The tensor whose buffer `tensor` lives in, one op further up, or null.
+/// The tensor whose buffer the defining op of `tensor` reuses, or null.
 static Value getDestination(Value tensor) {
   Operation *op = tensor.getDefiningOp();
   if (auto filler = dyn_cast_if_present<DestinationStyleOpInterface>(op))
@@ -190,7 +191,7 @@ static MemRefLayoutAttrInterface addOuterDimension(Attribute encoding) {
   if (!shared)
     return cast<MemRefLayoutAttrInterface>(encoding);
   SharedParams params = shared.getEncoding();
-  // With one dimension it was the identity.
+  // An encoding of one dimension was the identity.
   if (params.order.size() == 1)
     params = {1, 1, 1, params.order};
   for (int64_t &dim : params.order)
@@ -199,7 +200,8 @@ static MemRefLayoutAttrInterface addOuterDimension(Attribute encoding) {
   return getEncodingAttr(context, params);
 }
 
-/// Upstream hands any user a stage, whether or not its types can say so.
+/// Upstream's `multiBuffer` hands each user a strided view of one stage, even
+/// if the user's types cannot express that. Refuses such users.
 static Error checkUsersTakeStages(Value memref) {
   for (OpOperand &use : memref.getUses()) {
     Operation *op = use.getOwner();
@@ -224,7 +226,8 @@ static Error checkUsersTakeStages(Value memref) {
   return Error::success();
 }
 
-/// Promotion allocates in the very loop whose trips are to share the stages.
+/// Moves `allocation` out of its loop. Promotion allocates inside the loop
+/// whose iterations are to share the stages.
 static void hoistFromItsLoop(RewriterBase &rewriter, Operation *allocation) {
   Operation *loop = allocation->getParentOp();
   SmallVector<Operation *> deallocations, users;
@@ -267,7 +270,7 @@ Expected<Operation *> addStages(RewriterBase &rewriter,
     if (isa<memref::CastOp>(user))
       rewriter.replaceOp(user, allocation);
   hoistFromItsLoop(rewriter, allocation);
-  // Its users are now all valid under any layout.
+  // The allocation's users are now all valid under any layout.
   std::optional<memref::AllocOp> staged =
       memref::multiBuffer(rewriter, allocation, stages, skipsAnalysis);
   if (!staged)

@@ -11,11 +11,11 @@ namespace mlir::swz {
 
 Operation *getOutermostOp(Operation *op);
 
-/// Where the buffer behind the memref or tensor `value` starts out.
+/// The value that allocates the buffer behind the memref or tensor `value`.
 llvm::Expected<Value> findOrigin(Value value);
 
-/// Gives `encoding` to the buffer of such an `origin`, and returns the ops that
-/// make it.
+/// Gives `encoding` to the buffer of `origin`, a result of `findOrigin`.
+/// Returns the ops that now allocate the buffer.
 llvm::Expected<SmallVector<Operation *>>
 encodeBuffer(RewriterBase &rewriter, Value origin,
              MemRefLayoutAttrInterface encoding);

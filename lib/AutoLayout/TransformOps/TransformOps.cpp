@@ -22,7 +22,8 @@ using namespace mlir::transform;
 #define GET_OP_CLASSES
 #include "AutoLayout/TransformOps.cpp.inc"
 
-/// A failure of `transform`, with a note at its place in the payload.
+/// A failure of `transform`, with a note at the error's location in the
+/// payload.
 static DiagnosedSilenceableFailure refuse(Operation *transform,
                                           llvm::Error error, Location payload) {
   DiagnosedSilenceableFailure failure = emitSilenceableFailure(transform);
@@ -203,7 +204,7 @@ DiagnosedSilenceableFailure SwzWavefrontsOp::apply(TransformRewriter &rewriter,
   llvm::append_range(options.blockSize, getBlockSize());
   SmallVector<Attribute> counts, ideals;
   for (Operation *target : state.getPayloadOps(getTarget())) {
-    // Its callees, globals and launches count too.
+    // The count also depends on the target's callees, globals and launches.
     Operation *top = getOutermostOp(target);
     SmallVector<Launch> all = findAllLaunches(top);
     size_t before = counts.size();

@@ -48,12 +48,12 @@ def SwzMultiBufferOp : Swz_TransformOp<"multibuffer", [
   let summary = "Gives an allocation stages, and keeps its encoding";
   let description = [{
     Does what `transform.memref.multibuffer` does, with the same attributes: each
-    trip of the loop that uses a `memref.alloc` gets the next of `factor` stages.
+    iteration of the loop that uses a `memref.alloc` gets the next of `factor` stages.
     The new allocation has the encoding of the old one, with the stage as its
     outermost dimension. It also takes the bytes that `promote` allocates, inside the loop.
 
     It consumes `target`. It is a silenceable failure if no loop can be found, or if
-    a user could not take a stage in place of the whole buffer; so canonicalize after
+    a user could not take a stage instead of the whole buffer; so canonicalize after
     `promote`, whose views are dynamic.
 
     ```text
@@ -129,7 +129,7 @@ def SwzWavefrontsOp : Swz_TransformOp<"wavefronts", [
     they would be with no conflict. `block_size` is for kernels that do not say.
 
     It is a silenceable failure if there is no kernel, or if a count is not exact.
-    With `allow_sampled`, an estimate is rounded and will do.
+    With `allow_sampled`, an estimate is accepted and rounded.
 
     ```text
     %count, %ideal = transform.swz.wavefronts %launch

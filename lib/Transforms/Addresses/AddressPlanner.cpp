@@ -7,14 +7,18 @@
 #include "Layout/Seams.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "llvm/Support/DebugLog.h"
 
 #include <numeric>
+
+#define DEBUG_TYPE "swz-addresses"
 
 namespace mlir::swz {
 
 namespace {
 
-/// What the parts that left the indices do to the place of the rest.
+/// How the parts that were taken out of the indices change the physical offset
+/// of the rest: it is XORed with `flips`, and then `distance` is added.
 struct Moves {
   BitSum flips, distance;
 };
@@ -22,17 +26,18 @@ struct Moves {
 /// Takes parts out of one index.
 class Splitter {
 public:
-  /// `place` is the layout's formula for this index alone.
+  /// `toPhysical` is the layout's formula with all other indices at 0.
   Splitter(BitSum &index, ArrayRef<int64_t> seams, bool isDivided,
-           int64_t flipped, function_ref<Formula(int64_t)> place, Moves &moves)
+           int64_t flipped, function_ref<Formula(int64_t)> toPhysical,
+           Moves &moves)
       : index(index), seams(seams), isDivided(isDivided), flipped(flipped),
-        place(place), moves(moves) {}
+        toPhysical(toPhysical), moves(moves) {}
 
   /// Atoms in more than `depth` loops change faster than the rest.
   void run(unsigned depth);
 
 private:
-  std::optional<int64_t> getPlace(int64_t part) const;
+  std::optional<int64_t> getPhysical(int64_t part) const;
   bool carries(const BitSum &rest, int64_t part) const;
   bool takeTerms(function_ref<bool(BitTerm)> isChosen);
   bool takePart(int64_t part);
@@ -44,7 +49,7 @@ private:
   int64_t period = seams.empty() ? 1 : 2 * seams.back();
   bool isDivided;
   int64_t flipped;
-  function_ref<Formula(int64_t)> place;
+  function_ref<Formula(int64_t)> toPhysical;
   Moves &moves;
 };
 
@@ -74,30 +79,33 @@ bool Splitter::carries(const BitSum &rest, int64_t part) const {
   int64_t lower = 1, lowerMost = 0;
   return llvm::any_of(seams, [&](int64_t seam) {
     int64_t most = getMostRemainder(rest, seam);
-    int64_t room = seam - llvm::mod(part, seam);
+    int64_t untilSeam = seam - llvm::mod(part, seam);
     if (seam % lower == 0)
       most = std::min(most, seam - lower + lowerMost);
-    for (int64_t unit = 2 * lower; most >= room && seam % unit == 0; unit *= 2)
+    for (int64_t unit = 2 * lower; most >= untilSeam && seam % unit == 0;
+         unit *= 2)
       most = std::min(most, seam - unit + getMostRemainder(rest, unit));
     lower = seam;
     lowerMost = most;
-    return most >= room;
+    return most >= untilSeam;
   });
 }
 
-std::optional<int64_t> Splitter::getPlace(int64_t part) const {
-  // A larger part is placed differently in 32 bits than it is here.
+std::optional<int64_t> Splitter::getPhysical(int64_t part) const {
+  // The formula wraps at 32 bits at run time but not here, so it would give
+  // another offset for a larger part.
   constexpr unsigned kMaxBits = 31;
   if (part > 0 && llvm::isInt<kMaxBits>(part))
-    return place(part).getConstant();
-  // Whole periods move an element in proportion.
+    return toPhysical(part).getConstant();
+  // For multiples of the period, the physical offset is proportional to `part`.
   if (part % period || !llvm::isInt<kMaxBits>(period) ||
       llvm::any_of(seams, [&](int64_t seam) { return period % seam; }))
     return std::nullopt;
-  return (place(period) * (part / period)).getConstant();
+  return (toPhysical(period) * (part / period)).getConstant();
 }
 
-/// On a diagonal, one bit comes out of several indices.
+/// Adds `term` to `sum`. One bit can come from several indices, as on a
+/// diagonal, and `op` then joins its weights.
 static void join(BitSum &sum, BitTerm term, IntegerOp op) {
   for (BitTerm &known : sum.terms)
     if (known.atom == term.atom && known.bit == term.bit)
@@ -110,7 +118,7 @@ bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
   for (size_t next = before; next--;) {
     BitTerm term = index.terms[next];
     std::optional<int64_t> to =
-        isChosen(term) ? getPlace(term.weight) : std::nullopt;
+        isChosen(term) ? getPhysical(term.weight) : std::nullopt;
     if (!to)
       continue;
     index.terms.erase(index.terms.begin() + next);
@@ -125,7 +133,7 @@ bool Splitter::takeTerms(function_ref<bool(BitTerm)> isChosen) {
 }
 
 bool Splitter::takePart(int64_t part) {
-  std::optional<int64_t> to = getPlace(part);
+  std::optional<int64_t> to = getPhysical(part);
   if (!to)
     return false;
   index.constant -= part;
@@ -138,8 +146,9 @@ bool Splitter::takePart(int64_t part) {
   return true;
 }
 
-/// Tries each digit of the constant, from one seam up to the next. Of one that
-/// carries, the low bits may still fit in a gap between the terms.
+/// Takes out as much of the constant as it can, one digit at a time. A digit is
+/// the part from one seam up to the next. If a digit would carry, its low bits
+/// may still fit in a gap between the terms.
 bool Splitter::takeConstant() {
   int64_t before = index.constant, lower = before;
   auto take = [&](int64_t seam) {
@@ -157,8 +166,9 @@ bool Splitter::takeConstant() {
 }
 
 void Splitter::run(unsigned depth) {
-  // Taking only some bits of a number that is never a constant costs masks.
-  llvm::SmallPtrSet<const Step *, 4> tangled;
+  // Taking out only some bits of an atom that never becomes a constant would
+  // cost masks, so such an atom stays whole.
+  llvm::SmallPtrSet<const FormulaNode *, 4> tangled;
   for (BitTerm term : index.terms)
     if (term.weight % period)
       tangled.insert(term.atom);
@@ -166,14 +176,14 @@ void Splitter::run(unsigned depth) {
     return term.atom->isUnrolled ||
            (term.atom->depth > depth && !tangled.contains(term.atom));
   };
-  // Each part that goes leaves more room for the others.
+  // Taking out one part can stop another from carrying, so repeat.
   for (bool hasChanged = true; hasChanged;) {
     hasChanged = takeConstant();
     hasChanged |= takeTerms(isChosen);
   }
 }
 
-/// The loops around the atom that changes most slowly.
+/// The number of loops around the atom that changes most slowly.
 static unsigned getLeastDepth(ArrayRef<BitSum> indices) {
   unsigned depth = ~0U;
   for (const BitSum &index : indices)
@@ -204,13 +214,16 @@ void AddressPlanner::dropUnprovedCoordinates(Position &position, int64_t reach,
              1U << term.bit >= lanes;
     });
     auto bounds = sum.getRange();
-    if (!bounds || !isInside(bounds->first, bounds->second))
+    if (!bounds || !isInside(bounds->first, bounds->second)) {
+      LDBG() << "dropping the coordinates at " << op->getLoc() << ": index "
+             << dim << " may leave its dimension";
       position.coordinates.reset();
+    }
   }
 }
 
 /// Coordinates need no division, and show that no column carries into the row.
-/// But they may be only the pieces of one number.
+/// But if they were all computed from one flat index, the offset is cheaper.
 bool AddressPlanner::usesCoordinates(const Layout &layout,
                                      const Position &position) {
   Seams seams(layout);
@@ -233,7 +246,7 @@ bool AddressPlanner::usesCoordinates(const Layout &layout,
 }
 
 Formula AddressPlanner::getOffset(const Layout &layout,
-                                  const Position &position, int64_t step,
+                                  const Position &position, int64_t distance,
                                   unsigned width) {
   auto getExtent = [&](int64_t dim) {
     return Formula(sums.formulas.getInput({Symbol::Kind::Size, position.base,
@@ -243,59 +256,66 @@ Formula AddressPlanner::getOffset(const Layout &layout,
   AddressBuilder<Formula> builder(layout, getExtent);
   Seams seams(layout);
   Moves moves;
-  auto finish = [&](Formula place) {
+  auto finish = [&](Formula physical) {
     for (Formula field :
          sums.getFields(moves.flips.terms, width, IntegerOp::Xor))
-      place = place ^ field;
-    place = place ^ moves.flips.constant;
-    return llvm::sum_of(sums.getFields(moves.distance.terms, width), place) +
+      physical = physical ^ field;
+    physical = physical ^ moves.flips.constant;
+    return llvm::sum_of(sums.getFields(moves.distance.terms, width), physical) +
            moves.distance.constant;
   };
 
   if (position.coordinates && usesCoordinates(layout, position)) {
+    LDBG() << "mapping " << position.offset + distance << " through "
+           << layout.str() << " from its coordinates";
     SmallVector<AffineExpr, 4> at = *position.coordinates;
-    at.back() = at.back() + step;
+    at.back() = at.back() + distance;
     auto indices = llvm::map_to_vector<4>(
         at, [&](AffineExpr expr) { return sums.get(expr, position); });
     unsigned depth = getLeastDepth(indices);
     SmallVector<Formula, 4> coordinates;
     for (size_t dim = 0; dim < indices.size(); ++dim) {
-      auto place = [&](int64_t part) {
+      auto toPhysical = [&](int64_t part) {
         SmallVector<Formula, 4> alone(indices.size());
         alone[dim] = part;
         return builder.fromCoordinates(alone);
       };
       Splitter(indices[dim], seams.ofCoordinates[dim], /*isDivided=*/false,
-               seams.flipped, place, moves)
+               seams.flipped, toPhysical, moves)
           .run(depth);
       coordinates.push_back(sums.getFormula(indices[dim], width));
     }
     return finish(builder.fromCoordinates(coordinates));
   }
 
-  BitSum offset = sums.get(position.offset + step, position);
-  auto place = [&](int64_t part) { return builder.fromOffset(part); };
-  auto placeRest = [&] {
+  LDBG() << "mapping " << position.offset + distance << " through "
+         << layout.str() << " from its logical offset";
+  BitSum offset = sums.get(position.offset + distance, position);
+  auto toPhysical = [&](int64_t part) { return builder.fromOffset(part); };
+  auto mapRest = [&] {
     if (seams.ofOffset)
       Splitter(offset, *seams.ofOffset, seams.dividesOffset, seams.flipped,
-               place, moves)
+               toPhysical, moves)
           .run(getLeastDepth(offset));
     return builder.fromOffset(sums.getFormula(offset, width));
   };
-  Formula rest = placeRest();
-  // An XOR never carries: this is a butterfly's partner, `first ^ span`.
+  Formula rest = mapRest();
+  // An XOR never carries, so a linear layout maps `first ^ span`, the partner
+  // in a butterfly, by mapping each operand.
   Value whole = seams.isLinear ? sums.getWhole(offset) : Value();
   auto partner = whole ? whole.getDefiningOp<arith::XOrIOp>() : nullptr;
   if (!partner || getIntegerWidth(whole.getType()) < width)
     return finish(rest);
   Formula span = sums.getFormula(sums.get(partner.getRhs()), width);
-  if (span.getStep() && !span.getStep()->isUnrolled)
+  if (span.getNode() && !span.getNode()->isUnrolled)
     return finish(rest);
   Moves outer = std::exchange(moves, {});
   offset = sums.get(partner.getLhs());
-  rest = finish(placeRest()) ^ builder.fromOffset(span);
+  rest = finish(mapRest()) ^ builder.fromOffset(span);
   moves = outer;
   return finish(rest);
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

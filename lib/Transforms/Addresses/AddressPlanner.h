@@ -9,13 +9,13 @@
 //
 //     row * 64 + (col ^ ((row << 2) & 28))
 //
-// But no compiler moves a sum out of an XOR, so each trip and each neighbouring
-// load would compute all of that again. Instead, every part of an index that
+// But no compiler moves a sum out of an XOR, so each iteration and each
+// neighbouring load would recompute it. Instead, every part of an index that
 // is a constant, or that changes faster than the rest, is taken out if adding
 // it carries across none of the layout's seams (see Seams.h). Here that holds
 // for 8 k, 32 and 16, and leaves
 //
-//     (base ^ 16) + 512 k + 32       base = the place of [t / 4, t % 4 * 4]
+//     (base ^ 16) + 512 k + 32       base = the offset of [t / 4, t % 4 * 4]
 //
 // `base` is computed once for each thread, the XOR once for each different
 // constant, and the rest is an immediate offset when the loop is unrolled.
@@ -44,12 +44,13 @@ public:
   void dropUnprovedCoordinates(Position &position, int64_t reach, Operation *op,
                                unsigned lanes = kWarpLanes);
 
-  /// The physical offset under `layout` of the element `step` past `position`,
-  /// in `width` bits. If `position` has coordinates, they must be valid.
+  /// The physical offset under `layout` of the element `distance` past
+  /// `position`, in `width` bits. If `position` has coordinates, they must be
+  /// valid.
   Formula getOffset(const Layout &layout, const Position &position,
-                    int64_t step, unsigned width);
+                    int64_t distance, unsigned width);
 
-  /// Whether that starts from the coordinates, and not from the logical offset.
+  /// Whether `getOffset` starts from the coordinates, not the logical offset.
   bool usesCoordinates(const Layout &layout, const Position &position);
 
 private:

@@ -91,7 +91,7 @@ static std::optional<BitSum> getRemainder(const BitSum &sum, int64_t divisor) {
 }
 
 static std::optional<BitSum> mask(BitSum sum, int64_t bits) {
-  // Nothing carries downwards, so what lies above the mask can go first.
+  // Carries only go upwards, so the bits above the mask can be dropped first.
   uint64_t reach =
       llvm::maskTrailingOnes<uint64_t>(llvm::bit_width<uint64_t>(bits));
   sum = transform(sum, [&](int64_t n) { return n & reach; });

@@ -9,7 +9,7 @@ namespace mlir::swz {
 
 /// `weight` if `bit` of `atom` is set, and otherwise 0.
 struct BitTerm {
-  const Step *atom;
+  const FormulaNode *atom;
   unsigned bit;
   int64_t weight;
 
@@ -38,8 +38,8 @@ BitSum scale(const BitSum &sum, int64_t factor);
 /// The bits that are set in some value of `sum`, and perhaps more.
 uint64_t getPossibleBits(const BitSum &sum);
 
-/// Whether `sum` is the very value of a signed number of `width` bits, and with
-/// `isUnsigned` of an unsigned one too.
+/// Whether `sum` always fits a signed integer of `width` bits without wrapping,
+/// and with `isUnsigned` an unsigned one too.
 bool isExact(const BitSum &sum, unsigned width, bool isUnsigned);
 
 /// `op` on numbers of `width` bits, if a sum can express the result. Such a sum

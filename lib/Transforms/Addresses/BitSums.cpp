@@ -10,16 +10,17 @@ namespace mlir::swz {
 
 using Op = IntegerOp;
 
-BitSum BitSums::makeAtom(const Step &atom, const llvm::KnownBits &known) {
+BitSum BitSums::makeAtom(const FormulaNode &atom,
+                         const llvm::KnownBits &known) {
   llvm::KnownBits wide = known.sextOrTrunc(64);
-  auto [open, ones] =
+  auto [unknown, ones] =
       atomBits
           .try_emplace(&atom, ~(wide.Zero | wide.One).getZExtValue(),
                        wide.One.getZExtValue())
           .first->second;
   BitSum sum{{}, static_cast<int64_t>(ones)};
   for (unsigned bit = 0; bit < 64; ++bit)
-    if (open >> bit & 1)
+    if (unknown >> bit & 1)
       sum.terms.push_back(
           {&atom, bit, static_cast<int64_t>(uint64_t{1} << bit)});
   return sum;
@@ -44,7 +45,7 @@ std::optional<BitSum> BitSums::divideNarrowly(Op op, const BitSum &lhs,
   Formula result =
       (isRemainder ? dividend % rhs.constant : dividend / rhs.constant)
           .resize(64);
-  if (!result.getStep())
+  if (!result.getNode())
     return std::nullopt;
   llvm::KnownBits known(64);
   known.Zero.setBitsFrom(llvm::bit_width<uint64_t>(
@@ -52,7 +53,7 @@ std::optional<BitSum> BitSums::divideNarrowly(Op op, const BitSum &lhs,
   if (isRemainder)
     known.Zero.setLowBits(
         llvm::countr_zero(getPossibleBits(lhs) | rhs.constant));
-  BitSum atom = makeAtom(*result.getStep(), known);
+  BitSum atom = makeAtom(*result.getNode(), known);
   noteDivision(op, atom, lhs, rhs, 64);
   return atom;
 }
@@ -76,7 +77,7 @@ BitSum BitSums::combineAffine(Op op, const BitSum &lhs, const BitSum &rhs) {
     known.One = sum.terms.empty() ? sum.constant : 0;
     return known;
   };
-  BitSum atom = makeAtom(*result.getStep(),
+  BitSum atom = makeAtom(*result.getNode(),
                          computeBits(op, getKnown(lhs), getKnown(rhs)));
   noteDivision(op, atom, lhs, rhs, 64);
   return atom;
@@ -106,7 +107,7 @@ void BitSums::noteDivision(Op op, const BitSum &atom, const BitSum &lhs,
       Division{atom, lhs, number, isRemainder, isUnsigned && !isNatural});
 }
 
-/// Puts `x` for each `x / d * d + x % d`.
+/// Replaces each `x / d * d + x % d` in `sum` by `x`.
 BitSum BitSums::undoDivisions(BitSum sum) const {
   SmallVector<std::pair<const Division *, int64_t>> present;
   for (BitTerm term : sum.terms)
@@ -141,7 +142,7 @@ std::optional<BitSum> BitSums::computeCounter(Value value) {
   if (!range || range->first >= loop->end ||
       !isExact(start, getIntegerWidth(value.getType()), /*isUnsigned=*/true))
     return std::nullopt;
-  // No compiler unrolls a loop whose length varies by more than its last trip.
+  // No compiler unrolls a loop whose trip count varies by more than one.
   if (range->second - range->first >= loop->step)
     return std::nullopt;
   llvm::KnownBits known(64);
@@ -196,7 +197,8 @@ std::optional<BitSum> BitSums::compute(Value value) {
 BitSum BitSums::get(Value value) {
   if (auto found = sums.find(value); found != sums.end())
     return found->second;
-  // Past these, a value is an atom. They keep the work linear.
+  // A value with deeper operands or more terms becomes an atom, which keeps the
+  // work linear.
   constexpr int kMaxDepth = 64;
   constexpr size_t kMaxTerms = 256;
   ++depth;
@@ -224,7 +226,7 @@ BitSum BitSums::get(AffineExpr expr, const Position &position) {
 }
 
 size_t BitSums::countDivisions(const BitSum &sum) const {
-  llvm::SmallPtrSet<const Step *, 4> atoms;
+  llvm::SmallPtrSet<const FormulaNode *, 4> atoms;
   for (BitTerm term : sum.terms)
     if (divisions.contains(term.atom))
       atoms.insert(term.atom);
@@ -253,7 +255,8 @@ SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
   });
   SmallVector<Formula> fields;
   while (!rest.empty()) {
-    // A field is the bits of one atom whose weights double with their place.
+    // A field is a run of bits of one atom whose weights double from bit to
+    // bit.
     BitTerm first = rest.front();
     uint64_t weight = first.weight, field = 0;
     bool isAlone = join == Op::Xor && !llvm::isPowerOf2_64(weight);
@@ -272,8 +275,8 @@ SmallVector<Formula> BitSums::getFields(ArrayRef<BitTerm> terms, unsigned width,
     Formula atom = *first.atom;
     atom = field == cut(field) ? atom.resize(width) >> shift
                                : (atom >> shift).resize(width);
-    auto [open, ones] = atomBits.at(first.atom);
-    if (uint64_t others = ((open & ~field) | ones) >> shift;
+    auto [unknown, ones] = atomBits.at(first.atom);
+    if (uint64_t others = ((unknown & ~field) | ones) >> shift;
         cut(static_cast<uint64_t>(factor) * (others & -others)))
       atom = atom & static_cast<int64_t>(field >> shift);
     fields.push_back(atom * factor);

@@ -11,7 +11,7 @@
 //
 // Masks, shifts and divisions just drop or scale weights, so it does not matter
 // how an index was spelled, or that a view took it apart and put it together.
-// The counter of `for i = t to 1024 step 256` is t plus an atom of two bits.
+// In `for i = t to 1024 step 256`, i is t plus an atom of two bits.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,23 +23,24 @@
 
 namespace mlir::swz {
 
-/// It remembers its answers, so no integer may change between questions.
+/// Writes integers as sums over bits. Results are cached, so no integer in the
+/// IR may change between queries.
 class BitSums {
 public:
   explicit BitSums(IndexBits &bits) : bits(bits) {}
 
   BitSum get(Value value);
-  /// One of `position`'s expressions.
+  /// The sum for `expr`, one of `position`'s expressions.
   BitSum get(AffineExpr expr, const Position &position);
 
-  /// The atoms of `sum` that are quotients or remainders.
+  /// The number of atoms in `sum` that are quotients or remainders.
   size_t countDivisions(const BitSum &sum) const;
 
-  /// The integer of the program that is the whole of `sum`, or null.
+  /// The SSA value that equals `sum`, or null.
   Value getWhole(const BitSum &sum) const;
 
-  /// The arithmetic of `width` bits that joins `terms` by `Add` or `Xor`, with
-  /// the most constant first. Each formula moves a field of bits at once.
+  /// Formulas of `width` bits that give `terms` when joined by `Add` or `Xor`.
+  /// Each moves one field of bits, and the slowest to change comes first.
   SmallVector<Formula> getFields(ArrayRef<BitTerm> terms, unsigned width,
                                  IntegerOp join = IntegerOp::Add) const;
   Formula getFormula(const BitSum &sum, unsigned width) const;
@@ -50,7 +51,7 @@ private:
   std::optional<BitSum> compute(Value value);
   std::optional<BitSum> computeCounter(Value value);
   BitSum combineAffine(IntegerOp op, const BitSum &lhs, const BitSum &rhs);
-  BitSum makeAtom(const Step &atom, const llvm::KnownBits &known);
+  BitSum makeAtom(const FormulaNode &atom, const llvm::KnownBits &known);
   BitSum makeAtom(Value value);
   std::optional<BitSum> divideNarrowly(IntegerOp op, const BitSum &lhs,
                                        const BitSum &rhs);
@@ -68,11 +69,11 @@ private:
   BitSum undoDivisions(BitSum sum) const;
 
   IndexBits &bits;
-  DenseMap<const Step *, Division> divisions;
+  DenseMap<const FormulaNode *, Division> divisions;
   int depth = 0;
   DenseMap<Value, BitSum> sums;
   /// The bits of each atom that have a term, and those that are always set.
-  DenseMap<const Step *, std::pair<uint64_t, uint64_t>> atomBits;
+  DenseMap<const FormulaNode *, std::pair<uint64_t, uint64_t>> atomBits;
 };
 
 } // namespace mlir::swz

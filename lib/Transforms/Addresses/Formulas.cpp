@@ -26,8 +26,8 @@ std::optional<CountedLoop> CountedLoop::get(Value value) {
   return counted;
 }
 
-/// Whether `value` is at most `ops` ops on constants and on the counters of
-/// loops with constant bounds.
+/// Whether `value` is computed in at most `ops` ops from constants and the
+/// induction variables of loops with constant bounds.
 static bool isKnownWhenUnrolled(Value value, int ops = 3) {
   Operation *op = value.getDefiningOp();
   if (!op) {
@@ -55,60 +55,62 @@ static unsigned countLoops(Value value) {
   return loops;
 }
 
-const Step &Formulas::getInput(const Symbol &symbol) {
-  const Step *&step = inputs[{symbol.value, symbol.kind, symbol.dim}];
-  if (!step)
-    step = &steps.emplace_back(Step{this, static_cast<unsigned>(steps.size()),
-                                    symbol, IntegerOp::CastS, 0, 0, 64,
-                                    countLoops(symbol.value),
-                                    symbol.kind == Symbol::Kind::Index &&
-                                        isKnownWhenUnrolled(symbol.value)});
-  return *step;
+const FormulaNode &Formulas::getInput(const Symbol &symbol) {
+  const FormulaNode *&node = inputs[{symbol.value, symbol.kind, symbol.dim}];
+  if (!node)
+    node = &nodes.emplace_back(
+        FormulaNode{this, static_cast<unsigned>(nodes.size()), symbol,
+                    IntegerOp::CastS, 0, 0, 64, countLoops(symbol.value),
+                    symbol.kind == Symbol::Kind::Index &&
+                        isKnownWhenUnrolled(symbol.value)});
+  return *node;
 }
 
-const Step &Formulas::getProgress(Value counter, Formula start) {
-  const Step &input = getInput({Symbol::Kind::Index, counter});
+const FormulaNode &Formulas::getProgress(Value inductionVar, Formula start) {
+  const FormulaNode &input = getInput({Symbol::Kind::Index, inductionVar});
   if (start.getConstant() == 0)
     return input;
-  Step &progress = get(IntegerOp::Sub, input, start, input.width);
+  FormulaNode &progress = get(IntegerOp::Sub, input, start, input.width);
   progress.isUnrolled = true;
   return progress;
 }
 
-Step &Formulas::get(IntegerOp op, Formula lhs, Formula rhs, unsigned width) {
-  Step *&step =
-      results[{op, {lhs.step, lhs.constant}, {rhs.step, rhs.constant}}];
-  if (step)
-    return *step;
-  step = &steps.emplace_back(Step{this, static_cast<unsigned>(steps.size()),
-                                  std::nullopt, op, lhs, rhs, width,
-                                  /*depth=*/0, /*isUnrolled=*/true});
-  for (const Step *operand : {lhs.step, rhs.step})
+FormulaNode &Formulas::get(IntegerOp op, Formula lhs, Formula rhs,
+                           unsigned width) {
+  FormulaNode *&node =
+      results[{op, {lhs.node, lhs.constant}, {rhs.node, rhs.constant}}];
+  if (node)
+    return *node;
+  node =
+      &nodes.emplace_back(FormulaNode{this, static_cast<unsigned>(nodes.size()),
+                                      std::nullopt, op, lhs, rhs, width,
+                                      /*depth=*/0, /*isUnrolled=*/true});
+  for (const FormulaNode *operand : {lhs.node, rhs.node})
     if (operand) {
-      step->depth = std::max(step->depth, operand->depth);
-      step->isUnrolled &= operand->isUnrolled;
+      node->depth = std::max(node->depth, operand->depth);
+      node->isUnrolled &= operand->isUnrolled;
     }
-  return *step;
+  return *node;
 }
 
 Formula Formula::resize(unsigned width) const {
-  if (!step || step->width == width)
+  if (!node || node->width == width)
     return *this;
-  if (step->op == IntegerOp::CastU && width < step->width)
-    return step->lhs;
-  return step->owner->get(IntegerOp::CastU, *this, 0, width);
+  if (node->op == IntegerOp::CastU && width < node->width)
+    return node->lhs;
+  return node->owner->get(IntegerOp::CastU, *this, 0, width);
 }
 
 Formula Formula::combine(IntegerOp op, Formula lhs, Formula rhs) {
   using Op = IntegerOp;
-  if (!lhs.step && !rhs.step) {
+  if (!lhs.node && !rhs.node) {
     computeNumbers(op, lhs.constant, rhs.constant);
     return lhs;
   }
-  if (!lhs.step && llvm::is_contained({Op::Add, Op::Mul, Op::And, Op::Xor}, op))
+  if (!lhs.node && llvm::is_contained({Op::Add, Op::Mul, Op::And, Op::Xor}, op))
     std::swap(lhs, rhs);
-  const Step &typed = lhs.step ? *lhs.step : *rhs.step;
-  if (rhs.step)
+  const FormulaNode &typed = lhs.node ? *lhs.node : *rhs.node;
+  if (rhs.node)
     return typed.owner->get(op, lhs, rhs, typed.width);
 
   // The operand is nearly always small. One that is not must still not make

@@ -1,9 +1,8 @@
 //===- Formulas.h - Address arithmetic before it is IR ----------*- C++ -*-===//
 //
 // Addresses are first built as a graph in which equal computations are one
-// step. `swz-lower` turns each step into an op, outside as many loops as it
-// can, and `swz-auto-swizzle` counts the steps of layouts that it may never
-// apply.
+// node. `swz-lower` makes an op of each node, outside as many loops as it can,
+// and `swz-auto-swizzle` counts the nodes of layouts that it may never apply.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,18 +17,19 @@
 namespace mlir::swz {
 
 class Formulas;
-struct Step;
+struct FormulaNode;
 
-/// A constant, or a step. Arithmetic wraps; division and `>>` are unsigned.
+/// A constant, or a node of the graph. Arithmetic wraps; division and `>>` are
+/// unsigned.
 class Formula {
 public:
   /*implicit*/ Formula(int64_t constant = 0) : constant(constant) {}
-  /*implicit*/ Formula(const Step &step) : step(&step) {}
+  /*implicit*/ Formula(const FormulaNode &node) : node(&node) {}
 
   /// Null for a constant.
-  const Step *getStep() const { return step; }
+  const FormulaNode *getNode() const { return node; }
   std::optional<int64_t> getConstant() const {
-    return step ? std::nullopt : std::optional(constant);
+    return node ? std::nullopt : std::optional(constant);
   }
 
   static Formula combine(IntegerOp op, Formula lhs, Formula rhs);
@@ -51,47 +51,47 @@ private:
     return combine(op, *this, rhs);
   }
 
-  const Step *step = nullptr;
+  const FormulaNode *node = nullptr;
   int64_t constant = 0;
 };
 
-/// A number from the program, sign-extended, or one op on two formulas.
-struct Step {
+/// An input from the program, sign-extended, or one op on two formulas.
+struct FormulaNode {
   Formulas *owner;
-  /// Steps are numbered as they are made, so their order is reproducible.
+  /// Nodes are numbered as they are made, so their order is reproducible.
   unsigned number;
   std::optional<Symbol> input;
   IntegerOp op;
   Formula lhs, rhs;
   /// 32 or 64.
   unsigned width;
-  /// The loops around the deepest of its inputs.
+  /// The number of loops around the most deeply nested of its inputs.
   unsigned depth;
   /// Whether it becomes a constant once the loops around it are unrolled.
   bool isUnrolled;
 };
 
-/// Owns steps, and makes each only once.
+/// Owns the nodes, and makes each only once.
 class Formulas {
 public:
   Formulas() = default;
   Formulas(const Formulas &) = delete;
   Formulas &operator=(const Formulas &) = delete;
 
-  const Step &getInput(const Symbol &symbol);
+  const FormulaNode &getInput(const Symbol &symbol);
 
-  /// How far the loop whose counter is `counter` has come from `start`. The
-  /// loop's end and step are constant.
-  const Step &getProgress(Value counter, Formula start);
+  /// `inductionVar - start`, for a loop whose end and step are constant.
+  const FormulaNode &getProgress(Value inductionVar, Formula start);
 
 private:
   friend class Formula;
-  Step &get(IntegerOp op, Formula lhs, Formula rhs, unsigned width);
+  FormulaNode &get(IntegerOp op, Formula lhs, Formula rhs, unsigned width);
 
-  std::deque<Step> steps;
-  DenseMap<std::tuple<Value, Symbol::Kind, unsigned>, const Step *> inputs;
-  using Operand = std::pair<const Step *, int64_t>;
-  DenseMap<std::tuple<IntegerOp, Operand, Operand>, Step *> results;
+  std::deque<FormulaNode> nodes;
+  DenseMap<std::tuple<Value, Symbol::Kind, unsigned>, const FormulaNode *>
+      inputs;
+  using Operand = std::pair<const FormulaNode *, int64_t>;
+  DenseMap<std::tuple<IntegerOp, Operand, Operand>, FormulaNode *> results;
 };
 
 /// A loop with a constant end and step, neither of them negative.
@@ -99,7 +99,7 @@ struct CountedLoop {
   OpFoldResult start;
   int64_t end, step;
 
-  /// The loop that `value` counts, if it is of that kind.
+  /// The loop whose induction variable is `value`, if it is a counted loop.
   static std::optional<CountedLoop> get(Value value);
 };
 

@@ -11,8 +11,8 @@ namespace mlir::swz {
 /// Whether `op` makes a new tensor, which will get a buffer of its own.
 bool allocatesTensor(Operation *op);
 
-/// Replaces such an `op` by a `swz.alloc_tensor` with `encoding`, and returns
-/// that. Fails if the encoding does not fit.
+/// Replaces `op`, for which `allocatesTensor` holds, by a `swz.alloc_tensor`
+/// with `encoding`, and returns the new op. Fails if the encoding does not fit.
 llvm::Expected<Operation *> encodeTensor(RewriterBase &rewriter, Operation *op,
                                          MemRefLayoutAttrInterface encoding);
 

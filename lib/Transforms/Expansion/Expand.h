@@ -14,7 +14,7 @@ namespace mlir::swz {
 size_t expandCompoundOps(RewriterBase &rewriter, Operation *top,
                          function_ref<bool(OpOperand &)> filter);
 
-/// The part of the above that deals with the vector dialect.
+/// Expands one compound op of the vector dialect, for `expandCompoundOps`.
 void expandVectorOp(Operation *op, IntRewriter &b);
 
 } // namespace mlir::swz

@@ -39,7 +39,7 @@ public:
   Value move(Value data, bool isStore);
 
 private:
-  Int getRoom(size_t dim, const Int &index);
+  Int countRemaining(size_t dim, const Int &index);
   Value moveRow(ArrayRef<int64_t> at, ArrayRef<Value> indices, Value row,
                 bool isStore);
   Value guard(const Int &condition, Value fallback,
@@ -65,7 +65,7 @@ static Value insert(IntRewriter &b, Value part, Value vector,
 }
 
 /// The elements from `index` to the end of the box's dimension `dim`.
-Int BoxMover::getRoom(size_t dim, const Int &index) {
+Int BoxMover::countRemaining(size_t dim, const Int &index) {
   MemRefType type = getMemRefType(box.memref);
   int64_t along = box.dims[dim];
   if (!type.isDynamicDim(along))
@@ -97,11 +97,12 @@ Value BoxMover::moveRow(ArrayRef<int64_t> at, ArrayRef<Value> indices,
                         Value row, bool isStore) {
   int64_t width = box.shape.back();
   Value mask = box.mask ? extract(b, box.mask, at) : Value();
-  Int room =
-      box.inBounds.back() ? width : getRoom(at.size(), b.wrap(indices.back()));
-  if (room.getConstant().value_or(0) < width) {
+  Int remaining = box.inBounds.back()
+                      ? width
+                      : countRemaining(at.size(), b.wrap(indices.back()));
+  if (remaining.getConstant().value_or(0) < width) {
     Value inside = vector::CreateMaskOp::create(
-        b, VectorType::get({width}, b.getI1Type()), b.getIndex(room));
+        b, VectorType::get({width}, b.getI1Type()), b.getIndex(remaining));
     mask = mask ? arith::AndIOp::create(b, mask, inside) : inside;
   }
 
@@ -146,7 +147,7 @@ Value BoxMover::move(Value data, bool isStore) {
       Int index = b.wrap(indices[box.dims[dim]]) + step;
       indices[box.dims[dim]] = b.getIndex(index);
       if (!box.inBounds[dim])
-        condition = both(condition, 0 < getRoom(dim, index));
+        condition = both(condition, 0 < countRemaining(dim, index));
     }
     if (box.mask && !byRows) {
       SmallVector<int64_t> bit = at;

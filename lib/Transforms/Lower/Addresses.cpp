@@ -27,8 +27,9 @@ static Type getType(Builder &b, unsigned width) {
   return width == 64 ? Type(b.getIndexType()) : b.getIntegerType(width);
 }
 
-/// The op around `block`, if arithmetic can leave it and stay in its thread.
-static Operation *getOpenParent(Block *block) {
+/// The op around `block`, if arithmetic can be hoisted out of it and still run
+/// in the same thread.
+static Operation *getHoistableParent(Block *block) {
   Operation *parent = block->getParentOp();
   return isa<scf::ForOp, scf::WhileOp, scf::IfOp, affine::AffineForOp,
              affine::AffineIfOp>(parent)
@@ -38,12 +39,12 @@ static Operation *getOpenParent(Block *block) {
 
 /// Moves `b` out of the loops in which none of `operands` changes.
 static void leaveLoops(OpBuilder &b, ValueRange operands) {
-  for (Operation *parent = getOpenParent(b.getInsertionBlock());
+  for (Operation *parent = getHoistableParent(b.getInsertionBlock());
        parent && llvm::none_of(operands,
                                [&](Value operand) {
                                  return parent->isAncestor(getOwner(operand));
                                });
-       parent = getOpenParent(parent->getBlock()))
+       parent = getHoistableParent(parent->getBlock()))
     if (isa<LoopLikeOpInterface>(parent))
       b.setInsertionPoint(parent);
 }
@@ -63,13 +64,13 @@ Value AddressEmitter::emit(const Symbol &symbol) {
   return kind == Symbol::Kind::Size ? op.getSizes()[dim] : op.getStrides()[dim];
 }
 
-Value AddressEmitter::build(const Step &step, Value lhs, Value rhs) {
+Value AddressEmitter::build(const FormulaNode &node, Value lhs, Value rhs) {
   AffineExpr dividend = b.getAffineDimExpr(0);
-  int64_t divisor = step.rhs.getConstant().value_or(1);
+  int64_t divisor = node.rhs.getConstant().value_or(1);
   auto expand = [&](AffineExpr expr) {
     return affine::expandAffineExpr(b, b.getLoc(), expr, lhs, {});
   };
-  switch (step.op) {
+  switch (node.op) {
   case IntegerOp::Add:
     return arith::AddIOp::create(b, lhs, rhs);
   case IntegerOp::Sub:
@@ -95,10 +96,10 @@ Value AddressEmitter::build(const Step &step, Value lhs, Value rhs) {
   case IntegerOp::Mod:
     return expand(dividend % divisor);
   default:
-    assert((step.op == IntegerOp::CastS || step.op == IntegerOp::CastU) &&
+    assert((node.op == IntegerOp::CastS || node.op == IntegerOp::CastU) &&
            "no formula has another op");
-    Type type = getType(b, step.width);
-    return b.get(step.width == 64 && !step.input ? b.wrap(lhs)
+    Type type = getType(b, node.width);
+    return b.get(node.width == 64 && !node.input ? b.wrap(lhs)
                                                  : b.wrap(lhs, type),
                  type);
   }
@@ -107,43 +108,45 @@ Value AddressEmitter::build(const Step &step, Value lhs, Value rhs) {
 Value AddressEmitter::emit(Formula formula, unsigned width) {
   if (std::optional<int64_t> constant = formula.getConstant())
     return b.getConstant(*constant, getType(b, width));
-  const Step &step = *formula.getStep();
+  const FormulaNode &node = *formula.getNode();
   for (Block *block = b.getInsertionBlock(); block;) {
-    if (Value value = built.lookup({&step, block}))
+    if (Value value = built.lookup({&node, block}))
       return value;
-    block = getOpenParent(block) ? block->getParentOp()->getBlock() : nullptr;
+    block =
+        getHoistableParent(block) ? block->getParentOp()->getBlock() : nullptr;
   }
 
   // An input goes straight to the width that is wanted.
-  const Step *source = step.op == IntegerOp::CastU ? step.lhs.getStep() : &step;
+  const FormulaNode *source =
+      node.op == IntegerOp::CastU ? node.lhs.getNode() : &node;
   SmallVector<Value, 2> operands = {
-      source->input ? emit(*source->input) : emit(step.lhs, source->width)};
-  if (!step.input && source == &step)
-    operands.push_back(emit(step.rhs, step.width));
+      source->input ? emit(*source->input) : emit(node.lhs, source->width)};
+  if (!node.input && source == &node)
+    operands.push_back(emit(node.rhs, node.width));
   OpBuilder::InsertionGuard guard(b);
   // A dynamic extent may be 0 where the access is never reached.
-  if (!llvm::is_contained({IntegerOp::DivU, IntegerOp::RemU}, step.op) ||
-      step.rhs.getConstant())
+  if (!llvm::is_contained({IntegerOp::DivU, IntegerOp::RemU}, node.op) ||
+      node.rhs.getConstant())
     leaveLoops(b, operands);
-  Value value = build(step, operands.front(), operands.back());
-  return built[{&step, b.getInsertionBlock()}] = value;
+  Value value = build(node, operands.front(), operands.back());
+  return built[{&node, b.getInsertionBlock()}] = value;
 }
 
-Int AddressEmitter::getOffset(const Position &position, int64_t step) {
+Int AddressEmitter::getOffset(const Position &position, int64_t distance) {
   Value base = position.base;
   int64_t capacity = getCapacity(base);
   bool isSmall = isShared(base.getType()) ||
                  (ShapedType::isStatic(capacity) && llvm::isInt<32>(capacity));
   unsigned width = isSmall ? 32 : 64;
   Formula offset =
-      addresses.getOffset(planner.getLayout(base), position, step, width);
+      addresses.getOffset(planner.getLayout(base), position, distance, width);
   if (std::optional<int64_t> constant = offset.getConstant())
     return llvm::SignExtend64(*constant, width);
   return b.wrap(emit(offset, width));
 }
 
-/// Padded rows are only longer strides. Saying so gives the very code of a
-/// buffer that was padded by hand, down to the registers that `ptxas` finds.
+/// Padded rows are expressed as longer strides where possible. That gives the
+/// same code as a buffer padded by hand, down to the registers `ptxas` assigns.
 std::pair<Value, SmallVector<Value>>
 AddressEmitter::getStart(const Position &position) {
   Value base = position.base;
@@ -182,7 +185,8 @@ Value AddressEmitter::getFlatBuffer(Value base, int64_t rank) {
     return flat;
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointAfterValue(base);
-  // A view does not say how large its buffer is, and no access asks.
+  // A view does not give its buffer's size. No access reads the size, so an
+  // unknown one is replaced by an upper bound.
   int64_t capacity = getCapacity(base);
   OpFoldResult size = b.getIndexAttr(capacity);
   if (ShapedType::isDynamic(capacity))

@@ -8,17 +8,17 @@
 
 namespace mlir::swz {
 
-/// Builds the arithmetic that finds a position in memory. Each step is built
+/// Builds the arithmetic for physical offsets. Each node of a formula is built
 /// once, outside as many loops as its inputs allow. The accesses must be
-/// rewritten in the order of the program.
+/// rewritten in program order.
 class AddressEmitter {
 public:
   AddressEmitter(IntRewriter &b, AccessPlanner &planner)
       : b(b), planner(planner), addresses(planner) {}
 
-  /// The physical offset of the element `step` past `position`. The arithmetic
-  /// is 32-bit unless the buffer may be too large for that.
-  Int getOffset(const Position &position, int64_t step);
+  /// The physical offset of the element `distance` past `position`. The
+  /// arithmetic is 32-bit unless the buffer may be too large for that.
+  Int getOffset(const Position &position, int64_t distance);
 
   /// A plain memref and the indices in it at which an access starts.
   std::pair<Value, SmallVector<Value>> getStart(const Position &position);
@@ -33,11 +33,12 @@ public:
   Int getSharedAddress(Value base, const Int &offset);
 
 private:
-  /// The most places that the buffer behind `base` has, or `kDynamic`.
+  /// An upper bound on the elements of the buffer behind `base`, with its gaps,
+  /// or `kDynamic`.
   int64_t getCapacity(Value base);
   Value emit(Formula formula, unsigned width);
   Value emit(const Symbol &symbol);
-  Value build(const Step &step, Value lhs, Value rhs);
+  Value build(const FormulaNode &node, Value lhs, Value rhs);
 
   IntRewriter &b;
   AccessPlanner &planner;
@@ -46,7 +47,7 @@ private:
   DenseMap<std::pair<Value, int64_t>, Value> flatBuffers;
   DenseMap<Value, Value> stridedBuffers;
   DenseMap<Value, memref::ExtractStridedMetadataOp> metadata;
-  DenseMap<std::pair<const Step *, Block *>, Value> built;
+  DenseMap<std::pair<const FormulaNode *, Block *>, Value> built;
 };
 
 } // namespace mlir::swz

@@ -10,7 +10,7 @@
 
 namespace mlir::swz {
 
-/// The plain type that has a place for each element and each gap of `type`.
+/// The plain type that is large enough for the elements and gaps of `type`.
 static MemRefType getStorage(MemRefType type) {
   int64_t extra = getExtraElements(type);
   return extra ? getFlatType(type, type.getNumElements() + extra)
@@ -27,7 +27,7 @@ static void lowerGlobal(RewriterBase &rewriter, memref::GlobalOp global) {
       dyn_cast_if_present<DenseElementsAttr>(global.getInitialValueAttr());
   if (!dense || dense.empty())
     return;
-  // Gaps repeat the first element, so that a splat stays one.
+  // Gaps are filled with the first element, so that a splat stays a splat.
   SmallVector<Attribute> physical(dense.isSplat() ? 1
                                                   : storage.getNumElements(),
                                   dense.getValues<Attribute>()[0]);

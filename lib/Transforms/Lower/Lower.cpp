@@ -37,7 +37,7 @@ struct LowerPass : impl::LowerPassBase<LowerPass> {
 };
 
 /// A use and what to do with it. Rewriting one operand of an op can move its
-/// others, so the use is named by its place among the op's memref operands.
+/// others, so the use is named by its index among the op's memref operands.
 struct Rewrite {
   Operation *op;
   size_t ordinal;

@@ -7,6 +7,9 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "swz/IR/SwzOps.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "swz-lower"
 
 namespace mlir::swz {
 
@@ -106,8 +109,15 @@ void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
              b.wrap(gpu::LaneIdOp::create(b, IntegerAttr())) < lanes);
   if (!mayIgnoreAddress(op, *access))
     assertInBounds(origin, access->elements - 1);
-  if (plan.pieces.size() > 1 && access->isSplittable)
+  if (plan.pieces.size() > 1 && access->isSplittable) {
+    LDBG() << "splitting the " << access->elements << " elements at "
+           << op->getLoc() << " into " << plan.pieces.size() << " pieces: "
+           << (plan.hasUnknownStart ? "their start is not known to be aligned"
+                                    : "they may span several chunks");
     return split(op, *access, origin, plan.pieces);
+  }
+  LDBG() << "keeping the access at " << op->getLoc() << " whole, aligned to "
+         << plan.pieces.front().alignment << " bytes";
 
   Value base = plan.position.base;
   const Piece &whole = plan.pieces.front();
@@ -168,3 +178,5 @@ void UseRewriter::rewrite(OpOperand &use, const MatrixUse &matrix) {
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

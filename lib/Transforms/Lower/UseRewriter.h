@@ -12,14 +12,13 @@ namespace mlir::swz {
 enum class AddressMode {
   /// The cheapest arithmetic that the analyses can justify.
   Planned,
-  /// The same, with assertions that it agrees with the plain formula.
+  /// `Planned`, with assertions that it agrees with the plain formula.
   Asserted,
   /// The plain formula alone.
   Plain
 };
 
-/// Makes ops go to physical addresses. They must come in the order of the
-/// program.
+/// Rewrites ops to use physical addresses. They must be given in program order.
 class UseRewriter {
 public:
   UseRewriter(RewriterBase &rewriter, AccessPlanner &planner, AddressMode mode)
@@ -39,12 +38,13 @@ private:
   /// Where one op starts to access its buffer.
   struct Origin {
     Position position;
-    /// The rest is left out for `AddressMode::Planned`.
+    /// This field and those after it are not set in `AddressMode::Planned`.
     Int logicalOffset;
     SmallVector<Int> extents;
     /// The elements in the buffer, or a bound on them.
     Int size;
-    /// What the program owes, apart from staying below that size.
+    /// The condition that a valid program satisfies, apart from staying below
+    /// `size`.
     Int premise;
   };
 

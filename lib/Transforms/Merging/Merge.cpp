@@ -6,8 +6,11 @@
 #include "Analysis/Overlap.h"
 #include "IR/MemRefs.h"
 #include "Transforms/Expansion/Expand.h"
-#include "Transforms/Merging/Places.h"
+#include "Transforms/Merging/MergeAnalysis.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "swz-merge-accesses"
 
 namespace mlir::swz {
 
@@ -22,13 +25,13 @@ static void expand(RewriterBase &rewriter, Operation *top, Buffers chosen) {
   });
 }
 
-/// Moves out of `loop`, which runs at least once, the loads that give the same
-/// in every trip.
+/// Hoists the loop-invariant loads out of `loop`, which runs at least once.
+/// Returns their number.
 static int64_t hoistLoads(RewriterBase &rewriter, Operation *loop,
-                          const Places &places) {
+                          const MergeAnalysis &analysis) {
   SmallVector<OpOperand *> loads;
   for (Operation &op : loop->getRegion(0).front())
-    if (OpOperand *use = op.getNumResults() ? places.getUse(&op) : nullptr)
+    if (OpOperand *use = op.getNumResults() ? analysis.getUse(&op) : nullptr)
       loads.push_back(use);
   if (loads.empty())
     return 0;
@@ -46,12 +49,13 @@ static int64_t hoistLoads(RewriterBase &rewriter, Operation *loop,
     auto moves = findDefinitions(
         use->getOwner(), [&](Operation *op) { return !loop->isAncestor(op); });
     if (!moves || llvm::any_of(written, [&](Value other) {
-          return mayOverlap(use->get(), other, places.getBuffers());
+          return mayOverlap(use->get(), other, analysis.getBuffers());
         }))
       continue;
     moves->push_back(use->getOwner());
     for (Operation *op : *moves)
       rewriter.moveOpBefore(op, loop);
+    LDBG() << "hoisted the load at " << use->getOwner()->getLoc();
     ++hoisted;
   }
   return hoisted;
@@ -61,21 +65,23 @@ MergeResult mergeAccesses(RewriterBase &rewriter, Operation *top,
                           Buffers chosen, bool assertsFacts) {
   expand(rewriter, top, chosen);
   MergeResult result;
-  std::optional<Places> places(std::in_place, top, chosen);
-  result.unrolled = unrollLoops(rewriter, top, *places, assertsFacts);
+  std::optional<MergeAnalysis> analysis(std::in_place, top, chosen);
+  result.unrolled = unrollLoops(rewriter, top, *analysis, assertsFacts);
   if (result.unrolled)
-    places.emplace(top, chosen);
+    analysis.emplace(top, chosen);
   // Moving an op changes no value, so the analyses stay true.
   top->walk([&](LoopLikeOpInterface loop) {
     std::optional<Iterations> iterations =
-        countIterations(loop, places->getSums());
-    int64_t hoisted = iterations ? hoistLoads(rewriter, loop, *places) : 0;
+        countIterations(loop, analysis->getSums());
+    int64_t hoisted = iterations ? hoistLoads(rewriter, loop, *analysis) : 0;
     if (hoisted && assertsFacts)
       assertIterations(rewriter, loop, *iterations);
     result.hoisted += hoisted;
   });
-  mergeBlocks(rewriter, top, *places, assertsFacts, result);
+  mergeBlocks(rewriter, top, *analysis, assertsFacts, result);
   return result;
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

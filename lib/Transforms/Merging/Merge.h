@@ -9,8 +9,8 @@
 //       s += tile[t, k]           =>         v = vector.load tile[t, k]
 //                                            s += v[0]; ... s += v[3]
 //
-// There are three steps: loops are unrolled where their trips touch neighbours,
-// loads that do not change leave their loops, and each block is merged.
+// There are three steps: loops whose iterations touch neighbouring elements are
+// unrolled, loop-invariant loads are hoisted, and each block is merged.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,11 +26,11 @@ namespace mlir::swz {
 enum class Buffers { All, Swizzled };
 
 struct MergeResult {
-  /// The accesses that stand for several, each with the bytes of the widest of
-  /// those. A load has the location of its first, and a store that of its last.
+  /// Each merged access, with the bytes of the widest access that it replaces.
+  /// A load has the location of the first of those, and a store of the last.
   SmallVector<std::pair<OpOperand *, int64_t>> merged;
-  /// The location of each access that is gone, with that of the one that does
-  /// its work.
+  /// The location of each erased access, and that of the access that replaces
+  /// it.
   SmallVector<std::pair<Location, Location>> absorbed;
   int64_t unrolled = 0, hoisted = 0;
 };

@@ -1,27 +1,31 @@
-//===- Unroll.cpp - Unrolling loops whose trips touch neighbours ----------===//
+//===- Unroll.cpp - Unrolling loops so that accesses can merge ------------===//
 //
 // A loop is unrolled only if that lets accesses merge. To find out, its first
-// trips are rehearsed: the counter is bound to each value in turn, and the
-// places of the accesses are compared. The short loops inside are rehearsed
-// with it, since they have to go too. A short loop is unrolled whole, and a
-// long one by as many trips as fill a line; the trips left over follow it.
+// iterations are simulated: the induction variable is bound to one value after
+// another, and the offsets of the accesses are compared. Short inner loops are
+// simulated too, since they would also have to be unrolled. A short loop is
+// fully unrolled, and a long one by as many iterations as fill a line (see
+// MergeAnalysis.h). The remaining iterations follow it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Effects.h"
-#include "Transforms/Merging/Places.h"
+#include "Transforms/Merging/MergeAnalysis.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "swz-merge-accesses"
 
 namespace mlir::swz {
 
-/// A loop of up to this many trips is unrolled whole. It is also the most
+/// A loop of up to this many iterations is fully unrolled. It is also the most
 /// elements in a line.
-static constexpr int64_t kShortTrips = 16;
+static constexpr int64_t kMaxFullUnroll = 16;
 /// The most ops that a nest of loops may become.
 static constexpr int64_t kMaxOps = 4096;
 
@@ -29,42 +33,44 @@ namespace {
 
 struct Unrolling {
   Operation *loop;
-  int64_t trips, step, factor;
+  int64_t iterations, step, factor;
 };
 
 class Planner {
 public:
-  explicit Planner(Places &places) : places(places), sums(places.getSums()) {}
+  explicit Planner(MergeAnalysis &analysis)
+      : analysis(analysis), sums(analysis.getSums()) {}
 
   /// Inner loops come before outer ones.
   SmallVector<Unrolling> plan(Operation *top);
 
 private:
   struct Line {
-    int64_t firstTrip;
+    int64_t firstIteration;
     uint32_t slots = 0;
   };
 
   std::optional<Unrolling> describe(Operation *op);
   std::optional<int64_t> measure(const Unrolling &loop,
                                  SmallVector<Unrolling> &inner);
-  void rehearse(const Unrolling &loop, bool isOutermost);
-  void rehearse(Block &block);
-  void note(const Place &place);
+  void simulate(const Unrolling &loop, bool isOutermost);
+  void simulate(Block &block);
+  void note(const LineAccess &access);
   void reset();
 
-  Places &places;
+  MergeAnalysis &analysis;
   IndexSums &sums;
-  /// What the rehearsal of one nest has seen.
+  /// The inner loops that would be unrolled with the loop being simulated.
   DenseMap<Operation *, Unrolling> nested;
   using Lines = std::map<std::tuple<unsigned, int64_t, bool>, Line>;
-  /// Those of the current block since its last fence.
+  /// The lines that the current block has touched since its last fence.
   Lines lines;
-  /// The accesses that share a line with one before them in their own trip.
+  /// The accesses that share a line with an earlier one of the same iteration.
   int64_t joins = 0;
-  int64_t trip = 0;
-  /// The most consecutive trips that fill one line.
+  int64_t iteration = 0;
+  /// The most consecutive iterations that fill one line.
   int64_t span = 0;
+  /// Whether a slot is accessed again in a later iteration.
   bool repeats = false;
 };
 
@@ -78,8 +84,8 @@ static bool asksToUnroll(NamedAttribute attribute) {
   return unroll && unroll.getFull() && unroll.getFull().getValue();
 }
 
-/// Whether two copies of `op` are as good as one that runs twice. Those of an
-/// allocation or a call may not be.
+/// Whether `op` can be duplicated: two copies mean the same as one that runs
+/// twice. That may not hold for an allocation or a call.
 static bool canRepeat(Operation *op) {
   return isa<gpu::BarrierOp, gpu::ShuffleOp, memref::AtomicRMWOp,
              memref::GenericAtomicRMWOp>(op) ||
@@ -94,9 +100,9 @@ std::optional<Unrolling> Planner::describe(Operation *op) {
   return Unrolling{op, iterations->count, iterations->step, iterations->count};
 }
 
-/// The ops in one trip of `loop`, once the short loops in it that access shared
-/// memory are unrolled. Those are added to `inner`. There is no result if the
-/// loop is too large, or cannot be copied.
+/// The number of ops in one iteration of `loop`, once the short loops in it
+/// that access shared memory are unrolled. Those loops are added to `inner`.
+/// There is no result if `loop` is too large, or cannot be copied.
 std::optional<int64_t> Planner::measure(const Unrolling &loop,
                                         SmallVector<Unrolling> &inner) {
   int64_t size = 0;
@@ -104,7 +110,7 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
     int64_t own = 0;
     bool accesses = false;
     WalkResult walk = op.walk<WalkOrder::PreOrder>([&](Operation *part) {
-      accesses |= places.getUse(part) != nullptr;
+      accesses |= analysis.getUse(part) != nullptr;
       return ++own > kMaxOps || !canRepeat(part) ? WalkResult::interrupt()
                                                  : WalkResult::advance();
     });
@@ -112,8 +118,8 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
       return std::nullopt;
     if (std::optional<Unrolling> child =
             accesses ? describe(&op) : std::nullopt;
-        child && child->trips <= kShortTrips) {
-      own = child->trips * measure(*child, inner).value_or(kMaxOps);
+        child && child->iterations <= kMaxFullUnroll) {
+      own = child->iterations * measure(*child, inner).value_or(kMaxOps);
       inner.push_back(*child);
     }
     size += own;
@@ -123,41 +129,43 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
   return size;
 }
 
-void Planner::note(const Place &place) {
-  auto stored = lines.find({place.family, place.line, false});
-  repeats |= stored != lines.end() && stored->second.firstTrip != trip &&
-             stored->second.slots & place.getSlots();
-  Line &line =
-      lines.try_emplace({place.family, place.line, place.isLoad}, Line{trip})
-          .first->second;
-  joins += line.slots && line.firstTrip == trip;
-  if (line.slots & place.getSlots())
-    repeats |= line.firstTrip != trip;
+void Planner::note(const LineAccess &access) {
+  auto stored = lines.find({access.family, access.line, false});
+  repeats |= stored != lines.end() &&
+             stored->second.firstIteration != iteration &&
+             stored->second.slots & access.getSlots();
+  Line &line = lines
+                   .try_emplace({access.family, access.line, access.isLoad},
+                                Line{iteration})
+                   .first->second;
+  joins += line.slots && line.firstIteration == iteration;
+  if (line.slots & access.getSlots())
+    repeats |= line.firstIteration != iteration;
   else
-    span = std::max(span, trip - line.firstTrip + 1);
-  line.slots |= place.getSlots();
+    span = std::max(span, iteration - line.firstIteration + 1);
+  line.slots |= access.getSlots();
 }
 
 void Planner::reset() {
   lines.clear();
-  trip = joins = 0;
+  iteration = joins = 0;
   span = 1;
   repeats = false;
 }
 
-void Planner::rehearse(Block &block) {
+void Planner::simulate(Block &block) {
   for (Operation &op : block) {
     if (auto child = nested.find(&op); child != nested.end()) {
-      rehearse(child->second, /*isOutermost=*/false);
-    } else if (std::optional<Place> place = places.get(&op)) {
-      note(*place);
+      simulate(child->second, /*isOutermost=*/false);
+    } else if (std::optional<LineAccess> access = analysis.get(&op)) {
+      note(*access);
     } else if (isa<scf::IfOp, affine::AffineIfOp>(op)) {
       // Accesses merge only within one block.
       for (Region &region : op.getRegions())
         for (Block &side : region) {
           Lines outer = std::exchange(lines, {});
           sums.enter(side);
-          rehearse(side);
+          simulate(side);
           sums.enter(side);
           lines = std::move(outer);
         }
@@ -167,8 +175,8 @@ void Planner::rehearse(Block &block) {
   }
 }
 
-/// Works out the addresses in the first trips of `loop` without changing it.
-void Planner::rehearse(const Unrolling &loop, bool isOutermost) {
+/// Works out the addresses in the first iterations of `loop`, changing no IR.
+void Planner::simulate(const Unrolling &loop, bool isOutermost) {
   auto getSums = [&](ValueRange values) {
     return llvm::map_to_vector(values, [&](Value value) {
       return isNumber(value.getType()) ? sums.get(value) : Sum();
@@ -176,19 +184,19 @@ void Planner::rehearse(const Unrolling &loop, bool isOutermost) {
   };
   Block &body = getBody(loop.loop);
   auto affineFor = dyn_cast<affine::AffineForOp>(loop.loop);
-  Sum counter = affineFor ? sums.get(affineFor.getLowerBoundMap(),
-                                     affineFor.getLowerBoundOperands())
-                          : sums.get(loop.loop->getOperand(0));
-  Sum step = IndexSums::getConstant(loop.step, counter.bits.getBitWidth());
+  Sum inductionVar = affineFor ? sums.get(affineFor.getLowerBoundMap(),
+                                          affineFor.getLowerBoundOperands())
+                               : sums.get(loop.loop->getOperand(0));
+  Sum step = IndexSums::getConstant(loop.step, inductionVar.bits.getBitWidth());
   SmallVector<Sum> arguments =
       getSums(cast<LoopLikeOpInterface>(loop.loop).getInits());
   for (int64_t index = 0; index < loop.factor; ++index) {
-    trip = isOutermost ? index : trip;
-    arguments.insert(arguments.begin(), counter);
+    iteration = isOutermost ? index : iteration;
+    arguments.insert(arguments.begin(), inductionVar);
     sums.enter(body, arguments);
-    rehearse(body);
+    simulate(body);
     arguments = getSums(body.getTerminator()->getOperands());
-    counter = sums.combine(IntegerOp::Add, counter, step);
+    inductionVar = sums.combine(IntegerOp::Add, inductionVar, step);
   }
   sums.enter(body);
 }
@@ -200,25 +208,37 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
         planned.contains(op) ? std::nullopt : describe(op);
     SmallVector<Unrolling> inner;
     std::optional<int64_t> size = loop ? measure(*loop, inner) : std::nullopt;
-    if (!loop || !size)
+    if (!loop || !size) {
+      if (!planned.contains(op))
+        LDBG() << "keeping the loop at " << op.getLoc() << ": "
+               << (loop ? "it is too large, or has an op that cannot be copied"
+                        : "it has no constant trip count, or has attributes");
       return;
-    loop->factor = std::min({loop->trips, kShortTrips, kMaxOps / *size});
+    }
+    loop->factor =
+        std::min({loop->iterations, kMaxFullUnroll, kMaxOps / *size});
     nested.clear();
     for (const Unrolling &child : inner)
       nested.try_emplace(child.loop, child);
     // What merges in the loop as it is needs no unrolling.
     reset();
-    rehearse(getBody(op));
+    simulate(getBody(op));
     int64_t joinsAnyway = joins * loop->factor;
     reset();
-    rehearse(*loop, /*isOutermost=*/true);
+    simulate(*loop, /*isOutermost=*/true);
 
-    bool isWhole = loop->factor == loop->trips;
+    bool isWhole = loop->factor == loop->iterations;
     if (!isWhole)
       loop->factor = static_cast<int64_t>(llvm::PowerOf2Ceil(span));
-    if (isWhole ? span == 1 && !repeats && joins <= joinsAnyway
-                : loop->factor == 1)
+    bool mergesMore = span > 1 || repeats || joins > joinsAnyway;
+    if (isWhole ? !mergesMore : loop->factor == 1) {
+      LDBG() << "keeping the loop at " << op.getLoc()
+             << ": unrolling would merge no more accesses";
       return;
+    }
+    LDBG() << "unrolling the loop at " << op.getLoc() << " by " << loop->factor
+           << " of " << loop->iterations << " iterations, with " << inner.size()
+           << " inner loops";
     inner.push_back(*loop);
     for (const Unrolling &each : inner)
       planned.try_emplace(each.loop, each);
@@ -270,9 +290,9 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
   Block &body = getBody(loop);
   Operation *yield = body.getTerminator();
   auto affineFor = dyn_cast<affine::AffineForOp>(loop);
-  bool isWhole = plan.factor == plan.trips;
-  if (int64_t rest = plan.trips % plan.factor) {
-    Operation *tail = splitLoop(b, loop, (plan.trips - rest) * plan.step);
+  bool isWhole = plan.factor == plan.iterations;
+  if (int64_t rest = plan.iterations % plan.factor) {
+    Operation *tail = splitLoop(b, loop, (plan.iterations - rest) * plan.step);
     unroll(b, {tail, rest, plan.step, rest});
   }
   Value start = body.getArgument(0);
@@ -300,9 +320,10 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
   }
   auto ops =
       llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
-  for (int64_t trip = isWhole ? 0 : 1; trip < plan.factor; ++trip) {
+  for (int64_t iteration = isWhole ? 0 : 1; iteration < plan.factor;
+       ++iteration) {
     IRMapping mapping;
-    int64_t distance = trip * plan.step;
+    int64_t distance = iteration * plan.step;
     mapping.map(body.getArgument(0),
                 affineFor
                     ? b.createOrFold<affine::AffineApplyOp>(
@@ -322,16 +343,18 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
     b.modifyOpInPlace(yield, [&] { yield->setOperands(carried); });
 }
 
-int64_t unrollLoops(RewriterBase &rewriter, Operation *top, Places &places,
-                    bool assertsFacts) {
-  SmallVector<Unrolling> unrollings = Planner(places).plan(top);
+int64_t unrollLoops(RewriterBase &rewriter, Operation *top,
+                    MergeAnalysis &analysis, bool assertsFacts) {
+  SmallVector<Unrolling> unrollings = Planner(analysis).plan(top);
   for (const Unrolling &unrolling : unrollings) {
     if (assertsFacts)
       assertIterations(rewriter, unrolling.loop,
-                       {unrolling.trips, unrolling.step});
+                       {unrolling.iterations, unrolling.step});
     unroll(rewriter, unrolling);
   }
   return static_cast<int64_t>(unrollings.size());
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

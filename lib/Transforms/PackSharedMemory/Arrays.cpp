@@ -1,4 +1,4 @@
-//===- Arrays.cpp - The shared arrays of a kernel, and their places -------===//
+//===- Arrays.cpp - The shared arrays of a kernel, and their offsets ------===//
 
 #include "Transforms/PackSharedMemory/Arrays.h"
 
@@ -10,6 +10,9 @@
 #include "swz/IR/SwzOps.h"
 #include "swz/Layout/BankModel.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "swz-pack-shared-memory"
 
 namespace mlir::swz {
 
@@ -18,7 +21,7 @@ static int64_t getBytes(MemRefType type) {
          getExtraElements(type) * getElementBytes(type.getElementType());
 }
 
-/// What the element type of `root` and its own attributes ask for.
+/// The alignment that the element type and the attributes of `root` ask for.
 static int64_t getOwnAlignment(Value root, memref::GlobalOp global) {
   Operation *owner = global ? global : getOwner(root);
   auto stated = owner->getAttrOfType<IntegerAttr>("alignment");
@@ -53,7 +56,8 @@ static bool isOnlyUsedBy(memref::GlobalOp global, Operation *kernel) {
          });
 }
 
-/// Whatever cannot move stays static, and is refused there if it has to be.
+/// Whether `array` can move into dynamic shared memory. If not it stays static,
+/// and a later check refuses the kernel if its static arrays are too large.
 static bool canMove(const PackedArray &array, Operation *kernel,
                     const BufferAnalysis &buffers) {
   Value root = array.roots.front();
@@ -92,7 +96,8 @@ KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers) {
   auto visit = [&](Operation *op) {
     if (isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op))
       add(op->getResult(0));
-    // Its lowering has an element for each warp that a block can have.
+    // The lowering of `gpu.all_reduce` allocates an element for each warp that
+    // a block can have.
     if (auto reduce = dyn_cast<gpu::AllReduceOp>(op))
       result.staticBytes +=
           kMaxBlockThreads / kWarpLanes * getElementBytes(reduce.getType());
@@ -111,12 +116,15 @@ KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers) {
     result.staticBytes += llvm::alignToPowerOf2(array.bytes, kMaxAccessBytes);
     if (canMove(array, kernel, buffers))
       result.arrays.push_back(std::move(array));
+    else
+      LDBG() << "the array at " << array.roots.front().getLoc()
+             << " cannot move, and stays static";
   }
   return result;
 }
 
-/// Notes what the uses of `array`, also through views of its bytes, mean for
-/// it.
+/// Updates the alignment, lifetime and deallocations of `array` from its uses,
+/// including those through views of its bytes.
 static void addUses(PackedArray &array, const Timeline &timeline,
                     const BufferAnalysis &buffers) {
   SetVector<const Buffer *> views;
@@ -140,12 +148,12 @@ static void addUses(PackedArray &array, const Timeline &timeline,
   }
 }
 
-int64_t placeArrays(MutableArrayRef<PackedArray> arrays, Operation *kernel,
-                    int64_t start, const BufferAnalysis &buffers) {
+int64_t assignOffsets(MutableArrayRef<PackedArray> arrays, Operation *kernel,
+                      int64_t start, const BufferAnalysis &buffers) {
   Timeline timeline(kernel);
   for (PackedArray &array : arrays)
     addUses(array, timeline, buffers);
-  // The most demanding go first, so that alignment leaves few gaps.
+  // The arrays with the largest alignment go first, which leaves few gaps.
   SmallVector<PackedArray *> order(llvm::make_pointer_range(arrays));
   llvm::sort(order, [](const PackedArray *a, const PackedArray *b) {
     return std::tie(b->alignment, b->bytes, a) <
@@ -154,22 +162,26 @@ int64_t placeArrays(MutableArrayRef<PackedArray> arrays, Operation *kernel,
 
   int64_t end = start;
   // In the order of their offsets.
-  std::vector<const PackedArray *> placed;
+  std::vector<const PackedArray *> assigned;
   for (PackedArray &array : llvm::make_pointee_range(order)) {
     auto align = [&](int64_t offset) {
       return static_cast<int64_t>(llvm::alignTo(offset, array.alignment));
     };
     array.offset = align(start);
-    for (const PackedArray *other : placed)
+    for (const PackedArray *other : assigned)
       if (other->offset < array.offset + array.bytes &&
           array.offset < other->offset + other->bytes &&
           !timeline.areApart(array.lifetime, other->lifetime))
         array.offset = align(other->offset + other->bytes);
-    placed.insert(llvm::partition_point(placed,
-                                        [&](const PackedArray *other) {
-                                          return other->offset < array.offset;
-                                        }),
-                  &array);
+    assigned.insert(llvm::partition_point(assigned,
+                                          [&](const PackedArray *other) {
+                                            return other->offset < array.offset;
+                                          }),
+                    &array);
+    LDBG() << "the array at " << array.roots.front().getLoc() << " gets "
+           << array.bytes << " bytes at offset " << array.offset
+           << ", aligned to " << array.alignment
+           << (array.lifetime.isEndless ? ", for the whole kernel" : "");
     end = std::max(end, array.offset + array.bytes);
   }
   // LLVM may widen a load to a whole aligned 16 bytes.
@@ -177,3 +189,5 @@ int64_t placeArrays(MutableArrayRef<PackedArray> arrays, Operation *kernel,
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

@@ -1,5 +1,4 @@
-//===- Arrays.h - The shared arrays of a kernel, and their places -*- C++
-//-*-===//
+//===- Arrays.h - Shared arrays and their offsets ---------------*- C++ -*-===//
 
 #ifndef SWZ_LIB_TRANSFORMS_PACKSHAREDMEMORY_ARRAYS_H
 #define SWZ_LIB_TRANSFORMS_PACKSHAREDMEMORY_ARRAYS_H
@@ -24,7 +23,8 @@ struct PackedArray {
 
 struct KernelArrays {
   std::vector<PackedArray> arrays;
-  /// The least that they and the kernel's other arrays take as static ones.
+  /// A lower bound on the bytes that all of the kernel's arrays take if they
+  /// stay static, including those that cannot move.
   int64_t staticBytes = 0;
 };
 
@@ -32,8 +32,8 @@ KernelArrays findArrays(Operation *kernel, const BufferAnalysis &buffers);
 
 /// Gives each of `arrays` an offset from `start` on, and returns where they
 /// end.
-int64_t placeArrays(MutableArrayRef<PackedArray> arrays, Operation *kernel,
-                    int64_t start, const BufferAnalysis &buffers);
+int64_t assignOffsets(MutableArrayRef<PackedArray> arrays, Operation *kernel,
+                      int64_t start, const BufferAnalysis &buffers);
 
 } // namespace mlir::swz
 

@@ -10,6 +10,9 @@
 #include "Transforms/PackSharedMemory/Sink.h"
 #include "swz/IR/SwzOps.h"
 #include "swz/Transforms/Passes.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "swz-pack-shared-memory"
 
 namespace mlir::swz {
 
@@ -20,7 +23,7 @@ namespace {
 
 struct Plan {
   Operation *kernel;
-  /// The size of the pool, in the op of each launch.
+  /// The operand of each launch that gives the size of dynamic shared memory.
   SmallVector<MutableOperandRange> sizes;
   std::vector<PackedArray> arrays;
   int64_t bytes = 0;
@@ -49,7 +52,7 @@ static SmallVector<MutableOperandRange> findSizes(Operation *kernel,
   return sizes;
 }
 
-/// The bytes of dynamic shared memory that the kernel has for itself.
+/// The bytes of dynamic shared memory that the kernel uses before packing.
 static std::optional<int64_t> getOwnBytes(const Launch &launch,
                                           ArrayRef<MutableOperandRange> sizes,
                                           const BufferAnalysis &buffers) {
@@ -65,8 +68,11 @@ llvm::Error PackSharedMemoryPass::addPlan(const Launch &launch,
                                           std::vector<Plan> &plans) {
   Operation *kernel = launch.kernel, *top = getOperation();
   auto [arrays, staticBytes] = findArrays(kernel, buffers);
-  if (arrays.empty() || staticBytes <= keepBytes)
+  if (arrays.empty() || staticBytes <= keepBytes) {
+    LDBG() << "not packing @" << launch.name << ": " << arrays.size()
+           << " movable arrays, " << staticBytes << " static bytes";
     return llvm::Error::success();
+  }
   if (isa<gpu::GPUFuncOp>(kernel) && !isa<ModuleOp>(top))
     return failAt(kernel->getLoc(),
                   "the launches of @{0} have to follow, but lie outside this "
@@ -81,12 +87,13 @@ llvm::Error PackSharedMemoryPass::addPlan(const Launch &launch,
            "a known constant";
     return llvm::Error::success();
   }
-  plan.bytes = placeArrays(plan.arrays, kernel, *start, buffers);
+  plan.bytes = assignOffsets(plan.arrays, kernel, *start, buffers);
   if (plan.bytes > kMaxSharedBytes)
     return failAt(kernel->getLoc(),
                   "@{0} needs {1} bytes of shared memory, but no GPU has more "
                   "than {2} for a block",
                   launch.name, plan.bytes, kMaxSharedBytes);
+  LDBG() << "packing @" << launch.name << " into " << plan.bytes << " bytes";
   numPacked += plan.arrays.size();
   numSaved += std::max<int64_t>(*start + staticBytes - plan.bytes, 0);
   plans.push_back(std::move(plan));
@@ -200,3 +207,5 @@ void PackSharedMemoryPass::runOnOperation() {
 }
 
 } // namespace mlir::swz
+
+#undef DEBUG_TYPE

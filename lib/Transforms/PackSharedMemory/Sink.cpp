@@ -18,7 +18,7 @@ namespace {
 struct HostBuffer {
   /// The allocation, then each view after its source.
   SetVector<Operation *> definitions;
-  /// What means nothing for shared memory.
+  /// Deallocations and prefetches, which mean nothing for shared memory.
   SmallVector<Operation *> leftovers;
   /// A `gpu.launch` or a `gpu.launch_func`.
   Operation *launch = nullptr;

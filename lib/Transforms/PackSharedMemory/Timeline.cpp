@@ -1,4 +1,4 @@
-//===- Timeline.cpp - Lifetimes that barriers part ------------------------===//
+//===- Timeline.cpp - Lifetimes that barriers separate --------------------===//
 
 #include "Transforms/PackSharedMemory/Timeline.h"
 
@@ -47,8 +47,8 @@ void Timeline::findBarriers(Operation *op) {
   }
 }
 
-/// The op at which `copy` has landed for certain, or null: a wait for all
-/// groups, after the copy has become part of one.
+/// The op at which the asynchronous `copy` is certain to be complete, or null:
+/// a wait for all groups, after the copy has been committed to one.
 static Operation *findLanding(Operation *copy, Operation *kernel) {
   bool isCommitted = false;
   for (Operation *from = copy; from && from != kernel;
@@ -86,7 +86,7 @@ void Timeline::add(Lifetime &lifetime, OpOperand &use) const {
   std::optional<Access> access = describeAccess(use);
   if (isa<nvgpu::DeviceAsyncCopyOp>(op))
     extend(lifetime, findLanding(op, kernel));
-  // TMA, wgmma and whoever gets a pointer may go on for any time.
+  // TMA, wgmma and any op that gets a pointer may use the buffer at any time.
   else if (access ? access->kind == AccessKind::AsyncCopy
                   : !isCompound(use) && !isMatrixUse(use))
     lifetime.isEndless = true;

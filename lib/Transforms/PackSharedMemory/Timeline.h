@@ -1,4 +1,4 @@
-//===- Timeline.h - Lifetimes that barriers part ----------------*- C++ -*-===//
+//===- Timeline.h - Lifetimes that barriers separate ------------*- C++ -*-===//
 //
 // Two buffers can share bytes if every thread is done with one before any
 // thread starts on the other. The ops of a kernel are numbered as they are
@@ -11,9 +11,9 @@
 //     5  store B        B opens at 4
 //
 // Without the barrier at 4, one thread could be at 5 while another is at 3. In
-// a loop, A's next trip follows B as well, so that takes a second barrier, and
-// both must be allocated in the loop: otherwise a trip may read what the last
-// one left.
+// a loop, A's next iteration follows B as well, which takes a second barrier.
+// Both must also be allocated in the loop: otherwise an iteration may read what
+// the previous one left.
 //
 //===----------------------------------------------------------------------===//
 
@@ -41,7 +41,8 @@ class Timeline {
 public:
   explicit Timeline(Operation *kernel);
 
-  /// Extends `lifetime` to `use`, and to the end of what that starts.
+  /// Extends `lifetime` to `use`, and to the end of an asynchronous copy that
+  /// the use starts.
   void add(Lifetime &lifetime, OpOperand &use) const;
 
   /// Whether no thread can use one buffer while any thread needs the other.

@@ -1,6 +1,6 @@
-//===- Places.cpp - Where mergeable accesses lie --------------------------===//
+//===- MergeAnalysis.cpp - Which accesses are neighbours ------------------===//
 
-#include "Transforms/Merging/Places.h"
+#include "Transforms/Merging/MergeAnalysis.h"
 
 #include "Analysis/Assertions.h"
 #include "Analysis/Effects.h"
@@ -11,7 +11,7 @@
 
 namespace mlir::swz {
 
-OpOperand *Places::getUse(Operation *op) const {
+OpOperand *MergeAnalysis::getUse(Operation *op) const {
   if (!isa<memref::LoadOp, memref::StoreOp, vector::LoadOp, vector::StoreOp>(
           op))
     return nullptr;
@@ -29,7 +29,7 @@ OpOperand *Places::getUse(Operation *op) const {
              : nullptr;
 }
 
-std::optional<Place> Places::get(Operation *op) {
+std::optional<LineAccess> MergeAnalysis::get(Operation *op) {
   OpOperand *use = getUse(op);
   std::optional<Access> access = use ? describeAccess(*use) : std::nullopt;
   if (!access)
@@ -53,9 +53,9 @@ std::optional<Place> Places::get(Operation *op) {
       global ? global.getOperation() : position.base.getAsOpaquePointer();
   unsigned family =
       families.try_emplace({base, offset.terms}, families.size()).first->second;
-  return Place{use,    access->kind == AccessKind::Load,
-               family, offset.constant - first,
-               first,  access->elements};
+  return LineAccess{use,    access->kind == AccessKind::Load,
+                    family, offset.constant - first,
+                    first,  access->elements};
 }
 
 std::optional<Iterations> countIterations(Operation *loop, IndexSums &sums) {
@@ -105,7 +105,7 @@ void assertIterations(RewriterBase &rewriter, Operation *loop,
 
 std::optional<SmallVector<Operation *>>
 findDefinitions(Operation *op, function_ref<bool(Operation *)> isReady) {
-  // An index is made by far fewer.
+  // Bounds the search. Real indices take far fewer ops.
   constexpr size_t kMaxOps = 256;
   SetVector<Operation *> ordered;
   size_t visited = 0;

@@ -1,6 +1,6 @@
-//===- Room.cpp - How far a shared buffer can grow ------------------------===//
+//===- Budget.cpp - How far a shared buffer can grow ----------------------===//
 
-#include "AutoLayout/Room.h"
+#include "AutoLayout/Budget.h"
 
 #include "Analysis/HardwareTile.h"
 #include "Analysis/MatrixUses.h"
@@ -10,14 +10,14 @@
 
 namespace mlir::swz {
 
-int64_t Room::getFreeBytes() const {
+int64_t SharedMemoryBudget::getFreeBytes() const {
   if (!allocations || usedBytes >= limit)
     return 0;
   return llvm::alignDown((limit - usedBytes) / allocations, kMaxAccessBytes);
 }
 
-/// The allocation that has to grow for `root`, or null. A pool can if nothing
-/// else lives in it.
+/// The allocation that has to grow for `root`, or null if it cannot. A pool can
+/// grow only if nothing else lives in it.
 static Value getAllocation(Value root, const Candidate &candidate,
                            const BufferAnalysis &buffers) {
   auto view = root.getDefiningOp<memref::ViewOp>();
@@ -70,8 +70,9 @@ static int64_t getLimit(int64_t dynamicBytes, int64_t staticBytes) {
   return 0;
 }
 
-Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
-              const BufferAnalysis &buffers) {
+SharedMemoryBudget findBudget(const Candidate &candidate,
+                              ArrayRef<Launch> launches,
+                              const BufferAnalysis &buffers) {
   DenseSet<Value> growing;
   DenseSet<Operation *> kernels;
   for (Value root : candidate.roots) {
@@ -83,7 +84,7 @@ Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
     return !kernel || kernels.contains(kernel) || kernels.contains(nullptr);
   };
 
-  Room room;
+  SharedMemoryBudget budget;
   DenseSet<Operation *> globals;
   int64_t least = 0;
   for (const Buffer &buffer : buffers.getBuffers())
@@ -92,34 +93,35 @@ Room findRoom(const Candidate &candidate, ArrayRef<Launch> launches,
       if (!isShared(root.getType()) || !(global || isOwned(root, buffers)) ||
           !mayShareKernel(root) || (global && !globals.insert(global).second))
         continue;
-      room.usedBytes += countBytes(root, buffers);
+      budget.usedBytes += countBytes(root, buffers);
       least += getStaticBytes(getMemRefType(root));
-      room.allocations += llvm::any_of(
+      budget.allocations += llvm::any_of(
           buffer.roots, [&](Value other) { return growing.contains(other); });
     }
   buffers.getTop()->walk([&](nvgpu::MBarrierCreateOp create) {
     if (mayShareKernel(create))
-      room.usedBytes +=
+      budget.usedBytes +=
           kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
   });
   if (least > kMaxStaticSharedBytes && kernels.size() == 1 &&
       !kernels.contains(nullptr))
-    room.limit = getLimit(/*dynamicBytes=*/0, least);
+    budget.limit = getLimit(/*dynamicBytes=*/0, least);
   for (const Launch &launch : launches) {
     if (!kernels.contains(launch.kernel) && !kernels.contains(nullptr))
       continue;
     std::optional<int64_t> bytes = launch.dynamicSharedBytes
                                        ? launch.dynamicSharedBytes
                                        : measurePool(launch.kernel, buffers);
-    room.dynamicBytes = bytes && room.dynamicBytes
-                            ? std::max(bytes, room.dynamicBytes)
-                            : std::nullopt;
+    budget.dynamicBytes = bytes && budget.dynamicBytes
+                              ? std::max(bytes, budget.dynamicBytes)
+                              : std::nullopt;
     if (bytes != 0)
-      room.limit = std::min(room.limit, bytes ? getLimit(*bytes, least) : 0);
+      budget.limit =
+          std::min(budget.limit, bytes ? getLimit(*bytes, least) : 0);
   }
   if (growing.contains(Value()))
-    room.allocations = 0;
-  return room;
+    budget.allocations = 0;
+  return budget;
 }
 
 } // namespace mlir::swz
