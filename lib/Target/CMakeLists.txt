@@ -23,8 +23,8 @@ swz_add_library(Target
   Serializer/InlineForms.cpp
   Serializer/MaskedLoads.cpp
   Serializer/Names.cpp
-  Serializer/PackedAdds.cpp
   Serializer/Prefetch.cpp
+  Serializer/PtxasBugs.cpp
   Serializer/Serialize.cpp
   Serializer/Serializer.cpp
   Serializer/SmallDivisions.cpp

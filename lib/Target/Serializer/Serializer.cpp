@@ -16,8 +16,8 @@
 #include "Target/Serializer/InlineForms.h"
 #include "Target/Serializer/MaskedLoads.h"
 #include "Target/Serializer/Names.h"
-#include "Target/Serializer/PackedAdds.h"
 #include "Target/Serializer/Prefetch.h"
+#include "Target/Serializer/PtxasBugs.h"
 #include "Target/Serializer/SmallDivisions.h"
 #include "Target/Serializer/Toolkit.h"
 #include "Target/SharedBytes.h"
@@ -166,7 +166,7 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
     if (kernel->hasAttr(SwzDialect::kPrefetchAttrName) && arch &&
         arch->version >= kHopper)
       addPrefetchSize(*ptx, kernel.getName());
-  std::string result = splitPackedAdds(*ptx);
+  std::string result = avoidPtxasBugs(*ptx);
   if (failed(report(checkPtx(result, chip, toolkit, &module), module.getLoc())))
     return failure();
   if (format != OutputFormat::Ptx &&
