@@ -37,8 +37,9 @@ add_executable(swz swz/swz.cpp)
 swz_configure_target(swz)
 target_link_libraries(swz PRIVATE SwzCommands)
 
-add_executable(swz-opt swz-opt/swz-opt.cpp)
+add_executable(swz-opt swz-opt/swz-opt.cpp swz-opt/TestPrintFacts.cpp)
 swz_add_tool_code(swz-opt)
+target_include_directories(swz-opt PRIVATE ../lib)
 target_link_libraries(swz-opt PRIVATE SwzToolFiles SwzTarget)
 
 add_executable(swz-lsp-server swz-lsp-server/swz-lsp-server.cpp)

@@ -3,6 +3,7 @@
 #include "CrashGuard.h"
 #include "Input.h"
 #include "Output.h"
+#include "TestPrintFacts.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -24,6 +25,7 @@ int main(int argc, char **argv) {
   registerAllPasses();
   swz::registerDialects(registry);
   swz::registerPassesAndPipelines();
+  swz::registerTestPrintFactsPass();
 
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       argc, argv, "mlir-opt with swizzled shared-memory layouts\n", registry);

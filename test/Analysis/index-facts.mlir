@@ -1,0 +1,100 @@
+// RUN: swz-opt %s --swz-test-print-facts -allow-unregistered-dialect -split-input-file -verify-diagnostics -o /dev/null
+
+// Known bits prove alignment. They are printed most significant first, with ? for an unknown bit.
+gpu.module @kernels {
+  gpu.func @bits(%n: index) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %c2 = arith.constant 2 : index
+    %c8 = arith.constant 8 : index
+    %t = gpu.thread_id x
+    // expected-remark @+1 {{bits: '0...0?????'}}
+    "test.bits"(%t) : (index) -> ()
+    %i = affine.apply affine_map<(t) -> (4 * t + 2)>(%t)
+    // expected-remark @+1 {{bits: '0...0?????10'}}
+    "test.bits"(%i) : (index) -> ()
+
+    // An induction variable keeps the low bits of its start. A loop-carried value need not.
+    scf.for %k = %c2 to %n step %c8 iter_args(%carried = %c8) -> index {
+      // expected-remark @+1 {{?010'}}
+      "test.bits"(%k) : (index) -> ()
+      // expected-remark @+1 {{bits: '?...?0'}}
+      "test.bits"(%carried) : (index) -> ()
+      %next = arith.addi %carried, %c2 : index
+      scf.yield %next : index
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+// Ranges prove that an index stays inside its dimension. Both ends are included.
+gpu.module @kernels {
+  gpu.func @ranges(%n: index) kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
+    %c1 = arith.constant 1 : index
+    %c24 = arith.constant 24 : index
+    // expected-remark @+1 {{range: unknown}}
+    "test.range"(%n) : (index) -> ()
+    %remainder = arith.remui %n, %c24 : index
+    // expected-remark @+1 {{range: [0, 23]}}
+    "test.range"(%remainder) : (index) -> ()
+    scf.for %k = %c1 to %c24 step %c1 {
+      // expected-remark @+1 {{range: [1, 23]}}
+      "test.range"(%k) : (index) -> ()
+    }
+
+    // A condition narrows the range in both branches.
+    %t = gpu.thread_id x
+    %is_low = arith.cmpi ult, %t, %c24 : index
+    scf.if %is_low {
+      // expected-remark @+1 {{range: [0, 23]}}
+      "test.range"(%t) : (index) -> ()
+    } else {
+      // expected-remark @+1 {{range: [24, 127]}}
+      "test.range"(%t) : (index) -> ()
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+// Sums find adjacent accesses: their indices differ only in the constant. v0, v1, ... are values that are not sums.
+func.func @sums(%t: index) {
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c32 = arith.constant 32 : index
+  %first = arith.shli %t, %c2 : index
+  // expected-remark @+1 {{sum: '4 * v0 + 0'}}
+  "test.sum"(%first) : (index) -> ()
+
+  // An OR into bits that are known to be zero is an addition.
+  %second = arith.ori %first, %c1 : index
+  // expected-remark @+1 {{sum: '4 * v0 + 1'}}
+  "test.sum"(%second) : (index) -> ()
+
+  // 4 * t and 4 * t + 1 are still adjacent modulo 32.
+  %first_wrapped = arith.remui %first, %c32 : index
+  %second_wrapped = arith.remui %second, %c32 : index
+  // expected-remark @+1 {{sum: '1 * v1 + 0'}}
+  "test.sum"(%first_wrapped) : (index) -> ()
+  // expected-remark @+1 {{sum: '1 * v1 + 1'}}
+  "test.sum"(%second_wrapped) : (index) -> ()
+
+  // t and t + 1 are not, since t may be 31.
+  %next = arith.addi %t, %c1 : index
+  %t_wrapped = arith.remui %t, %c32 : index
+  %next_wrapped = arith.remui %next, %c32 : index
+  // expected-remark @+1 {{sum: '1 * v2 + 0'}}
+  "test.sum"(%t_wrapped) : (index) -> ()
+  // expected-remark @+1 {{sum: '1 * v3 + 0'}}
+  "test.sum"(%next_wrapped) : (index) -> ()
+  return
+}
+
+// -----
+
+func.func @not_an_index(%x: f32) {
+  // expected-error @+1 {{expected test.bits, test.range or test.sum of an index}}
+  "test.bits"(%x) : (f32) -> ()
+  return
+}
