@@ -23,3 +23,5 @@ config.substitutions += [
 ]
 if shutil.which("ptxas", path=path):
     config.available_features.add("ptxas")
+if config.assertions.upper() in ("ON", "TRUE", "YES", "1"):
+    config.available_features.add("asserts")

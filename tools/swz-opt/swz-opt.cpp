@@ -1,6 +1,7 @@
 //===- swz-opt.cpp - mlir-opt with the swz dialect and passes -------------===//
 
 #include "CrashGuard.h"
+#include "DebugOnly.h"
 #include "Input.h"
 #include "Output.h"
 #include "TestPrintFacts.h"
@@ -25,6 +26,7 @@ int main(int argc, char **argv) {
   registerAllPasses();
   swz::registerDialects(registry);
   swz::registerPassesAndPipelines();
+  swz::registerDebugOnlyFlag();
   swz::registerTestPrintFactsPass();
 
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
