@@ -11,15 +11,16 @@
 
 namespace mlir::swz {
 
-/// A cure is a hint whose count is checked afterwards, so the search for one
-/// can save time by looking at a sample of the patterns.
+/// A suggested layout is counted in full afterwards, so the search for one can
+/// save time by looking at a sample of the patterns.
 static constexpr size_t kMaxPatterns = 1024;
 
 static int64_t pad(int64_t offset, const Padding &padding) {
   return offset + offset / padding.row * padding.extra;
 }
 
-/// The best padding after any of `rows`, and among equals the shortest.
+/// The best padding for any of the row lengths `rows`. Of equally good ones,
+/// the shortest wins.
 static std::optional<Padding> choosePadding(const SearchProblem &problem,
                                             ArrayRef<int64_t> rows) {
   double plain = countWavefronts(problem, Layout::getIdentity(problem.shape));
@@ -36,8 +37,8 @@ static std::optional<Padding> choosePadding(const SearchProblem &problem,
   return best;
 }
 
-/// An array that pointers lead into is flat, and its elements are the narrowest
-/// that any access names.
+/// The search problem for an array that is accessed through pointers. It is
+/// taken as flat, with the narrowest element type that any access uses.
 std::optional<SearchProblem> CureFinder::describeArray(LLVM::GlobalOp array) {
   SearchProblem problem;
   problem.elementBytes = kMaxAccessBytes;
@@ -65,8 +66,9 @@ std::optional<SearchProblem> CureFinder::describeArray(LLVM::GlobalOp array) {
   return problem;
 }
 
-/// The wavefronts of `requests` under one of the cures in `choice`. Those to
-/// another array than the first stay as they are.
+/// The wavefronts of `requests` under the padding in `choice` if `isPadded`, or
+/// else under its swizzle. Requests to another array than the first request's
+/// keep their counts.
 double CureFinder::count(ArrayRef<const TracedRequest *> requests,
                          const Choice &choice, bool isPadded) const {
   auto place = [&](int64_t offset) {

@@ -9,14 +9,15 @@
 
 namespace mlir::swz {
 
-/// Finds one swizzle and one padding for each buffer, the best for all of its
-/// accesses together.
+/// Suggests layouts: one swizzle and one padding for each buffer, each the best
+/// for all of the buffer's accesses together.
 class CureFinder {
 public:
   CureFinder(TracedModule &traced, const BankModel &banks)
       : traced(traced), banks(banks) {}
 
-  /// Gives `access`, which makes `requests`, those that lower its count.
+  /// Adds to `access` each suggested layout that lowers the wavefronts of its
+  /// `requests`.
   void addCures(AccessReport &access, ArrayRef<const TracedRequest *> requests);
 
 private:

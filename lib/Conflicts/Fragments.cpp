@@ -9,7 +9,8 @@
 //     lines run along memory       one access to all of them, at [g][t * held]
 //     lines run across it          one for each, at [t * held + i][g]
 //
-// 16-bit elements always go the first way, and are turned in registers.
+// 16-bit elements are always accessed as in the first case, and are transposed
+// in registers.
 //
 //===----------------------------------------------------------------------===//
 

@@ -69,7 +69,8 @@ static unsigned countParts(Value value) {
   return vector ? std::min(countElements(vector), kMaxVectorElements) : 1;
 }
 
-/// The value that takes over the elements of `use`, each in its place, or null.
+/// The value to which the elements of `use` flow, each at the same index, or
+/// null.
 static Value getHeir(OpOperand &use) {
   Operation *user = use.getOwner();
   if (isa<scf::YieldOp>(user) && isa<scf::IfOp>(user->getParentOp()))

@@ -85,7 +85,7 @@ static void addDoubt(const Doubt &doubt, AccessReport &access) {
   }
 }
 
-/// Gives the ops that are gone a row all the same.
+/// Adds a row for each op that was merged into `heir`.
 void Reporter::addAbsorbed(Operation *heir) {
   SetVector<Operation *> gone;
   gone.insert(heir);
@@ -108,7 +108,8 @@ void Reporter::add(Site site, const AccessTrace &trace, const Doubt &always) {
     kind = AccessKind::Load;
   Operation *op = getSource(getOp(site));
   size_t known = rows.size();
-  // One statement often reads two arrays, and each has its own cure.
+  // One statement often reads two arrays, and each has its own suggested
+  // layout.
   Root array;
   if (op->hasAttr(kSpellingAttrName)) {
     Root &last = arrays[{op->getLoc(), getDisplayName(op)}];
@@ -309,8 +310,8 @@ FailureOr<ConflictReport> analyzePtxConflicts(llvm::MemoryBufferRef ptx,
   llvm::Expected<PtxKernels> kernels = PtxKernels::parse(ptx, context, options);
   if (!kernels)
     return report(kernels.takeError(), nowhere);
-  // The search for a cure takes longer than the count. A library can have
-  // thousands of kernels, and its user will name the one that matters.
+  // The search for a better layout takes longer than the count. A library can
+  // have thousands of kernels, and its user will name the one that matters.
   constexpr size_t kMaxCuredKernels = 64;
   ConflictReport result;
   result.kernels.resize(kernels->size());

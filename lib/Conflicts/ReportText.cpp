@@ -17,8 +17,8 @@ StringRef stringifyCertainty(Certainty certainty) {
   return kNames[static_cast<size_t>(certainty)];
 }
 
-/// The author of a pointer's code can change its index, and the author of a
-/// memref its type.
+/// The suggested layouts as text. Code that uses pointers can change its index
+/// expression, and code that uses memrefs can change their type.
 static SmallVector<std::string> describeCures(const AccessReport &access) {
   SmallVector<std::string> cures;
   auto add = [&](double wavefronts, const Twine &how) {
@@ -100,7 +100,7 @@ static StringRef getSourceLine(FileLineColLoc place, llvm::SourceMgr *source) {
 
 /// Adds `more` to `line`, which is on the same line of the source.
 static void fold(AccessReport &line, const AccessReport &more) {
-  // Its cure and its conflict are those of its worst access.
+  // The line's suggested layout and conflict are those of its worst access.
   AccessReport worst = more.worst.ways > line.worst.ways ? more : line;
   const AccessReport &other = more.worst.ways > line.worst.ways ? line : more;
   auto addCured = [&](auto &cure, const auto &rival) {
@@ -122,8 +122,8 @@ static void fold(AccessReport &line, const AccessReport &more) {
   line = std::move(worst);
 }
 
-/// One entry for each source line and each array whose cure it needs: first
-/// those without a count, then by the wavefronts that conflicts add.
+/// One entry for each source line and each array that it has a suggested layout
+/// for: first those without a count, then by the wavefronts that conflicts add.
 static std::vector<AccessReport> groupByLine(const KernelReport &kernel) {
   std::vector<AccessReport> lines;
   std::map<std::tuple<std::string, bool, std::string>, SmallVector<size_t>>

@@ -10,11 +10,12 @@
 
 namespace mlir::swz {
 
-/// What still stands between the IR and the GPU.
+/// The compilers that have yet to process the IR, and so may change its
+/// accesses.
 enum class BackEnd { LlvmAndPtxas, Ptxas };
 
-/// Where the lanes of a matrix access are, from the one address that they all
-/// give: so many rows down, and so many bytes along.
+/// For a matrix access: each lane's distance, in rows and in bytes, from the
+/// one address that the whole warp gives.
 struct LanePattern {
   Lanes rows, bytes;
 };
@@ -46,7 +47,7 @@ struct SiteModel {
   int64_t elementBytes = 0;
   /// For a copy: the memref or pointer that it reads, with its indices.
   SmallVector<Value, 0> source;
-  /// How much of that it reads, if not always all.
+  /// How much of the source a copy reads, if not always all.
   Value sourceSize;
   CopyForm copyForm = CopyForm::Cached;
   /// For an atomic: how the hardware runs it.
@@ -55,7 +56,7 @@ struct SiteModel {
   SmallVector<Instruction, 1> instructions;
   /// Whether the back end may merge it with others or drop it.
   bool isPlain = false;
-  /// The access that does its work, if it has no instructions for that reason.
+  /// The access that this one was merged into, which leaves it no instructions.
   Operation *absorbedBy = nullptr;
   /// If it stands for several accesses, the bytes in the widest of those.
   int64_t ownBytes = 0;

@@ -13,7 +13,8 @@ namespace mlir::swz {
 
 TracedModule::TracedModule(Operation *original, const ConflictOptions &options)
     : copy(original), model(options.model) {
-  // New ops inherit a location, so one can carry the way back.
+  // Each op's location points to its original. Ops that replace it inherit the
+  // location, and so can be traced back too.
   original->walk([&](Operation *op) {
     if (op != original || !isa<ModuleOp>(op))
       copy.mapping.lookup(op)->setLoc(

@@ -24,7 +24,7 @@ class TracedModule {
 public:
   TracedModule(Operation *original, const ConflictOptions &options);
 
-  /// For a module that was lifted from PTX, and needs none of that.
+  /// For a module that was lifted from PTX, which is traced as it is.
   TracedModule(OwningOpRef<ModuleOp> lifted, const ConflictOptions &options);
 
   ArrayRef<TracedKernel> getKernels() const { return kernels; }
@@ -41,7 +41,8 @@ public:
   SearchProblem getProblem(ArrayRef<Value> roots,
                            int64_t mergedBytes = kMaxAccessBytes);
 
-  /// Adds the requests to `roots` to `problem`, in the same way.
+  /// Adds to `problem` the requests that access `roots`. `mergedBytes` is as
+  /// for `getProblem`.
   void addPatterns(SearchProblem &problem, ArrayRef<Root> roots,
                    int64_t mergedBytes = kMaxAccessBytes);
 

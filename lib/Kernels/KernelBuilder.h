@@ -23,7 +23,7 @@ public:
   OwningOpRef<ModuleOp> finish();
   gpu::GPUFuncOp getKernel() const { return kernel; }
 
-  /// Arguments come before any shared memory.
+  /// Adds an argument. All must be added before any shared memory.
   Value addArray(StringRef name, ArrayRef<int64_t> shape, Type element);
   Value addArray(StringRef name, MemRefType type);
   Value addTensorMap(StringRef name, ArrayRef<int64_t> shape,
@@ -60,7 +60,7 @@ public:
   /// A loop from 0 to `count` that the back end unrolls.
   void repeat(int64_t count, Type type, function_ref<void(Int)> body);
 
-  /// A loop with an `i32` counter that carries values.
+  /// A loop with an `i32` induction variable and loop-carried values.
   using Carried = SmallVector<Value>;
   Carried loop(const Int &start, const Int &end, int64_t step,
                ValueRange initial, function_ref<Carried(Int, Carried)> body);

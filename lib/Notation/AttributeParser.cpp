@@ -135,7 +135,7 @@ static Encoding parseNvmma(Reader &reader) {
 }
 
 /// Each basis is the indices of the element at an offset that is a power of
-/// two. That is the inverse of `#swz.xor`, whose bases are places.
+/// two. That is the inverse of `#swz.xor`, whose bases are physical offsets.
 static Encoding fitLinear(Reader &reader, const Fields &fields) {
   Numbers table = fields.getList("offset");
   size_t rank = fields.getRowLength("offset");

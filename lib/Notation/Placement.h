@@ -5,7 +5,7 @@
 // looks for an encoding that agrees with the whole list. CuTe's (2,4):(1,2) is
 //
 //     logical offset   0 1 2 3 4 5 6 7
-//     place            0 2 4 6 1 3 5 7
+//     physical offset  0 2 4 6 1 3 5 7
 //
 // which both `order = [0, 1]` and `bases = [2, 4, 1]` reproduce. A conversion
 // can therefore be missing, but not wrong.
@@ -56,7 +56,8 @@ private:
 llvm::Expected<Encoding> fitEncoding(llvm::ArrayRef<int64_t> shape,
                                      Placement::Rule rule);
 
-/// A digit of an index: it counts up to `extent`, in steps of `stride` places.
+/// A digit of an index: it counts up to `extent`, in steps of `stride`
+/// elements.
 struct Digit {
   int64_t extent, stride;
 };

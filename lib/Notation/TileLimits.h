@@ -39,7 +39,8 @@ inline llvm::Expected<int64_t> checkListable(llvm::ArrayRef<int64_t> shape) {
   return elements;
 }
 
-/// The same for the shape of `layout`, whose gaps have that limit too.
+/// The elements in the shape of `layout`, if there are few enough to visit them
+/// all. Its padding has that limit too.
 inline llvm::Expected<int64_t> checkListable(const Layout &layout) {
   if (layout.getExtraElements() > kMaxListed)
     return fail("a tile here has at most {0} unused places", kMaxListed);

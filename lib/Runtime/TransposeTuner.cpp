@@ -80,10 +80,10 @@ Error Tuner::prepare() {
   return device.timeCopy(output, input, bytes).moveInto(copyMilliseconds);
 }
 
-/// The planner's best, which the first round times.
+/// How many of the planner's best plans the first round times.
 static constexpr size_t kPlans = 64;
 
-/// The fastest candidates, around which each round varies one option.
+/// The number of fastest candidates, around which each round varies one option.
 static constexpr size_t kLeaders = 3;
 
 Error Tuner::measure(ArrayRef<TransposeOptions> round) {

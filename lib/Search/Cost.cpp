@@ -63,8 +63,9 @@ SearchProblem samplePatterns(SearchProblem problem, size_t count) {
   double total = 0;
   for (const Pattern &pattern : problem.patterns)
     total += pattern.weight;
-  // One draw from each share of the weight. The place inside a share varies, or
-  // patterns that repeat with its period would hide the others.
+  // Stratified sampling: one draw from each equal share of the weight. The
+  // position within a share varies, or patterns that repeat with the share's
+  // period would hide the others.
   double share = total / static_cast<double>(count), end = 0, draws = 0;
   std::vector<Pattern> drawn;
   for (const Pattern &pattern : problem.patterns) {

@@ -18,8 +18,8 @@ inline constexpr int64_t kSolverWork = 4'000'000;
 /// `minChunk` covers every pattern. Offsets may lie outside the buffer.
 SearchResult searchLayouts(const SearchProblem &problem);
 
-/// Its two steps: the best of `forEachSwizzle`, and the solver's map if that is
-/// better still. The latter can have many shifts.
+/// The two steps of `searchLayouts`: the best of `forEachSwizzle`, and the
+/// solver's map if that is better still. The latter can have many shifts.
 SearchResult searchSwizzles(const SearchProblem &problem);
 SearchResult searchXorMaps(const SearchProblem &problem, SearchResult best,
                            int64_t work);

@@ -234,7 +234,7 @@ void Solver::search(unsigned rank, bool movesLowBits) {
   }
 }
 
-/// Looks for a matrix as good as the best, in which each bit keeps its place
+/// Looks for a matrix as good as the best, in which each bit keeps its position
 /// and may flip the bits that lie `shifts` below it.
 bool Solver::matchBest(ArrayRef<unsigned> shifts) {
   unsigned bit = columns.size();
@@ -282,7 +282,8 @@ XorMap Solver::buildMap() const {
 XorMap Solver::solve(int64_t work) {
   if (chunkBits >= bankBits)
     return {};
-  // Leaving the bank bits in place is nearly always enough, and is cheaper.
+  // Leaving the bank bits where they are is nearly always enough, and is
+  // cheaper.
   for (bool movesLowBits : {false, true}) {
     budget = work;
     search(0, movesLowBits);

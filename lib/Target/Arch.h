@@ -15,7 +15,7 @@ struct Arch {
   int version;
   /// The oldest PTX version that swz writes for it, 78 for 7.8.
   int ptxVersion;
-  /// Static and dynamic together, for one block.
+  /// The most shared memory for one block, static and dynamic together.
   int64_t maxSharedBytes;
 
   /// Oldest first.

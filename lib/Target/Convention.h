@@ -14,7 +14,7 @@
 
 namespace mlir::swz {
 
-/// Refuses an argument of `kernel` that the convention has no place for.
+/// Refuses an argument of `kernel` that the convention cannot pass.
 llvm::Error checkArguments(gpu::GPUFuncOp kernel);
 
 /// Calls `visit(kind, dim, staticValue, isPassed)` for each size, the offset

@@ -25,7 +25,7 @@ static bool isSize(const KernelArgument &argument) {
   return argument.kind == KernelArgument::Kind::Size;
 }
 
-/// The place of the parameter with the extent of `dim` in the first argument.
+/// The index of the parameter with the extent of `dim` in the first argument.
 static std::optional<int64_t> findSize(ArrayRef<KernelArgument> arguments,
                                        int64_t dim) {
   for (const KernelArgument &size :

@@ -12,15 +12,16 @@ namespace mlir::swz {
 /// of its first argument.
 void setGridFormula(gpu::GPUFuncOp kernel, ArrayRef<GridFactor> factors);
 
-/// Adds the formula of `kernel`, if it has one, to `info`, which has its
-/// arguments.
+/// Adds the grid formula of `kernel`, if it has one, to `info`, whose arguments
+/// must be filled in already.
 llvm::Error readGridFormula(gpu::GPUFuncOp kernel, KernelInfo &info);
 
 /// Says that the dynamic extents of the second argument of `kernel` are those
 /// of `dims` in its first.
 void setEqualSizes(gpu::GPUFuncOp kernel, ArrayRef<int64_t> dims);
 
-/// Adds that to `info`, which has its arguments.
+/// Adds what `setEqualSizes` has recorded to `info`, whose arguments must be
+/// filled in already.
 llvm::Error readEqualSizes(gpu::GPUFuncOp kernel, KernelInfo &info);
 
 /// The blocks that `factors` give for these `arguments`.

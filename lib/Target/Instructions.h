@@ -9,10 +9,12 @@
 namespace mlir::swz {
 
 /// The oldest PTX version, 78 for 7.8, in which `arch` has every instruction
-/// under `top`. It is an error at the first one that it has in none.
+/// under `top`. The first instruction that `arch` lacks in every version is an
+/// error.
 llvm::Expected<int> choosePtxVersion(Operation *top, const Arch &arch);
 
-/// Adds what that needs: the translations of NVVM to LLVM IR.
+/// Registers the translations of NVVM to LLVM IR, which `choosePtxVersion`
+/// needs.
 void registerNvvmTranslations(DialectRegistry &registry);
 
 } // namespace mlir::swz

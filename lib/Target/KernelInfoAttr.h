@@ -8,8 +8,8 @@
 
 namespace mlir::swz {
 
-/// The entry travels on its kernel, as JSON, so that any stage can be dumped
-/// and resumed.
+/// A manifest entry is stored on its kernel, as JSON, so that any stage can be
+/// dumped and resumed.
 void setKernelInfo(Operation *kernel, const KernelInfo &info);
 bool hasKernelInfo(Operation *kernel);
 

@@ -28,7 +28,7 @@ struct Route {
   bool extractsKernels = false;
   /// Empty to stop at NVVM, and leave other ops for the caller's own passes.
   std::optional<OutputFormat> format;
-  /// Whether each op must stay at its own place in the source.
+  /// Whether each op must keep its own source location.
   bool keepsLocations = false;
   bool mergesAccesses = true;
   MathMode math = MathMode::Exact;

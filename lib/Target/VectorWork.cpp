@@ -21,17 +21,17 @@ namespace mlir::swz {
 
 /// About 15 seconds of LLVM's time.
 static constexpr int64_t kMaxWork = 1 << 18;
-/// For a load, a store or a branch of its own.
+/// The work for a load, a store or a branch of its own.
 static constexpr int64_t kPieceWork = 64;
-/// For one row of a long vector.
+/// The work for one row of a long vector.
 static constexpr int64_t kRowWork = 192;
-/// For arithmetic on one element.
+/// The work for arithmetic on one element.
 static constexpr int64_t kElementWork = 16;
 /// A vector of more elements than this is far beyond a thread's registers.
 static constexpr int64_t kLongVector = 1024;
 
-/// For one element of an op that becomes hundreds of instructions, in a vector
-/// that is longer than real kernels give such an op.
+/// The work for one element of an op that becomes hundreds of instructions, in
+/// a vector that is longer than real kernels give such an op.
 static constexpr int64_t kRoutineWork = 448, kLongForRoutines = 64;
 
 static bool isLongRoutine(Operation *op) {

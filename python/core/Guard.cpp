@@ -24,7 +24,7 @@ struct Escape {
   std::string reason;
 };
 
-/// The handlers are swz's only while one of these exists.
+/// Installs swz's signal handlers for as long as any instance exists.
 class Handlers {
 public:
   Handlers();
@@ -47,7 +47,7 @@ void Handlers::handle(int signal, siginfo_t *info, void *context) {
     escape->signal = signal;
     siglongjmp(escape->place, 1);
   }
-  // It is another thread's, so it goes where it would have gone.
+  // The signal belongs to another thread, so it goes to the previous handler.
   const struct sigaction &action = previous[signal];
   if (action.sa_flags & SA_SIGINFO)
     return action.sa_sigaction(signal, info, context);

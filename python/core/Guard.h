@@ -3,7 +3,7 @@
 // LLVM ends the process if it cannot select an instruction, some of MLIR's
 // verifiers crash on ops that they should refuse, and its parser recurses. None
 // of that may take the interpreter along. llvm::CrashRecoveryContext does not
-// serve, since its handlers need room on the stack that has overflowed.
+// serve, since its handlers need space on the stack that has overflowed.
 //
 //===----------------------------------------------------------------------===//
 

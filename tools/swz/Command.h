@@ -26,7 +26,7 @@ public:
                             extra...);
   }
 
-  /// The same for a flag that can be repeated.
+  /// Like `add`, for a flag that can be repeated.
   cl::list<std::string> &addList(StringRef name, StringRef valueName,
                                  StringRef help) {
     return keep<cl::list<std::string>>(name, cl::value_desc(valueName),

@@ -8,7 +8,7 @@
 
 namespace mlir::swz {
 
-/// `--kernel`, and the sizes that the IR may leave open.
+/// `--kernel`, and the sizes that the IR may leave unstated.
 class LaunchFlags {
 public:
   explicit LaunchFlags(Command &command);

@@ -20,7 +20,8 @@ struct RandomData {
   /// The value of each dynamic extent, and of each integer argument that is not
   /// given. Without it, those and float arguments are errors.
   std::optional<int64_t> size;
-  /// Whether those differ from each other, and dynamic strides leave gaps.
+  /// Whether dynamic extents and integer arguments differ from each other, and
+  /// dynamic strides leave gaps.
   bool isVaried = false;
   /// The most bytes in all arrays together.
   uint64_t maxBytes = UINT64_MAX;

@@ -13,7 +13,7 @@ llvm::Expected<Strides> Strides::choose(const KernelArgument &argument,
                                         llvm::ArrayRef<int64_t> shape,
                                         int64_t gap) {
   Strides result{shape.vec(), std::vector<int64_t>(shape.size())};
-  // The first and the last place, and a step that passes both.
+  // The first and the last offset, and a stride that steps over both.
   int64_t first = 0, last = 0, next = 1;
   bool overflows = false;
   for (bool isOpen : {false, true})
@@ -41,7 +41,7 @@ llvm::Expected<Strides> Strides::choose(const KernelArgument &argument,
   return result;
 }
 
-/// Calls `visit` with the place of each element, in row-major order.
+/// Calls `visit` with the offset of each element, in row-major order.
 static void forEachPlace(const Strides &strides, size_t dim, int64_t place,
                          llvm::function_ref<void(int64_t)> visit) {
   if (dim == strides.shape.size())

@@ -14,9 +14,10 @@ struct Strides {
   /// The length of the buffer.
   int64_t span = 0;
 
-  /// Those that the type of `argument` fixes. Each that it leaves open steps
-  /// over all that is fixed or further in, so they are row-major if they can
-  /// be. Each open stride, and an open offset, is `gap` more than that.
+  /// Keeps the strides that are static in the type of `argument`. Each dynamic
+  /// stride steps over all static and inner dimensions, so the array is
+  /// row-major if it can be. `gap` is added to each dynamic stride, and to a
+  /// dynamic offset.
   static llvm::Expected<Strides> choose(const KernelArgument &argument,
                                         llvm::ArrayRef<int64_t> shape,
                                         int64_t gap = 0);

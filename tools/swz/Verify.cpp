@@ -28,7 +28,7 @@ struct Programs {
   MathMode math;
 };
 
-/// One kernel of each of those.
+/// One kernel as the flags compile it, and its reference.
 struct Pair {
   Device *device;
   Runnable compiled, reference;

@@ -7,7 +7,8 @@
 
 namespace mlir::swz::ptx {
 
-/// The largest kernels have a few hundred thousand.
+/// Limits on inlining. The largest real kernels have a few hundred thousand
+/// instructions.
 static constexpr size_t kMaxSteps = 2'000'000, kMaxCallDepth = 64;
 
 const Operand *Step::getAddress() const {

@@ -43,9 +43,9 @@ struct Step {
     SmallVector<unsigned, 2> words;
   };
   std::unique_ptr<Parameter> parameter;
-  /// Without the guard.
+  /// The registers that it writes and reads, not counting the guard.
   SmallVector<unsigned, 2> results, inputs;
-  /// For a jump: steps.
+  /// For a jump: the indices in `FlatKernel::steps` that it can go to.
   SmallVector<unsigned, 1> targets;
 
   /// For a load: whether its value is used only under a condition.
@@ -58,7 +58,8 @@ struct Step {
 
 struct BasicBlock {
   unsigned begin, end;
-  /// Blocks. A guarded jump's last one is where it goes if it is not taken.
+  /// Indices in `FlatKernel::blocks`. The last successor of a guarded jump is
+  /// where it goes if it is not taken.
   SmallVector<unsigned, 2> successors, predecessors;
 };
 
@@ -66,7 +67,7 @@ struct FlatKernel {
   std::deque<Frame> frames;
   std::vector<unsigned> registerBits;
   std::vector<Step> steps;
-  /// Those that can be reached, each after all that lead to it but for loops.
+  /// The reachable blocks, in reverse post-order.
   std::vector<BasicBlock> blocks;
 };
 

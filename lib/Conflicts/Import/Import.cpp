@@ -106,7 +106,8 @@ liftKernel(const File &file, const Function &kernel,
   auto function =
       gpu::GPUFuncOp::create(b, "kernel", b.getFunctionType({}, {}));
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  // Its rules were read from the SASS for Hopper, and hold for earlier GPUs.
+  // The model of `ptxas` was read from the SASS for Hopper, and holds for
+  // earlier GPUs too.
   constexpr unsigned kFirstUnlike = 100;
   if (file.architecture >= kFirstUnlike)
     function->setAttr(kGuessAttrName, b.getUnitAttr());
@@ -164,7 +165,7 @@ llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
   Function &kernel = file->functions[chosen[index]];
   llvm::Expected<ImportedKernel> lifted =
       liftKernel(*file, kernel, arguments, context);
-  // Nothing calls a kernel, and tracing a large one can use its memory.
+  // Nothing calls a kernel, so free its body before tracing needs the memory.
   kernel.body = std::vector<ptx::Instruction>();
   if (!lifted)
     return locate(lifted.takeError(), file->name, context);

@@ -51,12 +51,12 @@ public:
 
   size_t size() const { return chosen.size(); }
 
-  /// Each can be lifted once, on any thread.
+  /// Translates a kernel to MLIR. Each can be lifted once, on any thread.
   llvm::Expected<ImportedKernel> lift(size_t index);
 
 private:
   std::shared_ptr<ptx::File> file;
-  /// Indices of its functions.
+  /// The chosen kernels, as indices into `File::functions`.
   SmallVector<size_t> chosen;
   MLIRContext *context = nullptr;
   ArrayRef<ArgumentValue> arguments;

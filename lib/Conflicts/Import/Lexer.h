@@ -30,7 +30,7 @@ public:
   StringRef takeWord(StringRef what);
   /// An integer, or the bits of a float.
   int64_t takeNumber(StringRef what);
-  /// The same, from 0 to `most`.
+  /// A number from 0 to `most`.
   int64_t takeCount(StringRef what, int64_t most = INT32_MAX);
 
   /// The text of the last `//` comment before the next token.

@@ -270,7 +270,7 @@ Value Lifter::liftUnary() {
     return make<LLVM::CtPopOp>(input);
   if (spelling == "brev")
     return make<LLVM::BitReverseOp>(input);
-  // `bfind` gives the place of the highest bit that is not a sign, or -1.
+  // `bfind` gives the index of the highest bit that is not a sign, or -1.
   int64_t top = getBits(input) - 1;
   if (getOpcode().getType().isSigned)
     input = make<arith::XOrIOp>(input, apply<arith::ShRSIOp>(input, top));

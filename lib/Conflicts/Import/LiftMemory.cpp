@@ -28,7 +28,8 @@ Value Lifter::getPointer(const Operand &address, Space space) {
       read(address, {isShared ? 32U : 64U}));
 }
 
-/// Integers, since only their size matters.
+/// The type of an access that moves `count` values of `bits` each. It is made
+/// of integers, since only its size matters.
 static Type getMovedType(Builder &b, unsigned bits, int64_t count) {
   if (bits > 64) {
     count *= bits / 64;
@@ -190,7 +191,8 @@ Operation *Lifter::liftAccess(Value pointer) {
   if (opcode.has("cas"))
     return LLVM::AtomicCmpXchgOp::create(b, pointer, value, value, order,
                                          order);
-  // Only how it runs matters: as an exchange, a count, an add or a loop.
+  // All that matters of an atomic is how the hardware runs it: as an exchange,
+  // a count, an add or a loop.
   const Operand &given = step->instruction->operands.back();
   if (given.kind == Operand::Kind::Constant && type.isInteger && count == 1 &&
       (opcode.has("add")

@@ -11,8 +11,8 @@
 
 namespace mlir::swz::ptx {
 
-/// Registers times the blocks that they live through. Real kernels stay under a
-/// hundredth of it.
+/// A limit on the pairs of a register and a block that it is live in. Real
+/// kernels stay under a hundredth of it.
 static constexpr int64_t kMaxLiveness = 4'000'000;
 
 static void collectVariables(const Operand &operand,
@@ -171,8 +171,8 @@ void Lifter::endBlock() {
         }));
 }
 
-/// Notes the arguments that always get one value. They would hide that two
-/// addresses have one base.
+/// Finds the block arguments that always get the same value, so that it can
+/// replace them. They would hide that two addresses have one base.
 void Lifter::dropNeedlessArguments() {
   auto resolve = [&](Value value) {
     Value end = value;

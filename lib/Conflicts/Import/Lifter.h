@@ -126,8 +126,8 @@ private:
   unsigned block = 0;
   const Step *step = nullptr;
   std::vector<Edges> edges;
-  /// The value of each register that is written once; and of the others, at the
-  /// end of each block so far.
+  /// `fixed` has the value of each register that is written once. `latest` has
+  /// the value of any other register at the end of each block lifted so far.
   std::vector<Value> fixed;
   DenseMap<std::pair<unsigned, unsigned>, Value> latest;
   DenseMap<Value, Value> replacements;

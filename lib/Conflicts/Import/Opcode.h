@@ -58,7 +58,7 @@ struct Opcode {
   StringRef text, name;
   SmallVector<StringRef, 4> modifiers;
   SmallVector<ScalarType, 2> types;
-  /// The first that it names.
+  /// The first state space that the opcode names.
   Space space = Space::Generic;
   Role role = Role::Other;
   /// Whether its first operand is a result, unless that is an address.

@@ -7,8 +7,9 @@
 
 namespace mlir::swz::ptx {
 
-/// It knows the shape of statements, not which instructions there are, so that
-/// PTX of any version can be read. Names are resolved as they come.
+/// Parses PTX. It knows the shape of statements, but not which instructions
+/// exist, so that PTX of any version can be read. Names are resolved as they
+/// come.
 class Parser : Lexer {
 public:
   Parser(StringRef text, StringRef name) : Lexer(text) { file.name = name; }

@@ -114,7 +114,7 @@ void Slice::findShared() {
     return step.role == Role::Arithmetic || !step.getAddress();
   };
   spread(shared, makesGeneric, passes);
-  // Once one has been stored, any pointer that is loaded may be such.
+  // Once a shared address has been stored, any loaded pointer may be one.
   bool escapes = llvm::any_of(kernel.steps, [&](const Step &step) {
     auto isShared = [&](unsigned number) { return shared[number]; };
     return step.role == Role::Memory &&

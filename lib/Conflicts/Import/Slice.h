@@ -27,11 +27,11 @@ public:
   std::vector<SmallVector<unsigned, 1>> readers, writers;
   /// The registers that an address or a branch depends on.
   llvm::BitVector needed;
-  /// Those that may hold what was loaded, or something made of it.
+  /// The registers that may hold loaded data, or a value computed from it.
   llvm::BitVector data;
-  /// Those that may hold a generic address in shared memory.
+  /// The registers that may hold a generic address in shared memory.
   llvm::BitVector shared;
-  /// Those that an address outside it is made of by adding.
+  /// The registers that are added up to form an address outside shared memory.
   llvm::BitVector pointers;
 
 private:

@@ -13,7 +13,7 @@
 
 namespace mlir::swz::ptx {
 
-/// A place in the PTX text.
+/// A source location in the PTX text.
 struct Place {
   unsigned line = 0, column = 0;
 };
@@ -93,7 +93,7 @@ struct Function {
   std::vector<Instruction> body;
 };
 
-/// Its strings point into the text.
+/// A parsed PTX file. Its strings point into the file's text.
 struct File {
   StringRef name;
   /// From `.target`: 90 for `sm_90a`, and whether `ptxas` is not to optimize.

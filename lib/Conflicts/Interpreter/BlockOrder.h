@@ -18,7 +18,7 @@
 
 namespace mlir::swz {
 
-/// What is worked out once for a region of several blocks.
+/// The steps and loops of a region with several blocks, computed once.
 class BlockOrder {
 public:
   struct Loop {
@@ -27,7 +27,8 @@ public:
     SmallVector<Block *> exits;
     /// Its values that are used after it.
     SmallVector<Value> results;
-    /// Whether it can be skipped: it has no site, one exit and no results.
+    /// Whether it can be skipped: it has no shared access, one exit and no
+    /// results.
     bool isIdle;
     const CFGLoop *blocks;
   };

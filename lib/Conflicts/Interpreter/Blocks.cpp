@@ -21,8 +21,8 @@ private:
     int64_t trips = 0;
     /// The least trust in a condition by which lanes leave it.
     Trust trust = Trust::Exact;
-    /// Whether this trip, and the last, passed an exit whose condition was
-    /// decided.
+    /// Whether this iteration, and the one before, passed an exit whose
+    /// condition was decided.
     bool hasDecidedExit = false, hadDecidedExit = false;
   };
 
@@ -59,7 +59,7 @@ SmallVector<uint32_t> Interpreter::BlockRun::splitLanes(Operation *branch,
     return masks;
   const WarpValue &flag = machine.values.get(branch->getOperand(0));
   trust = flag.trust;
-  // Lanes that data would keep in a loop are let out in its last trip.
+  // Lanes that data would keep in a loop leave it in its last iteration.
   if (!flag.decides() && !loops.empty() &&
       loops.back().trust > Trust::Sampled && !loops.back().hadDecidedExit &&
       loops.back().trips + 1 >= kUnknownTrips)
@@ -79,8 +79,8 @@ SmallVector<uint32_t> Interpreter::BlockRun::splitLanes(Operation *branch,
   return masks;
 }
 
-/// Casts doubt on all that the branch of `block` decides: the blocks that can
-/// run before its paths meet again, and what they hand on.
+/// Marks as inexact all that the branch of `block` decides: the blocks that can
+/// run before its paths meet again, and the values that they pass on.
 void Interpreter::BlockRun::doubtBranch(Block *block) {
   SmallVector<Block *> branches = {block};
   while (!branches.empty()) {
@@ -203,7 +203,8 @@ void Interpreter::BlockRun::runStep(const BlockOrder::Step &step,
 Interpreter::Values Interpreter::BlockRun::run(uint32_t mask) {
   Block *first = order.getSteps().front().block;
   waiting[0].add(machine.get(first->getArguments()), mask);
-  // A cycle with two ways in is no loop, and is given up after as many jumps.
+  // A cycle with two entries is not a natural loop. Its backward jumps are
+  // limited as a loop's iterations are.
   int64_t jumpsBack = 0;
   for (unsigned last = 0; !waiting.empty() && --machine.budget >= 0;) {
     auto next = waiting.extract(waiting.begin());

@@ -69,8 +69,8 @@ Interpreter::Values Interpreter::runRegion(Region &region, uint32_t mask) {
   return get(region.front().back().getOperands());
 }
 
-/// LLVM can turn like accesses on the sides of `branch` into one, which costs
-/// less when lanes part there.
+/// Marks as inexact the similar accesses on the two sides of `branch`. LLVM can
+/// merge them into one, which costs less when lanes diverge there.
 void Interpreter::doubtLikeSides(Operation *branch) {
   if (!degraded.insert({branch, doubts::kJoinedSides.format}).second)
     return;

@@ -18,8 +18,9 @@
 // Each value also says how far it can be trusted. What only a launch knows,
 // such as a block id, is taken from a `Sample`, and all that is computed from
 // it is sampled. What is loaded is random, and a branch on it is taken both
-// ways. A site inherits the doubts of its address and of the control flow
-// around it, and is exact only if there are none.
+// ways. A site is an op that may touch shared memory. Its count is exact only
+// if its address and the control flow around it are; otherwise a `Doubt` gives
+// the reason.
 //
 //     Sites        which ops may touch shared memory
 //     WarpValues   ops without regions
@@ -82,10 +83,11 @@ private:
   using Values = SmallVector<WarpValue, 2>;
   class BlockRun;
 
-  /// The trips of a loop whose bounds come from data.
+  /// The iterations that a loop is given if its bounds come from data.
   static constexpr int64_t kUnknownTrips = 8;
 
-  /// A loop's counter in each lane: `trips` values from `start`, `step` apart.
+  /// A loop's induction variable in each lane: `trips` values from `start`,
+  /// `step` apart.
   struct Counter {
     Value value;
     Lanes start, step, trips;
@@ -106,7 +108,7 @@ private:
     }
   };
 
-  /// Adds `doubt` to every site in an op or a block.
+  /// Marks every site in an op or a block as inexact, for the reason `doubt`.
   void degrade(Operation *op, const Doubt &doubt);
   void degrade(Block *block, const Doubt &doubt);
   void deliver(Merge &merge, Values more, uint32_t lanes, Trust trust);
@@ -134,8 +136,7 @@ private:
   WarpValues values;
   Recorder recorder;
   int64_t maxTrips, budget, allowed;
-  /// Once the budget is down to this, the warp cuts its loops of branches
-  /// short.
+  /// Once the budget is down to this, the warp cuts unstructured loops short.
   int64_t floor = 0;
   /// The lanes that the warp has.
   uint32_t warpLanes = 0;

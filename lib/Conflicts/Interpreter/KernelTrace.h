@@ -24,7 +24,7 @@ struct TracedRequest {
   /// For a copy.
   std::shared_ptr<CopySource> source;
   AtomicForm atomicForm = AtomicForm::TakesTurns;
-  /// Where the layout has put it.
+  /// The cost under the buffer's present layout.
   RequestCost cost;
   bool isFromOtherSample = false;
 
@@ -36,7 +36,7 @@ struct TracedRequest {
 };
 
 struct AccessTrace {
-  /// The first of its worst doubts.
+  /// Why the count is inexact: the first of the most serious reasons.
   Doubt doubt;
   bool dependsOnSample = false;
   /// Whether any lane got to it, and how often it was recorded in full.
@@ -45,13 +45,13 @@ struct AccessTrace {
   /// A lane whose address is not aligned as it must be, or empty. Such requests
   /// are left out.
   std::string misalignment;
-  /// Whether that is so for every sample.
+  /// Whether the access is misaligned in every sample.
   bool isMisaligned = false;
   std::vector<TracedRequest> requests;
   /// For a matrix with requests: the distance between its rows.
   int64_t pitchBytes = 0;
-  /// If the requests are from another sample than the kernel's total: which,
-  /// and what the access adds to that total.
+  /// If the requests come from another sample than the kernel's total does:
+  /// that sample's description, and what the access adds to the total.
   std::string otherSample;
   Count share;
 

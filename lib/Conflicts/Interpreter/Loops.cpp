@@ -6,16 +6,17 @@
 
 namespace mlir::swz {
 
-/// A while loop cannot be sampled, only cut short, so it gets this many trips
-/// however tight the budget is.
+/// A while loop cannot be sampled, only cut short, so it gets this many
+/// iterations however tight the budget is.
 static constexpr int64_t kFewestWhileTrips = 64;
 
-/// A long loop is sampled in windows of consecutive trips. A window of 48 has
-/// whole periods of the usual stage counts and swizzles.
+/// A long loop is sampled in windows of consecutive iterations. A window of 48
+/// has whole periods of the usual stage counts and swizzles.
 static constexpr int64_t kWindows = 4, kSampledTrips = kWindows * 48;
 static constexpr int64_t kShortestWindow = 4;
 
-/// Whether a counter or a carried value can affect the accesses in `loop`.
+/// Whether an induction variable or a loop-carried value can affect the
+/// accesses in `loop`.
 bool Interpreter::dependsOnIteration(Operation *loop) {
   auto [entry, isNew] = varying.try_emplace(loop, true);
   if (!isNew)
@@ -56,7 +57,7 @@ void Interpreter::runWhile(scf::WhileOp loop, uint32_t mask) {
     passed.erase(passed.begin());
     trust = std::max(trust, condition.trust);
     auto [going, leaving] = condition.splitLanes(mask);
-    // Lanes that data would keep here are let out in the last trip.
+    // Lanes that data would keep here leave in the last iteration.
     if (!condition.decides() && trip >= kUnknownTrips)
       leaving = std::exchange(going, 0) | leaving;
     if (leaving)
@@ -115,8 +116,9 @@ void Interpreter::runCounters(Operation *loop, ArrayRef<Counter> counters,
     budget -= 2;
   };
 
-  // Either run every trip, or a few evenly spread windows, or two for all: the
-  // second shows what the first repeats.
+  // Run every iteration, or a few evenly spread windows of them. If all
+  // iterations access the same addresses, two are enough: the second shows what
+  // is repeated from the first.
   bool carries = llvm::any_of(
       carried, [](const WarpValue &value) { return value.decides(); });
   int64_t windows = 1, length = trips;
@@ -173,7 +175,8 @@ void Interpreter::runLoop(Operation *loop, uint32_t mask) {
                            std::max<uint64_t>(counter.step[lane] & bits, 1)),
           INT64_MAX);
     }
-    // The upper bound decides how often the counter moves, not where to.
+    // The upper bound affects the number of iterations, but not the values of
+    // the induction variable.
     Trust own = std::max(low.trust, step.trust);
     trust = std::max({trust, own, high.trust});
     values.set(value, own == Trust::Unknown ? WarpValue()

@@ -7,9 +7,9 @@
 
 namespace mlir::swz {
 
-/// Casts doubt on plain accesses that lie in one aligned run in every lane,
+/// Marks as inexact plain accesses that lie in one aligned run in every lane,
 /// with no barrier between them. swz could not prove that they do, but the back
-/// end might.
+/// end might, and would then merge them.
 class Neighbours {
 public:
   /// Hashes of where a request's run lies, in its active lanes and in all. An

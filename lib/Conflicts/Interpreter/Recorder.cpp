@@ -180,7 +180,8 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
     return 0;
   }
   const SiteModel &model = models.get(*use);
-  // The report adds a lesser doubt, after those that say more.
+  // A less serious reason for an inexact count is added by the report, after
+  // the reasons that say more.
   if (model.doubt.certainty == Certainty::Unknown)
     result.add(model.doubt);
   std::optional<Target> target =
@@ -297,7 +298,7 @@ void Recorder::endWarp() {
   passBarrier();
 }
 
-/// Returns the place of the request in its access's list.
+/// Returns the index of the request in its access's list.
 size_t Recorder::add(AccessTrace &result, TracedRequest request,
                      const WarpRequest &physical) {
   const WarpRequest &made = request.logical;

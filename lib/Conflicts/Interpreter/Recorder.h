@@ -36,7 +36,7 @@ private:
     Root root;
     /// In logical bytes from the start of the root.
     WarpValue offset;
-    /// Where that lies in its allocation.
+    /// The root's byte offset in its allocation.
     Lanes base;
     /// Null for a pointer.
     const Layout *layout = nullptr;
@@ -69,7 +69,7 @@ private:
   SiteModels &models;
   const SharedArrays &arrays;
   const BankModel &banks;
-  /// Each distinct request's place in its access's list, by its hash.
+  /// Each distinct request's index in its access's list, by its hash.
   DenseMap<std::pair<AccessTrace *, size_t>, size_t> places;
   Neighbours neighbours;
   DenseMap<Operation *, Repeat> repeats;

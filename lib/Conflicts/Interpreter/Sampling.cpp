@@ -7,12 +7,13 @@
 
 namespace mlir::swz {
 
-/// Budgets count ops. The first lasts some hundredths of a second.
+/// Budgets count interpreted ops. `kTrialBudget` lasts some hundredths of a
+/// second.
 static constexpr int64_t kTrialBudget = 400'000, kBudget = 1'000'000,
                          kLastBudget = 50'000'000;
 
-/// How far a loop runs before it is sampled, and what is tried if that is too
-/// far.
+/// The iterations that a loop runs before it is sampled, and the lower limits
+/// that are tried if that exceeds the budget.
 static constexpr int64_t kMostTrips = 4096;
 static constexpr std::array<int64_t, 2> kFewTrips = {16, 4},
                                         kSmallArguments = {128, 32};
@@ -57,15 +58,17 @@ static std::string describe(const Sample &sample, const Launch &launch,
   return text;
 }
 
-/// A conflict says most about an access, and no request least.
+/// Ranks a sample's trace of `access`: highest with a conflict, and lowest with
+/// no request.
 static int getInterest(const AccessTrace &access) {
   if (access.requests.empty())
     return access.isReached;
   return access.count().hasConflict() ? 3 : 2;
 }
 
-/// The total is that of one real block: the first of the most interesting. An
-/// access that another sample shows better is reported from that one.
+/// Combines the traces of all samples. The total comes from one real block: the
+/// first sample that `getInterest` ranks highest. An access that another sample
+/// shows better is reported from that one.
 static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
   if (traces.size() > 1) {
     auto interests = llvm::map_to_vector(traces, [&](const KernelTrace &trace) {
@@ -98,8 +101,8 @@ static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
   return std::move(main);
 }
 
-/// Runs the first sample, on as large a problem and as many trips as a budget
-/// allows, and updates those two.
+/// Runs the first sample, on as large a problem and as many iterations as a
+/// budget allows, and updates `sample` and `maxTrips` to match.
 static std::unique_ptr<Interpreter> runFirst(KernelFacts &facts, Sample &sample,
                                              int64_t &maxTrips) {
   auto attempt = [&](int64_t budget) {

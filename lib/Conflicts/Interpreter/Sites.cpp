@@ -111,7 +111,8 @@ static bool isUncounted(Operation *op) {
          isa<memref::PrefetchOp, LLVM::Prefetch>(op);
 }
 
-/// The same for inline PTX, which writes an address in brackets.
+/// Whether inline PTX has an address, in brackets, in an instruction other than
+/// those of TMA and mbarriers.
 static bool hasCountedAddress(StringRef code) {
   return llvm::any_of(llvm::split(code, ';'), [](StringRef statement) {
     return statement.contains('[') && !statement.contains("mbarrier.") &&
@@ -145,7 +146,8 @@ bool SiteFinder::isSite(Operation *op) {
     return hasCountedAddress(code.getAsmString());
   if (auto code = dyn_cast<NVVM::InlinePtxOp>(op))
     return hasCountedAddress(code.getPtxCode());
-  // One has shared memory of its own. The other ends lanes before their time.
+  // `gpu.all_reduce` has shared memory of its own. `nvvm.exit` ends lanes
+  // early.
   if (isa<gpu::AllReduceOp, NVVM::Exit>(op))
     return true;
   // Upstream's ops reach memory only through operands. Others have to say so.

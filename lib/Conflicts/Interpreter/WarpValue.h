@@ -55,7 +55,7 @@ struct WarpValue {
   }
   uint32_t getDecidedLanes() const { return decides() ? ~0U : decidedLanes; }
 
-  /// Trusts none of its bits further than `atBest`.
+  /// Lowers the trust in the value, and in each of its bits, to `atBest`.
   void doubt(Trust atBest);
 
   /// Takes the lanes in `mask` from `other`.

@@ -13,7 +13,8 @@ namespace mlir::swz {
 
 /// Stands in for what only a real launch knows.
 struct Sample {
-  /// Each is cut to the grid, so the largest number means the last block.
+  /// Each id is clamped to the grid, so the largest number means the last
+  /// block.
   Dim3 blockId;
   /// Each side of a grid that the IR does not give.
   int64_t grid;
@@ -43,7 +44,8 @@ public:
   /// if swz does not know the op.
   void evaluate(Operation *op, uint32_t mask = ~0U);
 
-  /// The same, quickly, if `op` has been seen to be arithmetic or a constant.
+  /// A fast `evaluate`, for an `op` that is already known to be arithmetic or a
+  /// constant. Returns false for any other.
   bool reevaluate(Operation *op);
 
   /// One part for each result of `map`.
@@ -59,7 +61,8 @@ public:
   /// The root that part `kRoot` of a memref names.
   Value getRoot(int64_t number) const { return roots[number]; }
 
-  /// Time passes with each change of a value. The reference stays valid.
+  /// The clock ticks whenever a value changes. The reference that
+  /// `getLastChange` returns stays valid.
   uint64_t getClock() const { return clock; }
   const uint64_t &getLastChange(Value value) { return getSlot(value).changed; }
 
@@ -74,7 +77,7 @@ private:
     uint64_t changed = 0;
   };
 
-  /// An op of one result that needs no second look.
+  /// An op with one result, decoded once so that it can be evaluated quickly.
   struct Decoded {
     Slot *result;
     /// Null for a constant or an affine form.

@@ -10,10 +10,11 @@
 
 namespace mlir::swz {
 
-/// No access needs more.
+/// No access needs more trailing zeros in its address than this.
 static constexpr unsigned kMostZeros = llvm::ConstantLog2<kMaxAccessBytes>();
 
-/// A value starts with all, and loses them until nothing changes.
+/// The analysis is optimistic: a value starts with `kMostZeros`, and loses
+/// zeros until a fixed point.
 unsigned KnownZeros::get(Value value) const {
   auto argument = dyn_cast<BlockArgument>(value);
   return argument && argument.getOwner()->isEntryBlock()
@@ -21,7 +22,8 @@ unsigned KnownZeros::get(Value value) const {
              : zeros.lookup_or(value, kMostZeros);
 }
 
-/// Shifts to the right, minima and differences of two registers lose all.
+/// `ptxas` knows no zeros after a right shift, a minimum, or a difference of
+/// two registers.
 unsigned KnownZeros::compute(OpResult result) const {
   Operation *op = result.getOwner();
   if (std::optional<int64_t> constant = getConstantIntValue(result))

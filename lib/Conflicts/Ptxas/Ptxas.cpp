@@ -309,7 +309,8 @@ void Merger::finish(const Group &group, int64_t first, int64_t elements) {
 
   const Member &leader = isLoad ? members.front() : members.back();
   int64_t unit = std::get<2>(leader.run);
-  // It is less regular about halves, and about vectors among scalars.
+  // `ptxas` is less predictable for 16-bit elements, and for vectors among
+  // scalars.
   auto isPart = [](const Member &member) {
     return getDisplayName(member.op).contains(".v");
   };

@@ -96,8 +96,9 @@ void WgmmaEmitter::syncConsumers() {
                           Value());
 }
 
-/// Accumulators `4 * i` to `4 * i + 3` are two columns of the `i`th 8, in two
-/// rows 8 apart: the fragments that stmatrix takes.
+/// Accumulators `4 * i` to `4 * i + 3` hold two neighbouring columns of the
+/// `i`th group of 8 columns, in two rows that are 8 apart. Those are the
+/// fragments that stmatrix takes.
 void WgmmaEmitter::writeResult(Value sums, const Int &groupRow) {
   Int lane = b.name("lane", thread % kWarpLanes);
   Int warpRow =

@@ -24,10 +24,12 @@ namespace {
 struct Share {
   Share(const Workload &work, double conflicts);
 
-  /// Its blocks, those that it holds at once, and how often it fills up.
+  /// Its number of blocks, how many are resident at once, and the waves in
+  /// which they run.
   double blocks, resident, waves;
   double warps;
-  /// For one warp: the wavefronts of conflicts. For one block: all wavefronts.
+  /// `excess` is the wavefronts that conflicts add for one warp, and
+  /// `blockWavefronts` all wavefronts of one block.
   double excess, blockWavefronts;
 };
 
@@ -54,10 +56,10 @@ static double getEviction(const Stream &stream) {
   return stream.distance / (stream.distance + kHalfLifeBytes);
 }
 
-/// What reading from DRAM loses, as a share of the input.
+/// The overhead of reading from DRAM, as a fraction of the input's size.
 static double getReadWaste(const Workload &work) {
-  // In bytes: for any run, for one that starts inside a fetch, and for the pair
-  // of sectors that it shares with its neighbour, if that is read twice.
+  // Penalties in bytes: for any run, for a run that starts inside an L2 fetch,
+  // and for reading twice the pair of sectors that two runs share.
   constexpr double kRun = 9.6, kMisfit = 11, kReread = 80;
   constexpr double kShortLoads = 0.16, kTurnedLoads = 0.077;
   const Stream &in = work.in;
@@ -68,15 +70,17 @@ static double getReadWaste(const Workload &work) {
          (work.turnsLoads ? kTurnedLoads : 0);
 }
 
-/// The same for writing the output.
+/// The overhead of writing to DRAM, as a fraction of the output's size.
 static double getWriteWaste(const Workload &work) {
-  // In bytes: for a run that starts inside a fetch, and inside a sector. Both
-  // cost more if they reach DRAM before the neighbour has written the rest.
+  // Penalties in bytes: for a run that starts inside an L2 fetch, and inside a
+  // sector. Both cost more if the data is evicted to DRAM before the
+  // neighbouring tile has written the rest.
   constexpr double kMisfit = 3.6, kLateMisfit = 75, kSplit = 54,
                    kLateSplit = 850;
-  // For the store of a warp, and for one that ends inside a sector.
+  // Penalties in bytes for each store of a warp, and for one that ends inside a
+  // sector.
   constexpr double kPiece = 4.8, kSplitPiece = 7;
-  // DRAM is the faster, the more of a page is written at about one time.
+  // DRAM is faster if more of a page is written at about the same time.
   constexpr double kScatter = 2;
   const Stream &out = work.out;
   double late = getEviction(out);
@@ -88,13 +92,15 @@ static double getWriteWaste(const Workload &work) {
          kScatter / std::sqrt(out.window);
 }
 
-/// A long kernel overlaps its parts, so the largest of them counts most.
+/// Estimates a kernel whose arrays exceed the L2 cache. Its memory traffic and
+/// its computation overlap, so the larger of the two counts most.
 static void estimateInDram(PermuteCost &cost) {
   const Workload &work = cost.work;
   Share share(work, cost.conflicts);
 
-  // The more that is under way, the further apart the accesses are that DRAM
-  // sees together. But a lone block's loads and stores only take turns.
+  // At a high occupancy, the accesses that DRAM sees together are further apart
+  // (crowding). With one resident block, loads and stores do not overlap
+  // (solitude).
   constexpr double kPerMegabyte = 0.323, kCrowdingPerByte = 4.1e-7,
                    kSolitude = 0.013;
   double bytes = work.in.total * (1 + getReadWaste(work)) +
@@ -111,16 +117,17 @@ static void estimateInDram(PermuteCost &cost) {
       kLargeCarveOut)
     cost.memory *= kStarved;
 
-  // A load that a barrier waits for is as bad as so many instructions.
+  // A load that a barrier waits for is as costly as this many instructions.
   constexpr double kStagedLoad = 11;
   double instructions = work.instructions + kStagedLoad * work.stagedLoads;
-  // The cycles for which each of these holds up all other warps.
+  // The cycles for which an instruction, a wavefront and a conflict each hold
+  // up all other warps.
   constexpr double kInstruction = 0.06, kWavefront = 0.16, kConflict = 0.57;
   double busy =
       share.warps / kCyclesPerMicrosecond *
       (kInstruction * instructions +
        kWavefront * (work.lines + work.wavefronts) + kConflict * share.excess);
-  // A block lives for a trip to memory, and for its own work.
+  // A block lasts for one round trip to memory, plus its own work.
   constexpr double kTrip = 0.75, kCyclesPerInstruction = 5;
   double life =
       kTrip + (kCyclesPerInstruction * instructions + share.blockWavefronts) /
@@ -133,12 +140,14 @@ static void estimateInDram(PermuteCost &cost) {
                std::cbrt(std::pow(cost.memory, 3) + std::pow(cost.blocks, 3));
 }
 
-/// A short kernel goes through its parts in turn.
+/// Estimates a kernel whose arrays fit in the L2 cache. It is too short for its
+/// memory traffic and its computation to overlap, so their times add up.
 static void estimateInCache(PermuteCost &cost) {
   const Workload &work = cost.work;
   Share share(work, cost.conflicts);
 
-  // In bytes for each run: one that starts inside a line, and inside a sector.
+  // Penalties in bytes: for a run that starts inside a cache line, and inside a
+  // sector.
   constexpr double kMisfit = 21, kSplit = 160;
   constexpr double kPerMegabyte = 0.107, kTurnedLoads = 0.63;
   const Stream &in = work.in, &out = work.out;
@@ -150,7 +159,8 @@ static void estimateInCache(PermuteCost &cost) {
   cost.memory = kPerMegabyte *
                 (in.total * (1 + read) + out.total * (1 + written)) / kMegabyte;
 
-  // In cycles: for what all warps do, and for what a wave waits for.
+  // In cycles: first the throughput costs, which all warps add to, and then the
+  // latencies that a wave waits for.
   constexpr double kLine = 0.16, kWavefront = 0.33, kGather = 0.25;
   constexpr double kInstruction = 0.34, kOwnWavefront = 1.3;
   double cycles =
@@ -165,7 +175,7 @@ static void estimateInCache(PermuteCost &cost) {
   double starting = kWaking * std::min(each, 1.0) + kBlockStart * each +
                     kWarpStart * std::sqrt(share.warps) +
                     (share.waves > 1 ? kSecondWave : 0);
-  // And for the steps of a thread, whose first few loads go at once.
+  // In microseconds: for a thread's steps. Its first few loads overlap.
   constexpr double kLoad = 0.024, kFreeLoads = 4, kStore = 0.004, kEnds = 0.086;
   double steps = kLoad * std::max(work.stagedLoads - kFreeLoads, 0.0) +
                  kStore * work.stores + (work.hasEnds ? kEnds : 0);
@@ -175,7 +185,8 @@ static void estimateInCache(PermuteCost &cost) {
   cost.total = cost.launch + cost.memory + cost.blocks;
 }
 
-/// The estimate cannot tell near plans apart, so the safer of them should win.
+/// The fraction by which to raise or lower the estimate, so that the safer of
+/// two plans with nearly equal times wins.
 static double getRisk(const PermuteGeometry &g, const PermuteCost &cost) {
   constexpr double kConflicts = 0.003, kCachedConflicts = 0.01;
   double risk = cost.conflicts <= 1  ? 0
@@ -186,7 +197,7 @@ static double getRisk(const PermuteGeometry &g, const PermuteCost &cost) {
   if (g.method == PermuteMethod::Blocks && cost.work.splitRuns == 0 &&
       !cost.work.isCached)
     risk += kWholeVectors;
-  // A run-time extent may be too short for the tile.
+  // A dynamic extent may be too short for the tile.
   constexpr double kPerDoubling = 0.005;
   for (auto [axis, side] : llvm::zip(g.problem->axes, g.tile))
     if (!axis.extent.isStatic() && side > axis.extent.factor)

@@ -168,7 +168,7 @@ static Value clamp(ImplicitLocOpBuilder &b, Value vector, FloatType range) {
   return arith::MinimumFOp::create(b, raised, splat(most));
 }
 
-/// Like PyTorch, it goes by way of f32.
+/// Converts `vector` to the output type, by way of f32 as PyTorch does.
 Value Emitter::convert(Value vector) {
   if (problem.source == problem.target)
     return vector;
@@ -186,8 +186,8 @@ Value Emitter::convert(Value vector) {
   return vector;
 }
 
-/// How far before the last place along `axis` an element can be, and still be
-/// less than `width` from the input's end.
+/// How many indices before the last along `axis` an element can be, and still
+/// lie within `width` elements of the input's end. Nothing if unbounded.
 static std::optional<int64_t> countNearEnd(const PermuteProblem &problem,
                                            const Axis &axis, int64_t width) {
   int64_t count = 0;
@@ -203,8 +203,8 @@ static std::optional<int64_t> countNearEnd(const PermuteProblem &problem,
   return count;
 }
 
-/// The input may end in the middle of a vector. The blocks that can have that
-/// one look for its elements in each of their runs.
+/// Stages the input's last elements singly, since a vector would read past the
+/// end. Each block near the end looks for them in each of its runs.
 void Emitter::stageLastElements() {
   Int isLast = 1;
   for (auto [number, axis] : llvm::enumerate(problem.axes))
@@ -238,9 +238,8 @@ void Emitter::stageLastElements() {
   });
 }
 
-/// What was not loaded is stored all the same. If each store had its load's
-/// condition, ptxas would run out of predicates, and wait for each load in
-/// turn.
+/// A vector whose load was skipped is staged all the same. With a condition on
+/// each store, ptxas would run out of predicates and serialize the loads.
 void Emitter::stage() {
   Walk walk(place, g.in, thread);
   SmallVector<std::tuple<Int, Int, Value>> loaded;
@@ -262,7 +261,7 @@ void Emitter::stage() {
   b.barrier();
 }
 
-/// Writes what has been gathered, to as many rows as a thread turns.
+/// Transposes the gathered `units`, and stores a vector to each of `turn` rows.
 void Emitter::store(const Int &offset, ArrayRef<Value> units) {
   if (units.size() == 1 && g.turn == 1)
     return b.store(convert(units.front()), output, {offset});
@@ -280,7 +279,7 @@ void Emitter::store(const Int &offset, ArrayRef<Value> units) {
   }
 }
 
-/// Stores those that exist, with one branch for all that have one condition.
+/// Stores the in-bounds `vectors`, with one branch for each distinct `isInRun`.
 void Emitter::storeAll(ArrayRef<Walk::Vector> vectors, int64_t elements) {
   auto gather = [&](const Walk::Vector &vector, const Int &condition) {
     return llvm::map_to_vector(vector.places, [&](const Int &source) {
@@ -288,7 +287,8 @@ void Emitter::storeAll(ArrayRef<Walk::Vector> vectors, int64_t elements) {
                                    source, elements));
     });
   };
-  // Global memory is slow enough for all loads to go before the first store.
+  // Without staging, all loads go before the first store, to overlap their
+  // latencies.
   SmallVector<SmallVector<Value>> units(vectors.size());
   llvm::MapVector<Value, SmallVector<size_t>> groups;
   for (auto [step, vector] : llvm::enumerate(vectors)) {
@@ -315,10 +315,10 @@ void Emitter::storeVectors() {
            g.getGatherWidth());
 }
 
-/// What lies before a run's first aligned vector, and after its last.
+/// Stores the elements at the ends of runs that no aligned vector covers.
 void Emitter::storeEnds() {
   unsigned last = g.out.run.back();
-  // A halo leaves only the ends of the whole axis.
+  // With a halo, only the first and last tiles along the axis have such ends.
   Int isFirst = equal(place.indices[last], 0);
   Int rest = read(problem.axes[last].extent) -
              place.indices[last].to(wide) * g.tile[last];

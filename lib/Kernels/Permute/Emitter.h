@@ -12,7 +12,8 @@ llvm::Expected<OwningOpRef<ModuleOp>> emitPermute(const PermuteGeometry &g);
 /// A kernel that does nothing, for a `problem` with no elements.
 OwningOpRef<ModuleOp> emitNothing(const PermuteProblem &problem);
 
-/// Tells the back end what `g` expects of it. `emitPermute` has done that.
+/// Sets the kernel's attributes for the L2 prefetch and the register limit that
+/// the plan `g` assumes. `emitPermute` calls this itself.
 void addHints(ModuleOp module, const PermuteGeometry &g);
 
 } // namespace mlir::swz

@@ -111,7 +111,7 @@ TileSide PermuteGeometry::describeSide(ArrayRef<unsigned> axes,
 void PermuteGeometry::describeOutput() {
   out = describeSide(llvm::to_vector(llvm::seq<unsigned>(tile.size())),
                      &Axis::outStride);
-  // A run's end is aligned too, also that of the whole array.
+  // The alignment must hold for the end of each run too, even the array's last.
   out.alignment = getCommonPower(out.alignment, problem->elements.factor);
   out.width = out.cut = storeWidth;
   out.vectors = out.length / out.width;
@@ -153,7 +153,7 @@ void PermuteGeometry::shareVectors() {
 
   int64_t along = lanesAlong ? lanesAlong : std::max<int64_t>(out.vectors, 1);
   if (along > threads) {
-    // Steps by whole periods need no new distances.
+    // If a step advances by whole periods, it reuses the first step's offsets.
     int64_t sector = kSectorBytes / problem->targetBytes;
     int64_t step = std::lcm(getPeriod(), sector) / out.width;
     if (step <= threads)
@@ -172,7 +172,7 @@ void PermuteGeometry::share(TileSide &side, ArrayRef<TileDigit> digits) const {
     int64_t room = side.stepDigits.empty() ? threads / side.activeThreads : 1;
     int64_t trips = ceilDiv(digit.radix, room),
             taken = ceilDiv(digit.radix, trips);
-    // Of the parts that take as few steps, a power of two is the cheapest.
+    // Of the splits that need this many steps, a power of two is the cheapest.
     if (auto round = static_cast<int64_t>(llvm::PowerOf2Ceil(taken));
         trips > 1 && round <= room && digit.radix % taken)
       taken = round;
@@ -190,7 +190,8 @@ void PermuteGeometry::layOutSharedMemory() {
   for (unsigned axis : in.run)
     pitches[axis] = problem->axes[axis].inStride.factor / in.width * in.width;
   sharedElements = (in.vectors + padding) * in.width;
-  // In the order of the output, so that its neighbours can be neighbours here.
+  // Rows are laid out in the order of the output, so that axes which are
+  // adjacent in the output can be merged in shared memory.
   for (unsigned axis = 0; axis < tile.size(); ++axis) {
     if (!llvm::is_contained(in.rows, axis))
       continue;
@@ -236,7 +237,8 @@ void PermuteGeometry::describeGathers() {
       unit = getCommonPower(unit, axis.getInputStep());
   }
 
-  // The store's own digits must end where some digits of the run do.
+  // A stored vector is regular only if it never straddles a digit of the run:
+  // its width must divide, or be a multiple of, each radix that it reaches.
   isRegular =
       out.width == unit || runDigits.size() == 1 || out.alignment >= out.width;
   int64_t rest = out.width;

@@ -9,15 +9,16 @@
 // A staged tile is copied to shared memory in aligned vectors, and each aligned
 // vector of the output is gathered from there. Its strides in shared memory
 // equal the input's modulo a vector. So every run keeps its alignment, whatever
-// that is, and an element's place is still a sum over its coordinates.
+// that is, and an element's offset there is still a sum over its coordinates.
 //
-// An unaligned output run has ends that fill no vector, and go by elements. A
-// halo avoids most of them: the block reads a few more slices along the run's
-// last axis, and each run is cut at the next sector instead.
+// An unaligned output run has ends that fill no vector, and are stored element
+// by element. A halo avoids most of them: the block reads a few more slices
+// along the run's last axis, and each run is cut at the next sector instead.
 //
-// The vectors of a side are numbered in a mixed radix. A thread's number gives
-// the low digits and an unrolled step the high ones, so a thread divides only
-// once, and a step adds a constant.
+// A side is the tile as either the input or the output has it. Its vectors are
+// numbered in a mixed radix. The thread id gives the low digits, and the index
+// of an unrolled iteration, or step, gives the high ones. So a thread divides
+// only once, and each step adds a constant.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,18 +36,20 @@ struct PermuteChoice {
   SmallVector<int64_t> tile;
   PermuteMethod method = PermuteMethod::Direct;
   int64_t threads = 0, loadWidth = 1, storeWidth = 1;
-  /// For output runs that do not start at a sector: whether each is cut at one,
-  /// or else whether at least the parts that its warps store are.
+  /// Two ways to handle output runs that do not start at a sector. With
+  /// `hasHalo`, the boundary between two tiles moves to the next sector. With
+  /// `snaps`, it stays, but a run is divided among warps at sectors.
   bool hasHalo = false, snaps = false;
-  /// The neighbouring rows of the output that a thread gathers for at once. It
-  /// turns them in registers.
+  /// The number of neighbouring output rows that a thread gathers at once and
+  /// transposes in registers.
   int64_t turn = 1;
-  /// The axes as blocks step through them, fastest first. After `band` tiles
-  /// along the first, if that is not 0, they step along the second.
+  /// The order in which consecutive blocks go through the axes, fastest first.
+  /// If `band` is not 0, they advance along the second axis after that many
+  /// tiles along the first.
   SmallVector<unsigned> order;
   int64_t band = 0;
-  /// The lanes that store along a run before the next lane takes another row,
-  /// or 0 for as many as it has vectors.
+  /// The number of consecutive lanes that store to one run before the next lane
+  /// takes another run. 0 means one lane for each vector of the run.
   int64_t lanesAlong = 0;
   /// The vectors of padding after each row in shared memory.
   int64_t padding = 0;
@@ -56,7 +59,7 @@ struct PermuteChoice {
 };
 
 /// One digit of the number of a vector in the tile: a coordinate along an axis,
-/// or part of the vector's place in its run.
+/// or part of the vector's index in its run.
 struct TileDigit {
   unsigned axis;
   int64_t radix, scale = 1;
@@ -74,7 +77,7 @@ struct TileSide {
   /// What the offset of a run's first vector is a multiple of.
   int64_t cut = 1;
 
-  /// The digits of a thread's number, and of a step's, lowest first.
+  /// The digits of the thread id and of the step's index, lowest first.
   SmallVector<TileDigit> threadDigits, stepDigits;
   int64_t activeThreads = 1, steps = 1;
 
@@ -89,36 +92,45 @@ public:
   unsigned getVectorAxis() const { return tile.size(); }
   /// Whether some blocks have less than a whole tile along `axis`.
   bool hasEdge(unsigned axis) const;
-  /// The distance along `axis` in what stores gather from, if it is static.
+  /// The stride of `axis` in the source, if it is static. The source is what
+  /// stores gather from: shared memory if the tile is staged, or else the
+  /// input.
   std::optional<int64_t> getSourceStride(unsigned axis) const;
-  /// Whether the carries of the output's run move a place in that source.
+  /// Whether the carries of the output run's joined axis affect offsets in the
+  /// source.
   bool hasSourceCarries() const;
 
   /// The elements of an output run, without the halo.
   int64_t getOwnLength() const;
-  /// After this many elements of an output run, their distances repeat.
+  /// The number of elements of an output run after which the pattern of their
+  /// offsets in the source repeats.
   int64_t getPeriod() const;
   int64_t getGatherWidth() const { return unit * turn; }
   bool canHaveHalo() const;
   int64_t getMaxTurn() const;
-  /// The squares with rows of 16 bytes that the method `Blocks` turns.
+  /// The number of squares, with rows of 16 bytes, that the method `Blocks`
+  /// transposes in registers for one tile.
   int64_t countTurnedBlocks() const;
 
   const PermuteProblem *problem;
   /// The tile with its halo.
   SmallVector<int64_t> box;
-  /// `ends` is `out` with a vector for each element that may be left over:
-  /// first `heads` from the start of a run, and then those before its end.
+  /// The tile in the input and in the output. `ends` describes the elements of
+  /// output runs that no aligned vector covers, as vectors of width 1: first
+  /// `heads` from the start of a run, and then those before its end.
   TileSide in, out, ends;
   int64_t heads = 0;
-  /// The strides in shared memory, less the input's modulo `in.width`.
+  /// The strides in shared memory, rounded down to whole vectors. The true
+  /// stride adds the input's stride modulo `in.width`.
   SmallVector<int64_t> pitches;
   int64_t sharedElements = 0;
-  /// The elements that a store gathers at a time.
+  /// The elements in a unit: a part of a stored vector that is contiguous in
+  /// the source, and so is gathered with one load.
   int64_t unit = 1;
   /// The axes of an output run, joined where they are neighbours in the source.
   SmallVector<TileDigit> runDigits;
-  /// Whether the units of every store lie at the same distances from its first.
+  /// Whether the distances in the source from a stored vector's first unit to
+  /// its others are the same for all vectors.
   bool isRegular = false;
   /// Whether the input's last vector may reach past its end.
   bool overhangs = false;

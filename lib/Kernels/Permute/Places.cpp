@@ -13,7 +13,8 @@ Type TilePlace::getWideType(const PermuteGeometry &g) {
   constexpr int64_t kOvershoot = 4, kSlack = 1 << 20;
   MLIRContext *context = problem.source.getContext();
   int64_t reach = std::max(problem.span, problem.elements.factor);
-  // The carries of a joined axis take back what its first part has added.
+  // Along a joined axis, an offset first grows by the innermost part's stride
+  // and is then reduced by the carries. The intermediate value must fit too.
   unsigned last = g.out.run.back();
   Carry inner{1, problem.axes[last].inStride};
   for (const Carry &carry : problem.axes[last].carries) {
@@ -26,7 +27,8 @@ Type TilePlace::getWideType(const PermuteGeometry &g) {
   return IndexType::get(context);
 }
 
-/// The number of the tile of `block` along each axis.
+/// The index, along each axis, of the tile that `block` moves. `counts` has the
+/// number of tiles along each.
 static SmallVector<Int> locate(const PermuteGeometry &g, Int block,
                                ArrayRef<Int> counts) {
   SmallVector<Int> indices(counts.size());
@@ -194,7 +196,9 @@ Walk::Phase &Walk::getPhase(int64_t step, const Int &toRow) {
     return phase;
   phase.position = own.back() * side.width;
   if (mask) {
-    // A load may take more than its run. A store leaves the ends for later.
+    // Aligns the position. A load rounds down, since it may read outside its
+    // run. A store rounds up and leaves the run's ends to `getEnd`, unless it
+    // snaps.
     Int start = arrayRow.to(place.narrow) + shift;
     phase.position = isInput || place.g.snaps
                          ? phase.position - (start & mask)
@@ -208,7 +212,8 @@ Int Walk::getDistance(const Int &position) const {
   const PermuteGeometry &g = place.g;
   if (!g.snaps || g.hasSourceCarries() || &side == &g.ends)
     return widen(otherRow + place.getDistance(position));
-  // A lane that starts before its run has its later steps in it.
+  // With `snaps`, `position` can be negative although the lane's later steps
+  // are inside the run. A bias of whole periods keeps the division unsigned.
   int64_t bias = roundUp(side.cut, g.getPeriod());
   return widen(otherRow + place.getDistance(position + bias) -
                place.getDistance(bias));
@@ -238,7 +243,7 @@ Int Walk::isInRun(Phase &phase, int64_t later) const {
     return result;
   if (place.g.snaps && later < side.cut - side.alignment)
     result = both(result, phase.position >= -later);
-  // A block has the sectors that start in its own part of the run.
+  // With a halo, a block stores only the sectors that start in its own tile.
   int64_t ownLength = place.g.getOwnLength();
   if (place.g.hasHalo && ownLength % side.cut)
     result = both(result, phase.position - ((own.back() * side.width + later) &
@@ -298,7 +303,7 @@ Walk::Vector Walk::getEnd(int64_t step) {
   Int isTail = (slot >= g.heads).to(place.narrow);
   if (isNew) {
     Int position = slot + isTail * (length - side.vectors);
-    // A short run would have some elements among both its heads and its tails.
+    // In a short run the head and the tail overlap. Store such elements once.
     Int isMine = both(position >= isTail * g.heads,
                       position < min(length, g.getOwnLength()));
     phase.isInRun[0] =

@@ -1,7 +1,21 @@
 //===- Places.h - The index arithmetic of a permutation ---------*- C++ -*-===//
 //
-// Given constants it folds to numbers, which is how the planner sees the
-// kernel's bank conflicts before any IR exists.
+// Computes which elements each thread of a permutation kernel moves. Geometry.h
+// defines tile, box, run, halo and step.
+//
+// Take the transpose of a 100x70 matrix in tiles of 32x32, with no halo. Axes
+// are in the order of the output, innermost first, so axis 0 counts the input's
+// rows. For the block that has rows 96 to 99 and columns 32 to 63, `TilePlace`
+// holds
+//
+//     indices {3, 1}    input:  origin 96 * 70 + 32,  strides {70, 1}
+//     extents {4, 32}   output: origin 32 * 100 + 96, strides {1, 100}
+//
+// A `Walk` adds a thread's coordinates to those origins, and gives the offset
+// of the vector that the thread moves in each step.
+//
+// All of this folds to numbers if the block and thread ids are constants. That
+// is how the planner counts the kernel's bank conflicts before any IR exists.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,35 +32,39 @@ namespace mlir::swz {
 /// Gives the value of a size, in the type `TilePlace::wide`.
 using SizeReader = function_ref<Int(const Size &)>;
 
-/// Where a block works. Offsets in the arrays are `wide`, and all inside the
-/// tile is `narrow`.
+/// One block's tile: where it lies in the input, the output and shared memory.
+/// Offsets in the arrays have the type `wide`. Coordinates in the tile and
+/// offsets in shared memory have the type `narrow`.
 struct TilePlace {
   TilePlace(const PermuteGeometry &g, const Int &block, SizeReader read);
 
   /// The type that can count the elements of both arrays.
   static Type getWideType(const PermuteGeometry &g);
 
-  /// The elements of a run of `side` that exist.
+  /// The length of a run of `side`, less any part past the array's edge.
   Int getLength(const TileSide &side) const;
-  /// In the source, from the start of an output run to its element `position`.
+  /// The distance in `getSource()` from the first element of an output run to
+  /// the run's element `position`.
   Int getDistance(const Int &position) const;
-  /// The number of times that each carry of the joined axis has come, from the
-  /// tile's start to `coordinate`.
+  /// For each `Carry` of the joined axis, how often it occurs between the
+  /// tile's start and `coordinate`.
   SmallVector<Int, 0> getCarries(const Int &coordinate) const;
 
   const PermuteGeometry &g;
   Type narrow, wide;
-  /// The tile's number along each axis, and the extents of its box that exist.
+  /// For each axis: the tile's index, and the extent of its box, clipped to the
+  /// array.
   SmallVector<Int> indices, extents;
   /// For each carry, how far into its period the tile starts.
   SmallVector<Int, 0> starts;
 
-  /// A way to number the elements of the tile.
+  /// Maps coordinates in the tile to offsets in one buffer: the origin, plus
+  /// the coordinates times the strides, plus a jump for each carry.
   struct Frame {
     Type type;
     Int origin;
     SmallVector<Int> strides;
-    /// What each carry adds, which can be negative.
+    /// What each carry adds to an offset. It can be negative.
     SmallVector<Int, 0> jumps;
 
     Int getStep(ArrayRef<Int> coordinates) const;
@@ -56,61 +74,71 @@ struct TilePlace {
   const Frame &getSource() const { return g.isStaged() ? shared : input; }
 };
 
-/// The vectors of one side that a thread moves.
+/// The vectors that one thread loads from the input, or stores to the output,
+/// in its unrolled steps.
 class Walk {
 public:
   Walk(const TilePlace &place, const TileSide &side, const Int &thread);
 
   struct Vector {
-    /// Whether it lies within a run, which many steps have in common, and
-    /// whether that run exists.
+    /// Whether the vector lies within its run, and whether that run lies within
+    /// the array. They are apart because many steps share `isInRun`, and so can
+    /// share a branch.
     Int isInRun, hasRow;
-    /// Its index in its array.
+    /// The vector's offset in the input or the output, in elements.
     Int offset;
-    /// For the input, its place in shared memory. For the output, that of each
-    /// of its units in the source.
+    /// For a load, the offset in shared memory that the vector goes to. For a
+    /// store, the offset in `getSource()` of each unit that it gathers.
     SmallVector<Int, 1> places;
 
     Int exists() const { return both(isInRun, hasRow); }
   };
   Vector get(int64_t step);
-  /// The same for the side `ends`.
+  /// Like `get`, for the single elements of `PermuteGeometry::ends`.
   Vector getEnd(int64_t step);
-  /// Whether its place is part of the box, even if that lies past an edge.
+  /// Whether the vector of `step` lies within the tile's box, and so has a slot
+  /// in shared memory. It may still be past the array's edge.
   Int isInBox(int64_t step) const;
 
 private:
-  /// What a thread's steps share if their rows are misaligned alike.
+  /// Values that are computed once for all steps of a thread whose runs have
+  /// the same misalignment.
   struct Phase {
-    /// That of its first vector in the run, which can be negative in the input,
-    /// and that vector's index in the array but for the step.
+    /// `position` is the offset of the thread's first vector within its run. It
+    /// is negative if alignment moves the vector before the run's start.
+    /// `offset` is that vector's offset in the array, to which each step adds
+    /// its own distance.
     Int position, offset;
-    /// The places of the elements that come this many later, but for the step.
+    /// Maps `n` to the offset in the source of the run's element
+    /// `position + n`. Each step adds the distance to its own run.
     std::map<int64_t, Int> places;
-    /// Whether the vector that comes this many elements later is in the run.
+    /// Maps `n` to whether the vector at `position + n` lies within the run.
     std::map<int64_t, Int> isInRun;
   };
   Phase &getPhase(int64_t step, const Int &toRow);
   Int getSource(Phase &phase, int64_t later);
   Int isInRun(Phase &phase, int64_t later) const;
   Int getDistance(const Int &position) const;
-  /// The part of a distance that is the same wherever it starts.
+  /// The distance in the source that `elements` elements of an output run span,
+  /// ignoring carries and where in the run they start.
   Int getLinearDistance(int64_t elements) const;
   Int hasRow(ArrayRef<Int> at) const;
-  /// `place` in the type to which adding a constant costs nothing.
+  /// Converts an offset in the source to the type in which adding a constant is
+  /// free: `index` for global memory, `i32` for shared memory.
   Int widen(const Int &place) const;
 
   const TilePlace &place;
   const TileSide &side;
   bool isInput;
   const TilePlace::Frame &array, &other;
-  /// The thread's own coordinates, and the most that any thread's are.
+  /// This thread's coordinates in the tile, and the largest of any thread.
   SmallVector<Int> own, most;
   Int isActive, length, arrayRow, otherRow;
   std::map<int64_t, Phase> phases;
 };
 
-/// The coordinates that `digits` make of `number`, the vector's last.
+/// Splits `number` into the mixed-radix `digits`. Returns a coordinate for each
+/// axis of the tile, followed by the index of the vector within its run.
 SmallVector<Int> getCoordinates(const PermuteGeometry &g,
                                 ArrayRef<TileDigit> digits, Int number);
 

@@ -17,7 +17,8 @@ namespace mlir::swz {
 using Method = PermuteMethod;
 using Plans = std::vector<CostedPlan>;
 
-/// Steps are unrolled. The second limit is for a tile that the user gives.
+/// Limits on a thread's steps, which are unrolled. The second is for a tile
+/// that the user gives.
 static constexpr int64_t kMaxSteps = 32, kMaxGivenSteps = 2048;
 
 /// How many tiles go on to the second round, and staged plans to the third.
@@ -32,7 +33,7 @@ static int64_t getWidestStore(const PermuteProblem &problem) {
          problem.targetBytes;
 }
 
-/// Equals keep their order.
+/// Sorts `plans` by cost. Plans of equal cost keep their order.
 static void sortByCost(Plans &plans) {
   std::vector<std::pair<double, size_t>> keys;
   for (auto [index, plan] : llvm::enumerate(plans))
@@ -45,7 +46,8 @@ static void sortByCost(Plans &plans) {
   plans = std::move(sorted);
 }
 
-/// Tries to go along either array, and to alternate between the two.
+/// Picks the order in which blocks take tiles: the output's, the input's, or
+/// one that starts with an axis of each.
 static void chooseOrder(CostedPlan &plan) {
   PermuteGeometry g = plan.geometry;
   auto isCut = [&](unsigned axis) { return countTiles(g, axis) > 1; };
@@ -67,7 +69,7 @@ static void chooseOrder(CostedPlan &plan) {
   }
 }
 
-/// A fair plan for `tile`, by which tiles can be compared.
+/// A plan for `tile` with typical settings, by which tiles can be compared.
 static CostedPlan guessPlan(const PermuteProblem &problem, const Sides &tile,
                             Method method) {
   constexpr int64_t kBytesPerThread = 32, kNarrowStore = 4;
@@ -77,7 +79,7 @@ static CostedPlan guessPlan(const PermuteProblem &problem, const Sides &tile,
       kWarpLanes, kMaxBlockThreads);
   PermuteChoice choice{tile, method, threads, getWidestLoad(problem),
                        getWidestStore(problem)};
-  // A transpose's bands of one tile follow the input.
+  // For a transpose, a band height of 1 means the order of the input.
   if (problem.bandHeight == 1)
     choice.order = problem.inputOrder;
   else
@@ -103,7 +105,7 @@ static bool isFeasible(const PermuteGeometry &g, const Workload &work) {
                       : std::max({g.in.steps, g.out.steps, g.ends.steps});
   if (!problem.tile.empty())
     return steps <= kMaxGivenSteps && work.sharedBytes <= kMaxSharedBytes;
-  // Every GPU has this much of both.
+  // Every GPU gives a block this much shared memory, and this many registers.
   constexpr int64_t kSharedBytes = 64 << 10, kRegisters = 64 << 10;
   if (g.method == Method::Blocks)
     return work.sharedBytes <= kSharedBytes &&
@@ -115,11 +117,11 @@ static bool isFeasible(const PermuteGeometry &g, const Workload &work) {
 static SmallVector<int64_t> listBlockSizes(const PermuteGeometry &g) {
   if (g.problem->threads)
     return {g.problem->threads};
-  // 672 is the most of which a multiprocessor holds three.
+  // 672 is the largest block size of which three fit on a multiprocessor.
   if (g.method != Method::Blocks)
     return {64, 128, 256, 384, 512, 672, 1024};
-  // Threads beyond those that load a block still help to store, but for aligned
-  // bytes that is not worth their many registers.
+  // Threads beyond those that load a square still help to store. For aligned
+  // rows of 1-byte elements, that is not worth the registers that they take.
   int64_t loaders = roundUp(g.countTurnedBlocks(), kWarpLanes);
   SmallVector<int64_t> sizes{std::min(loaders, kMaxBlockThreads)};
   if (g.problem->sourceBytes > 1 || !g.out.isAligned())
@@ -191,7 +193,7 @@ static void forEachPlan(const PermuteGeometry &guess, int64_t width,
   }
 }
 
-/// Why `method` cannot serve, or else nothing.
+/// Why `method` cannot solve `problem`, or an empty string if it can.
 static StringRef findObstacle(const PermuteProblem &problem, Method method) {
   if (method == Method::Staged &&
       !(problem.axes[problem.inputOrder.front()].inStride == 1))
@@ -252,7 +254,8 @@ static llvm::Expected<Plans> guessPlans(const PermuteProblem &problem) {
           guessPlan(problem.join(tile.first, tile.count), tile.sides, method));
   }
   sortByCost(guesses);
-  // Few of the rest would come near the top in another order.
+  // Only the best guesses try other orders of blocks. Few of the rest would
+  // come near the top in any order.
   for (CostedPlan &guess : MutableArrayRef(guesses).take_front(4 * kGoodTiles))
     chooseOrder(guess);
   sortByCost(guesses);
@@ -266,7 +269,8 @@ llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
   if (!guesses)
     return guesses.takeError();
 
-  // Conflicts depend most on the width of a store, so each width goes on.
+  // Conflicts depend most on the width of a store, so each tile's best plan for
+  // each width is kept.
   Plans plans;
   size_t tiles = 0;
   for (const CostedPlan &guess : *guesses) {
@@ -288,8 +292,8 @@ llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
                 "memory, a thread {1} steps, and a grid 2^31 - 1 blocks",
                 kMaxSharedBytes, kMaxGivenSteps);
 
-  // Conflicts take long to count, so only the best few staged plans are asked
-  // for theirs. Until then they look too good, and must not crowd out the rest.
+  // Conflicts take long to count, so that is done only for the best few staged
+  // plans. The other staged plans are dropped, since their costs are too low.
   sortByCost(plans);
   Plans finalists;
   size_t layouts = 0;

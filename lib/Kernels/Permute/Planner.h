@@ -17,10 +17,10 @@ namespace mlir::swz {
 /// An estimate for an H100.
 struct PermuteCost {
   Workload work;
-  /// The wavefronts in shared memory for each ideal one.
+  /// The ratio of the wavefronts in shared memory to the ideal number.
   double conflicts = 1;
-  /// In microseconds: for the bytes, for the work of the blocks, and for a
-  /// launch. The first two overlap, unless the arrays are cached.
+  /// In microseconds: the time to move the bytes, to execute the blocks, and to
+  /// launch. The first two overlap, unless the arrays fit in the L2 cache.
   double memory = 0, blocks = 0, launch = 0, total = 0;
 };
 
@@ -31,8 +31,8 @@ struct CostedPlan {
   PermuteCost cost;
 };
 
-/// Picks the lanes' shape, the padding and the swizzle of a staged `plan`. It
-/// takes less care if the plan cannot cost less than `rival`.
+/// Picks `lanesAlong`, the padding and the swizzle of a staged `plan`. The
+/// search for a swizzle is skipped if the plan cannot cost less than `rival`.
 void chooseSharedLayout(CostedPlan &plan, double rival);
 
 /// Up to `count` plans for a `problem` that has elements, best first.

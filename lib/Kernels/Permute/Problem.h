@@ -1,13 +1,12 @@
 //===- Problem.h - A permutation in its simplest form -----------*- C++ -*-===//
 //
-// Axes of one element go, and neighbours in the output become one if they are
-// neighbours in the input too. So 8x1x3x5x7 under (3, 4, 1, 0, 2) is a
-// transpose of 24x35. An axis keeps only its extent and its stride on each
-// side.
+// Axes of extent 1 are dropped, and axes that are adjacent in both the input
+// and the output are merged. So 8x1x3x5x7 under (3, 4, 1, 0, 2) is a transpose
+// of 24x35. An axis keeps only its extent and its stride in each array.
 //
-// Neighbours in the output can also be joined if they are not neighbours in the
-// input. A tile can then be cut anywhere along them, however short each is. The
-// price is a division for each, wherever a place in the input is needed.
+// Axes that are adjacent only in the output can be joined. A tile can then be
+// cut anywhere along the joined axis, however short its parts are. The price is
+// a division for each part, wherever an offset in the input is needed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,17 +20,17 @@
 
 namespace mlir::swz {
 
-/// A constant times some of the input's run-time numbers.
+/// A constant times some of the input's dynamic extents and strides.
 struct Size {
   /*implicit*/ Size(int64_t factor = 1) : factor(factor) {}
 
   int64_t factor;
-  /// Sorted. The extent of dimension `d` is `2 * d`, and its stride `2 * d +
-  /// 1`.
+  /// The dynamic factors, sorted. `2 * d` stands for the extent of dimension
+  /// `d`, and `2 * d + 1` for its stride.
   SmallVector<unsigned, 2> symbols;
 
   bool isStatic() const { return symbols.empty(); }
-  /// A value to plan with.
+  /// The value that the planner assumes, with a typical number for each symbol.
   double getTypical() const;
   std::string str() const;
 
@@ -41,8 +40,10 @@ struct Size {
   }
 };
 
-/// Where a joined axis goes on with another of its parts: after each `period`
-/// elements, the input is `inStride` further than it was at their start.
+/// An outer part of a joined axis. After each `period` elements, the inner
+/// parts wrap around and the input offset advances by `inStride`. Joining an
+/// axis of extent 3 and stride 100 to one of stride 7 gives the carry {3, 7},
+/// and the offsets 0, 100, 200, 7, 107, 207, 14 and so on.
 struct Carry {
   int64_t period;
   Size inStride;
@@ -50,10 +51,11 @@ struct Carry {
 
 struct Axis {
   Size extent, inStride, outStride;
-  /// With growing periods, each a multiple of the one before.
+  /// Empty unless the axis is joined. Each period is a multiple of the one
+  /// before.
   SmallVector<Carry, 0> carries;
 
-  /// What all distances along it in the input are multiples of.
+  /// A common divisor of all distances along this axis in the input.
   int64_t getInputStep() const;
 };
 
@@ -61,8 +63,8 @@ struct PermuteProblem : PermuteOptions {
   /// Checks `options`, and simplifies them.
   static llvm::Expected<PermuteProblem> get(const PermuteOptions &options);
 
-  /// Valid `options` with the axes of rows, columns and any batch, however
-  /// short.
+  /// The problem for a transpose with valid `options`. Its axes are the rows,
+  /// the columns and any batch, and are not merged even if their extent is 1.
   static PermuteProblem get(const TransposeOptions &options);
 
   /// The merged extents in the order of the input, as 3x?x5.
@@ -82,20 +84,20 @@ struct PermuteProblem : PermuteOptions {
 
   /// In the order of the output, innermost first. There is at least one.
   SmallVector<Axis> axes;
-  /// Their numbers in the order of the input, innermost first.
+  /// The indices of `axes` in the order of the input, innermost first.
   SmallVector<unsigned> inputOrder;
   /// The types of the kernel's arguments.
   MemRefType inputType, outputType;
-  /// The types that it moves, and their sizes. A complex number is an axis of
-  /// two floats, and a bool is a byte.
+  /// The element types that the kernel loads and stores, and their sizes. A
+  /// complex number is an axis of two floats, and a bool is a byte.
   Type source, target;
   int64_t sourceBytes = 0, targetBytes = 0;
   Size elements;
-  /// The elements up to the input's last, or one that it is a multiple of if
-  /// that is not static.
+  /// The number of elements from the input's first to its last, gaps included.
+  /// Without `hasStaticSpan`, it is only a divisor of that number.
   int64_t span = 0;
   bool hasStaticSpan = true;
-  /// What only a transpose's options can say.
+  /// Settings that only `TransposeOptions` has.
   int64_t bandHeight = 0;
   bool allowsBlocks = true;
   /// The problem before `join`, if this one comes from that.

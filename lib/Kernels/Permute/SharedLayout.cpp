@@ -17,8 +17,8 @@ static void addRequests(SearchProblem &problem, const TilePlace &place,
   const PermuteGeometry &g = place.g;
   bool isInput = &side == &g.in;
   int64_t units = isInput ? 1 : side.width / g.unit;
-  // Regular units conflict alike under a padding, and nearly so under a
-  // swizzle.
+  // If `isRegular`, all units of a vector have the same conflicts under a
+  // padding, and nearly so under a swizzle. So two of them are enough.
   int64_t sampled = g.isRegular ? std::min<int64_t>(units, 2) : units;
   int64_t warps = llvm::divideCeilSigned(side.activeThreads, kWarpLanes);
   for (int64_t sample = 0; sample < kSampledWarps && side.steps; ++sample) {
@@ -77,7 +77,7 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
     return wavefronts <= ideal;
   };
 
-  // In each of these shapes a warp still writes whole cache lines.
+  // With each of these values of `lanesAlong`, a warp writes whole cache lines.
   int64_t line = kBankRowBytes / (given.storeWidth * problem.targetBytes);
   SmallVector<PermuteChoice, 3> shapes;
   for (int64_t lanes : {int64_t{0}, 2 * line, line})

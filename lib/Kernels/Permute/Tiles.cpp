@@ -20,8 +20,9 @@ static void grow(Sides &tile, const PermuteProblem &problem,
     int64_t side = ceilDiv(wanted, inner);
     if (side <= 1)
       return;
-    // A few parts leave the least empty if they are equal, and many keep their
-    // alignment. Whole sectors suit both arrays.
+    // If the axis is cut into few tiles, equal ones waste the least. If into
+    // many, a round size keeps them aligned. Either is rounded to whole
+    // sectors.
     int64_t sector = kSectorBytes / bytes,
             step = sector / std::gcd(sector, inner);
     constexpr int64_t kManyParts = 8;
@@ -39,12 +40,13 @@ static void grow(Sides &tile, const PermuteProblem &problem,
   }
 }
 
-/// Ways to join the axes from `first` on, which `sides` has not grown along.
+/// Adds a tile for each way to join axes from `first` on. Only axes along which
+/// `sides` is still 1 are joined.
 static void addJoined(SmallVectorImpl<Tile> &tiles,
                       const PermuteProblem &problem, const Sides &sides,
                       unsigned first) {
   constexpr unsigned kMaxParts = 5;
-  // Once an axis is this long, its ends no longer count.
+  // Once an axis is this long, its partial tiles are too rare to matter.
   constexpr int64_t kLongBytes = 8192;
   int64_t bytes = problem.targetBytes;
   for (unsigned next = first + 1;
@@ -69,7 +71,7 @@ static bool endsAtJoint(const PermuteProblem &joined, const Tile &tile) {
           !isWhole(tile.first) && tile.sides[tile.first] > 1);
 }
 
-/// 32, 64, 128, 256, 384, 512, 768 and so on.
+/// The run length after `bytes` in 32, 64, 128, 256, 384, 512, 768 and so on.
 static int64_t getLonger(int64_t bytes) {
   return bytes < 2 * kLineBytes       ? 2 * bytes
          : llvm::isPowerOf2_64(bytes) ? bytes + bytes / 2
@@ -113,7 +115,8 @@ std::set<Tile> listBlockTiles(const PermuteProblem &problem) {
     for (int64_t written : {kLineBytes, 2 * kLineBytes, 4 * kLineBytes}) {
       Sides sides(problem.axes.size(), 1);
       grow(sides, problem, {1}, read / bytes, bytes);
-      // Whole rows of banks, with the halo, have no conflicts.
+      // There are no conflicts if a row with its halo fills whole rows of
+      // banks.
       sides[0] = written / bytes - (rows % sector ? sector : 0);
       if (sides[0] > rows && problem.method != PermuteMethod::Blocks)
         continue;

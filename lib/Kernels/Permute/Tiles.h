@@ -22,13 +22,14 @@ struct Tile {
   }
 };
 
-/// Tiles that have grown towards runs of many lengths, in both arrays.
+/// Candidate tiles, for many pairs of run lengths in the input and the output.
 std::set<Tile> listTiles(const PermuteProblem &problem);
 
-/// The same for a batch of matrices whose blocks are turned in registers.
+/// Candidate tiles for the method `Blocks`, which transposes squares of a batch
+/// of matrices in registers.
 std::set<Tile> listBlockTiles(const PermuteProblem &problem);
 
-/// From `PermuteOptions::tile`, and back.
+/// Convert a tile from the form of `PermuteOptions::tile`, and back to it.
 llvm::Expected<Tile> readTile(const PermuteProblem &problem);
 std::vector<int64_t> writeTile(const PermuteProblem &joined,
                                ArrayRef<int64_t> sides);

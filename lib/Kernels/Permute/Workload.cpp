@@ -10,8 +10,8 @@
 
 namespace mlir::swz {
 
-/// About what the tiles hold that a GPU works on at once, and what its L2 cache
-/// keeps.
+/// Roughly the bytes of all tiles that a GPU works on at once, and the bytes
+/// that its L2 cache keeps.
 static constexpr double kWindowBytes = 8 << 20, kCachedBytes = 32 << 20;
 
 /// In instructions: a quotient and a remainder by a power of two, by another
@@ -29,16 +29,16 @@ double countTiles(const PermuteGeometry &g, unsigned axis) {
   double side = toReal(g.tile[axis]), tiles = extent.getTypical() / side;
   if (extent.isStatic())
     return std::ceil(tiles);
-  // The last tile is half empty, which counts as much as in an extent this
-  // short.
+  // On average the last tile is half empty. Charge that waste as if the dynamic
+  // extent were `kShortExtent`.
   constexpr double kShortExtent = 100;
   auto factor = toReal(extent.factor);
   return tiles *
          (1 + std::max(side - factor, 0.0) / (2 * kShortExtent * factor));
 }
 
-/// The axis along which tiles go on with the runs of `side`, and how many tiles
-/// further that is.
+/// Finds the tile that continues a tile's runs in `side`. Returns the axis
+/// along which it lies, and its distance in tiles.
 static std::optional<std::pair<unsigned, double>>
 findNeighbour(const PermuteGeometry &g, const TileSide &side) {
   if (!side.run.empty() && countTiles(g, side.run.back()) > 1)
@@ -106,7 +106,8 @@ static double getSplitCost(ArrayRef<TileDigit> digits) {
   return cost;
 }
 
-/// The instructions of a thread's walk over `side`, but for its gathers.
+/// The instructions with which a thread addresses and moves its vectors of
+/// `side`, not counting gathers.
 static double getWalkCost(const PermuteGeometry &g, const TileSide &side) {
   double checks =
       toReal(llvm::count_if(llvm::concat<const unsigned>(side.run, side.rows),
@@ -116,11 +117,11 @@ static double getWalkCost(const PermuteGeometry &g, const TileSide &side) {
          toReal(side.steps) * (kAccess + checks);
 }
 
-/// Those that the swizzle adds to each gather.
+/// The instructions that the swizzle adds to each gather.
 static double getSwizzleCost(const PermuteGeometry &g) {
   if (!g.encoding)
     return 0;
-  // It is one XOR only if the distances of the units carry nowhere.
+  // The swizzle is one XOR only if adding a unit's distance never carries.
   if (g.isRegular && g.in.isAligned() &&
       llvm::isPowerOf2_64(
           g.getSourceStride(g.runDigits.front().axis).value_or(0)))
@@ -131,7 +132,8 @@ static double getSwizzleCost(const PermuteGeometry &g) {
   return kWholeSwizzle + kFurtherShift * static_cast<double>(shifts - 1);
 }
 
-/// Those of an average block. A small input waits for its `slowest` instead.
+/// The instructions of one thread in an average block. With `slowest`, those in
+/// the slowest block, which is what a small input waits for.
 static double countInstructions(const PermuteGeometry &g, bool slowest) {
   const PermuteProblem &problem = *g.problem;
   constexpr double kPrologue = 12;
@@ -181,26 +183,28 @@ static double countLines(int64_t laneBytes, double run = kLineBytes) {
                             1, kWarpLanes);
 }
 
-/// Each thread that loads has a square of vectors in its registers.
+/// Fills in `work` for the method `Blocks`, in which each thread that loads
+/// holds a square of elements in its registers.
 static void describeBlocks(Workload &work, const PermuteGeometry &g) {
   constexpr double kPrologue = 45;
   constexpr int64_t kOtherRegisters = 24, kWords = 4;
   double chunk = toReal(g.loadWidth);
   double vectors = toReal(g.countTurnedBlocks()) * chunk / toReal(g.threads);
-  // Narrow elements are turned with byte permutes, and so is a halo shifted.
+  // Byte permutes transpose narrow elements, and also shift a halo.
   double turning = chunk > kWords ? kWords * std::log2(chunk / kWords) : 0;
   work.instructions =
       kPrologue + vectors * (2 * turning + (g.out.isAligned() ? 8 : 24));
   work.stagedLoads = vectors;
-  // Elements of a word or more are turned for nothing.
+  // Elements of a word or more are transposed at no cost.
   if (chunk <= kWords)
     work.gathers = vectors;
   if (g.out.isAligned() && work.isCached && chunk <= kWords) {
-    // With so few, all blocks of a cached input can be under way at once.
+    // With so few registers, all blocks of a cached input can be resident.
     work.registers = kRegisters;
     work.limitsRegisters = true;
   } else if (!g.out.isAligned() && g.problem->sourceBytes == 1) {
-    // For shifted bytes, ptxas may else take so few that too many blocks fit.
+    // For unaligned rows of 1-byte elements, ptxas may otherwise use so few
+    // registers that the occupancy is too high.
     constexpr int64_t kByteRegisters = 96;
     work.registers = kByteRegisters;
     work.limitsRegisters = true;
@@ -218,7 +222,7 @@ static void describeBlocks(Workload &work, const PermuteGeometry &g) {
       vectors * (g.out.isAligned() ? 2 : 3) * countLines(kMaxAccessBytes);
 }
 
-/// Bytes of the same DRAM page that another block will soon ask for.
+/// Whether a larger fetch brings bytes that another block will soon ask for.
 static bool gainsByPrefetch(const Stream &in) {
   return in.alignment < kFetchBytes && in.window >= 8 * kFetchBytes &&
          in.distance < kWindowBytes / 2;
@@ -249,14 +253,15 @@ Workload::Workload(const PermuteGeometry &g)
   instructions = countInstructions(g, isCached);
   int64_t turned = g.turn * g.out.width * problem.sourceBytes / kBankBytes;
   registers = std::max(kRegisters, kRegisters / 2 + turned);
-  // With a few more, a large block would be alone, and twice as slow. And the
-  // blocks of a cached input might need a second wave.
+  // With a few more registers, only one large block would fit on a
+  // multiprocessor, which is twice as slow. And the blocks of a cached input
+  // might need a second wave.
   constexpr int64_t kLargeBlock = 768;
   limitsRegisters =
       registers == kRegisters &&
       (g.threads > kLargeBlock || (isCached && g.isStaged() && g.turn > 1 &&
                                    problem.source == problem.target));
-  // Where all steps gather bytes from one set of swizzled places, ptxas would
+  // Where all steps gather bytes from one set of swizzled offsets, ptxas would
   // take the registers to load every byte before it packs the first.
   constexpr int64_t kSwizzledByteRegisters = 40;
   if (g.encoding && g.hasHalo && problem.sourceBytes == 1 &&

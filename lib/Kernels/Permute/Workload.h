@@ -15,23 +15,23 @@ namespace mlir::swz {
 /// The most that the L2 cache fetches at once.
 inline constexpr double kFetchBytes = 256;
 
-/// How the blocks go through one array. All is in bytes.
+/// How the blocks go through the input or the output. All fields are in bytes.
 struct Stream {
   double total = 0;
-  /// An average run, and what the address of each is a multiple of.
+  /// The average length of a run, and the alignment of each run's address.
   double run = 0, alignment = 0;
   /// The part of a run that a warp moves with one instruction.
   double piece = 0;
-  /// The run of all tiles that are under way at about the same time.
+  /// The contiguous length that the tiles in flight at one time cover together.
   double window = 0;
-  /// What is moved between a tile and the one that goes on with its runs.
+  /// The traffic between a tile and the later tile that continues its runs.
   double distance = 0;
 
-  /// The share of runs that start inside a piece of `unit` bytes.
+  /// The fraction of runs that do not start at a multiple of `unit` bytes.
   double getMisfit(double unit) const {
     return std::max(1 - alignment / unit, 0.0);
   }
-  /// The same for their first whole sectors.
+  /// Like `getMisfit`, for the first whole sector of each run.
   double getSectorMisfit(double unit) const {
     return std::min(getMisfit(unit), 1 - kSectorBytes / unit);
   }
@@ -43,24 +43,27 @@ struct Workload {
   double blocks = 1, warps = 0;
   int64_t sharedBytes = 0;
   Stream in, out;
-  /// The share of output runs that end inside a sector, and that of the pieces.
+  /// The fractions of output runs, and of warps' stores, that end inside a
+  /// sector.
   double splitRuns = 0, splitPieces = 0;
-  /// Whether lanes load for different rows of the output straight from memory.
+  /// Whether threads transpose what they load from global memory, unstaged.
   bool turnsLoads = false;
   /// Whether the ends of output runs are stored element by element.
   bool hasEnds = false;
-  /// The share of a cache line that the loads for a row of blocks leave unused.
+  /// For the method `Blocks`, the fraction of a cache line that the loads of
+  /// one row of the tile leave unused.
   double shortLoads = 0;
-  /// Whether both arrays fit in the L2 cache, and whether that should fetch
-  /// more of the input than a load asks for.
+  /// Whether both arrays fit in the L2 cache, and whether the cache should
+  /// fetch more of the input than a load asks for.
   bool isCached = false, prefetches = false;
-  /// For one thread. `trips` is how often it waits for global memory.
+  /// Counts for one thread. `trips` is its number of round trips to global
+  /// memory.
   double instructions = 0, stagedLoads = 0, gathers = 0, stores = 0;
   int64_t registers = 0, trips = 1;
-  /// Whether ptxas has to be held to those registers.
+  /// Whether ptxas has to be limited to `registers`.
   bool limitsRegisters = false;
-  /// For one warp: a wavefront for each cache line of global memory, and those
-  /// of shared memory if it has no conflicts.
+  /// Counts for one warp: the cache lines that it accesses in global memory,
+  /// and its wavefronts in shared memory if there are no conflicts.
   double lines = 0, wavefronts = 0;
 };
 

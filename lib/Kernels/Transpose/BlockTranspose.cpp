@@ -1,11 +1,13 @@
 //===- BlockTranspose.cpp - Transposes of 16-byte-aligned rows ------------===//
 //
-// A thread reads a square block whose rows are 16 bytes, turns it in registers,
-// and writes its columns. So every access, global or shared, moves 16 bytes.
+// A thread reads a square block whose rows are 16 bytes, transposes it in
+// registers, and writes its columns. So every access, global or shared, moves
+// 16 bytes.
 //
-// Rows of the output need not be aligned. How far one is off repeats every few
-// rows, so a thread that stores as many knows each shift at compile time, and
-// makes a run from two chunks of the tile with a fixed shuffle.
+// Rows of the output need not be aligned. Their misalignment repeats every
+// `period` rows. A thread stores to that many rows, so it knows each row's
+// shift at compile time, and makes an aligned vector from two 16-byte chunks of
+// the tile with a fixed shuffle.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,7 +55,7 @@ struct BlockGeometry : TransposeShape {
   int64_t unit, maxLead, halo;
   /// Rows of the output that are this far apart are misaligned alike.
   int64_t period;
-  /// The blocks in the tile.
+  /// The number of square blocks along the tile's two sides.
   int64_t down, across;
   TileGrid grid;
   /// Whether the last tiles reach past the input's last row, and last column.
@@ -75,10 +77,10 @@ private:
   const BlockGeometry &g;
   KernelBuilder b;
   Value input, output, tile;
-  /// The type of rows and columns.
+  /// The integer type of row and column indices.
   Type type;
   Int thread, matrix, top, left;
-  /// The output offset of the first of the tile's rows there.
+  /// The offset at which the first output row that the tile writes to starts.
   Int target;
 };
 
@@ -137,8 +139,8 @@ void BlockEmitter::loadBlock(const Int &item) {
   });
 }
 
-/// The run that starts `early + shift` elements before `along`, of which
-/// `early` is whole chunks.
+/// Stores the aligned vector of the tile's row `c` that starts `early + shift`
+/// elements before `along`. `early` is a multiple of `chunk`.
 void BlockEmitter::storeRun(const Int &c, const Int &along, const Int &early,
                             int64_t shift) {
   Int row = b.name("row", top + along - early - shift);
@@ -155,8 +157,8 @@ void BlockEmitter::storeRun(const Int &c, const Int &along, const Int &early,
       });
 }
 
-/// One run of each of `period` rows. Lanes that would take the halo stay idle,
-/// so that the others keep their banks.
+/// Stores one vector to each of `period` output rows. Lanes that would take the
+/// halo stay idle, so that the others keep their banks.
 void BlockEmitter::storeRuns(const Int &item) {
   Int c = b.name("c", (item / g.down * g.period).to(type));
   Int along = b.name("r", (item % g.down * g.chunk).to(type));

@@ -26,7 +26,7 @@ struct TransposeShape : TransposeOptions {
   /// Whether every row of the output starts on a sector.
   bool hasWholeSectors() const { return rows % sector == 0; }
 
-  /// `{first, second}`, behind the batch if there is one.
+  /// `{first, second}`, preceded by `matrix` if there is a batch.
   template <typename T>
   SmallVector<T, 3> batched(T matrix, T first, T second) const {
     if (batch)
@@ -45,8 +45,8 @@ llvm::Expected<Layout> chooseLayout(const TransposeShape &shape,
                                     ArrayRef<int64_t> tile,
                                     const std::optional<Encoding> &fallback);
 
-/// Whether a kernel that turns blocks can take the shape, with a tile whose
-/// sides are multiples of `tileStep`.
+/// Whether a kernel that transposes square blocks in registers can take the
+/// shape, with a tile whose sides are multiples of `tileStep`.
 llvm::Error checkBlockAlignment(const TransposeShape &shape, int64_t tileStep);
 
 /// Transposes a square block with rows of 16 bytes in registers.
@@ -54,7 +54,8 @@ void turnBlock(KernelBuilder &b, const TransposeShape &shape,
                function_ref<Value(int64_t)> loadRow,
                function_ref<void(int64_t, Value)> storeColumn);
 
-/// The textbook variants have fixed choices instead.
+/// Whether the planner fills in `options`. The textbook variants have fixed
+/// settings instead.
 inline bool isPlanned(const TransposeOptions &options) {
   return options.variant == TransposeVariant::Tuned ||
          options.variant == TransposeVariant::Tma;
@@ -71,7 +72,7 @@ llvm::Expected<TransposePlans> planTranspose(const TransposeOptions &options,
 /// The complete options for a plan of a batch of matrices.
 TransposeOptions asTranspose(const PermuteGeometry &g);
 
-/// `options`, with what they leave open taken from their plan `g`.
+/// `options`, with each unset field taken from their plan `g`.
 TransposeShape complete(const TransposeOptions &options,
                         const PermuteGeometry &g);
 

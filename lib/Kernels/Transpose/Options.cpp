@@ -65,7 +65,8 @@ static bool allowsBlocks(const TransposeShape &shape) {
                       [&](int64_t side) { return side % shape.chunk == 0; });
 }
 
-/// The method that the options leave. A layout is written for the tile of one.
+/// The method that the options imply. A `--layout` fixes the method too, since
+/// it describes the tile of one particular method.
 static PermuteMethod getMethod(const TransposeShape &shape) {
   if (shape.method == TransposeMethod::Blocks ||
       shape.variant == TransposeVariant::Tma)
@@ -79,8 +80,9 @@ static PermuteMethod getMethod(const TransposeShape &shape) {
   return allowsBlocks(shape) ? PermuteMethod::Blocks : PermuteMethod::Staged;
 }
 
-/// So that it does not depend on the cost, a tile with a layout has 256 bytes
-/// on each side. So has TMA's, or half of that if two would be too large.
+/// Gives the tile a fixed default size if there is a `--layout` or TMA, so that
+/// the cost model cannot change it. That is 256 bytes on each side, or 128 for
+/// TMA if two such tiles would be too large.
 static void fixBlockTile(TransposeShape &shape) {
   bool isTma = shape.variant == TransposeVariant::Tma;
   if (!isTma && shape.layout.empty())

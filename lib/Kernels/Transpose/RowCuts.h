@@ -14,26 +14,27 @@
 
 namespace mlir::swz {
 
-/// The most by which a multiple of `step` lies past a multiple of `unit`. With
-/// the length of the output's rows as `step`, that is how early a cut can come.
+/// The largest remainder of a multiple of `step` modulo `unit`. If `step` is
+/// the length of the output's rows, a cut comes at most this many elements
+/// early.
 int64_t getMaxLead(int64_t step, int64_t unit);
 
 /// The rows of the output that one block has a part of.
 struct RowCuts {
   /// The elements in a store, and what the offset of a cut is a multiple of.
   int64_t width, unit;
-  /// The type of `top` and `target`. Places in the tile are `i32`.
+  /// The type of `top` and `target`. Coordinates in the tile are `i32`.
   Type wide;
-  /// The tile's first row in the input, and the offset of the first of its rows
-  /// in the output.
+  /// `top` is the tile's first row in the input. `target` is the offset at
+  /// which the first output row that the tile writes to starts.
   Int top, target;
-  /// The tile's columns that exist.
+  /// The number of the tile's columns that lie within the input.
   Int columns;
 };
 
-/// Calls `copy` for each element that is in the block's part, but in no whole
-/// store: with its place in the tile, in which `r` can be negative, and its row
-/// in the input.
+/// Calls `copy` for each of the block's elements that no aligned vector store
+/// covers. `r` and `c` are its coordinates in the tile, where `r` is negative
+/// in the halo, and `row` is its row in the input.
 void forEachRowEnd(KernelBuilder &b, const TransposeShape &shape,
                    const RowCuts &cuts, const Int &thread,
                    function_ref<void(Int r, Int c, Int row)> copy);

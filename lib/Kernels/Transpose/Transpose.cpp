@@ -76,7 +76,8 @@ Generated generateTranspose(const TransposeOptions &options) {
     return emitPermute(g);
   if (shape.method == TransposeMethod::Gather)
     return generateGather(shape, g);
-  // The user's tile can be larger than the plan's, which ends with the matrix.
+  // The user's tile can be larger than the plan's, which is clipped to the
+  // matrix.
   Generated module = generateBlockTranspose(shape);
   if (module)
     addHints(**module, g);

@@ -31,7 +31,7 @@ public:
   /// Runs `action` with the GPU's primary context as the current one.
   llvm::Error within(function_ref<llvm::Error()> action);
 
-  /// Like `call`, in that context.
+  /// Like `call`, in the GPU's primary context.
   template <typename... Args>
   llvm::Error use(const char *function, Args... args) {
     return within([&] { return call(function, args...); });
@@ -57,7 +57,8 @@ private:
   std::string name, arch;
   std::mutex retiring;
   std::vector<void *> retired;
-  /// Spares most launches the lock.
+  /// Whether `retired` has entries, so that most launches need not take the
+  /// lock.
   std::atomic<bool> hasRetired = false;
 };
 

@@ -32,7 +32,7 @@ public:
   bool check(const AccessSite &site, Thread &thread, const char *base,
              const char *address, int64_t bytes, int64_t first = 0);
 
-  /// Follows the stores that were checked, once their values can be seen.
+  /// Checks the pending stores for races, once their values are in memory.
   void finishStores();
 
   /// Ends an asynchronous copy that was checked when it began.

@@ -15,7 +15,8 @@
 
 namespace mlir::swz {
 
-/// The operands, as far as there are any, are the id and the count.
+/// `operands` counts the barrier's operands: first its id, then its number of
+/// threads. Both are optional.
 static Emulation emulateBarrier(unsigned operands, unsigned loopDepth) {
   return [=](Machine &machine, Slots slots) {
     machine.waitAtBarrier(operands > 0 ? slots[0] : 0,
@@ -80,7 +81,8 @@ static char *getHalf(Slots slot, unsigned half) {
   return reinterpret_cast<char *>(slot) + size_t{2} * half;
 }
 
-/// For both instructions the address is in slot 0 and the registers follow.
+/// For ldmatrix and stmatrix, the address is in slot 0 and the registers
+/// follow.
 static void moveMatrices(const Warp &warp, unsigned matrices, bool transposes,
                          bool isStore) {
   forEachLane(warp, [&](unsigned lane, Slots slots) {

@@ -31,7 +31,7 @@ private:
   DenseMap<Type, ArraySize> sizes;
 };
 
-/// Checks at the start of a function that its stack has room, and frees its
+/// Checks at the start of a function that enough stack is left, and frees its
 /// allocas at each of `returns`.
 void instrumentFrame(HookBuilder &b, ArrayRef<Operation *> returns);
 

@@ -20,7 +20,7 @@ static void add(Table &table, const Twine &name, Function function) {
   table[name.str()] = reinterpret_cast<void *>(+function);
 }
 
-/// The sine of `x` half turns, which is exact at the multiples of a half.
+/// sin(pi * x), which is exact at the multiples of a half.
 static double sinPi(double x) {
   double rest = std::remainder(x, 2);
   if (std::abs(rest) > 0.5)
@@ -78,7 +78,8 @@ static void addReal(Table &table, StringRef suffix) {
       [](T x) -> int { return std::isfinite(x); });
 }
 
-/// The same for the unsigned `T`. `size` is part of their names.
+/// The integer functions on the unsigned type `T`. `size` is part of their
+/// names.
 template <typename T>
 static void addInteger(Table &table, StringRef size) {
   using Signed = std::make_signed_t<T>;

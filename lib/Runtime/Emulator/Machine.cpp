@@ -88,7 +88,8 @@ bool Machine::releaseWarps() {
     }
     if (!complete)
       continue;
-    // What it does comes after all that its lanes did, and before all they do.
+    // The collective is ordered after all earlier accesses of its lanes, and
+    // before all later ones.
     auto order = [&] {
       if (leader.collective->ordersMemory)
         checker.getRaces().synchronize(members);

@@ -34,9 +34,9 @@ public:
   /// The barrier op lies inside `loopDepth` loops.
   void waitAtBarrier(uint32_t barrier, uint32_t count, unsigned loopDepth);
   void joinCollective(const Collective &collective, uint32_t mask);
-  /// Notes that it has done `what`, at the op that it runs.
+  /// Reports that the thread has done `what`, at the op that it runs.
   void fault(const Twine &what) { checker.fault(*current, current->loc, what); }
-  /// Whether it can make another call without overrunning its stack.
+  /// Whether the thread can make another call without overrunning its stack.
   bool hasStackLeft() const;
   /// Never returns if there has been a fault.
   void stopAfterFault();
@@ -56,7 +56,7 @@ private:
   std::function<void()> body;
   std::vector<Thread> threads;
   Dim3 blockId{};
-  /// Those of the current block's threads, in all their loops.
+  /// The loop iterations that all threads of the current block have run.
   uint64_t iterations = 0;
   Thread *current = nullptr;
   ucontext_t scheduler;

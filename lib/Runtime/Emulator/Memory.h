@@ -55,7 +55,7 @@ public:
   /// The most local memory that a GPU gives a thread.
   static constexpr uint64_t kMaxBytes = uint64_t{512} * 1024;
 
-  /// Null if there is no room.
+  /// Returns null if the thread's local memory is full.
   char *push(uint64_t bytes, uint64_t alignment, Location loc);
   size_t getDepth() const { return arrays.size(); }
   void popTo(size_t depth) { arrays.resize(std::min(depth, arrays.size())); }

@@ -37,7 +37,7 @@ void RequestLog::add(const AccessSite &site, int64_t thread,
   for (ByteRun run : splitIntoInstructions({0, bytes}, site.alignment)) {
     Key key{&site, thread / kWarpLanes, progress.getKey(site.loopDepth),
             first + run.first};
-    // A cycle with two entries is no loop, and has no trips.
+    // A cycle with two entries is no loop, and has no iterations.
     while (requests[key].mask >> lane & 1)
       ++std::get<uint64_t>(key);
     WarpRequest &request = requests[key];

@@ -2,7 +2,7 @@
 //
 // The CPU device runs threads one after another, so the lanes of a warp do not
 // meet at an access. They belong to one request if they run the same op in the
-// same trips of the same loops, which is when a GPU keeps them together.
+// same iterations of the same loops, which is when a GPU keeps them together.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +15,8 @@
 
 namespace mlir::swz {
 
-/// Where a thread is in its run: the trip of each loop around it, and the calls
-/// between those loops.
+/// Where a thread is in its run: the iteration of each loop around it, and the
+/// calls between those loops.
 class Progress {
 public:
   /// At the header of `loop`, which is the `depth`th in its function.
@@ -28,7 +28,7 @@ public:
   uint64_t getKey(unsigned depth) const;
 
 private:
-  /// A loop and its trip, or a call and the caller's `frame`.
+  /// A loop and its iteration, or a call and the caller's `frame`.
   SmallVector<std::pair<const void *, size_t>, 4> steps;
   /// The first step in the running function.
   size_t frame = 0;

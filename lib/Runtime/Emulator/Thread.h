@@ -28,7 +28,7 @@ struct Collective {
   /// racecheck, that holds for `bar.warp.sync` and the matrix loads and stores,
   /// and not for an exchange of registers.
   bool ordersMemory = false;
-  /// Whether it is for whichever lanes come, once no other can run.
+  /// Whether it runs with whichever lanes have arrived once no other can run.
   bool waitsForNobody = false;
   std::function<void(const Warp &, Checker &)> act;
 };

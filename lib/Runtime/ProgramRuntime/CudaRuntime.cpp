@@ -221,7 +221,8 @@ void swzFill(char *target, size_t bytes, uint64_t value, size_t width,
   else if (count && width == 1)
     use("cuMemsetD8Async", target, uint8_t(value), count, stream);
   else if (count)
-    // Each half of the numbers is a column of words.
+    // The driver sets at most 32 bits at a time, so the low and the high halves
+    // are each set as one column of a 2D array.
     for (size_t half : {0, 1})
       use("cuMemsetD2D32Async", target + 4 * half, width,
           uint32_t(value >> 32 * half), size_t{1}, count, stream);

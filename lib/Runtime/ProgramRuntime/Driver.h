@@ -61,7 +61,7 @@ inline void *retainContext(int ordinal) {
   return context;
 }
 
-/// Makes that context current while it lives. The default is that of GPU 0.
+/// Makes `currentContext` current while it lives. The default is that of GPU 0.
 class InContext {
 public:
   InContext() {
@@ -77,7 +77,7 @@ public:
   InContext &operator=(const InContext &) = delete;
 };
 
-/// Like `call`, in that context.
+/// Like `call`, in `currentContext`.
 template <typename... Args>
 void use(const char *function, Args... args) {
   InContext context;

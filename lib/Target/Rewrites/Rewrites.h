@@ -13,8 +13,8 @@ void populateShuffleRewrites(RewritePatternSet &patterns);
 void populateSmallFloatRewrites(RewritePatternSet &patterns, bool inHardware);
 void populateSmallArithmeticRewrites(RewritePatternSet &patterns);
 
-/// Upstream's shuffles for `gpu.subgroup_reduce` need all 32 lanes. Gives each
-/// reduction under `top` that may have fewer another way for that case.
+/// Upstream's shuffles for `gpu.subgroup_reduce` need all 32 lanes. Adds a
+/// fallback to each reduction under `top` that may run with fewer.
 void guardReductions(RewriterBase &rewriter, Operation *top);
 
 /// Whether `type` is a float of 8 bits with a sign, or a vector of them.

@@ -42,7 +42,7 @@ struct Format {
   int bias = 1 - APFloat::semanticsMinExponent(semantics);
   int64_t largest = getBits(APFloat::getLargest(semantics));
   int64_t nan = getBits(APFloat::getNaN(semantics));
-  /// If not, the bits of -0 are the only NaN.
+  /// In a format with no negative zero, the bits of -0 are the only NaN.
   bool hasNegativeZero = APFloat::getZero(semantics, true).isNegative();
 };
 
@@ -117,7 +117,8 @@ static Value getMagnitude(Bits &b, Value value) {
 
 static Value encode(Bits &b, Value value, const Format &small) {
   Value magnitude = getMagnitude(b, value);
-  // Just under half of the last place, and that place's own bit, round to even.
+  // To round to the nearest even, add just under half an ulp, plus the lowest
+  // bit that is kept.
   int lost = b.wide.fraction - small.fraction;
   Value isOdd =
       b.apply<arith::AndIOp>(b.apply<arith::ShRUIOp>(magnitude, lost), 1);
@@ -126,8 +127,8 @@ static Value encode(Bits &b, Value value, const Format &small) {
   int64_t rebias = b.wide.bias - small.bias;
   Value normal = b.apply<arith::SubIOp>(b.apply<arith::ShRUIOp>(rounded, lost),
                                         rebias << small.fraction);
-  // The last place of this number is the least subnormal, so a sum rounds to
-  // it.
+  // One ulp of `anchor` is the smallest subnormal, so adding `anchor` rounds to
+  // a multiple of that.
   Value anchor = b.getReal(std::ldexp(1, 1 - small.bias + lost));
   Value subnormal = b.apply<arith::SubIOp>(
       b.toBits(b.apply<arith::AddFOp>(b.toReal(magnitude), anchor)),
@@ -204,8 +205,8 @@ static Value encodeInHardware(Bits &b, Value value, Type small) {
                              });
   if (unclamped)
     return bytes;
-  // The instruction stops at the largest number, but `truncf` goes one further
-  // from half a place above it on. A tie goes to the even one of the two.
+  // The instruction saturates, but `truncf` overflows from half an ulp above
+  // the largest number. A tie goes to whichever of the two is even.
   double tie =
       largest + std::ldexp(1, std::ilogb(largest) - format.fraction - 1);
   Value overflows =

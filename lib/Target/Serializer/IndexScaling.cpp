@@ -89,7 +89,8 @@ static bool absorbsShift(llvm::Value *value, int depth = 0) {
           }));
 }
 
-/// Opening an op moves the shift to where it is shared, free or out of a loop.
+/// Whether to apply the shift to the operands of `op` instead. That pays if the
+/// shift is then shared, free, or outside a loop.
 bool Scaler::isWorthOpening(BinaryOperator *op, unsigned shift) const {
   auto isFree = [&](llvm::Value *operand) {
     return absorbsShift(operand) ||

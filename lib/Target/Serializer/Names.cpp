@@ -20,7 +20,8 @@ static bool isIdentifier(StringRef name) {
          all_of(name, isNameCharacter);
 }
 
-/// Of these, the ISA does not list A7, which `ptxas` defines itself.
+/// Whether PTX reserves `name`. The ISA does not list A7, but `ptxas` defines
+/// it.
 static bool isReserved(StringRef name) {
   return is_contained(
       {"_", "$", "A7", "WARP_SZ", "function_name", "inlined_at"}, name);
