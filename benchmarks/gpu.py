@@ -7,7 +7,9 @@ from pathlib import Path
 
 import torch
 
-sys.path[:0] = [str(Path(__file__).resolve().parent.parent / folder) for folder in ("integration/harness", "build/python")]
+sys.path[:0] = [
+    str(Path(__file__).resolve().parent.parent / folder) for folder in ("integration/harness", "build/python")
+]
 
 Action = Callable[[], object]
 TORCH_TYPES = {

@@ -28,7 +28,7 @@ static FailureOr<CompiledModule> compileCopy(ModuleOp module,
             binary->getAttrOfType<StringAttr>(kManifestAttrName)))};
   CompiledModule result{"",
                         {route.arch, llvm::cantFail(takeKernelInfos(
-                                           cast<gpu::GPUModuleOp>(only)))}};
+                                         cast<gpu::GPUModuleOp>(only)))}};
   (*copy)->setAttrs(DictionaryAttr::get(context));
   llvm::raw_string_ostream os(result.code);
   // Some of upstream's NVVM ops do not parse back from their custom form.

@@ -61,14 +61,10 @@ static constexpr uint64_t kMaxRandomBytes = uint64_t{4} << 30;
 SmallVector<RandomData> listWideData(const DataLimits &limits, unsigned seed,
                                      int64_t size) {
   // Sums and products of a few thousand odd sixteenths are exact in f32.
-  RandomData data{/*integerBits=*/3,
-                  /*floatBits=*/5,
-                  -31.0 / 16,
-                  1.0 / 8,
-                  seed,
-                  size,
-                  /*isVaried=*/false,
-                  kMaxRandomBytes};
+  RandomData data{
+      /*integerBits=*/3,
+      /*floatBits=*/5,    -31.0 / 16,     1.0 / 8, seed, size,
+      /*isVaried=*/false, kMaxRandomBytes};
   if (!limits.needsExactSums) {
     // Decimal fractions fill the mantissa of any binary float.
     data.floatBits = 10;
