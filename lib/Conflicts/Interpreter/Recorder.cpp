@@ -201,7 +201,7 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
   Trust trust = target->offset.trust;
   Repeat repeat{use, &result, mask, values.getClock()};
   bool isPlaced = target->layout && !target->layout->isIdentity();
-  for (const Instruction &instruction : model.instructions) {
+  for (const auto &instruction : model.instructions) {
     WarpRequest logical{instruction.kind, instruction.bytes,
                         mask & instruction.lanes};
     if (enabled && enabled->decides())
