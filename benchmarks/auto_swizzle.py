@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the automatic choice against plain buffers, hand-tuned twins and upstream's pass.
+"""Times the automatic choice against plain buffers, each kernel's baseline and upstream's pass.
 
 It takes the examples, benchmarks/kernels, and any folders of kernels with static arrays that are given.
 """
@@ -15,10 +15,10 @@ from markdown_table import table
 from swz_tools import ToolError, swz
 from upstream_examples import optimize_shared_memory
 
-FORMS = ["plain", "twin", "upstream", "no bytes", "4096 bytes"]
+FORMS = ["plain", "baseline", "upstream", "no bytes", "4096 bytes"]
 RATIOS = {
-    "no bytes / best of plain and upstream": ("no bytes", "upstream"),
-    "4096 bytes / best of plain and twin": ("4096 bytes", "twin"),
+    "no bytes, over plain or upstream": ("no bytes", "upstream"),
+    "4096 bytes, over plain or baseline": ("4096 bytes", "baseline"),
 }
 
 

@@ -46,7 +46,7 @@ def measure(case: Permutation, kernels: dict[str, swz.Kernel], with_peers: bool)
         times["XLA"] = peers.time_xla(case, source, expected)
     shares = {name: times["copy"] / time for name, time in times.items()}
     if OWN[1] in shares:
-        shares["open / static"] = shares[OWN[1]] / shares["swz"]
+        shares["dynamic / static"] = shares[OWN[1]] / shares["swz"]
     if case.cutensor and "H100" in torch.cuda.get_device_name():
         shares["cuTENSOR"] = case.cutensor
     if found := [shares[name] for name in PEERS if name in shares]:
@@ -56,7 +56,7 @@ def measure(case: Permutation, kernels: dict[str, swz.Kernel], with_peers: bool)
 
 
 def print_table(results: dict[Permutation, Shares]) -> None:
-    names = [*PEERS, "best peer", "swz", "swz / best peer", "open / static"]
+    names = [*PEERS, "best peer", "swz", "swz / best peer", "dynamic / static"]
     columns = {name: [own[name] for own in results.values() if name in own] for name in names}
     columns = {name: values for name, values in columns.items() if values}
     rows = [
