@@ -29,10 +29,12 @@ def compare(source):
     (compiled,) = json.loads(swz("conflicts", "-", "--json", *sizes, stdin=ptx))["kernels"]
     written = count_conflicts(source)
     assert written["wavefronts"]
-    # Where the report warns of it, LLVM may drop a dead store and its loads.
-    may_drop = any("drop it" in access.get("reason", "") for access in written["accesses"])
+    reasons = " ".join(access.get("reason", "") for access in written["accesses"])
+    # Addresses that depend on data are counted on two different samples.
+    # And where the report warns of it, LLVM may drop a dead store and its loads.
+    tolerance = 0.1 if "random data" in reasons else 0.01 if "drop it" in reasons else 0
     for field in ("wavefronts", "ideal"):
-        assert compiled[field] == pytest.approx(written[field], rel=0.01 if may_drop else 0), field
+        assert compiled[field] == pytest.approx(written[field], rel=tolerance), field
 
 
 @pytest.mark.parametrize("form", ["plain", "padded"])
@@ -46,8 +48,12 @@ def test_examples(example, form):
 def test_the_remarks_add_up_to_the_compiled_code(swz_opt, libdevice, path, padding):
     command = [BIN / "swz-opt", f"--swz-auto-swizzle=max-padding-bytes={padding}", path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    figures = re.findall(r"remark: .*?(?:([\d.]+) after|conflicts \(([\d.]+)|keeps its ([\d.]+))", done.stderr)
-    assert sum(float("".join(each)) for each in figures) == count_conflicts(done.stdout)["wavefronts"]
+    figures = re.findall(
+        r"remark: .*?(?:([\d.]+) after|(?:conflicts \(|(?:keeps|beats|turn) its )([\d.]+))", done.stderr
+    )
+    # The choice gives no figure for a buffer that it may not change.
+    if not re.search("left alone: it (already has an encoding|may share its bytes)", done.stderr):
+        assert sum(float("".join(each)) for each in figures) == count_conflicts(done.stdout)["wavefronts"]
     compare(done.stdout)
 
 
