@@ -2,7 +2,7 @@
 """Runs clang-tidy on every C and C++ source, given on the command line, with the flags of the build.
 
 Most of its time goes to MLIR's headers. So the sources of each CMake target are joined into one file, which pays for those
-once. Only a target that has findings is checked again file by file, to give them their own locations.
+once. The findings are printed with the lines of their own sources.
 """
 
 import json
@@ -46,33 +46,36 @@ def list_units(wanted: set[Path]) -> list[Unit]:
     return [Unit(flags, sources) for (_, flags), sources in groups.items()]
 
 
-def tidy(path: Path, beside: Path, flags: tuple[str, ...]) -> str:
-    """What clang-tidy finds in `path` under the rules for the file `beside`, or nothing."""
-    rules = subprocess.run([TIDY, "--dump-config", beside, "--"], capture_output=True, text=True, check=True).stdout
-    done = subprocess.run([TIDY, "--quiet", f"--config={rules}", path, "--", *flags], capture_output=True, text=True)
+def tidy(path: Path, flags: tuple[str, ...]) -> str:
+    """What clang-tidy finds, or nothing."""
+    done = subprocess.run([TIDY, "--quiet", path, "--", *flags], capture_output=True, text=True)
     return done.stdout + done.stderr if done.returncode else ""
 
 
 def check(unit: Unit) -> str:
     first = unit.sources[0]
     if len(unit.sources) == 1:
-        return tidy(first, first, unit.flags)
+        return tidy(first, unit.flags)
     folders = tuple(f"-iquote{folder}" for folder in sorted({source.parent for source in unit.sources}))
-    with tempfile.NamedTemporaryFile("w", suffix=first.suffix) as joined:
+    lines = [(source, *line) for source in unit.sources for line in enumerate(source.read_text().splitlines(), 1)]
+    # Beside the sources, the joined file gets the same .clang-tidy.
+    with tempfile.NamedTemporaryFile("w", prefix=".", suffix=first.suffix, dir=first.parent) as joined:
         # Some checks look only at the main file, so the sources are copied and not included.
-        joined.writelines(source.read_text() for source in unit.sources)
+        joined.writelines(text + "\n" for _, _, text in lines)
         joined.flush()
-        findings = tidy(Path(joined.name), first, unit.flags + folders)
-    return findings and ("".join(tidy(source, source, unit.flags) for source in unit.sources) or findings)
+        findings = tidy(Path(joined.name), unit.flags + folders)
+    return re.sub(rf"{re.escape(joined.name)}:(\d+)", lambda at: "{}:{}".format(*lines[int(at[1]) - 1]), findings)
 
 
 def main() -> int:
     units = list_units({Path(name).resolve() for name in sys.argv[1:]})
     units.sort(key=lambda unit: -sum(source.stat().st_size for source in unit.sources))
+    status = 0
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        findings = "".join(pool.map(check, units))
-    print(findings, end="")
-    return bool(findings)
+        for findings in filter(None, pool.map(check, units)):
+            print(findings, end="", flush=True)
+            status = 1
+    return status
 
 
 if __name__ == "__main__":
