@@ -249,4 +249,22 @@ Error writeOutputs(ArrayRef<Binding> bindings, ArrayRef<OutputFile> others) {
   return writeFiles(files);
 }
 
+llvm::Error uploadArguments(Device &device, ArrayRef<Binding> bindings,
+                            Invocation &invocation) {
+  for (const Binding &binding : bindings) {
+    if (!binding.array) {
+      invocation.arguments.push_back(binding.bits);
+      continue;
+    }
+    llvm::Expected<uint64_t> address =
+        device.allocate(binding.array->getBufferSize());
+    if (!address)
+      return address.takeError();
+    invocation.arguments.push_back(*address);
+    if (llvm::Error error = device.upload(*address, binding.array->getBuffer()))
+      return error;
+  }
+  return llvm::Error::success();
+}
+
 } // namespace mlir::swz

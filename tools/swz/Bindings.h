@@ -6,6 +6,7 @@
 #include "Command.h"
 #include "Npy.h"
 #include "Strides.h"
+#include "swz/Runtime/Device.h"
 #include "swz/Target/Manifest.h"
 
 namespace mlir::swz {
@@ -62,6 +63,12 @@ Binding bindImplied(const KernelArgument &argument, const Binding &owner);
 /// Writes the arrays that have a path, and `others`: all of them, or none.
 llvm::Error writeOutputs(ArrayRef<Binding> bindings,
                          ArrayRef<OutputFile> others);
+
+/// Gives `invocation` an argument for each binding: its number, or the address
+/// of a copy of its array on `device`. After an error, the arguments still
+/// hold every address that was allocated.
+llvm::Error uploadArguments(Device &device, ArrayRef<Binding> bindings,
+                            Invocation &invocation);
 
 } // namespace mlir::swz
 

@@ -11,23 +11,14 @@ using llvm::Error;
 
 llvm::Expected<Results> runOnCopies(Device &device, const Runnable &runnable,
                                     ArrayRef<Binding> bindings) {
-  SmallVector<uint64_t> allocated;
-  llvm::scope_exit release([&] {
-    for (uint64_t address : allocated)
-      llvm::consumeError(device.release(address));
-  });
   Invocation invocation = runnable.invocation;
-  for (const Binding &binding : bindings) {
-    uint64_t &value = invocation.arguments.emplace_back(binding.bits);
-    if (!binding.array)
-      continue;
-    if (Error error =
-            device.allocate(binding.array->getBufferSize()).moveInto(value))
-      return error;
-    allocated.push_back(value);
-    if (Error error = device.upload(value, binding.array->getBuffer()))
-      return error;
-  }
+  llvm::scope_exit release([&] {
+    for (auto [binding, address] : llvm::zip(bindings, invocation.arguments))
+      if (binding.array)
+        llvm::consumeError(device.release(address));
+  });
+  if (Error error = uploadArguments(device, bindings, invocation))
+    return error;
   if (Error error = runnable.kernel->run(invocation))
     return error;
 

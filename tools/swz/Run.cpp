@@ -25,16 +25,8 @@ static Expected<std::unique_ptr<Device>> openDevice(DeviceChoice choice,
 /// back.
 static Error launch(Device &device, Kernel &kernel, Invocation &invocation,
                     ArrayRef<Binding> bindings) {
-  for (const Binding &binding : bindings) {
-    uint64_t &value = invocation.arguments.emplace_back(binding.bits);
-    if (!binding.array)
-      continue;
-    if (Error error =
-            device.allocate(binding.array->getBufferSize()).moveInto(value))
-      return error;
-    if (Error error = device.upload(value, binding.array->getBuffer()))
-      return error;
-  }
+  if (Error error = uploadArguments(device, bindings, invocation))
+    return error;
   if (Error error = kernel.run(invocation))
     return error;
   for (auto [binding, value] : llvm::zip(bindings, invocation.arguments))
