@@ -3,8 +3,10 @@
 #include "swz/IR/SwzOps.h"
 
 #include "IR/MemRefs.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::swz;
@@ -46,6 +48,40 @@ LogicalResult AllocTensorOp::verify() {
   if (getSizes().size() != buffer.getNumDynamicDims())
     return emitOpError("needs an operand for each of its ")
            << buffer.getNumDynamicDims() << " dynamic extents";
+  return success();
+}
+
+/// Whether every thread of a block sees the same elements through `type`.
+static bool isGlobalOrShared(MemRefType type) {
+  Attribute space = type.getMemorySpace();
+  if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
+    return named.getValue() != gpu::AddressSpace::Private;
+  auto number = dyn_cast_if_present<IntegerAttr>(space);
+  return !space || isShared(type) || (number && number.getValue().ule(1));
+}
+
+LogicalResult CopyOp::verify() {
+  MemRefType source = getSource().getType(), target = getTarget().getType();
+  if (source.getElementType() != target.getElementType() ||
+      source.getRank() != target.getRank())
+    return emitOpError("needs one rank and element type, but copies ")
+           << source << " to " << target;
+  for (MemRefType type : {source, target})
+    if (!isGlobalOrShared(type))
+      return emitOpError("needs views of global or shared memory, but has ")
+             << type;
+  if (getAsync() && (isShared(source) || !isShared(target)))
+    return emitOpError("can be async only from global to shared memory");
+  for (auto [dim, from, to] :
+       llvm::enumerate(source.getShape(), target.getShape())) {
+    if (ShapedType::isDynamic(from) || ShapedType::isDynamic(to) ||
+        from == to || (from < to && getFill()))
+      continue;
+    return emitOpError("copies ")
+           << from << " elements to " << to << " in dimension " << dim
+           << (from < to ? "; give a fill value, or" : ";")
+           << " take a subview of the larger side";
+  }
   return success();
 }
 

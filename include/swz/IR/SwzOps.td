@@ -19,6 +19,9 @@ class Swz_NvgpuType<string name, string summary>
 def Swz_TensorMap : Swz_NvgpuType<"TensorMapDescriptorType", "tensor map">;
 def Swz_MBarriers : Swz_NvgpuType<"MBarrierGroupType", "mbarrier group">;
 def Swz_MemRefTypeAttr : TypeAttrBase<"::mlir::MemRefType", "memref type">;
+def Swz_IsPowerOfTwo : AttrConstraint<
+    CPred<"::llvm::cast<::mlir::IntegerAttr>($_self).getValue().isPowerOf2()">,
+    "whose value is a power of two">;
 
 def Swz_ViewOp : Swz_Op<"view", [Pure, ViewLikeOpInterface]> {
   let summary = "Reads the bytes of a plain buffer through an encoding";
@@ -69,6 +72,90 @@ def Swz_AllocTensorOp : Swz_Op<"alloc_tensor"> {
   let arguments = (ins Variadic<Index>:$sizes, Swz_MemRefTypeAttr:$buffer);
   let results = (outs AnyRankedTensor:$result);
   let assemblyFormat = "`(` $sizes `)` `in` $buffer attr-dict `:` type($result)";
+}
+
+def Swz_CopyOp : Swz_Op<"copy", [
+    OptionalTypesMatchWith<"the fill value has the target's element type",
+                           "target", "fill", "::mlir::getElementTypeOrSelf($_self)">]> {
+  let summary = "Copies a view, with all the threads of the block together";
+  let description = [{
+    Means `memref.copy`, done once by the whole block. All its threads must reach the
+    op, with the same operands. These are strided views of global or shared memory that
+    do not overlap. A dynamic extent needs a static upper bound. `swz-expand-copies`
+    chooses which thread moves which element, and with which instruction. The op adds no
+    barrier, so one must separate it from other accesses to what it writes.
+
+    With `fill`, the source may be smaller than the target in any dimension. The
+    elements of the target that lie outside the source get that value.
+
+    With `async`, the copy may still be in flight after the op, until a
+    `swz.wait_copies`. It must go from global to shared memory.
+
+    `alignment` is a promise about each operand in global memory: its first element
+    lies at a multiple of that many bytes, and so does each step along a dimension
+    whose type does not give it the stride 1.
+
+    ```mlir
+    !rows = memref<?x64xf16, strided<[8192, 1], offset: ?>>
+    !tile = memref<64x64xf16, #gpu.address_space<workgroup>>
+    !columns = memref<64x64xf16, strided<[1, 8192], offset: ?>>
+    func.func @transpose(%from: !rows, %tile: !tile, %to: !columns, %zero: f16) {
+      swz.copy %from, %tile fill %zero : !rows to !tile
+      gpu.barrier
+      swz.copy %tile, %to {alignment = 16} : !tile to !columns
+      return
+    }
+    ```
+  }];
+  let arguments = (ins Arg<AnyStridedMemRef, "", [MemRead]>:$source,
+                       Arg<AnyStridedMemRef, "", [MemWrite]>:$target,
+                       Optional<AnyType>:$fill, UnitAttr:$async,
+                       OptionalAttr<ConfinedAttr<I64Attr, [IntPositive, Swz_IsPowerOfTwo]>>:$alignment);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$source, "::mlir::Value":$target), [{
+      $_state.addOperands({source, target});
+    }]>
+  ];
+  let assemblyFormat = [{
+    (`async` $async^)? $source `,` $target (`fill` $fill^)? attr-dict
+    `:` type($source) `to` type($target)
+  }];
+}
+
+def Swz_CommitCopiesOp : Op<Swz_Dialect, "commit_copies"> {
+  let summary = "Closes a group of asynchronous copies";
+  let description = [{
+    The `swz.copy async` ops that have run since the last commit become one group,
+    which `swz.wait_copies` counts. A group may be empty.
+  }];
+  let assemblyFormat = "attr-dict";
+}
+
+def Swz_WaitCopiesOp : Op<Swz_Dialect, "wait_copies"> {
+  let summary = "Waits for asynchronous copies";
+  let description = [{
+    Waits until all groups but the newest `pending` are complete. Without `pending`,
+    it waits for every copy, committed or not. Each thread waits only for its own share,
+    so a barrier must follow before the data is read.
+
+    ```mlir
+    !rows = memref<64x64xf16, strided<[8192, 1], offset: ?>>
+    !tile = memref<64x64xf16, #gpu.address_space<workgroup>>
+    func.func @two_stages(%first: !rows, %second: !rows, %a: !tile, %b: !tile) {
+      swz.copy async %first, %a : !rows to !tile
+      swz.commit_copies
+      swz.copy async %second, %b : !rows to !tile
+      swz.commit_copies
+      swz.wait_copies pending 1
+      gpu.barrier  // Now %a can be read.
+      swz.wait_copies
+      gpu.barrier  // And now %b.
+      return
+    }
+    ```
+  }];
+  let arguments = (ins OptionalAttr<ConfinedAttr<I32Attr, [IntNonNegative]>>:$pending);
+  let assemblyFormat = "(`pending` $pending^)? attr-dict";
 }
 
 def Swz_StMatrixOp : Swz_Op<"stmatrix"> {
