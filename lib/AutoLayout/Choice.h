@@ -25,7 +25,7 @@ struct ChoiceOptions {
   const Gpu *gpu = &Gpu::getH100();
 };
 
-struct LayoutOption : Work {
+struct LayoutOption : BufferWork {
   Layout layout;
   /// Simpler forms have lower numbers.
   size_t number = 0;

@@ -17,7 +17,7 @@ int64_t getOccupancy(const Surroundings &kernel, int64_t extraBytes) {
       kernel.threads, kernel.sharedBytes + extraBytes * kernel.allocations);
 }
 
-double estimateTime(const Work &work, const Surroundings &kernel) {
+double estimateTime(const BufferWork &work, const Surroundings &kernel) {
   double crowding = static_cast<double>(getOccupancy(kernel, 0)) /
                     static_cast<double>(getOccupancy(kernel, work.extraBytes));
   return (kernel.otherWavefronts + work.wavefronts +

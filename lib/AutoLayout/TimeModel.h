@@ -20,7 +20,7 @@
 namespace mlir::swz {
 
 /// The cost of one buffer to one thread block, under one layout.
-struct Work {
+struct BufferWork {
   double wavefronts = 0;
   /// The warp instructions that compute its addresses and access it.
   double instructions = 0;
@@ -40,7 +40,7 @@ struct Surroundings {
 int64_t getOccupancy(const Surroundings &kernel, int64_t extraBytes);
 
 /// The time of one block by the formula at the top of this file, in wavefronts.
-double estimateTime(const Work &work, const Surroundings &kernel);
+double estimateTime(const BufferWork &work, const Surroundings &kernel);
 
 /// Counts the instructions that `swz-lower` would make for a buffer.
 class InstructionCounter {

@@ -8,4 +8,5 @@ swz_add_library(Layout WITHOUT_MLIR
   Seams.cpp
   SpecialRequests.cpp
   Syntax.cpp
+  TimeModel.cpp
   UPSTREAM LLVMSupport)

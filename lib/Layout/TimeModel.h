@@ -1,0 +1,59 @@
+//===- TimeModel.h - How long a block keeps a multiprocessor busy -*- C++
+//-*-===//
+//
+// The one cost by which layouts and tile copies are ranked.
+//
+// A multiprocessor's units work side by side: shared memory, the path to global
+// memory, the schedulers and the integer units. Waiting is a fifth limit, which
+// more resident warps hide better. Each limit alone would take some time, and a
+// block takes a little longer than the longest: their p-norm. So a wavefront
+// saved is worth little in a kernel that is bound by its integer instructions,
+// and the XOR that saves it costs much.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_LAYOUT_TIMEMODEL_H
+#define SWZ_LIB_LAYOUT_TIMEMODEL_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <utility>
+
+namespace mlir::swz {
+
+/// What a block, or a part of its code, does. Each count is summed over the
+/// block's warps.
+struct Work {
+  /// Wavefronts of shared memory.
+  double wavefronts = 0;
+  /// 32-byte sectors of global memory. A sector counts once for each request
+  /// that touches it.
+  double sectors = 0;
+  /// Warp instructions of all kinds.
+  double instructions = 0;
+  /// Those of `instructions` that compute on integers, as addresses do.
+  double integerInstructions = 0;
+  /// Those of `instructions` that lie between a load from shared memory and an
+  /// access whose address depends on the loaded value.
+  double serialInstructions = 0;
+  /// How often a warp has to wait for global memory.
+  double roundTrips = 0;
+
+  /// Every count with its name.
+  using Field = std::pair<llvm::StringLiteral, double Work::*>;
+  static llvm::ArrayRef<Field> getFields();
+
+  Work &operator+=(const Work &other);
+  Work operator+(const Work &other) const { return Work(*this) += other; }
+  Work operator-(const Work &other) const { return *this + other * -1; }
+  Work operator*(double factor) const;
+};
+
+/// The cycles that `work` takes on a multiprocessor that holds `residentWarps`
+/// warps of the kernel.
+double estimateTime(const Work &work, double residentWarps = 32);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_LAYOUT_TIMEMODEL_H
