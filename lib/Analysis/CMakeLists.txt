@@ -8,6 +8,7 @@ swz_add_library(Analysis
   Arithmetic/IntegerOps.cpp
   Arithmetic/TypeSizes.cpp
   Assertions.cpp
+  BufferNames.cpp
   Buffers.cpp
   Clones.cpp
   CompoundOps.cpp

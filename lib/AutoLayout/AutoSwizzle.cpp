@@ -1,5 +1,6 @@
 //===- AutoSwizzle.cpp - The swz-auto-swizzle pass ------------------------===//
 
+#include "Analysis/BufferNames.h"
 #include "Analysis/Legality.h"
 #include "AutoLayout/Apply.h"
 #include "AutoLayout/Choice.h"
@@ -125,17 +126,25 @@ void AutoSwizzlePass::runOnOperation() {
     });
   if (choices.empty())
     return markAllAnalysesPreserved();
-  for (const LayoutChoice &choice : choices) {
+  BufferAnalysis buffers(getOperation());
+  auto isNamed = [&](Value root) {
+    return llvm::is_contained(onlyBuffers, getBufferName(root, buffers));
+  };
+  SmallVector<const Layout *> layouts;
+  for (auto [choice, candidate] :
+       llvm::zip_equal(choices, findCandidates(buffers))) {
+    if (!onlyBuffers.empty() && llvm::none_of(candidate.roots, isNamed)) {
+      layouts.push_back(nullptr);
+      continue;
+    }
     if (remarks)
       emitRemark(choice.loc) << describe(choice);
-    const Layout *best = choice.getBest();
+    const Layout *best = layouts.emplace_back(choice.getBest());
     ++(!best || best->isIdentity() ? numLeft
        : best->getGaps().empty()   ? numSwizzled
                                    : numPadded);
   }
-  applyLayouts(
-      getOperation(),
-      llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::getBest)));
+  applyLayouts(getOperation(), layouts);
 }
 
 } // namespace mlir::swz

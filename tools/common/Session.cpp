@@ -5,6 +5,8 @@
 #include "CrashGuard.h"
 #include "Nvcc.h"
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/AsmParser/AsmParserState.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -45,6 +47,48 @@ MLIRContext *Session::getContext(MLIRContext::Threading threading) {
   return context.get();
 }
 
+/// Puts the SSA name of each memref into its location, unless that has a name.
+/// Reports and flags refer to a buffer by it.
+static void nameMemRefs(Block &top, const AsmParserState &state) {
+  auto name = [](Value value, SMRange token) {
+    if (!token.isValid() || !isa<MemRefType>(value.getType()) ||
+        value.getLoc()->findInstanceOf<NameLoc>())
+      return;
+    StringRef text(token.Start.getPointer(),
+                   token.End.getPointer() - token.Start.getPointer());
+    if (text.consume_front("%"))
+      value.setLoc(NameLoc::get(StringAttr::get(value.getContext(), text),
+                                value.getLoc()));
+  };
+  top.walk([&](Block *block) {
+    if (const auto *definition = state.getBlockDef(block))
+      for (auto [value, argument] :
+           llvm::zip(block->getArguments(), definition->arguments))
+        name(value, argument.loc);
+    for (Operation &op : *block)
+      if (const auto *definition = state.getOpDef(&op);
+          definition && definition->resultGroups.size() == 1)
+        name(op.getResult(0), definition->resultGroups.front().definition.loc);
+  });
+}
+
+static OwningOpRef<ModuleOp>
+parseWithNames(const std::shared_ptr<llvm::SourceMgr> &source,
+               MLIRContext *context) {
+  const llvm::MemoryBuffer *contents =
+      source->getMemoryBuffer(source->getMainFileID());
+  if (isBytecode(*contents))
+    return parseSourceFile<ModuleOp>(source, context);
+  Block block;
+  AsmParserState state;
+  if (failed(parseAsmSourceFile(*source, &block, context, &state)))
+    return {};
+  nameMemRefs(block, state);
+  return mlir::detail::constructContainerOpForParserIfNecessary<ModuleOp>(
+      &block, context,
+      FileLineColLoc::get(context, contents->getBufferIdentifier(), 0, 0));
+}
+
 Expected<OwningOpRef<ModuleOp>>
 Session::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
                      StringRef path) {
@@ -55,9 +99,8 @@ Session::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
   source->AddNewSourceBuffer(std::move(contents), SMLoc());
   // Some of upstream's verifiers crash on ops that they should refuse.
   OwningOpRef<ModuleOp> module;
-  runBlamingInput(
-      ("MLIR's parser or verifier crashed on '" + path + "'").str(),
-      [&] { module = parseSourceFile<ModuleOp>(source, getContext()); });
+  runBlamingInput(("MLIR's parser or verifier crashed on '" + path + "'").str(),
+                  [&] { module = parseWithNames(source, getContext()); });
   if (!module)
     return reported();
   return module;
@@ -130,8 +173,6 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
     report = analyzePtxConflicts(
         *contents, getContext(MLIRContext::Threading::ENABLED), options);
     source->AddNewSourceBuffer(std::move(contents), SMLoc());
-    if (report)
-      addSources(*report, *source);
   } else if (auto module = parseModule(std::move(contents), path)) {
     report = analyzeConflicts(**module, options);
     missing = "no gpu.func marked kernel, no gpu.launch, and no function with "
@@ -141,6 +182,7 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
   }
   if (!report)
     return reported();
+  addSources(*report, *source);
   if (report->kernels.empty())
     return fail("'{0}' has no kernel: {1}", path,
                 isCudaSource(path)

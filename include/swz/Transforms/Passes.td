@@ -137,7 +137,10 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
     ListOption<"blockSize", "block-size", "unsigned",
                "Threads in x, y and z, for kernels whose IR does not say">,
     Option<"arch", "arch", "std::string", "\"sm_90\"",
-           "The GPU whose limits decide what padding costs in occupancy">
+           "The GPU whose limits decide what padding costs in occupancy">,
+    ListOption<"onlyBuffers", "buffers", "std::string",
+               "Choose only for the buffers of these names. A name is a "
+               "global's symbol, or the name in an allocation's location">
   ];
 }
 
