@@ -96,9 +96,9 @@ def xor_layout(rng: Random, given: Sequence[int] | None = None) -> Layout:
 
 
 def padded_layout(rng: Random, given: Sequence[int] | None = None) -> Layout:
-    inner = shared_layout(rng, given)
-    has_inner = rng.random() < 0.25
-    intervals = sorted({*dense_strides(inner.shape)[:-1], 2 * inner.shape[-1], 4, 6, 16, 32})
+    has_inner = rng.random() < 0.4
+    inner = (xor_layout if has_inner and rng.random() < 0.4 else shared_layout)(rng, given)
+    intervals = sorted({*dense_strides(inner.shape)[:-1], 2 * inner.shape[-1], 2 * inner.shape[0], 4, 6, 16, 32})
     gaps = [(interval, rng.choice([1, 2, 3, 4, 8])) for interval in rng.sample(intervals, rng.choice([1, 1, 2]))]
 
     def place(offset: int) -> int:

@@ -3,6 +3,8 @@ swz_add_library(Core
   Addresses/AddressPlanner.cpp
   Addresses/FormulaSums.cpp
   Addresses/Formulas.cpp
+  Addresses/Gaps.cpp
+  Addresses/Splitter.cpp
   AlignAccesses.cpp
   Aligner.cpp
   EncodeTensors/EncodeTensors.cpp

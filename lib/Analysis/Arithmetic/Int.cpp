@@ -106,6 +106,8 @@ Value IntBuilder::createBinary(IntegerOp op, Value lhs, Value rhs,
     return arith::ShLIOp::create(*this, lhs, rhs);
   case IntegerOp::ShrU:
     return arith::ShRUIOp::create(*this, lhs, rhs);
+  case IntegerOp::ShrS:
+    return arith::ShRSIOp::create(*this, lhs, rhs);
   case IntegerOp::MinS:
     return arith::MinSIOp::create(*this, lhs, rhs);
   case IntegerOp::MaxS:

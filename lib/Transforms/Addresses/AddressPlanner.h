@@ -20,6 +20,8 @@
 // `base` is computed once for each thread, the XOR once for each different
 // constant, and the rest is an immediate offset when the loop is unrolled.
 //
+// Gaps are added afterwards, by Gaps.h.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_TRANSFORMS_ADDRESSES_ADDRESSPLANNER_H
@@ -54,6 +56,10 @@ public:
   bool usesCoordinates(const Layout &layout, const Position &position);
 
 private:
+  bool hasCoordinates(const Position &position);
+  SplitOffset swizzle(const Layout &layout, const Position &position,
+                      unsigned width);
+
   AccessPlanner &planner;
   FormulaSums sums;
   IndexRanges ranges;

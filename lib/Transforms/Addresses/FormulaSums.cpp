@@ -158,7 +158,13 @@ SmallVector<Formula> FormulaSums::getFields(ArrayRef<BitTerm> terms,
 }
 
 Formula FormulaSums::getFormula(const BitSum &sum, unsigned width) const {
-  return llvm::sum_of(getFields(sum.terms, width), Formula()) + sum.constant;
+  return getFormula(SplitOffset{0, sum}, width);
+}
+
+Formula FormulaSums::getFormula(const SplitOffset &offset,
+                                unsigned width) const {
+  return llvm::sum_of(getFields(offset.sum.terms, width), offset.opaque) +
+         offset.sum.constant;
 }
 
 } // namespace mlir::swz

@@ -8,6 +8,13 @@
 
 namespace mlir::swz {
 
+/// An offset in two parts: a formula that is not taken apart, such as the
+/// result of an XOR, plus a sum.
+struct SplitOffset {
+  Formula opaque;
+  BitSum sum;
+};
+
 /// Sums whose atoms are the nodes of `formulas`, so that any part of a sum can
 /// be turned into IR. An atom is a value of the program wherever there is one.
 ///
@@ -25,6 +32,7 @@ public:
   SmallVector<Formula> getFields(ArrayRef<BitTerm> terms, unsigned width,
                                  IntegerOp join = IntegerOp::Add) const;
   Formula getFormula(const BitSum &sum, unsigned width) const;
+  Formula getFormula(const SplitOffset &offset, unsigned width) const;
 
   Formulas formulas;
 

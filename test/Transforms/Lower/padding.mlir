@@ -102,3 +102,38 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+// A column is inside its row, so the gaps before it follow from the row alone.
+// CHECK-LABEL: @gap_after_four_rows
+// CHECK-NOT: arith.{{div|rem}}
+// CHECK: %[[ROW:.*]] = arith.index_cast %arg1
+// CHECK: arith.shrui %[[ROW]], %c2_i32
+// CHECK-NOT: arith.{{div|rem}}
+// CHECK: return
+!tile = memref<128x192xi8, #swz.padded<[768:+4]>, 3>
+func.func @gap_after_four_rows(%t: !tile, %row: index, %pixel: index) -> i8 {
+  %c3 = arith.constant 3 : index
+  %c63 = arith.constant 63 : index
+  %clamped = arith.minui %pixel, %c63 : index
+  %column = arith.muli %clamped, %c3 : index
+  %v = memref.load %t[%row, %column] : !tile
+  return %v : i8
+}
+
+// Two accesses share the XOR and the gaps, and differ by 8 rows and one gap.
+// CHECK-LABEL: @gaps_and_xor
+// CHECK-COUNT-1: arith.xori
+// CHECK-NOT: arith.xori
+// CHECK: %[[INDEX:.*]] = arith.index_castui %[[FIRST:.*]] :
+// CHECK-NEXT: memref.load %{{.*}}[%[[INDEX]]]
+// CHECK-NEXT: arith.addi %[[FIRST]], %c257_i32
+!both = memref<64x32xf32, #swz.padded<[256:+1], #swz.xor<Swizzle<3, 2, 3>>>, 3>
+func.func @gaps_and_xor(%t: !both) -> (f32, f32) {
+  %lane = gpu.lane_id
+  %a = affine.apply affine_map<(lane) -> (lane + 8)>(%lane)
+  %x = memref.load %t[%lane, %lane] : !both
+  %y = memref.load %t[%a, %lane] : !both
+  return %x, %y : f32, f32
+}
