@@ -33,7 +33,7 @@ static llvm::Error applyLayout(PermuteGeometry &g) {
   if (!layout)
     return layout.takeError();
   if (!layout->getGaps().empty())
-    return fail("the method 'gather' takes no padded layout; use a swizzle, "
+    return fail("the method 'staged' takes no padded layout; use a swizzle, "
                 "the method 'blocks' or the variant 'swizzled'");
   g.encoding = layout->getXorMap();
   return llvm::Error::success();
