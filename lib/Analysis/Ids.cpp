@@ -6,6 +6,7 @@
 #include "Analysis/Buffers.h"
 #include "Analysis/Launch.h"
 #include "Layout/Hardware.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "swz/Layout/BankModel.h"
@@ -139,6 +140,14 @@ ConstantRange getStatedRange(Value value) {
       result ? range.intersectWith(inferRange(result), ConstantRange::Signed)
              : range;
   return both.isEmptySet() ? range : both;
+}
+
+std::optional<int64_t> getStatedBound(Value value) {
+  auto op = value.getDefiningOp<affine::AffineLinearizeIndexOp>();
+  if (!op || !op.getDisjoint() || op->getNumOperands() != 1 ||
+      !op.hasOuterBound() || op.getStaticBasis().front() < 1)
+    return std::nullopt;
+  return op.getStaticBasis().front();
 }
 
 } // namespace mlir::swz

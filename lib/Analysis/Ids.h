@@ -27,6 +27,10 @@ std::optional<Hint> describeHint(Value value);
 /// range is full unless `value` is an id or a hint.
 llvm::ConstantRange getStatedRange(Value value);
 
+/// The `n` of `affine.linearize_index disjoint [%i] by (n)`, if that is what
+/// defines `value`. The op returns `%i`, and promises that it is in [0, n).
+std::optional<int64_t> getStatedBound(Value value);
+
 /// The id in `dim` of the thread with this `number` in its block.
 inline int64_t getThreadId(int64_t number, const Dim3 &block, unsigned dim) {
   for (unsigned inner = 0; inner < dim; ++inner)

@@ -224,6 +224,10 @@ ConstantRange IndexRanges::compute(Value value, Block *branch) {
     ConstantRange lhs = get(operands.front(), branch);
     return computeRange(*op, lhs, get(operands.back(), branch), width);
   }
+  if (std::optional<int64_t> bound = getStatedBound(value))
+    return get(result.getOwner()->getOperand(0), branch)
+        .intersectWith({APInt(64, 0), APInt(64, *bound)},
+                       ConstantRange::Signed);
   std::optional<AffineForm> form = getAffineForm(result);
   return form ? get(*form, branch) : ConstantRange::getFull(width);
 }

@@ -106,6 +106,7 @@ const LayoutSuggester::Choice &LayoutSuggester::choose(Root root) {
     choice.array = spelling ? spelling.getValue() : array.getSymName();
     problem = describeArray(array);
   } else if (describeUnsearchable(memref.getType()).empty() &&
+             !traced.isMergedAcrossRows(memref) &&
              llvm::all_of(buffer->roots, [&](Value other) {
                return other.getType() == memref.getType();
              })) {

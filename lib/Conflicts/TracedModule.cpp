@@ -6,10 +6,30 @@
 #include "Layout/Lanes.h"
 #include "Layout/Requests.h"
 #include "Search/Solvers.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 #include <map>
 
 namespace mlir::swz {
+
+static bool isTransposed(Value root) {
+  return TracedModule::getOriginalRoot(root).getType() != root.getType();
+}
+
+/// Converts the offsets of `request` to those in the original shape of `root`.
+static void restoreLogicalOffsets(WarpRequest &request, Value root) {
+  if (!isTransposed(root))
+    return;
+  MemRefType type = getMemRefType(TracedModule::getOriginalRoot(root));
+  SmallVector<int64_t> stored = computeStrides(getMemRefType(root).getShape());
+  SmallVector<int64_t> logical =
+      applyPermutation(computeStrides(type.getShape()),
+                       getStoredDimensions(llvm::cantFail(getLayout(type))));
+  int64_t bytes = getElementBytes(type.getElementType());
+  for (int64_t &offset : request.offsets)
+    offset = linearize(delinearize(offset / bytes, stored), logical) * bytes +
+             offset % bytes;
+}
 
 TracedModule::TracedModule(Operation *original, const ConflictOptions &options)
     : copy(original), model(options.model) {
@@ -23,12 +43,44 @@ TracedModule::TracedModule(Operation *original, const ConflictOptions &options)
   IRRewriter rewriter(original->getContext());
   merges = mergeAccesses(rewriter, copy.top, Buffers::All);
   trace(options, BackEnd::LlvmAndPtxas);
+  for (const Buffer &buffer : planner->getBuffers().getBuffers())
+    for (Value root : buffer.roots)
+      copy.mapping.map(getOriginalRoot(root), root);
+  for (TracedKernel &kernel : kernels)
+    for (AccessTrace &access : llvm::make_second_range(kernel.trace.accesses))
+      for (TracedRequest &request : access.requests)
+        if (auto root = dyn_cast_if_present<Value>(request.root)) {
+          restoreLogicalOffsets(request.logical, root);
+          request.root = getCopy(getOriginalRoot(root));
+        }
 }
 
 TracedModule::TracedModule(OwningOpRef<ModuleOp> lifted,
                            const ConflictOptions &options)
     : copy(std::move(lifted)), model(options.model) {
   trace(options, BackEnd::Ptxas);
+}
+
+Value TracedModule::getOriginalRoot(Value root) {
+  Operation *owner = getOwner(root), *original = getOriginal(owner->getLoc());
+  if (!original || original->getName() != owner->getName())
+    return root;
+  if (auto result = dyn_cast<OpResult>(root))
+    return original->getResult(result.getResultNumber());
+  // Otherwise `root` is an argument or an attribution.
+  return root.getParentBlock()->isEntryBlock()
+             ? original->getRegion(root.getParentRegion()->getRegionNumber())
+                   .getArgument(cast<BlockArgument>(root).getArgNumber())
+             : root;
+}
+
+bool TracedModule::isMergedAcrossRows(Value root) const {
+  return isTransposed(root) &&
+         llvm::any_of(planner->getBuffers().getBuffer(root).uses,
+                      [](OpOperand *use) {
+                        std::optional<Access> access = describeAccess(*use);
+                        return access && access->elements > 1;
+                      });
 }
 
 /// Marks as inexact the stores to a root that the trace never reads. If a
@@ -123,7 +175,7 @@ static void keepWhole(SearchProblem &problem, int64_t bytes) {
 
 SearchProblem TracedModule::getProblem(ArrayRef<Value> roots,
                                        int64_t mergedBytes) {
-  MemRefType type = getMemRefType(roots.front());
+  MemRefType type = getMemRefType(getOriginalRoot(roots.front()));
   SearchProblem problem;
   problem.shape.assign(type.getShape().begin(), type.getShape().end());
   problem.elementBytes = getElementBytes(type.getElementType());

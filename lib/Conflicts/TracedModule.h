@@ -20,6 +20,11 @@ struct TracedKernel {
 /// Traces a copy of a module or a function in which compound ops are expanded
 /// and neighbours merged, as `swz compile` does it. Ops and values here belong
 /// to the copy.
+///
+/// Merging transposes a buffer that is not stored by rows, so a root of the
+/// copy can have another shape than its original. The `logical` offsets of
+/// requests are those in the original's shape all the same. The bytes of such a
+/// request follow each other in the order in which they are stored.
 class TracedModule {
 public:
   TracedModule(Operation *original, const ConflictOptions &options);
@@ -31,7 +36,17 @@ public:
   AccessPlanner &getPlanner() { return *planner; }
   SiteModels &getModels() { return *models; }
   const MergeResult &getMerges() const { return merges; }
+  /// The root that requests name for the root `original`, even if unrolling or
+  /// inlining has made several of it.
   Value getCopy(Value original) const { return copy.mapping.lookup(original); }
+
+  /// The value in the original module that `root`, a root in the copy, stems
+  /// from.
+  static Value getOriginalRoot(Value root);
+
+  /// Whether `root` was transposed, and has a request of several elements. Only
+  /// a layout with the same order can serve such a request.
+  bool isMergedAcrossRows(Value root) const;
 
   /// The op in the original module that one at `loc` in the copy stems from.
   static Operation *getOriginal(Location loc);

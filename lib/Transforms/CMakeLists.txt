@@ -22,15 +22,18 @@ swz_add_library(Core
   Lower/RewriteHardwareUse.cpp
   Lower/UseRewriter.cpp
   Merging/Grouping.cpp
+  Merging/Inline.cpp
   Merging/Merge.cpp
   Merging/MergeAccesses.cpp
   Merging/MergeAnalysis.cpp
   Merging/MergeBlock.cpp
   Merging/Runs.cpp
+  Merging/StoredOrder.cpp
   Merging/Unroll.cpp
   PackSharedMemory/Arrays.cpp
   PackSharedMemory/PackSharedMemory.cpp
   PackSharedMemory/Sink.cpp
   PackSharedMemory/Timeline.cpp
+  Pieces.cpp
   UPSTREAM MLIRAffineUtils MLIRLinalgTransforms MLIRTensorDialect MLIRTensorUtils
   LINK SwzAnalysis)

@@ -3,6 +3,7 @@
 #include "Conflicts/Interpreter/WarpValues.h"
 
 #include "Analysis/Buffers.h"
+#include "Analysis/Ids.h"
 #include "Layout/Hardware.h"
 #include "Layout/Lanes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -145,6 +146,12 @@ WarpValue WarpValues::evaluateInteger(OpResult result) {
     known.resultWidth = getIntegerWidth(result.getType());
     value = static_cast<const WarpValue &>(*known.lhs);
     computeValue(known.op, value, *known.rhs, known.width, known.resultWidth);
+  } else if (std::optional<int64_t> bound = getStatedBound(result)) {
+    // Make random data keep the op's promise.
+    value = get(op->getOperand(0));
+    if (value.trust == Trust::Data)
+      computeValue(IntegerOp::Mod, value, WarpValue::exact(*bound));
+    return value;
   } else if (std::optional<AffineForm> form = getAffineForm(result)) {
     value = evaluate(*form);
     known.form = std::make_unique<AffineForm>(*form);

@@ -4,6 +4,7 @@
 #include "IR/MemRefs.h"
 #include "MlirVersions.h"
 #include "Transforms/Lower/UseRewriter.h"
+#include "Transforms/Pieces.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -30,73 +31,6 @@ static void rewriteStMatrix(StMatrixOp op, const Int &address, IntRewriter &b) {
   b.rewriter.eraseOp(op);
 }
 
-/// The alignment to state on a vector op, if it exceeds the size of an element.
-static llvm::MaybeAlign getStated(const Piece &piece, Value memref) {
-  if (piece.alignment > getElementBytes(getMemRefType(memref).getElementType()))
-    return llvm::MaybeAlign(piece.alignment);
-  return {};
-}
-
-void UseRewriter::split(Operation *op, const Access &access,
-                        const Origin &origin, ArrayRef<Piece> pieces) {
-  Value flat = addresses.getFlatBuffer(origin.position.base);
-  Type element = getMemRefType(flat).getElementType();
-  bool isLoad = access.kind == AccessKind::Load;
-  bool nontemporal = op->getAttr("nontemporal") == b.getBoolAttr(true);
-  // The value to store, or what a masked load passes through.
-  Value data = access.mask ? op->getOperands().back() : op->getOperand(0);
-  if (isLoad && !access.mask)
-    data = arith::ConstantOp::create(b, b.getZeroAttr(op->getResultTypes()[0]));
-  for (const Piece &piece : pieces) {
-    Value index = b.getIndex(getOffset(origin, piece));
-    if (piece.elements == 1 && !access.mask) {
-      if (isLoad)
-        data = vector::InsertOp::create(
-            b, memref::LoadOp::create(b, flat, index, nontemporal), data,
-            piece.first);
-      else
-        memref::StoreOp::create(b,
-                                vector::ExtractOp::create(b, data, piece.first),
-                                flat, index, nontemporal);
-      continue;
-    }
-
-    auto slice = [&](Value vector) -> Value {
-      return vector::ExtractStridedSliceOp::create(b, vector, piece.first,
-                                                   piece.elements, 1);
-    };
-    auto type = VectorType::get({piece.elements}, element);
-    llvm::MaybeAlign align = getStated(piece, flat);
-    Value mask = access.mask ? slice(access.mask) : Value(), loaded;
-    if (isLoad && mask)
-      loaded = withAlignment(
-          vector::MaskedLoadOp::create(b, type, flat, index, mask, slice(data)),
-          align);
-    else if (isLoad)
-      loaded = withAlignment(
-          vector::LoadOp::create(b, type, flat, index, nontemporal), align);
-    else if (mask)
-      withAlignment(
-          vector::MaskedStoreOp::create(b, flat, index, mask, slice(data)),
-          align);
-    else
-      withAlignment(
-          vector::StoreOp::create(b, slice(data), flat, index, nontemporal),
-          align);
-    if (loaded)
-      data =
-          vector::InsertStridedSliceOp::create(b, loaded, data, piece.first, 1);
-  }
-  b.rewriter.replaceOp(op, isLoad ? ValueRange(data) : ValueRange());
-}
-
-/// Whether a valid program may give `op` an address outside its buffer, which
-/// is then not used.
-static bool mayIgnoreAddress(Operation *op, const Access &access) {
-  return access.mask || ~access.lanes || isa<memref::PrefetchOp>(op) ||
-         access.kind == AccessKind::AsyncCopy;
-}
-
 void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
   Operation *op = use.getOwner();
   std::optional<Access> access = describeAccess(use);
@@ -117,7 +51,10 @@ void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
            << op->getLoc() << " into " << plan.pieces.size() << " pieces: "
            << (plan.hasUnknownStart ? "their start is not known to be aligned"
                                     : "they may span several chunks");
-    return split(op, *access, origin, plan.pieces);
+    Value flat = addresses.getFlatBuffer(origin.position.base);
+    return splitAccess(b, op, *access, plan.pieces, [&](const Piece &piece) {
+      return IndexedMemRef{flat, {b.getIndex(getOffset(origin, piece))}};
+    });
   }
   LDBG() << "keeping the access at " << op->getLoc() << " whole, aligned to "
          << plan.pieces.front().alignment << " bytes";
@@ -129,10 +66,9 @@ void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
         store, addresses.getSharedAddress(base, getOffset(origin, whole)), b);
 
   // Other dialects' ops keep their rank, which their verifiers may insist on.
-  bool isForeign = isa<AccessOpInterface>(op);
   Value plain;
   SmallVector<Value> physical;
-  if (!isForeign) {
+  if (!isa<AccessOpInterface>(op)) {
     std::tie(plain, physical) = getStart(origin, whole);
   } else if (SmallVector<Int> indices(access->indices.size(), 0);
              !indices.empty()) {
@@ -142,14 +78,7 @@ void UseRewriter::rewrite(OpOperand &use, const AccessPlan &plan) {
   } else {
     return;
   }
-  b.rewriter.modifyOpInPlace(op, [&] {
-    use.set(plain);
-    access->indices.assign(physical);
-    if (isForeign || !(access->isSplittable || getStatedAlignment(op)))
-      return;
-    op->removeAttr("alignment");
-    withAlignment(op, getStated(whole, plain));
-  });
+  redirectAccess(b.rewriter, use, *access, whole, {plain, physical});
 }
 
 void UseRewriter::rewrite(OpOperand &use, const MatrixUse &matrix) {

@@ -62,9 +62,6 @@ private:
   void assertInBounds(const Origin &origin, int64_t lastElement);
   void assertPiece(const Origin &origin, const Piece &piece, const Int &offset);
 
-  void split(Operation *op, const Access &access, const Origin &origin,
-             ArrayRef<Piece> pieces);
-
   IntRewriter b;
   AccessPlanner &planner;
   AddressEmitter addresses;

@@ -63,7 +63,9 @@ static int64_t hoistLoads(RewriterBase &rewriter, Operation *loop,
 
 MergeResult mergeAccesses(RewriterBase &rewriter, Operation *top,
                           Buffers chosen, bool assertsFacts) {
+  inlineHelpers(rewriter, top, chosen);
   expand(rewriter, top, chosen);
+  transposeToStoredOrder(rewriter, top, assertsFacts);
   MergeResult result;
   std::optional<MergeAnalysis> analysis(std::in_place, top, chosen);
   result.unrolled = unrollLoops(rewriter, top, *analysis, assertsFacts);

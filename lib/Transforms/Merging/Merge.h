@@ -9,8 +9,10 @@
 //       s += tile[t, k]           =>         v = vector.load tile[t, k]
 //                                            s += v[0]; ... s += v[3]
 //
-// There are three steps: loops whose iterations touch neighbouring elements are
-// unrolled, loop-invariant loads are hoisted, and each block is merged.
+// First, small callees are inlined, and buffers that are not stored by rows are
+// transposed so that they are. Then loops whose iterations touch neighbouring
+// elements are unrolled, loop-invariant loads are hoisted, and each block is
+// merged.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +21,7 @@
 
 #include "Analysis/Buffers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "swz/Layout/Layout.h"
 
 namespace mlir::swz {
 
@@ -34,6 +37,10 @@ struct MergeResult {
   SmallVector<std::pair<Location, Location>> absorbed;
   int64_t unrolled = 0, hoisted = 0;
 };
+
+/// The dimensions of `layout` as they are stored, slowest first, or none if
+/// that is their own order. Merging transposes a buffer in this way if it can.
+SmallVector<int64_t, 4> getStoredDimensions(const Layout &layout);
 
 /// Merges the loads and stores of shared memory under `top`, after expanding
 /// its compound ops. Merged accesses state their alignment, which the caller

@@ -87,9 +87,7 @@ static SmallVector<Value> getAddress(IntBuilder &b, const LineAccess &access) {
         [&](unsigned symbol) {
           return b.wrap(position->symbols[symbol].value);
         },
-        [](IntegerOp op, const Int &lhs, const Int &rhs) {
-          return op == IntegerOp::Add ? lhs + rhs : lhs * rhs;
-        })));
+        Int::combine)));
   return address;
 }
 
