@@ -177,6 +177,10 @@ const AlignmentAnalysis::LowBits &AlignmentAnalysis::lookUp(Value memref) {
   return known.try_emplace(memref, memref).first->second;
 }
 
+int64_t AlignmentAnalysis::getStride(Value memref, int64_t dim) {
+  return getDivisor(toBytes(lookUp(memref).strides[dim], memref));
+}
+
 int64_t AlignmentAnalysis::get(Value memref, ValueRange indices) {
   const LowBits &first = lookUp(memref);
   KnownBits distance = getLowConstant(0);

@@ -31,6 +31,9 @@ public:
   /// element if there are no indices.
   int64_t get(Value memref, ValueRange indices = {});
 
+  /// The alignment that a step along `dim` of `memref` keeps.
+  int64_t getStride(Value memref, int64_t dim);
+
   /// The alignment that the program itself promises for the first element of
   /// `memref`: on an allocation, a global, an argument or an
   /// `assume_alignment`. A buffer from elsewhere is aligned to its elements.

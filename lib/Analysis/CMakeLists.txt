@@ -30,6 +30,7 @@ swz_add_library(Analysis
   SelfContained.cpp
   SharedArrays.cpp
   ThreadNumber.cpp
+  Uniformity.cpp
   Views.cpp
   UPSTREAM LLVMCore MLIRAffineDialect MLIRControlFlowDialect MLIRDialectUtils MLIRIndexDialect MLIRLinalgDialect
            MLIRLLVMDialect MLIRMathDialect MLIRNVVMDialect MLIRSCFDialect MLIRUBDialect MLIRVectorDialect

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "swz/IR/SwzOps.h"
 #include "swz/Layout/Failure.h"
 
 namespace mlir::swz {
@@ -84,7 +85,7 @@ bool isCompound(OpOperand &use) {
   if (isa<affine::AffineStoreOp, affine::AffineVectorStoreOp>(op))
     return use.getOperandNumber() == 1;
   return isa<affine::AffineLoadOp, affine::AffineVectorLoadOp,
-             affine::AffinePrefetchOp, memref::CopyOp, linalg::LinalgOp,
+             affine::AffinePrefetchOp, memref::CopyOp, CopyOp, linalg::LinalgOp,
              nvgpu::WarpgroupMmaStoreOp>(op) ||
          (isVectorMemoryOp(op) && !describeAccess(use));
 }

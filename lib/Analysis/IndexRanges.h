@@ -26,6 +26,9 @@ public:
   llvm::ConstantRange get(AffineExpr expr, const Position &position,
                           Operation *op);
 
+  /// The values that the integer `value` can have anywhere.
+  llvm::ConstantRange get(Value value) { return get(value, nullptr); }
+
 private:
   /// The range of `value` in `branch`, a block of an `scf.if`, given the
   /// conditions of that branch and of those around it. `branch` is null where

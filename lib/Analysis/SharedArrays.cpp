@@ -9,6 +9,8 @@
 #include "Layout/Hardware.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "swz/IR/SwzOps.h"
+#include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {
 
@@ -41,6 +43,8 @@ int64_t getOwnAlignment(Value root, const BufferAnalysis &buffers) {
 int64_t getNeededAlignment(OpOperand &use) {
   if (isMatrixUse(use))
     return kMatrixAlignment;
+  if (isa<CopyOp>(use.getOwner()))
+    return kMaxAccessBytes;
   if (!isHardwareUse(use)) {
     auto stated = use.getOwner()->getAttrOfType<IntegerAttr>("alignment");
     return stated ? stated.getInt() : 0;

@@ -9,7 +9,9 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "swz/IR/SwzDialect.h"
 
@@ -20,7 +22,7 @@ inline void loadCreatedDialects(MLIRContext *context) {
   context->loadDialect<affine::AffineDialect, arith::ArithDialect,
                        gpu::GPUDialect, memref::MemRefDialect, scf::SCFDialect,
                        SwzDialect, vector::VectorDialect, LLVM::LLVMDialect,
-                       NVVM::NVVMDialect>();
+                       NVVM::NVVMDialect, nvgpu::NVGPUDialect, ub::UBDialect>();
 }
 
 } // namespace mlir::swz

@@ -90,6 +90,9 @@ static void addDevicePasses(OpPassManager &pm, const CompileOptions &options) {
 
 void addNvvmPasses(OpPassManager &pm, const CompileOptions &options,
                    bool dropsHost, bool skipsMerging) {
+  pm.addPass(createExpandCopiesPass({options.arch, /*remarks=*/false,
+                                     options.lowering == Lowering::Plain,
+                                     /*marks=*/false}));
   pm.addPass(createPackSharedMemoryPass({kMaxStaticSharedBytes}));
   bool assertsFacts = options.lowering == Lowering::Asserting;
   if (options.lowering != Lowering::Plain)

@@ -7,6 +7,15 @@ swz_add_library(Core
   Addresses/Splitter.cpp
   AlignAccesses.cpp
   Aligner.cpp
+  Copies/Copies.cpp
+  Copies/Cost.cpp
+  Copies/Emitter.cpp
+  Copies/ExpandCopies.cpp
+  Copies/Marks.cpp
+  Copies/Operands.cpp
+  Copies/Plan.cpp
+  Copies/Planner.cpp
+  Copies/Versions.cpp
   EncodeTensors/EncodeTensors.cpp
   EncodingGuard.cpp
   Expansion/Expand.cpp

@@ -11,7 +11,8 @@ class Swz_Pass<string name, list<string> moreDialects = []> : Pass<name> {
     "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::swz::SwzDialect",
     "::mlir::vector::VectorDialect", "::mlir::LLVM::LLVMDialect",
-    "::mlir::NVVM::NVVMDialect"
+    "::mlir::NVVM::NVVMDialect", "::mlir::nvgpu::NVGPUDialect",
+    "::mlir::ub::UBDialect"
   ];
 }
 
@@ -54,6 +55,38 @@ def LowerPass : Swz_Pass<"swz-lower", ["::mlir::cf::ControlFlowDialect"]> {
     Option<"plain", "plain", "bool", "false",
            "Merge nothing, analyse no index, and compute each address from "
            "the formula of its encoding">
+  ];
+}
+
+def ExpandCopiesPass : Swz_Pass<"swz-expand-copies"> {
+  let summary = "Turn each swz.copy into the fastest loads and stores";
+  let description = [{
+    Chooses [which thread moves what](copies.md), how wide, and with which instruction,
+    for the layouts that the operands have. The new accesses have logical indices.
+    Commits and waits become upstream's.
+
+    The pipelines, the conflict report and `swz-auto-swizzle` run it. Run it after the
+    layouts are chosen, and before `swz-lower`.
+
+    ```console
+    $ swz-opt --swz-expand-copies examples/kernels/copy_transpose.mlir
+    ... vector.load ... vector.store ...
+    ```
+  }];
+  let statistics = [
+    Statistic<"numExpanded", "expanded", "Copies that were expanded">
+  ];
+  let options = [
+    Option<"arch", "arch", "std::string", "\"sm_90\"",
+           "The GPU whose instructions may be used">,
+    Option<"remarks", "remarks", "bool", "true",
+           "Emit a remark with each plan and its cost">,
+    Option<"plain", "plain", "bool", "false",
+           "Move single elements in a loop, and rely on no alignment">,
+    Option<"marks", "marks", "bool", "false",
+           "Mark where each copy starts and ends, for the CPU device">,
+    Option<"rank", "rank", "unsigned", "0",
+           "For experiments: pass over this many of the cheapest plans">
   ];
 }
 

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "swz/IR/SwzOps.h"
 
 namespace mlir::swz {
 
@@ -118,7 +119,8 @@ size_t expandCompoundOps(RewriterBase &rewriter, Operation *top,
       return isa<BaseMemRefType>(use.get().getType()) && filter(use) &&
              isCompound(use);
     };
-    if (llvm::any_of(op->getOpOperands(), isWanted) &&
+    // A copy by the whole block needs a plan, and has a pass of its own.
+    if (!isa<CopyOp>(op) && llvm::any_of(op->getOpOperands(), isWanted) &&
         !llvm::errorToBool(checkExpandable(op)))
       ops.push_back(op);
   });

@@ -147,12 +147,26 @@ void LowerPass::rewriteUses(RewriterBase &rewriter) {
   aligner.apply(rewriter);
 }
 
+static llvm::Error checkCopiesExpanded(Operation *top) {
+  Operation *found = nullptr;
+  top->walk([&](Operation *op) {
+    if (!found && isa<CopyOp, CommitCopiesOp, WaitCopiesOp>(op))
+      found = op;
+  });
+  if (!found)
+    return llvm::Error::success();
+  return failAt(found->getLoc(),
+                "'{0}' has not been expanded; run swz-expand-copies first",
+                found->getName());
+}
+
 void LowerPass::runOnOperation() {
   LayoutChange change(getOperation());
   IRRewriter rewriter(&getContext());
   std::optional<AccessPlanner> planner(std::in_place, getOperation());
   Location loc = getOperation()->getLoc();
-  if (failed(report(checkSelfContained(planner->getBuffers()), loc)) ||
+  if (failed(report(checkCopiesExpanded(getOperation()), loc)) ||
+      failed(report(checkSelfContained(planner->getBuffers()), loc)) ||
       failed(report(checkLowerable(getOperation(), *planner), loc)))
     return signalPassFailure();
   if (expandClones(rewriter, planner->getBuffers()))

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
+#include "swz/IR/SwzOps.h"
 
 namespace mlir::swz {
 
@@ -53,7 +54,10 @@ static Operation *findLanding(Operation *copy, Operation *kernel) {
   for (Operation *from = copy; from && from != kernel;
        from = from->getParentOp())
     for (Operation *op = from; op; op = op->getNextNode()) {
-      isCommitted |= isa<nvgpu::DeviceAsyncCreateGroupOp>(op);
+      isCommitted |= isa<nvgpu::DeviceAsyncCreateGroupOp, CommitCopiesOp>(op);
+      if (auto own = dyn_cast<WaitCopiesOp>(op);
+          own && (!own.getPending() || (isCommitted && !*own.getPending())))
+        return op;
       auto wait = dyn_cast<nvgpu::DeviceAsyncWaitOp>(op);
       if (isCommitted && wait && wait.getNumGroups().value_or(0) == 0)
         return op;
@@ -84,7 +88,8 @@ void Timeline::add(Lifetime &lifetime, OpOperand &use, Operation *call) const {
   Operation *start = call ? call : op;
   extend(lifetime, start);
   std::optional<Access> access = describeAccess(use);
-  if (isa<nvgpu::DeviceAsyncCopyOp>(op))
+  auto copy = dyn_cast<CopyOp>(op);
+  if (isa<nvgpu::DeviceAsyncCopyOp>(op) || (copy && copy.getAsync()))
     extend(lifetime, findLanding(start, kernel));
   // TMA, wgmma and any op that gets a pointer may use the buffer at any time.
   else if (access ? access->kind == AccessKind::AsyncCopy

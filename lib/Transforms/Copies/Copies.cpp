@@ -1,0 +1,232 @@
+//===- Copies.cpp - swz.copy as ordinary accesses -------------------------===//
+
+#include "Transforms/Copies/Copies.h"
+
+#include "Analysis/Assertions.h"
+#include "Analysis/Effects.h"
+#include "Analysis/Legality.h"
+#include "Analysis/Uniformity.h"
+#include "IR/CreatedDialects.h"
+#include "IR/Diagnostics.h"
+#include "IR/MemRefs.h"
+#include "Transforms/Copies/Marks.h"
+#include "Transforms/Copies/Versions.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
+namespace mlir::swz {
+
+/// The first architectures with `cp.async` and with `stmatrix`.
+static constexpr int kAsyncArch = 80, kStMatrixArch = 90;
+
+namespace {
+
+/// What all the kernels that can run a copy have in common.
+struct CopyContext {
+  std::optional<Dim3> block;
+  /// Whether one has groups of `cp.async` of its own. A synchronous copy cannot
+  /// use the instruction then, since its wait would drain them.
+  bool hasGroups = false;
+};
+
+struct PlannedCopy {
+  CopyOperands operands;
+  std::optional<Dim3> block;
+  SmallVector<CopyVersion, 1> versions;
+};
+
+} // namespace
+
+static DenseMap<Operation *, CopyContext>
+findContexts(const BufferAnalysis &buffers) {
+  DenseMap<Operation *, CopyContext> contexts;
+  SymbolTableCollection symbols;
+  for (const Launch &launch : buffers.getLaunches()) {
+    SmallVector<CopyOp> copies;
+    bool hasGroups = false;
+    for (Operation *scope :
+         getCallTree(launch.kernel, buffers.getTop(), symbols))
+      scope->walk([&](Operation *op) {
+        if (auto copy = dyn_cast<CopyOp>(op))
+          copies.push_back(copy);
+        hasGroups |= isa<CommitCopiesOp, WaitCopiesOp, NVVM::CpAsyncWaitGroupOp,
+                         nvgpu::DeviceAsyncWaitOp>(op);
+      });
+    for (CopyOp copy : copies) {
+      CopyContext &context =
+          contexts.try_emplace(copy, CopyContext{launch.block}).first->second;
+      if (context.block != launch.block)
+        context.block.reset();
+      context.hasGroups |= hasGroups;
+    }
+  }
+  return contexts;
+}
+
+static llvm::Error checkUniform(CopyOp copy, UniformityAnalysis &uniformity) {
+  if (uniformity.getReach(copy) == Uniformity::Varying)
+    return fail("all threads of the block must reach this copy, but a loop or "
+                "a branch around it depends on the thread's id");
+  for (Value operand : copy->getOperands())
+    if (uniformity.get(operand, copy) == Uniformity::Varying)
+      return fail("all threads of the block must give this copy the same "
+                  "operands, but one is private or depends on the thread's id; "
+                  "use memref.copy for a copy by one thread");
+  return llvm::Error::success();
+}
+
+static CopyValues buildValues(IntBuilder &b, const PlannedCopy &planned) {
+  const CopyOperands &copy = planned.operands;
+  Type type = b.getI32Type();
+  CopyValues values{0, 1};
+  for (auto dim : {gpu::Dimension::x, gpu::Dimension::y, gpu::Dimension::z}) {
+    Int size = planned.block ? (*planned.block)[static_cast<size_t>(dim)]
+                             : b.wrap(gpu::BlockDimOp::create(b, dim)).to(type);
+    if (size.is(1))
+      continue;
+    IntegerAttr bound;
+    if (planned.block)
+      bound = b.getIndexAttr(*size.getConstant());
+    Int id = b.wrap(gpu::ThreadIdOp::create(b, dim, bound)).to(type);
+    values.thread = values.thread + id * values.threads;
+    values.threads = values.threads * size;
+  }
+
+  for (size_t side : {kTarget, kSource})
+    for (auto [dim, group] : llvm::enumerate(copy.groups)) {
+      int64_t whole = copy.proved.extents[dim];
+      Int &result = values.extents[side].emplace_back(whole);
+      if (side == kSource && !copy.proved.fills) {
+        result = values.extents[kTarget][dim];
+      } else if (copy.proved.sides[side].divisors[dim]) {
+        OpFoldResult size = copy.extents[side][group.front()].size;
+        if (!size)
+          size = memref::getMixedSize(b, b.getLoc(), copy.get(side),
+                                      group.front());
+        int64_t bound = copy.extents[kTarget][group.front()].bound;
+        result = b.wrap(getValueOrCreateConstantIndexOp(b, b.getLoc(), size));
+        result = min(max(result, 0), bound).to(type) * (whole / bound);
+      }
+    }
+  return values;
+}
+
+/// Puts a wait for `copy` as late in its block as possible. No other access may
+/// touch the target before a barrier, so the wait can pass all of those.
+static void addWait(IntBuilder &b, Operation *copy) {
+  Operation *next = copy->getNextNode();
+  while (!next->hasTrait<OpTrait::IsTerminator>() && !next->getNumRegions() &&
+         !getEffects(next).isFence)
+    next = next->getNextNode();
+  if (isa<WaitCopiesOp>(next))
+    return;
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPoint(next);
+  WaitCopiesOp::create(b, /*pending=*/IntegerAttr());
+}
+
+static ExpandedCopy expandPlannedCopy(IntRewriter &b,
+                                      const PlannedCopy &planned,
+                                      const CopyOptions &options) {
+  const CopyOperands &copy = planned.operands;
+  CopyOp op = copy.op;
+  ExpandedCopy result{op.getLoc()};
+  b.moveTo(op);
+  if (!op.getAsync() && llvm::any_of(planned.versions, [](const auto &version) {
+        return version.plan.isAsync;
+      }))
+    addWait(b, op);
+  if (options.addsMarks)
+    markCopyStart(b, op);
+  CopyValues values = buildValues(b, planned);
+  for (const CopyVersion &version : planned.versions) {
+    std::string condition;
+    Int holds = buildVersionTest(b, copy, values, version, condition);
+    if (holds.is(0))
+      continue;
+    result.versions.push_back({condition,
+                               describePlan(version.problem, version.plan),
+                               version.plan.work});
+    scf::IfOp choice;
+    if (!holds.is(1)) {
+      choice = scf::IfOp::create(b, holds.getValue(), /*withElseRegion=*/true);
+      b.setInsertionPointToStart(choice.thenBlock());
+    }
+    emitCopy(b, copy, values, version.problem, version.plan);
+    if (!choice)
+      break;
+    b.setInsertionPointToStart(choice.elseBlock());
+  }
+  b.moveTo(op);
+  if (options.addsMarks)
+    markCopyEnd(b);
+  b.rewriter.eraseOp(op);
+  return result;
+}
+
+/// Replaces a commit or a wait by upstream's ops. Those need a token, but a
+/// group includes all earlier copies whatever its operands.
+static void expandGroupOp(IntRewriter &b, Operation *op) {
+  b.moveTo(op);
+  auto wait = dyn_cast<WaitCopiesOp>(op);
+  Type type = nvgpu::DeviceAsyncTokenType::get(b.getContext());
+  Value token = ub::PoisonOp::create(b, type);
+  if (!wait || !wait.getPending())
+    token = nvgpu::DeviceAsyncCreateGroupOp::create(b, type, token);
+  if (wait)
+    nvgpu::DeviceAsyncWaitOp::create(b, token, wait.getPendingAttr());
+}
+
+llvm::Expected<SmallVector<ExpandedCopy>>
+expandCopies(RewriterBase &rewriter, Operation *top,
+             const CopyOptions &options) {
+  SmallVector<CopyOp> copies;
+  top->walk([&](CopyOp copy) { copies.push_back(copy); });
+  SmallVector<ExpandedCopy> results;
+  IntRewriter b(rewriter);
+  if (!copies.empty()) {
+    if (llvm::Error error = checkEncodingsFit(top))
+      return error;
+    AccessPlanner planner(top);
+    UniformityAnalysis uniformity(planner.getBuffers(), planner.getBits());
+    CopyAnalysis analysis(planner);
+    DenseMap<Operation *, CopyContext> contexts =
+        findContexts(planner.getBuffers());
+    std::vector<PlannedCopy> planned;
+    for (CopyOp copy : copies) {
+      if (!contexts.contains(copy) && !isDeviceCode(copy))
+        return failAt(copy.getLoc(), "this copy is in no kernel; use "
+                                     "memref.copy on the host");
+      if (llvm::Error error = checkUniform(copy, uniformity))
+        return withLocation(std::move(error), copy.getLoc());
+      CopyContext context = contexts.lookup(copy);
+      CopyProblem base;
+      if (context.block) {
+        if (llvm::Error error = getBlockSize(*context.block).takeError())
+          return withLocation(std::move(error), copy.getLoc());
+        base.threads = llvm::product_of(*context.block);
+      }
+      base.allowsAsync = options.archVersion >= kAsyncArch &&
+                         (copy.getAsync() || !context.hasGroups);
+      base.allowsLdMatrix = true;
+      base.allowsStMatrix = options.archVersion >= kStMatrixArch;
+      llvm::Expected<CopyOperands> operands = analysis.describe(copy, base);
+      if (!operands)
+        return withLocation(operands.takeError(), copy.getLoc());
+      planned.push_back({*operands, context.block});
+      if (!operands->groups.empty())
+        planned.back().versions = planVersions(*operands, options);
+    }
+    for (const PlannedCopy &copy : planned)
+      results.push_back(expandPlannedCopy(b, copy, options));
+  }
+  top->walk([&](Operation *op) {
+    if (!isa<CommitCopiesOp, WaitCopiesOp>(op))
+      return;
+    if (options.archVersion >= kAsyncArch)
+      expandGroupOp(b, op);
+    rewriter.eraseOp(op);
+  });
+  return results;
+}
+
+} // namespace mlir::swz
