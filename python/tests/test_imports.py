@@ -7,8 +7,11 @@ from pathlib import Path
 import pytest
 import swz
 
+PACKAGE = Path(swz.__file__).parent
 SOURCES = {
-    path.stem: path.read_text() for path in Path(swz.__file__).parent.iterdir() if path.suffix in (".py", ".pyi")
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): path.read_text()
+    for path in PACKAGE.rglob("*")
+    if path.suffix in (".py", ".pyi")
 }
 
 
@@ -24,7 +27,7 @@ def list_imports(source, modules):
             continue
         for package, *rest in (path.split(".") for path in paths):
             if package == "swz":
-                yield rest[0] if rest and rest[0] in modules else "__init__"
+                yield next((name for name in (".".join(rest[:2]), *rest[:1]) if name in modules), "__init__")
 
 
 def sort_modules(sources):
