@@ -343,7 +343,8 @@ def call(b: Builder, body: Body, views: Sequence[View]) -> None:
             if not inner[0].is_pointer and b.chance(0.3):
                 returned.append(random_view(b, inner[0]))
             b.line(f"func.return {typed(returned)}", f"return {join(returned)}")
-        b.code.mlir.insert(0, f"func.func private @{name}({declared(parameters)}) -> ({types(returned)}) {{")
+        signature = f"@{name}({declared(parameters)}) -> ({types(returned)})"
+        b.code.mlir.insert(0, f"func.func private {signature}{keep_calls(name)} {{")
         b.line("}")
     for _ in range(repeats):
         factor, results = b.rng.choice([1, 2, 4, 8]), rename(b, returned)
@@ -356,11 +357,17 @@ def call(b: Builder, body: Body, views: Sequence[View]) -> None:
         enter(b, results)
 
 
+def keep_calls(name: str) -> str:
+    """Keeps every other function from being inlined, so that the analyses have calls to follow."""
+    return " attributes {no_inline}" * (int(name[-1]) % 2)
+
+
 def add_index_function(b: Builder) -> None:
     """A function of two indices and the thread's ids, for all kernels of the module."""
     name, parameters = f"compute{b.site()}", [b.fresh(), b.fresh()]
     with b.function(Scope()):
-        b.line(f"func.func private @{name}({declared(parameters)}) -> index {{", f"def {name}(m, {join(parameters)}):")
+        header = f"func.func private @{name}({declared(parameters)}) -> index{keep_calls(name)} {{"
+        b.line(header, f"def {name}(m, {join(parameters)}):")
         with b.nested() as scope:
             scope.zeros = [b.constant(0)]
             read_ids(b)

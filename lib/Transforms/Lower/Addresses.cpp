@@ -157,9 +157,7 @@ AddressEmitter::getStart(const Position &position) {
     return b.getIndex(foldAffineExpr(
         coordinate, /*dims=*/0, [](int64_t number) { return Int(number); },
         [&](unsigned symbol) { return b.wrap(emit(position.symbols[symbol])); },
-        [](IntegerOp op, const Int &lhs, const Int &rhs) {
-          return op == IntegerOp::Add ? lhs + rhs : lhs * rhs;
-        }));
+        Int::combine));
   };
   return {strided, llvm::map_to_vector<6>(*position.coordinates, getIndex)};
 }
