@@ -11,6 +11,8 @@
 #include "IR/MemRefs.h"
 #include "Transforms/Copies/Marks.h"
 #include "Transforms/Copies/Versions.h"
+#include "Transforms/Expansion/Expand.h"
+#include "Transforms/Merging/Merge.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 namespace mlir::swz {
@@ -165,7 +167,8 @@ static ExpandedCopy expandPlannedCopy(IntRewriter &b,
 
 /// Replaces a commit or a wait by upstream's ops. Those need a token, but a
 /// group includes all earlier copies whatever its operands.
-static void expandGroupOp(IntRewriter &b, Operation *op) {
+static void expandGroupOp(RewriterBase &rewriter, Operation *op) {
+  IntRewriter b(rewriter);
   b.moveTo(op);
   auto wait = dyn_cast<WaitCopiesOp>(op);
   Type type = nvgpu::DeviceAsyncTokenType::get(b.getContext());
@@ -176,54 +179,99 @@ static void expandGroupOp(IntRewriter &b, Operation *op) {
     nvgpu::DeviceAsyncWaitOp::create(b, token, wait.getPendingAttr());
 }
 
+static llvm::Expected<PlannedCopy> describeCopy(CopyOp copy,
+                                                CopyAnalysis &analysis,
+                                                const CopyContext &context,
+                                                const CopyOptions &options) {
+  CopyProblem base;
+  if (context.block) {
+    if (llvm::Error error = getBlockSize(*context.block).takeError())
+      return error;
+    base.threads = llvm::product_of(*context.block);
+  }
+  base.allowsAsync = options.archVersion >= kAsyncArch &&
+                     (copy.getAsync() || !context.hasGroups);
+  base.allowsLdMatrix = true;
+  base.allowsStMatrix = options.archVersion >= kStMatrixArch;
+  llvm::Expected<CopyOperands> operands = analysis.describe(copy, base);
+  if (!operands)
+    return operands.takeError();
+  return PlannedCopy{std::move(*operands), context.block};
+}
+
+/// Checks `copies`, and describes them without their versions.
+static llvm::Expected<std::vector<PlannedCopy>>
+describeCopies(ArrayRef<CopyOp> copies, AccessPlanner &planner,
+               const CopyOptions &options) {
+  UniformityAnalysis uniformity(planner.getBuffers(), planner.getBits());
+  CopyAnalysis analysis(planner);
+  DenseMap<Operation *, CopyContext> contexts =
+      findContexts(planner.getBuffers());
+  std::vector<PlannedCopy> described;
+  for (CopyOp copy : copies) {
+    if (!contexts.contains(copy) && !isDeviceCode(copy))
+      return failAt(copy.getLoc(),
+                    "this copy is in no kernel; use memref.copy on the host");
+    if (llvm::Error error = checkUniform(copy, uniformity))
+      return withLocation(std::move(error), copy.getLoc());
+    llvm::Expected<PlannedCopy> next =
+        describeCopy(copy, analysis, contexts.lookup(copy), options);
+    if (!next)
+      return withLocation(next.takeError(), copy.getLoc());
+    described.push_back(std::move(*next));
+  }
+  return described;
+}
+
+/// Vectors run along a memref's last dimension. So if a copy's tile is stored
+/// in another order, this transposes the tile. Returns whether the IR changed.
+static bool transposeTiles(RewriterBase &rewriter, AccessPlanner &planner,
+                           ArrayRef<CopyOp> copies, bool assertsFacts) {
+  const BufferAnalysis &buffers = planner.getBuffers();
+  DenseSet<const Buffer *> tiles;
+  for (CopyOp copy : copies)
+    for (Value side : {copy.getSource(), copy.getTarget()})
+      if (isShared(side.getType()) &&
+          !getStoredDimensions(planner.getLayout(side)).empty())
+        tiles.insert(&buffers.getBuffer(side));
+  if (tiles.empty())
+    return false;
+  expandCompoundOps(rewriter, buffers.getTop(), [&](OpOperand &use) {
+    return tiles.contains(&buffers.getBuffer(use.get()));
+  });
+  transposeToStoredOrder(rewriter, buffers.getTop(), assertsFacts);
+  return true;
+}
+
 llvm::Expected<SmallVector<ExpandedCopy>>
 expandCopies(RewriterBase &rewriter, Operation *top,
              const CopyOptions &options) {
   SmallVector<CopyOp> copies;
   top->walk([&](CopyOp copy) { copies.push_back(copy); });
   SmallVector<ExpandedCopy> results;
-  IntRewriter b(rewriter);
   if (!copies.empty()) {
     if (llvm::Error error = checkEncodingsFit(top))
       return error;
-    AccessPlanner planner(top);
-    UniformityAnalysis uniformity(planner.getBuffers(), planner.getBits());
-    CopyAnalysis analysis(planner);
-    DenseMap<Operation *, CopyContext> contexts =
-        findContexts(planner.getBuffers());
-    std::vector<PlannedCopy> planned;
-    for (CopyOp copy : copies) {
-      if (!contexts.contains(copy) && !isDeviceCode(copy))
-        return failAt(copy.getLoc(), "this copy is in no kernel; use "
-                                     "memref.copy on the host");
-      if (llvm::Error error = checkUniform(copy, uniformity))
-        return withLocation(std::move(error), copy.getLoc());
-      CopyContext context = contexts.lookup(copy);
-      CopyProblem base;
-      if (context.block) {
-        if (llvm::Error error = getBlockSize(*context.block).takeError())
-          return withLocation(std::move(error), copy.getLoc());
-        base.threads = llvm::product_of(*context.block);
-      }
-      base.allowsAsync = options.archVersion >= kAsyncArch &&
-                         (copy.getAsync() || !context.hasGroups);
-      base.allowsLdMatrix = true;
-      base.allowsStMatrix = options.archVersion >= kStMatrixArch;
-      llvm::Expected<CopyOperands> operands = analysis.describe(copy, base);
-      if (!operands)
-        return withLocation(operands.takeError(), copy.getLoc());
-      planned.push_back({*operands, context.block});
-      if (!operands->groups.empty())
-        planned.back().versions = planVersions(*operands, options);
-    }
-    for (const PlannedCopy &copy : planned)
+    std::optional<AccessPlanner> planner(std::in_place, top);
+    llvm::Expected<std::vector<PlannedCopy>> planned =
+        describeCopies(copies, *planner, options);
+    if (planned && !options.isPlain &&
+        transposeTiles(rewriter, *planner, copies, options.assertsFacts))
+      planned = describeCopies(copies, planner.emplace(top), options);
+    if (!planned)
+      return planned.takeError();
+    IntRewriter b(rewriter);
+    for (PlannedCopy &copy : *planned) {
+      if (!copy.operands.groups.empty())
+        copy.versions = planVersions(copy.operands, options);
       results.push_back(expandPlannedCopy(b, copy, options));
+    }
   }
   top->walk([&](Operation *op) {
     if (!isa<CommitCopiesOp, WaitCopiesOp>(op))
       return;
     if (options.archVersion >= kAsyncArch)
-      expandGroupOp(b, op);
+      expandGroupOp(rewriter, op);
     rewriter.eraseOp(op);
   });
   return results;

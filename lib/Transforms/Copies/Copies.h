@@ -20,6 +20,8 @@ struct CopyOptions {
   bool addsMarks = false;
   /// Passes over this many of the cheapest plans.
   unsigned rank = 0;
+  /// See Assertions.h.
+  bool assertsFacts = false;
 };
 
 /// What became of one copy.

@@ -132,9 +132,9 @@ private:
 
 } // namespace
 
-/// The first, the last and a middle number below `count`, without repeats.
+/// The last number below `count`, and two others that share no power of two.
 static llvm::SmallVector<int64_t, 3> spreadOver(int64_t count) {
-  llvm::SmallVector<int64_t, 3> numbers{0, count / 2, count - 1};
+  llvm::SmallVector<int64_t, 3> numbers{count / 7, count * 4 / 7, count - 1};
   numbers.erase(llvm::unique(numbers), numbers.end());
   return numbers;
 }

@@ -78,15 +78,31 @@ private:
 
 } // namespace
 
-/// `memref` with the static stride 1 in `dim`.
+/// `memref` with the static stride 1 in `dim`. A `memref.cast` cannot say that,
+/// since upstream folds it into a vector access, which then fails to verify.
 static Value assumeUnitStride(IntBuilder &b, Value memref, int64_t dim) {
+  auto cast = memref.getDefiningOp<memref::CastOp>();
+  auto before =
+      dyn_cast<MemRefType>((cast ? cast.getSource() : memref).getType());
   MemRefType type = getMemRefType(memref);
   auto [strides, offset] = type.getStridesAndOffset();
-  if (std::exchange(strides[dim], 1) == 1)
+  if (std::exchange(strides[dim], 1) == 1 &&
+      (!before || before.getStridesAndOffset().first[dim] == 1))
     return memref;
+  auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
+  auto mix = [&](ArrayRef<int64_t> numbers, ValueRange values) {
+    SmallVector<OpFoldResult> mixed(values.begin(), values.end());
+    for (auto [result, number] : llvm::zip(mixed, numbers))
+      if (ShapedType::isStatic(number))
+        result = b.getIndexAttr(number);
+    return mixed;
+  };
   type = MemRefType::Builder(type).setLayout(
       StridedLayoutAttr::get(b.getContext(), offset, strides));
-  return memref::CastOp::create(b, type, memref);
+  return memref::ReinterpretCastOp::create(
+      b, type, memref, mix(offset, metadata.getOffset()).front(),
+      mix(type.getShape(), metadata.getSizes()),
+      mix(strides, metadata.getStrides()));
 }
 
 void CopyEmitter::buildView(size_t side) {

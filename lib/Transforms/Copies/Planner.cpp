@@ -33,8 +33,12 @@ static constexpr int64_t kMaxUnrolledAsync = 64;
 static SmallVector<Coordinates> listSidePatches(const CopyProblem &problem,
                                                 const CopySide &side) {
   SmallVector<Coordinates> patches;
-  int64_t longest = side.maxWidth * (side.isShared ? 4 : 1);
-  for (int64_t length = side.isContiguous ? longest : 1; length; length /= 2) {
+  Coordinates lengths;
+  for (int64_t width = side.maxWidth; width; width /= 2)
+    lengths.push_back(width);
+  if (side.isShared)
+    lengths.append({2 * side.maxWidth, 4 * side.maxWidth});
+  for (int64_t length : lengths) {
     Coordinates patch(problem.extents.size(), 1);
     int64_t missing = length;
     for (int64_t dim : side.getOrder()) {

@@ -42,6 +42,11 @@ struct MergeResult {
 /// that is their own order. Merging transposes a buffer in this way if it can.
 SmallVector<int64_t, 4> getStoredDimensions(const Layout &layout);
 
+/// Transposes each shared buffer under `top` that is not stored by rows, if all
+/// its uses can follow.
+void transposeToStoredOrder(RewriterBase &rewriter, Operation *top,
+                            bool assertsFacts);
+
 /// Merges the loads and stores of shared memory under `top`, after expanding
 /// its compound ops. Merged accesses state their alignment, which the caller
 /// has to give to their allocations. `assertsFacts` is described in

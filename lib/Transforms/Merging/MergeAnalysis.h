@@ -58,8 +58,6 @@ void findRuns(Block &block, MergeAnalysis &analysis, MergePlan &plan);
 
 /// The steps of `mergeAccesses`. Each invalidates `analysis`.
 void inlineHelpers(RewriterBase &rewriter, Operation *top, Buffers chosen);
-void transposeToStoredOrder(RewriterBase &rewriter, Operation *top,
-                            bool assertsFacts);
 int64_t unrollLoops(RewriterBase &rewriter, Operation *top,
                     MergeAnalysis &analysis, bool assertsFacts);
 void mergeBlocks(RewriterBase &rewriter, Operation *top,

@@ -12,7 +12,8 @@
 //
 // Each access goes straight to the transposed buffer. A column that may be past
 // its row first carries into the row number: `%tile[%c % 32, %r + %c / 32]`.
-// Views are kept for their offsets and strides, which stay the logical ones.
+// Views are kept for their offsets and strides, which stay the logical ones. A
+// `swz.copy` gets a new view of the same elements in the transposed buffer.
 //
 //===----------------------------------------------------------------------===//
 
@@ -67,6 +68,7 @@ private:
   Int buildValidity(const LogicalAccess &access, const Access &described,
                     const Int &offset);
   void rewrite(const LogicalAccess &access);
+  void rewriteCopy(OpOperand &use);
   void retype(Value value);
 
   const Buffer &buffer;
@@ -79,7 +81,10 @@ private:
   SmallVector<int64_t, 4> dimensions;
   MemRefLayoutAttrInterface storedEncoding;
   std::vector<LogicalAccess> accesses;
+  SmallVector<OpOperand *> copies;
   DenseMap<Value, Value> storedBuffers;
+  /// The new views, whose indices are in stored order already.
+  DenseSet<Operation *> storedViews;
   DenseMap<Value, memref::ExtractStridedMetadataOp> metadata;
 };
 
@@ -98,6 +103,28 @@ static bool ownsShape(Value root, const BufferAnalysis &buffers) {
 static bool keepsEncoding(Operation *op) {
   return isa_and_present<memref::AssumeAlignmentOp, memref::MemorySpaceCastOp>(
       op);
+}
+
+/// The axes of `memref` as a slice of its whole encoded buffer, if it is one.
+static std::optional<SmallVector<ViewModel::Axis>> findSlice(Value memref) {
+  Position position = locate(memref);
+  if (!position.coordinates || !hasEncoding(position.base.getType()))
+    return std::nullopt;
+  SmallVector<ViewModel::Axis> axes(
+      ViewModel::getIdentity(getMemRefType(memref).getRank()).axes);
+  for (; memref != position.base;
+       memref = memref.getDefiningOp()->getOperand(0)) {
+    ViewModel model = *describeView(memref.getDefiningOp());
+    DenseSet<int64_t> seen;
+    for (ViewModel::Axis &axis : axes) {
+      const ViewModel::Axis &outer = model.axes[axis.along.front()];
+      if (outer.along.size() != 1 || !seen.insert(outer.along.front()).second ||
+          !llvm::all_of(outer.step, isOneInteger))
+        return std::nullopt;
+      axis = {outer.along, {}, axis.size ? axis.size : outer.size};
+    }
+  }
+  return axes;
 }
 
 /// Why `buffer` cannot be given another shape, or empty.
@@ -126,6 +153,7 @@ static StringRef findObstacleToTransposing(const Buffer &buffer,
     bool canMove = access && !isa<AccessOpInterface>(use->getOwner()) &&
                    (access->isSplittable ||
                     planner.plan(*use, *access).pieces.size() == 1);
+    canMove |= isa<CopyOp>(use->getOwner()) && findSlice(use->get());
     if (!canMove && !touchesNoElement(*use))
       return "it has a use that is no load, store or atomic";
   }
@@ -149,6 +177,8 @@ Transposer::Transposer(const Buffer &buffer, AccessPlanner &planner,
   llvm::copy_if(buffer.values, std::back_inserter(encoded),
                 [](Value value) { return hasEncoding(value.getType()); });
   for (OpOperand *use : buffer.uses) {
+    if (isa<CopyOp>(use->getOwner()))
+      copies.push_back(use);
     std::optional<Access> described = describeAccess(*use);
     if (!described)
       continue;
@@ -319,6 +349,47 @@ void Transposer::rewrite(const LogicalAccess &access) {
     redirectAccess(b.rewriter, use, described, pieces[0], getStart(pieces[0]));
 }
 
+void Transposer::rewriteCopy(OpOperand &use) {
+  b.moveTo(use.getOwner());
+  Position position = locate(use.get());
+  SmallVector<OpFoldResult> starts, sizes(shape.size(), b.getIndexAttr(1));
+  SmallVector<OpFoldResult> steps = sizes;
+  for (AffineExpr start : *position.coordinates)
+    starts.push_back(getAsOpFoldResult(b.getIndex(build(start, position))));
+  SmallVector<ViewModel::Axis> axes = *findSlice(use.get());
+  for (const ViewModel::Axis &axis : axes)
+    sizes[axis.along.front()] =
+        axis.size ? axis.size : b.getIndexAttr(shape[axis.along.front()]);
+
+  // The slice's dimensions come in stored order, and are then put back.
+  SmallVector<unsigned> order(axes.size());
+  SmallVector<int64_t> extents, strides;
+  MemRefType stored = getStoredType(position.base);
+  applyPermutationToVector(starts, dimensions);
+  applyPermutationToVector(sizes, dimensions);
+  MemRefType type =
+      memref::SubViewOp::inferResultType(stored, starts, sizes, steps);
+  auto [allStrides, offset] = type.getStridesAndOffset();
+  for (auto [index, dim] : llvm::enumerate(dimensions))
+    for (auto [axis, source] : llvm::zip(axes, order))
+      if (axis.along.front() == dim) {
+        source = extents.size();
+        extents.push_back(type.getDimSize(index));
+        strides.push_back(allStrides[index]);
+      }
+  type = MemRefType::Builder(type).setShape(extents).setLayout(
+      StridedLayoutAttr::get(b.getContext(), offset, strides));
+  Value view =
+      memref::SubViewOp::create(b, type, position.base, starts, sizes, steps);
+  storedViews.insert(view.getDefiningOp());
+  if (!llvm::is_sorted(order))
+    view = memref::TransposeOp::create(
+        b, view,
+        AffineMapAttr::get(
+            AffineMap::getPermutationMap(order, b.getContext())));
+  b.rewriter.modifyOpInPlace(use.getOwner(), [&] { use.set(view); });
+}
+
 void Transposer::retype(Value value) {
   MemRefType logical = getMemRefType(value), stored = getStoredType(value);
   Operation *owner = getOwner(value);
@@ -345,7 +416,8 @@ void Transposer::retype(Value value) {
   SmallVector<OpOperand *> needShape;
   for (OpOperand &use : value.getUses())
     if (Operation *user = use.getOwner();
-        isa<memref::DimOp>(user) || (isView(user) && !keepsEncoding(user)))
+        isa<memref::DimOp>(user) ||
+        (isView(user) && !keepsEncoding(user) && !storedViews.contains(user)))
       needShape.push_back(&use);
   if (needShape.empty())
     return;
@@ -362,6 +434,8 @@ void Transposer::apply() {
          << " to " << getStoredType(buffer.roots.front());
   for (const LogicalAccess &access : accesses)
     rewrite(access);
+  for (OpOperand *use : copies)
+    rewriteCopy(*use);
   for (Value value : encoded)
     retype(value);
 }
