@@ -1,4 +1,4 @@
-# swz._core: the library and the swz command, with MLIR and LLVM linked in.
+# swz._core: the library and the commands, with MLIR and LLVM linked in.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -9,7 +9,7 @@ if(NOT "${LLVM_LIBRARY_DIR}/libMLIRIR.a" IN_LIST archives)
   message(FATAL_ERROR "The Python package needs MLIR's static libraries, which ${LLVM_LIBRARY_DIR} lacks.")
 endif()
 # The targets would bring the shared MLIR along, so the layers are named as files.
-set(layers ${SWZ_LIBRARIES} SwzCommands SwzToolFiles)
+set(layers ${SWZ_LIBRARIES} SwzCommands SwzOptMain SwzToolFiles)
 if(SWZ_BUILT_TREE)
   list(TRANSFORM layers REPLACE ".+" "${SWZ_BUILT_TREE}/lib/lib\\0.a" OUTPUT_VARIABLE own_archives)
   set(layers "")
@@ -18,11 +18,11 @@ else()
 endif()
 
 nanobind_add_module(_core STABLE_ABI NB_DOMAIN swz NB_SUPPRESS_WARNINGS NOMINSIZE
-  core/Compiler.cpp core/Core.cpp core/Devices.cpp)
+  core/Compiler.cpp core/Core.cpp core/Devices.cpp core/Keywords.cpp core/Layouts.cpp core/Trials.cpp)
 swz_configure_target(_core)
 add_dependencies(_core SwzGenerated ${layers})
 target_compile_options(_core PRIVATE -fexceptions -frtti)
-target_include_directories(_core PRIVATE ../tools/common ../tools/swz "${PROJECT_BINARY_DIR}/tools")
+target_include_directories(_core PRIVATE ../tools/common ../tools/swz ../tools/swz-opt "${PROJECT_BINARY_DIR}/tools")
 target_link_libraries(_core PRIVATE
   -Wl,--start-group ${own_archives} ${archives} -Wl,--end-group z zstd ${CMAKE_DL_LIBS} pthread)
 target_link_options(_core PRIVATE -static-libstdc++ -Wl,--gc-sections
@@ -32,8 +32,9 @@ set_target_properties(_core PROPERTIES
 install(TARGETS _core LIBRARY DESTINATION swz COMPONENT python EXCLUDE_FROM_ALL)
 
 # With this, the build tree's python folder can be put on PYTHONPATH.
-file(GLOB modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS swz/*.py*)
-file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/swz")
+file(GLOB_RECURSE modules RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS swz/*.py swz/*.pyi)
 foreach(module IN LISTS modules)
+  get_filename_component(folder "${CMAKE_CURRENT_BINARY_DIR}/${module}" DIRECTORY)
+  file(MAKE_DIRECTORY "${folder}")
   file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${CMAKE_CURRENT_BINARY_DIR}/${module}" SYMBOLIC)
 endforeach()

@@ -9,10 +9,9 @@ add_library(SwzToolFiles STATIC common/CrashGuard.cpp common/Input.cpp common/Ou
 swz_add_tool_code(SwzToolFiles)
 
 # swz-opt has the passes of whichever libraries are built.
-add_executable(swz-opt swz-opt/swz-opt.cpp swz-opt/TestDialect.cpp swz-opt/TestPrintFacts.cpp)
-swz_add_tool_code(swz-opt)
-target_include_directories(swz-opt PRIVATE ../lib)
-target_compile_definitions(swz-opt PRIVATE
+add_library(SwzOptMain STATIC swz-opt/OptMain.cpp)
+swz_add_tool_code(SwzOptMain)
+target_compile_definitions(SwzOptMain PRIVATE
   SWZ_CORE_ONLY=$<BOOL:${SWZ_CORE_ONLY}> SWZ_HAS_BACK_END=$<BOOL:${SWZ_HAS_BACK_END}>)
 get_property(everything GLOBAL PROPERTY MLIR_ALL_LIBS)
 list(FILTER everything INCLUDE REGEX "^MLIR(RegisterAll.*|OptLib|ToLLVMIRTranslationRegistration)$")
@@ -21,7 +20,12 @@ foreach(kind DIALECT CONVERSION EXTENSION)
   list(APPEND everything ${libraries})
 endforeach()
 swz_resolve_upstream(everything ${everything})
-target_link_libraries(swz-opt PRIVATE SwzToolFiles ${SWZ_LIBRARIES} ${everything})
+target_link_libraries(SwzOptMain PUBLIC SwzToolFiles ${SWZ_LIBRARIES} ${everything})
+
+add_executable(swz-opt swz-opt/swz-opt.cpp swz-opt/TestDialect.cpp swz-opt/TestPrintFacts.cpp)
+swz_add_tool_code(swz-opt)
+target_include_directories(swz-opt PRIVATE ../lib)
+target_link_libraries(swz-opt PRIVATE SwzOptMain)
 if(NOT SWZ_HAS_BACK_END)
   return()
 endif()

@@ -9,6 +9,7 @@ swz_add_library(AutoLayout
   Candidates.cpp
   Choice.cpp
   Coverage.cpp
+  NamedLayouts.cpp
   PoolViews.cpp
   ReportConflicts.cpp
   SetEncoding.cpp

@@ -18,6 +18,16 @@ Value setEncoding(RewriterBase &b, Value root,
                   MemRefLayoutAttrInterface encoding,
                   const BufferAnalysis &buffers);
 
+/// Makes the buffer of `root` plain. Returns its root, which is another value
+/// if `root` was a `swz.view`.
+llvm::Expected<Value> clearEncoding(RewriterBase &b, Value root,
+                                    const BufferAnalysis &buffers);
+
+/// If `root` is a view of a pool, moves the views after it so that it can grow
+/// by `extra` elements. Any other root can grow as it is.
+llvm::Error reserveElements(RewriterBase &b, Value root, int64_t extra,
+                            const BufferAnalysis &buffers);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_AUTOLAYOUT_SETENCODING_H

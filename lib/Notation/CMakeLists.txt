@@ -8,9 +8,11 @@ swz_add_library(Notation WITHOUT_MLIR
   GluonParser.cpp
   GluonPrinter.cpp
   HardwareModes.cpp
+  IndexFunction.cpp
   MemDescParser.cpp
   NotationParser.cpp
   NotationPrinter.cpp
+  Offsets.cpp
   Picture.cpp
   Placement.cpp
   Reader.cpp

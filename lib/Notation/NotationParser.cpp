@@ -4,6 +4,7 @@
 #include "Notation/Parsers.h"
 #include "Notation/Placement.h"
 #include "Notation/TileLimits.h"
+#include "swz/Notation/IndexFunction.h"
 
 using namespace llvm;
 
@@ -105,6 +106,23 @@ static Layout parseMemRef(Reader &reader, const Aliases &aliases) {
   return layout ? *layout : getPlainLayout(reader);
 }
 
+/// The encoding that is equivalent to the function `text`.
+static Expected<ParsedLayout>
+readIndexFunction(StringRef text, std::optional<ArrayRef<int64_t>> shape,
+                  int64_t elementBits) {
+  if (!shape)
+    return fail("a function needs the tile's shape, so give one with --shape");
+  Expected<IndexFunction> function = IndexFunction::parse(text, *shape);
+  if (!function)
+    return function.takeError();
+  std::optional<Layout> layout =
+      findLayoutWithOffsets(*shape, function->offsets);
+  if (!layout)
+    return fail("no encoding is equivalent to this function; it can only be "
+                "given to a kernel's buffer by name");
+  return ParsedLayout{*layout, elementBits, {}};
+}
+
 static Layout parseAny(Reader &reader, const Aliases &aliases) {
   if (reader.isAt("#"))
     return parseAttribute(reader, aliases);
@@ -137,6 +155,9 @@ Expected<ParsedLayout> readLayout(StringRef text,
   if (elementBits)
     if (Error error = checkElementBits(*elementBits))
       return error;
+  if (IndexFunction::isOne(text))
+    return readIndexFunction(text, shape,
+                             elementBits.value_or(kBankBytes * CHAR_BIT));
   Reader reader(text, shape, elementBits);
   Aliases aliases(reader);
   StringRef subject = aliases.getSubject();

@@ -19,6 +19,8 @@ namespace {
 struct Picture : PictureOptions {
   const Layout &layout;
   int64_t elementBits, elements;
+  /// What the marked access costs.
+  RequestCost cost;
 
   /// These convert an offset from bytes to elements, and back. Both round down.
   int64_t toElements(int64_t offset) const {
@@ -93,14 +95,31 @@ static std::array<Grid, 2> buildGrids(const Picture &picture) {
   return {std::move(memory), std::move(banks)};
 }
 
-static std::string describeAccess(const Picture &picture) {
+Expected<RequestCost> getAccessCost(const Layout &layout, int64_t elementBits,
+                                    const WarpRequest &access,
+                                    const BankModel &model) {
+  Picture tile{{}, layout, elementBits};
+  if (Error error = checkElementBits(elementBits))
+    return error;
+  if (Error error = checkListable(layout).moveInto(tile.elements))
+    return error;
+  if (Error error = checkRequest(access, tile.toBytes(tile.elements)))
+    return fail("the marked access: {0}", toString(std::move(error)));
+  if (int64_t chunk = tile.toBytes(layout.getChunk()); access.bytes > chunk)
+    return fail("the layout keeps only {0} {1} together, so a {2}-byte "
+                "access would be split",
+                chunk ? chunk : layout.getChunk() * elementBits,
+                chunk ? "bytes" : "bits", access.bytes);
   // Elements that are narrower than a byte are accessed a byte at a time.
-  int64_t unit = std::max<int64_t>(picture.toBytes(1), 1);
-  int64_t perUnit = picture.toElements(unit);
-  RequestCost cost = picture.model.getCost(
-      getPhysicalRequest(*picture.access, unit, [&](int64_t offset) {
-        return picture.layout.apply(offset * perUnit) / perUnit;
-      }));
+  int64_t unit = std::max<int64_t>(tile.toBytes(1), 1);
+  int64_t perUnit = tile.toElements(unit);
+  return model.getCost(getPhysicalRequest(access, unit, [&](int64_t offset) {
+    return layout.apply(offset * perUnit) / perUnit;
+  }));
+}
+
+static std::string describeAccess(const Picture &picture) {
+  const RequestCost &cost = picture.cost;
   return formatv("Marked access: wavefronts {0}, ideal {1}; {2}",
                  cost.wavefronts, cost.ideal, describeConflict(cost));
 }
@@ -203,16 +222,10 @@ Expected<std::string> drawLayout(const Layout &layout, int64_t elementBits,
     return error;
   if (Error error = checkListable(layout).moveInto(picture.elements))
     return error;
-  if (const std::optional<WarpRequest> &access = options.access) {
-    if (Error error = checkRequest(*access, picture.toBytes(picture.elements)))
-      return fail("the marked access: {0}", toString(std::move(error)));
-    if (int64_t chunk = picture.toBytes(layout.getChunk());
-        access->bytes > chunk)
-      return fail("the layout keeps only {0} {1} together, so a {2}-byte "
-                  "access would be split",
-                  chunk ? chunk : layout.getChunk() * elementBits,
-                  chunk ? "bytes" : "bits", access->bytes);
-  }
+  if (const std::optional<WarpRequest> &access = options.access)
+    if (Error error = getAccessCost(layout, elementBits, *access, options.model)
+                          .moveInto(picture.cost))
+      return error;
   std::string text;
   raw_string_ostream os(text);
   if (options.format == PictureFormat::Svg)

@@ -138,6 +138,10 @@ Expected<double> Kernel::timeComplete(const Invocation &) {
   return cannotTime();
 }
 
+Expected<int64_t> Kernel::countRegisters() {
+  return fail("only a GPU has registers; the CPU device only emulates");
+}
+
 Expected<double> Device::timeCopy(uint64_t, uint64_t, uint64_t) {
   return cannotTime();
 }

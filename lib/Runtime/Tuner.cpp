@@ -157,7 +157,7 @@ tuneModules(Device &device, ArrayRef<ModuleOp> modules, const Trial &trial,
     return error;
   for (auto [index, module] : llvm::enumerate(modules)) {
     std::optional<CompiledModule> code =
-        compile(module, device.getCompileOptions());
+        compile(module, trial.options.value_or(device.getCompileOptions()));
     if (!code)
       return fail("variant {0} does not compile", index);
     Expected<TimedVariant> timed = tuner.measure(*code, getName(index));

@@ -13,6 +13,7 @@ swz_add_library(Target
   Limits.cpp
   Manifest.cpp
   Pipelines.cpp
+  Resources.cpp
   Rewrites/Math.cpp
   Rewrites/SmallArithmetic.cpp
   Rewrites/SmallFloats.cpp
@@ -55,5 +56,6 @@ swz_add_library(Target
   ToNVVM/UnifyPools.cpp
   VectorWork.cpp
   Warpgroups.cpp
+  UPSTREAM LLVMObject
   LINK SwzAutoLayout)
 target_include_directories(SwzTarget SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/lib")

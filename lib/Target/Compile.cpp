@@ -43,13 +43,35 @@ compileCopy(ModuleOp module, const CompileOptions &options, bool skipsMerging) {
   return result;
 }
 
-static LogicalResult chooseLayouts(ModuleOp module,
-                                   const CompileOptions &options) {
+/// The names of the buffers that are left to the automatic choice.
+static SmallVector<std::string> listAutomatic(ModuleOp module,
+                                              const CompileOptions &options) {
+  SmallVector<std::string> names;
+  for (const SharedBuffer &buffer : listSharedBuffers(module)) {
+    auto given = llvm::find_if(options.layouts, [&](const NamedLayout &layout) {
+      return layout.buffer == buffer.name;
+    });
+    if (given == options.layouts.end() ? options.autoSwizzle : given->isAuto())
+      names.push_back(buffer.name);
+  }
+  return names;
+}
+
+LogicalResult applyLayoutOptions(ModuleOp module,
+                                 const CompileOptions &options) {
+  if (failed(setNamedLayouts(module, options.layouts, options.layoutKernel,
+                             options.arch, options.blockSize)))
+    return failure();
+  AutoSwizzlePassOptions choice;
+  if (!options.layouts.empty())
+    choice.onlyBuffers = listAutomatic(module, options);
+  if (options.layouts.empty() ? !options.autoSwizzle
+                              : choice.onlyBuffers.empty())
+    return success();
   PassManager pm(module.getContext(), ModuleOp::getOperationName());
   // With an unlimited `keepBytes`, this pass packs nothing. It only moves the
   // host's shared allocations into their kernels.
   pm.addPass(createPackSharedMemoryPass({/*keepBytes=*/UINT_MAX}));
-  AutoSwizzlePassOptions choice;
   llvm::append_range(choice.blockSize, options.blockSize);
   choice.maxPaddingBytes = options.maxPaddingBytes;
   choice.arch = options.arch;
@@ -64,10 +86,10 @@ FailureOr<CompiledModule> compile(ModuleOp module,
                     UnknownLoc::get(context))))
     return failure();
   OwningOpRef<ModuleOp> chosen;
-  if (options.autoSwizzle) {
+  if (options.autoSwizzle || !options.layouts.empty()) {
     chosen = module.clone();
     module = *chosen;
-    if (failed(chooseLayouts(module, options)))
+    if (failed(applyLayoutOptions(module, options)))
       return failure();
   }
   FailureOr<CompiledModule> result =

@@ -37,6 +37,7 @@ static void writeArgument(json::OStream &json, const KernelArgument &argument) {
     json.attribute("dense", argument.isDense);
     json.attribute("alignment", argument.alignment);
     json.attribute("written", argument.isWritten);
+    json.attribute("read", argument.isRead);
   }
   if (argument.isNoAlias)
     json.attribute("noalias", true);
@@ -114,6 +115,7 @@ static bool fromJSON(const json::Value &value, KernelArgument &argument,
       !object.mapOptional("dense", argument.isDense) ||
       !object.mapOptional("alignment", argument.alignment) ||
       !object.mapOptional("written", argument.isWritten) ||
+      !object.mapOptional("read", argument.isRead) ||
       !object.mapOptional("noalias", argument.isNoAlias) ||
       !object.mapOptional("equals", argument.equals) ||
       !object.mapOptional("strides", argument.strides) ||

@@ -1,19 +1,17 @@
-//===- Compiler.cpp - The generator, compiler, report and layouts ---------===//
+//===- Compiler.cpp - The generators, the compiler and the report ---------===//
 
+#include "Command.h"
 #include "Core.h"
 #include "Nvcc.h"
-#include "swz/Kernels/Permute.h"
-#include "swz/Notation/Notation.h"
-#include "swz/Notation/Picture.h"
+#include "swz/IR/SwzDialect.h"
 #include "swz/Runtime/Device.h"
+#include "swz/Target/Resources.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using llvm::Error;
 using llvm::Expected;
 
 namespace mlir::swz {
-
-using Numbers = std::vector<int64_t>;
-using OpenNumbers = std::vector<std::optional<int64_t>>;
 
 /// A `.cu` file is read as its PTX.
 static nb::bytes readPath(const nb::bytes &given, const std::string &toolkit) {
@@ -27,66 +25,69 @@ static nb::bytes readPath(const nb::bytes &given, const std::string &toolkit) {
   return toBytes(contents->getBuffer());
 }
 
-static Numbers withDynamic(const OpenNumbers &numbers) {
-  Numbers result;
-  for (std::optional<int64_t> number : numbers)
-    result.push_back(number.value_or(ShapedType::kDynamic));
-  return result;
-}
-
-static nb::bytes writePermute(const OpenNumbers &shape, const Numbers &perm,
-                              const OpenNumbers &strides,
-                              const std::string &type,
-                              const std::string &resultType, int64_t alignment,
-                              int64_t outputAlignment, bool saturates) {
+/// What `swz gen NAME FLAGS...` prints.
+static nb::bytes generate(const std::string &name,
+                          const std::vector<std::string> &flags) {
   std::string text;
-  runInSession([&](Session &session) -> Error {
-    PermuteOptions options{
-        withDynamic(shape), perm,           {}, {}, withDynamic(strides),
-        alignment,          outputAlignment};
-    options.saturates = saturates;
-    if (Error error =
-            session.parseElementType(type).moveInto(options.elementType))
-      return error;
-    if (Error error =
-            session.parseElementType(resultType).moveInto(options.resultType))
-      return error;
-    Expected<OwningOpRef<ModuleOp>> module = generatePermute(options);
-    if (!module)
-      return module.takeError();
-    llvm::raw_string_ostream(text) << **module;
-    return Error::success();
+  runInSession([&](Session &session) {
+    llvm::raw_string_ostream os(text);
+    auto words = llvm::map_to_vector(
+        flags, [](const std::string &flag) { return flag.c_str(); });
+    Command command(words, os, session.getDiagnostics());
+    return llvm::StringSwitch<Error (*)(Command &)>(name)
+        .Case("transpose", genTranspose)
+        .Case("permute", genPermute)
+        .Default(genMatmul)(command);
   });
   return toBytes(text);
 }
 
-/// The code, the manifest and the diagnostics. The `arch` "cpu" is the CPU
-/// device.
-static nb::tuple compileText(const nb::bytes &source, const std::string &name,
-                             const std::string &arch, bool isCubin,
-                             const std::string &toolkit, bool autoSwizzle,
-                             const std::vector<unsigned> &block,
-                             unsigned maxPaddingBytes, bool fma,
-                             bool fastMath) {
-  StringRef text = toRef(source);
+Expected<OwningOpRef<ModuleOp>> parseSource(Session &session,
+                                            const Source &source) {
+  const auto &[text, name] = source;
+  FileContents contents = copySource(toRef(text), name);
+  if (!contents)
+    return contents.takeError();
+  return session.parseModule(std::move(*contents), name);
+}
+
+std::string printModule(ModuleOp module, bool hasLocations) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  module.print(os, OpPrintingFlags().printNameLocAsPrefix().enableDebugInfo(
+                       hasLocations));
+  return text;
+}
+
+/// The architecture "cpu" is the CPU device.
+CompileOptions getCompileOptions(const Settings &settings) {
+  const auto &[arch, toolkit, given] = settings;
+  const auto &[autoSwizzle, block, maxPaddingBytes, fma, fastMath, layouts,
+               kernel] = given;
+  CompileOptions options{arch};
+  if (arch == "cpu")
+    options = Device::openCpu()->getCompileOptions();
+  options.toolkit = toolkit;
+  options.autoSwizzle = autoSwizzle;
+  options.blockSize = block;
+  options.maxPaddingBytes = maxPaddingBytes;
+  if (fma || fastMath)
+    options.math = fastMath ? MathMode::Fast : MathMode::Fused;
+  for (const auto &[buffer, layout] : layouts)
+    options.layouts.push_back({buffer, layout});
+  options.layoutKernel = kernel;
+  return options;
+}
+
+/// The code, the manifest and the diagnostics.
+static nb::tuple compileSource(const Source &source, const Settings &settings,
+                               bool isCubin) {
+  CompileOptions options = getCompileOptions(settings);
+  if (isCubin)
+    options.format = OutputFormat::Cubin;
   std::optional<CompiledModule> compiled;
   std::string warnings = runInSession([&](Session &session) -> Error {
-    CompileOptions options{arch,
-                           isCubin ? OutputFormat::Cubin : OutputFormat::Ptx};
-    if (arch == "cpu")
-      options = Device::openCpu()->getCompileOptions();
-    options.toolkit = toolkit;
-    options.autoSwizzle = autoSwizzle;
-    options.blockSize = block;
-    options.maxPaddingBytes = maxPaddingBytes;
-    options.math = fastMath ? MathMode::Fast
-                   : fma    ? MathMode::Fused
-                            : MathMode::Exact;
-    FileContents contents = copySource(text, name);
-    if (!contents)
-      return contents.takeError();
-    Expected<OwningOpRef<ModuleOp>> module =
-        session.parseModule(std::move(*contents), name);
+    Expected<OwningOpRef<ModuleOp>> module = parseSource(session, source);
     if (!module)
       return module.takeError();
     compiled = compile(**module, options);
@@ -96,106 +97,88 @@ static nb::tuple compileText(const nb::bytes &source, const std::string &name,
                         toText(compiled->manifest.toJson()), toText(warnings));
 }
 
+/// The MLIR under the layouts of `settings`. Also the name, shape, element type
+/// and layout of each of its shared buffers.
+static nb::tuple applyLayouts(const Source &source, const Settings &settings) {
+  CompileOptions options = getCompileOptions(settings);
+  std::string text;
+  std::vector<std::tuple<std::string, Numbers, std::string, std::string>> list;
+  runInSession([&](Session &session) -> Error {
+    Expected<OwningOpRef<ModuleOp>> module = parseSource(session, source);
+    if (!module)
+      return module.takeError();
+    if (failed(applyLayoutOptions(**module, options)))
+      return reported();
+    text = printModule(**module, /*hasLocations=*/false);
+    for (auto [name, type] : listSharedBuffers(**module, options.layoutKernel))
+      list.emplace_back(name, type.getShape().vec(),
+                        llvm::formatv("{0}", type.getElementType()),
+                        type.getLayout().isIdentity()
+                            ? "none"
+                            : llvm::formatv("{0}", type.getLayout()).str());
+    return Error::success();
+  });
+  return nb::make_tuple(toText(text), list);
+}
+
 /// The report as JSON and as text, and the warnings.
 static nb::tuple
-countConflicts(const nb::bytes &source, const std::string &name,
+countConflicts(const Source &source, const Settings &settings,
                const std::string &kernel, const Numbers &block,
                const Numbers &grid,
                const std::vector<std::tuple<unsigned, int64_t>> &arguments) {
-  StringRef text = toRef(source);
   ConflictOptions options{block, {}, grid, kernel};
   for (auto [index, value] : arguments)
     options.arguments.push_back({index, value});
   std::string json, explanation;
   std::string warnings = runInSession([&](Session &session) -> Error {
-    FileContents contents = copySource(text, name);
+    const auto &[text, name] = source;
+    FileContents contents = copySource(toRef(text), name);
     if (!contents)
       return contents.takeError();
-    Expected<ConflictReport> report =
-        session.countConflicts(std::move(*contents), name, options);
+    Expected<ConflictReport> report = session.countConflicts(
+        std::move(*contents), name, options, getCompileOptions(settings));
     if (!report)
       return report.takeError();
     json = report->toJson();
     explanation = report->toText(&session.getSource());
     return Error::success();
   });
-  return nb::make_tuple(toText(json), toText(explanation), toText(warnings));
+  return nb::make_tuple(toText(json), toText(nameKeywords(explanation)),
+                        toText(warnings));
 }
 
-namespace {
-
-/// A layout that is small enough to spell and to draw.
-struct Tile {
-  Tile(const std::string &text, const std::optional<Numbers> &shape,
-       const std::optional<std::string> &type);
-
-  nb::str draw(bool isSvg, const std::string &title) const;
-  Numbers getOffsets() const;
-
-  std::optional<ParsedLayout> parsed;
-  std::vector<std::tuple<std::string, std::optional<std::string>>> spellings;
-};
-
-} // namespace
-
-Tile::Tile(const std::string &text, const std::optional<Numbers> &shape,
-           const std::optional<std::string> &type) {
-  runInSession([&](Session &session) -> Error {
-    Type element;
-    if (type)
-      if (Error error = session.parseElementType(*type).moveInto(element))
-        return error;
-    if (Error error = readLayout(text, shape,
-                                 element ? std::optional(getPackedBits(element))
-                                         : std::nullopt)
-                          .moveInto(parsed))
-      return error;
-    Expected<std::vector<Spelling>> all =
-        spellLayout(parsed->layout, parsed->elementBits);
-    if (!all)
-      return all.takeError();
-    for (const Spelling &spelling : *all)
-      spellings.emplace_back(spelling.notation, spelling.text);
-    return Error::success();
+/// The registers and the SASS instructions, or None without `ptxas`.
+static nb::object measureCode(const nb::bytes &ptx, const std::string &kernel,
+                              const std::string &arch,
+                              const std::string &toolkit) {
+  std::optional<MachineCodeSize> size;
+  runInSession([&](Session &) {
+    return measureMachineCode(toRef(ptx), kernel, arch, toolkit).moveInto(size);
   });
+  if (!size)
+    return nb::none();
+  return nb::make_tuple(size->registers, size->instructions);
 }
 
-nb::str Tile::draw(bool isSvg, const std::string &title) const {
-  std::string picture;
-  raiseIfFailed(
-      drawLayout(parsed->layout, parsed->elementBits,
-                 {isSvg ? PictureFormat::Svg : PictureFormat::Text, title})
-          .moveInto(picture));
-  return toText(picture);
-}
-
-Numbers Tile::getOffsets() const {
-  Numbers offsets(llvm::product_of(parsed->layout.getShape()));
-  for (auto [logical, physical] : llvm::enumerate(offsets))
-    physical = parsed->layout.apply(static_cast<int64_t>(logical));
-  return offsets;
+static nb::tuple findOccupancy(const std::string &arch, int64_t threads,
+                               int64_t sharedBytes,
+                               std::optional<int64_t> registers) {
+  Occupancy occupancy;
+  raiseIfFailed(computeOccupancy(arch, threads, sharedBytes, registers)
+                    .moveInto(occupancy));
+  return nb::make_tuple(occupancy.blocks, occupancy.share);
 }
 
 void bindCompiler(nb::module_ &module) {
   module.def("read_path", readPath)
-      .def("write_permute", writePermute)
-      .def("compile", compileText)
-      .def("count_conflicts", countConflicts);
-  nb::class_<Tile>(module, "Tile")
-      .def(nb::init<const std::string &, const std::optional<Numbers> &,
-                    const std::optional<std::string> &>(),
-           nb::arg(), nb::arg().none(), nb::arg().none())
-      .def_prop_ro(
-          "shape",
-          [](const Tile &tile) { return tile.parsed->layout.getShape().vec(); })
-      .def_prop_ro("element_bits",
-                   [](const Tile &tile) { return tile.parsed->elementBits; })
-      .def_prop_ro("notes", [](const Tile &tile) { return tile.parsed->notes; })
-      .def_prop_ro("attribute",
-                   [](const Tile &tile) { return tile.parsed->layout.str(); })
-      .def_ro("spellings", &Tile::spellings)
-      .def("offsets", &Tile::getOffsets)
-      .def("draw", &Tile::draw);
+      .def("generate", generate)
+      .def("compile", compileSource)
+      .def("apply_layouts", applyLayouts)
+      .def("count_conflicts", countConflicts)
+      .def("measure_code", measureCode)
+      .def("find_occupancy", findOccupancy, nb::arg(), nb::arg(), nb::arg(),
+           nb::arg().none());
 }
 
 } // namespace mlir::swz

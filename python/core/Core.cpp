@@ -4,6 +4,7 @@
 
 #include "CrashGuard.h"
 #include "Main.h"
+#include "OptMain.h"
 #include "Version.h"
 
 namespace mlir::swz {
@@ -19,7 +20,8 @@ nb::str toText(StringRef text) {
 void raiseIfFailed(llvm::Error error, StringRef diagnostics) {
   if (!error)
     return;
-  std::string message = diagnostics.str() + llvm::toString(std::move(error));
+  std::string message =
+      nameKeywords(diagnostics.str() + llvm::toString(std::move(error)));
   PyErr_SetObject(errorClass, toText(StringRef(message).rtrim()).ptr());
   nb::raise_python_error();
 }
@@ -35,16 +37,21 @@ std::string runInSession(function_ref<llvm::Error(Session &)> work) {
     });
   }();
   raiseIfFailed(std::move(error), diagnostics);
-  return diagnostics;
+  return nameKeywords(diagnostics);
 }
 
+/// Runs `swz` or `swz-opt`, whichever is the first of `words`.
 static int runCommand(const std::vector<nb::bytes> &words) {
   std::vector<char *> pointers;
   pointers.reserve(words.size() + 1);
   for (const nb::bytes &word : words)
     pointers.push_back(const_cast<char *>(word.c_str()));
   pointers.push_back(nullptr);
-  return runTool(static_cast<int>(words.size()), pointers.data());
+  auto count = static_cast<int>(words.size());
+  DialectRegistry registry;
+  return toRef(words.at(0)) == "swz-opt"
+             ? runOptTool(count, pointers.data(), registry)
+             : runTool(count, pointers.data());
 }
 
 static void bindCore(nb::module_ &module) {
@@ -60,6 +67,8 @@ static void bindCore(nb::module_ &module) {
   module.def("run_command", runCommand);
   bindCompiler(module);
   bindDevices(module);
+  bindLayouts(module);
+  bindTrials(module);
 }
 
 } // namespace mlir::swz

@@ -1,11 +1,9 @@
 //===- Devices.cpp - Arrays, and launches on them -------------------------===//
 
-#include "Bindings.h"
-#include "Core.h"
-#include "swz/Runtime/Device.h"
-#include "llvm/ADT/ScopeExit.h"
+#include "Devices.h"
 
-#include <mutex>
+#include "Bindings.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -13,10 +11,6 @@ using llvm::Expected;
 namespace mlir::swz {
 
 using Values = std::vector<uint64_t>;
-using Sizes = std::optional<std::array<int64_t, 3>>;
-/// The launch's grid, block, dynamic shared bytes and cluster. Each is
-/// optional.
-using Launch = std::tuple<Sizes, Sizes, std::optional<int64_t>, Sizes>;
 /// A range of host memory: its start and end, whether the kernel writes to it,
 /// and the indices of the parameters that point into it.
 using Region = std::tuple<uint64_t, uint64_t, bool, std::vector<size_t>>;
@@ -43,59 +37,51 @@ struct VersionedTensor {
   DlpackTensor tensor;
 };
 
-struct Gpu {
-  explicit Gpu(int ordinal) {
-    raiseIfFailed(Device::openCuda(ordinal).moveInto(device));
-  }
-
-  std::shared_ptr<Device> device;
-};
-
-/// A kernel, loaded on a GPU or on a CPU device of its own.
-class Loaded {
-public:
-  Loaded(const Gpu *gpu, const nb::bytes &code, const std::string &manifest,
-         const std::string &name);
-
-  void enqueue(Values values, const Launch &launch, uintptr_t stream);
-  void emulate(Values values, const Launch &launch,
-               const std::vector<Region> &regions);
-
-private:
-  std::shared_ptr<Device> device;
-  std::unique_ptr<Kernel> kernel;
-  /// Held while the CPU device is in use.
-  std::mutex mutex;
-};
-
 } // namespace
 
-Loaded::Loaded(const Gpu *gpu, const nb::bytes &code,
-               const std::string &manifest, const std::string &name)
-    : device(gpu ? gpu->device : Device::openCpu()) {
-  CompiledModule module{toRef(code).str()};
-  raiseIfFailed(Manifest::fromJson(manifest).moveInto(module.manifest));
-  runInSession(
-      [&](Session &) { return device->load(module, name).moveInto(kernel); });
+static DeviceHandle openGpu(int ordinal) {
+  DeviceHandle gpu;
+  raiseIfFailed(Device::openCuda(ordinal).moveInto(gpu.device));
+  return gpu;
 }
 
-static Invocation getInvocation(Values values, const Launch &launch) {
+static Loaded load(const DeviceHandle *gpu, const nb::bytes &code,
+                   const std::string &manifest, const std::string &name) {
+  Loaded loaded{gpu ? *gpu : DeviceHandle{Device::openCpu()}};
+  CompiledModule module{toRef(code).str()};
+  raiseIfFailed(Manifest::fromJson(manifest).moveInto(module.manifest));
+  runInSession([&](Session &) {
+    return loaded.owner.device->load(module, name).moveInto(loaded.kernel);
+  });
+  return loaded;
+}
+
+Invocation getInvocation(Values values, const LaunchSizes &launch) {
   const auto &[grid, block, sharedBytes, cluster] = launch;
   return {std::move(values), grid, block, sharedBytes, cluster};
 }
 
-void Loaded::enqueue(Values values, const Launch &launch, uintptr_t stream) {
+static void enqueue(const Loaded &loaded, Values values,
+                    const LaunchSizes &launch, uintptr_t stream) {
   raiseIfFailed([&] {
     // A launch waits if the GPU's queue is full.
     nb::gil_scoped_release release;
-    return kernel->enqueue(getInvocation(std::move(values), launch),
-                           llvm::bit_cast<void *>(stream));
+    return loaded.kernel->enqueue(getInvocation(std::move(values), launch),
+                                  llvm::bit_cast<void *>(stream));
   }());
 }
 
+static int64_t countRegisters(const Loaded &loaded) {
+  int64_t count = 0;
+  raiseIfFailed(loaded.kernel->countRegisters().moveInto(count));
+  return count;
+}
+
 /// The kernel runs on copies, so that one which fails changes nothing.
-void Loaded::emulate(Values values, const Launch &launch,
-                     const std::vector<Region> &regions) {
+static void emulate(const Loaded &loaded, Values values,
+                    const LaunchSizes &launch,
+                    const std::vector<Region> &regions) {
+  Device *device = loaded.owner.device.get();
   // A copy keeps the alignment of its original, up to this many bytes.
   constexpr uint64_t kAlignment = 256;
   auto getBytes = [](const Region &region) {
@@ -116,7 +102,7 @@ void Loaded::emulate(Values values, const Launch &launch,
       for (size_t parameter : parameters)
         values[parameter] += copy - start;
     }
-    if (Error error = kernel->run(getInvocation(values, launch)))
+    if (Error error = loaded.kernel->run(getInvocation(values, launch)))
       return error;
     for (auto [region, copy] : llvm::zip(regions, copies))
       if (std::get<bool>(region))
@@ -124,10 +110,7 @@ void Loaded::emulate(Values values, const Launch &launch,
           return error;
     return Error::success();
   };
-  std::unique_lock lock = [&] {
-    nb::gil_scoped_release release;
-    return std::unique_lock(mutex);
-  }();
+  std::unique_lock lock = loaded.owner.lock();
   llvm::scope_exit free([&] {
     for (uint64_t copy : copies)
       llvm::consumeError(device->release(llvm::alignDown(copy, kAlignment)));
@@ -178,17 +161,19 @@ static uint64_t readScalar(const std::string &text, const std::string &type) {
 void bindDevices(nb::module_ &module) {
   module.def("read_scalar", readScalar);
   module.def("read_capsule", readCapsule);
-  nb::class_<Gpu>(module, "Gpu")
-      .def(nb::init<int>())
-      .def_prop_ro("arch", [](const Gpu &gpu) {
+  module.def("open_gpu", openGpu);
+  nb::class_<DeviceHandle>(module, "Gpu")
+      .def_prop_ro(
+          "name",
+          [](const DeviceHandle &gpu) { return toText(gpu.device->getName()); })
+      .def_prop_ro("arch", [](const DeviceHandle &gpu) {
         return gpu.device->getCompileOptions().arch;
       });
+  module.def("load", load, nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<Loaded>(module, "Loaded")
-      .def(nb::init<const Gpu *, const nb::bytes &, const std::string &,
-                    const std::string &>(),
-           nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
-      .def("enqueue", &Loaded::enqueue)
-      .def("emulate", &Loaded::emulate);
+      .def("enqueue", enqueue)
+      .def("emulate", emulate)
+      .def("count_registers", countRegisters);
 }
 
 } // namespace mlir::swz

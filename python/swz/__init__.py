@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from swz import gen
+from swz._compare import compare
+from swz._comparison import Comparison, Form
 from swz._core import VERSION as __version__
 from swz._core import Error
-from swz._kernel import Kernel, compile
+from swz._kernel import Kernel, SharedBuffer, compile
 from swz._layout import Layout
 from swz._permute import permute
-from swz._report import Access, Cure, KernelReport, Padding, Place, Report, conflicts
+from swz._report import Access, BufferReport, Cure, KernelReport, Padding, Place, Report, conflicts
 
 if TYPE_CHECKING:
     from swz._builder.intrinsics import (
@@ -38,8 +41,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Access",
+    "BufferReport",
+    "Comparison",
     "Cure",
     "Error",
+    "Form",
     "Kernel",
     "KernelFunction",
     "KernelReport",
@@ -47,6 +53,7 @@ __all__ = [
     "Padding",
     "Place",
     "Report",
+    "SharedBuffer",
     "__version__",
     "atomic",
     "barrier",
@@ -54,10 +61,12 @@ __all__ = [
     "block_idx",
     "cast",
     "commit_copies",
+    "compare",
     "compile",
     "conflicts",
     "copy",
     "fma",
+    "gen",
     "grid_dim",
     "kernel",
     "ldmatrix",

@@ -21,9 +21,10 @@ def list_explicit(parameters: Sequence[Parameter]) -> list[Parameter]:
 
 def read_number(parameter: Parameter, value: object) -> int:
     """The bits of `value` in the parameter's type."""
-    if "f" in parameter["type"] and isinstance(value, numbers.Real):
+    # Testing for an abstract class takes longer than the rest.
+    if "f" in parameter["type"] and isinstance(value, (float, int, numbers.Real)):
         return _core.read_scalar(float(value).hex(), parameter["type"])
-    if isinstance(value, numbers.Integral):
+    if isinstance(value, (int, numbers.Integral)):
         return _core.read_scalar(str(int(value)), parameter["type"])
     raise TypeError(f"the kernel takes a number of type {parameter['type']}, not {type(value).__name__}")
 
@@ -45,13 +46,21 @@ def check_array(parameter: Parameter, view: View) -> None:
         raise ValueError(f"the kernel takes {wanted}, but the array has the strides {view.strides}")
 
 
+def list_disjoint(parameters: Sequence[Parameter], views: Mapping[int, View]) -> list[tuple[int, int]]:
+    """The pairs of arrays that must not overlap. Only dense ones are listed, since arrays with gaps may interleave."""
+    return [
+        (first, second)
+        for first, second in itertools.combinations(views, 2)
+        if (parameters[first].get("noalias") or parameters[second].get("noalias"))
+        and (parameters[first]["written"] or parameters[second]["written"])
+        and views[first].is_dense()
+        and views[second].is_dense()
+    ]
+
+
 def check_overlaps(parameters: Sequence[Parameter], views: Mapping[int, View]) -> None:
-    """Only dense arrays are checked for overlap, since arrays with gaps may interleave."""
-    for (first, left), (second, right) in itertools.combinations(views.items(), 2):
-        pair = parameters[first], parameters[second]
-        is_forbidden = any(part.get("noalias") for part in pair) and any(part["written"] for part in pair)
-        if is_forbidden and left.may_overlap(right) and left.is_dense() and right.is_dense():
-            raise ValueError("two arrays overlap, but the kernel writes one and marks one llvm.noalias")
+    if any(views[first].may_overlap(views[second]) for first, second in list_disjoint(parameters, views)):
+        raise ValueError("two arrays overlap, but the kernel writes one and marks one llvm.noalias")
 
 
 def get_offset(parameter: Parameter, view: View) -> int:

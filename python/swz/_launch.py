@@ -39,8 +39,11 @@ def launch_on_stream(
     arguments: Sequence[Any],
     stream: int | None,
     find_library: Callable[[object], Library],
-) -> None:
-    """Launches a kernel that writes its arrays in place. `find_library` gives the library of each array."""
+) -> list[View | int]:
+    """Launches a kernel that writes its arrays in place, and returns the checked arguments.
+
+    `find_library` gives the library of each array.
+    """
     bound: list[View | int] = []
     for index, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):
         try:
@@ -51,6 +54,7 @@ def launch_on_stream(
         except (TypeError, ValueError, _core.Error) as error:
             raise type(error)(f"argument {index}: {error}") from None
     start(*call, bound, stream)
+    return bound
 
 
 def read_array(parameter: Parameter, array: Any, library: Library, stream: int | None) -> View:

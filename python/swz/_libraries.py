@@ -3,6 +3,7 @@
 import functools
 import re
 import sys
+from collections.abc import Hashable
 from typing import Any
 
 from swz._core import Error
@@ -61,6 +62,13 @@ class Library:
             return read_capsule(export(array))
         # DLPack calls the default stream 1.
         return read_capsule(export(array, stream=stream or 1))
+
+    def identify(self, array: Any) -> Hashable:
+        """All that the checks of a launch depend on, except the address. None if each launch must check `array` anew."""
+        return None
+
+    def get_address(self, array: Any) -> int:
+        return self.view(array, self.get_stream(array)).address
 
     def locate(self, new: Any) -> tuple[int, object]:
         """The address of an array from `allocate`, and an object that must live until the launch is queued."""
@@ -135,6 +143,12 @@ class CuPy(Library):
     def view(self, array: Any, stream: int | None) -> View:
         with array.device:
             return super().view(array, stream)
+
+    def identify(self, array: Any) -> Hashable:
+        return array.dtype, array.shape, array.strides, array.data.device_id
+
+    def get_address(self, array: Any) -> int:
+        return array.data.ptr  # type: ignore[no-any-return]
 
     def locate(self, new: Any) -> tuple[int, object]:
         return int(new.data.ptr), new

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import operator
 import os
 import shutil
 import sys
@@ -21,6 +22,10 @@ class Options(NamedTuple):
     max_padding_bytes: int = 0
     fma: bool = False
     fast_math: bool = False
+    # Pairs of a buffer's name and a layout as text.
+    layouts: tuple[tuple[str, str], ...] = ()
+    # The kernel whose buffers those are, or nothing for any.
+    kernel: str = ""
 
 
 class Source(NamedTuple):
@@ -39,7 +44,7 @@ class Permutation(NamedTuple):
     result_type: str
     alignment: int
     output_alignment: int
-    saturates: bool
+    saturate: bool
 
 
 class Recipe(NamedTuple):
@@ -71,14 +76,34 @@ def find_toolkit() -> str:
 
 @functools.cache
 def open_gpu(device: int) -> _core.Gpu:
-    return _core.Gpu(device)
+    return _core.open_gpu(device)
+
+
+def generate(generator: str, **flags: Any) -> bytes:
+    """What `swz gen` prints. A flag that is None is left out, and None in a list is a dynamic number."""
+
+    def write(value: Any) -> str:
+        if isinstance(value, str | bool):
+            return str(value)
+        if hasattr(value, "__len__"):
+            return ",".join("?" if item is None else write(item) for item in value)
+        return str(operator.index(value))
+
+    words = [f"--{flag.replace('_', '-')}={write(value)}" for flag, value in flags.items() if value is not None]
+    return _core.generate(generator, words)
+
+
+@functools.lru_cache(KEPT_KERNELS)
+def apply_layouts(source: Source, options: Options, arch: str) -> tuple[str, list[tuple[str, list[int], str, str]]]:
+    """The MLIR under the layouts of `options`, and each shared buffer's name, shape, type and layout."""
+    return _core.apply_layouts(source, (arch, "", options))
 
 
 @functools.lru_cache(KEPT_KERNELS)
 def build(source: Source | Permutation, options: Options, arch: str, is_cubin: bool = False) -> Code:
     def make() -> bytes:
-        text, name = source if isinstance(source, Source) else (_core.write_permute(*source), "<permute>")
-        binary, *rest = _core.compile(text, name, arch, is_cubin, find_toolkit(), *options)
+        text = source if isinstance(source, Source) else Source(generate("permute", **source._asdict()), "<permute>")
+        binary, *rest = _core.compile(text, (arch, find_toolkit(), options), is_cubin)
         return json.dumps(rest).encode() + b"\n" + binary
 
     toolkits = [shutil.which("ptxas"), find_toolkit(), *map(os.environ.get, ("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"))]
@@ -92,7 +117,7 @@ class Program:
     def __init__(self, recipe: Recipe, name: str, device: int) -> None:
         gpu = None if device == CPU else open_gpu(device)
         code = build(recipe.source, recipe.options, (recipe.arch or gpu.arch) if gpu else CPU_ARCH)
-        self.loaded = _core.Loaded(gpu, code.binary, code.manifest, name)
+        self.loaded = _core.load(gpu, code.binary, code.manifest, name)
         (self.info,) = (kernel for kernel in json.loads(code.manifest)["kernels"] if kernel["name"] == name)
         self.parameters: list[dict[str, Any]] = self.info["arguments"]
 

@@ -5,12 +5,12 @@ import json
 import operator
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from swz import _core
 from swz._kernel import Kernel, Sizes, read_sizes
-from swz._programs import Source
+from swz._programs import Options
 from swz._sources import read_kernels
 
 COLUMNS = ("Place", "Op", "Wavefronts", "Ideal", "Certainty", "Note")
@@ -86,6 +86,15 @@ class Access(Place):
         return f"{self.file}:{self.line}:{self.column}", self.op, *counts, self.certainty, note
 
 
+@dataclass(frozen=True)
+class BufferReport:
+    """The wavefronts of all accesses to one shared buffer. The name is empty if it has none."""
+
+    name: str
+    wavefronts: int | None
+    ideal: int | None
+
+
 @dataclass(frozen=True, repr=False)
 class KernelReport:
     """The wavefronts of one block of a kernel. `certainty` is "exact", "sampled", or "unknown", with counts of None."""
@@ -98,6 +107,7 @@ class KernelReport:
     accesses: list[Access]
     symbol: str | None = None
     sample: str | None = None
+    buffers: list[BufferReport] = field(default_factory=list)
 
     def _make_title(self) -> str:
         block, sample = "x".join(map(str, self.block)), f", for {self.sample}" if self.sample else ""
@@ -144,6 +154,7 @@ class Report:
 
 PARTS: dict[str, Any] = {
     "accesses": Access,
+    "buffers": BufferReport,
     "cure": Cure,
     "padding": Padding,
     "inlined_at": Place,
@@ -154,7 +165,8 @@ PARTS: dict[str, Any] = {
 def read_record(kind: Any, value: Any) -> Any:
     if isinstance(value, list):
         return [read_record(kind, item) for item in value]
-    return kind(**{key: read_record(PARTS[key], item) if key in PARTS else item for key, item in value.items()})
+    known = (own.name for own in fields(kind) if own.name in value)
+    return kind(**{key: read_record(PARTS[key], value[key]) if key in PARTS else value[key] for key in known})
 
 
 def conflicts(
@@ -168,8 +180,8 @@ def conflicts(
     """Counts the shared-memory wavefronts of each access in `source`. It needs no GPU.
 
     Args:
-        source: MLIR or PTX text; the path of either, or of a `.cu` file, for which it runs nvcc; what `compile`
-            returns; a compiled Triton kernel; or CuPy's `RawKernel` or `RawModule`.
+        source: MLIR or PTX text; the path of either, or of a `.cu` file, for which it runs nvcc; a `Kernel`, whose
+            report has the lines of its own source; a compiled Triton kernel; or CuPy's `RawKernel` or `RawModule`.
         kernel: Counts only the kernel of this name.
         block: The threads, for kernels that do not say.
         grid: The blocks, in the same way.
@@ -178,16 +190,17 @@ def conflicts(
     Raises:
         Error: With the diagnostics, if the source cannot be read.
     """
+    if hasattr(source, "specialize"):
+        raise TypeError("this kernel's code depends on its arguments; pass kernel.specialize(*arguments)")
     if isinstance(source, Kernel):
-        text, own = Source(source.ptx.encode(), "<kernel>.ptx"), kernel or source.name
-        # The PTX has only an upper bound on the block size, so take the sizes from the manifest.
-        known = source[own]._kernels[own]
-        block, grid = block or known["block"], grid or known["grid"]
+        text, own, settings = source._source, source._name or "", (source._arch, "", source._recipe.options)
+        block, grid = block or source._block, grid or source._grid
     else:
-        text, own = read_kernels(source)
+        (text, own), settings = read_kernels(source), ("sm_90", "", Options())
     arguments = [(operator.index(position), operator.index(value)) for position, value in (args or {}).items()]
     sizes = read_sizes("block", block), read_sizes("grid", grid)
-    as_json, explanation, notes = _core.count_conflicts(*text, kernel or own, *sizes, arguments)
-    if notes:
+    as_json, explanation, notes = _core.count_conflicts(text, settings, kernel or own, *sizes, arguments)
+    # A kernel's own diagnostics have the remarks on its layouts.
+    if notes := "".join(line for line in notes.splitlines(keepends=True) if "remark: " not in line):
         warnings.warn(notes.rstrip(), stacklevel=2)
     return Report(read_record(KernelReport, json.loads(as_json)["kernels"]), as_json, explanation)

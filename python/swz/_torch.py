@@ -6,7 +6,7 @@ An op costs more than a launch does, so a call takes one only where PyTorch has 
 import functools
 import json
 import numbers
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import torch
@@ -51,6 +51,14 @@ class Torch(Library):
         if stream is not None and stream != self.get_stream(array):
             return super().view(array.detach(), stream)
         return read_tensor(array)
+
+    def identify(self, array: Any) -> Hashable:
+        if torch.compiler.is_compiling() or not array.is_cuda or array.is_conj() or array.is_neg() or is_traced(array):
+            return None
+        return array.dtype, array.shape, array.stride(), array.get_device()
+
+    def get_address(self, array: Any) -> int:
+        return array.data_ptr()  # type: ignore[no-any-return]
 
     def locate(self, new: Any) -> tuple[int, object]:
         return new.data_ptr(), new
@@ -198,7 +206,8 @@ def record_launch(call: Call, parameters: Sequence[Parameter], arguments: Sequen
 def parse_launch(description: str) -> tuple[Call, list[Parameter], list[int | float]]:
     text, path, options, arch, name, launch, parameters, scalars = json.loads(description)
     given = Options(*options)
-    recipe = Recipe(Source(text.encode("latin-1"), path), given._replace(block=tuple(given.block)), arch)
+    given = given._replace(block=tuple(given.block), layouts=tuple((buffer, own) for buffer, own in given.layouts))
+    recipe = Recipe(Source(text.encode("latin-1"), path), given, arch)
     return (recipe, name, Launch(*launch)), parameters, scalars
 
 

@@ -40,6 +40,15 @@ def name_type(dtype: Any) -> str:
     return name
 
 
+def spell_type(dtype: Any) -> str | None:
+    """The name that swz's parser reads for a dtype of any library. Other names than NumPy's are left as they are."""
+    if type(dtype).__module__.startswith("triton."):
+        dtype = str(dtype).replace("uint", "ui").replace("int", "i")
+    if dtype is None or (isinstance(dtype, str) and dtype not in TYPES):
+        return dtype
+    return TYPES[name_type(dtype)].mlir
+
+
 def can_hold(name: str, mlir: str) -> bool:
     """Whether an array of the type `name` can be one of a kernel's `mlir`. Bits stand in for floats that NumPy lacks."""
     own = TYPES[name].mlir

@@ -15,7 +15,7 @@ CALL = """
 """
 WITHOUT_COMPILER = """
     import swz._core
-    swz._core.compile = swz._core.write_permute = None
+    swz._core.compile = swz._core.generate = None
 """
 
 

@@ -59,7 +59,7 @@ def test_the_gil_is_free_while_compiling(python):
         other = threading.Thread(target=lambda: go.wait() and events.append("other"))
         other.start()
         go.set()
-        swz._core.compile({TRANSPOSE.encode()!r}, "k", "sm_90", False, "", True, [], 0, False, False)
+        swz._core.compile(({TRANSPOSE.encode()!r}, "k"), ("sm_90", "", swz._programs.Options(auto_swizzle=True)), False)
         print(events)
     """)
     assert printed == "['other']\n"

@@ -162,7 +162,8 @@ static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
 
 Expected<ConflictReport>
 Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
-                        StringRef path, const ConflictOptions &options) {
+                        StringRef path, const ConflictOptions &options,
+                        const CompileOptions &layouts) {
   if (contents->getBuffer().starts_with("\177ELF"))
     return fail(
         "'{0}' is compiled; swz needs its PTX, which cuobjdump -ptx can show",
@@ -170,10 +171,15 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
   std::optional<ConflictReport> report;
   StringRef missing = "no .entry";
   if (path.ends_with(".ptx") || isPtx(contents->getBuffer())) {
+    if (layouts.autoSwizzle || !layouts.layouts.empty())
+      return fail("only MLIR can be given layouts, but '{0}' is PTX or CUDA",
+                  path);
     report = analyzePtxConflicts(
         *contents, getContext(MLIRContext::Threading::ENABLED), options);
     source->AddNewSourceBuffer(std::move(contents), SMLoc());
   } else if (auto module = parseModule(std::move(contents), path)) {
+    if (failed(applyLayoutOptions(**module, layouts)))
+      return reported();
     report = analyzeConflicts(**module, options);
     missing = "no gpu.func marked kernel, no gpu.launch, and no function with "
               "gpu.known_block_size";

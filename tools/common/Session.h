@@ -5,6 +5,7 @@
 
 #include "Input.h"
 #include "swz/Conflicts/Report.h"
+#include "swz/Target/Compile.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace mlir::swz {
@@ -22,6 +23,7 @@ public:
   MLIRContext *getContext(
       MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
   llvm::SourceMgr &getSource() { return *source; }
+  raw_ostream &getDiagnostics() { return diagnostics; }
 
   llvm::Expected<OwningOpRef<ModuleOp>>
   parseModule(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path);
@@ -30,10 +32,10 @@ public:
   llvm::Expected<Type> parseElementType(StringRef text);
 
   /// The conflict report on MLIR or PTX. The source files that it quotes are
-  /// added to `getSource`.
+  /// added to `getSource`. MLIR first gets the layouts that `layouts` asks for.
   llvm::Expected<ConflictReport>
   countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path,
-                 const ConflictOptions &options);
+                 const ConflictOptions &options, const CompileOptions &layouts);
 
 private:
   raw_ostream &diagnostics;

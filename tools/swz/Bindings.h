@@ -24,6 +24,10 @@ struct Binding {
   Strides strides;
 };
 
+/// Gives one binding for each of a kernel's parameters.
+using Binder =
+    std::function<llvm::Expected<std::vector<Binding>>(const KernelInfo &)>;
+
 /// `--in`, `--out`, `--inout` and `--scalar`, which bind in the order given.
 class BindingFlags {
 public:

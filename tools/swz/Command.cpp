@@ -25,10 +25,11 @@ ArrayRef<const char *> Command::takeForeignFlags() {
   return all.drop_front(own.size() + 1);
 }
 
-/// Reports unknown flags. `llvm::cl` would suggest the nearest flag however
-/// unlike it is, and refer the user to a help page that lists only commands.
+/// Reports bad values and unknown flags. `llvm::cl` would suggest the nearest
+/// flag however unlike it is, and refer the user to a help page that lists only
+/// commands.
 llvm::Error Command::checkFlags() {
-  auto &known = cl::getRegisteredOptions(subcommand);
+  auto &known = subcommand.OptionsMap;
   for (size_t index = 0; index < arguments.size(); ++index) {
     StringRef word = arguments[index];
     if (word == "--")
@@ -37,11 +38,17 @@ llvm::Error Command::checkFlags() {
       continue;
     StringRef spelled = word.split('=').first, given = spelled.ltrim('-');
     cl::Option *option = known.lookup(given);
-    if (!option)
+    if (!option && !kernel)
       option = cl::getRegisteredOptions().lookup(given);
     if (option) {
-      index += !word.contains('=') &&
-               option->getValueExpectedFlag() == cl::ValueRequired;
+      bool takesNext = !word.contains('=') &&
+                       option->getValueExpectedFlag() == cl::ValueRequired;
+      if (takesNext && ++index == arguments.size())
+        return fail("{0} needs a value", spelled);
+      if (auto check = checks.lookup(option))
+        if (llvm::Error error =
+                check(takesNext ? arguments[index] : word.split('=').second))
+          return error;
       continue;
     }
     // Suggest a flag that is within one typo for every three letters, or if one
@@ -64,9 +71,17 @@ llvm::Error Command::checkFlags() {
   return llvm::Error::success();
 }
 
-void Command::parse() {
+llvm::Error Command::parse() {
   if (llvm::Error error = checkFlags())
-    std::exit(finish(std::move(error)));
+    return error;
+  if (kernel) {
+    for (auto [position, word] : llvm::enumerate(arguments)) {
+      auto [flag, value] = StringRef(word).ltrim('-').split('=');
+      if (subcommand.OptionsMap.at(flag)->addOccurrence(position, flag, value))
+        return fail("--{0} cannot be '{1}'", flag, value);
+    }
+    return llvm::Error::success();
+  }
   // llvm::cl has one level of subcommands, so "gen" joins the program's name.
   std::string program =
       ("swz " + name.drop_back(subcommand.getName().size())).str();
@@ -75,6 +90,7 @@ void Command::parse() {
   SmallVector<const char *> words = {program.c_str(), last.c_str()};
   llvm::append_range(words, arguments);
   cl::ParseCommandLineOptions(static_cast<int>(words.size()), words.data());
+  return llvm::Error::success();
 }
 
 Expected<OwningOpRef<ModuleOp>> Command::readModule(StringRef path) {
@@ -107,22 +123,49 @@ Expected<SmallVector<int64_t>> parseSizes(const cl::opt<std::string> &flag,
   return sizes;
 }
 
-llvm::Error printKernel(Expected<OwningOpRef<ModuleOp>> module,
-                        StringRef path) {
+llvm::Error Command::printKernel(Expected<OwningOpRef<ModuleOp>> module,
+                                 StringRef path) {
   if (!module)
     return module.takeError();
   std::string text;
   llvm::raw_string_ostream os(text);
-  (*module)->print(os, OpPrintingFlags().printNameLocAsPrefix());
-  return writeFiles({{path.str(), {text}}});
+  (*module)->print(kernel ? *kernel : os,
+                   OpPrintingFlags().printNameLocAsPrefix());
+  return kernel ? llvm::Error::success() : writeFiles({{path.str(), {text}}});
 }
 
-CompileFlags::CompileFlags(Command &command)
-    : autoSwizzle(command.add<bool>("auto-swizzle", "",
+LayoutFlags::LayoutFlags(Command &command)
+    : layouts(command.addList("layout", "NAME=LAYOUT",
+                              "The layout of the shared buffer NAME: auto, or "
+                              "any notation of 'swz layout'")),
+      autoSwizzle(command.add<bool>("auto-swizzle", "",
                                     "Choose each shared buffer's layout")),
       maxPaddingBytes(command.add<unsigned>(
           "max-padding-bytes", "n",
-          "The same, and let each buffer grow by up to n bytes")),
+          "The same, and let each buffer grow by up to n bytes")) {}
+
+llvm::Error LayoutFlags::apply(CompileOptions &options) const {
+  for (StringRef text : layouts) {
+    auto [name, layout] = text.split('=');
+    if (name.empty() || layout.empty())
+      return fail("--layout takes a buffer's name and a layout, as in "
+                  "--layout=tile=none, not '{0}'",
+                  text);
+    options.layouts.push_back({name.ltrim("%@").str(), layout.str()});
+  }
+  // A budget is for the buffers that ask for "auto", or else for all.
+  options.autoSwizzle =
+      autoSwizzle.getNumOccurrences()
+          ? autoSwizzle.getValue()
+          : maxPaddingBytes.getNumOccurrences() &&
+                llvm::none_of(options.layouts,
+                              std::mem_fn(&NamedLayout::isAuto));
+  options.maxPaddingBytes = maxPaddingBytes;
+  return llvm::Error::success();
+}
+
+CompileFlags::CompileFlags(Command &command)
+    : layouts(command),
       fma(command.add<bool>("fma", "",
                             "Let a product and a sum round only once")),
       fastMath(command.add<bool>(
@@ -132,15 +175,12 @@ CompileFlags::CompileFlags(Command &command)
           "assert-facts", "",
           "Check at run time each fact that the lowering relies on")) {}
 
-void CompileFlags::apply(CompileOptions &options) const {
-  options.autoSwizzle = autoSwizzle.getNumOccurrences()
-                            ? autoSwizzle.getValue()
-                            : maxPaddingBytes.getNumOccurrences() > 0;
-  options.maxPaddingBytes = maxPaddingBytes;
+llvm::Error CompileFlags::apply(CompileOptions &options) const {
   options.lowering = assertsFacts ? Lowering::Asserting : Lowering::Optimized;
   options.math = fastMath ? MathMode::Fast
                  : fma    ? MathMode::Fused
                           : MathMode::Exact;
+  return layouts.apply(options);
 }
 
 BankFlags::BankFlags(Command &command)

@@ -5,12 +5,35 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <cmath>
+#include <random>
+
 namespace mlir::swz {
 
 using llvm::Error;
 
+std::vector<std::array<int64_t, 3>>
+sampleBlocks(const std::array<int64_t, 3> &grid, size_t count, unsigned seed) {
+  int64_t total = llvm::product_of(grid);
+  if (!count || total <= static_cast<int64_t>(count))
+    return {};
+  SetVector<int64_t> numbers;
+  numbers.insert(0);
+  if (count > 1)
+    numbers.insert(total - 1);
+  std::mt19937_64 random(seed);
+  while (numbers.size() < count)
+    numbers.insert(static_cast<int64_t>(random() % total));
+  std::vector<std::array<int64_t, 3>> sample;
+  for (int64_t number : numbers)
+    sample.push_back({number % grid[0], number / grid[0] % grid[1],
+                      number / grid[0] / grid[1]});
+  return sample;
+}
+
 llvm::Expected<Results> runOnCopies(Device &device, const Runnable &runnable,
-                                    ArrayRef<Binding> bindings) {
+                                    ArrayRef<Binding> bindings,
+                                    double *milliseconds) {
   Invocation invocation = runnable.invocation;
   llvm::scope_exit release([&] {
     for (auto [binding, address] : llvm::zip(bindings, invocation.arguments))
@@ -35,6 +58,9 @@ llvm::Expected<Results> runOnCopies(Device &device, const Runnable &runnable,
     if (Error error = device.download(result->getBuffer(), address))
       return error;
   }
+  if (milliseconds)
+    if (Error error = runnable.kernel->time(invocation).moveInto(*milliseconds))
+      return error;
   return results;
 }
 
@@ -52,6 +78,33 @@ static std::string formatElement(StringRef bytes, StringRef type) {
   return text.str().str();
 }
 
+/// Whether `actual` and `expected` are floats, or complex numbers, of `type`
+/// that are within `tolerance` of each other. Any two NaNs are.
+static bool areClose(StringRef actual, StringRef expected, StringRef type,
+                     const Tolerance &tolerance) {
+  if (type.consume_front("complex<")) {
+    size_t half = actual.size() / 2;
+    return areClose(actual.take_front(half), expected.take_front(half),
+                    type.drop_back(), tolerance) &&
+           areClose(actual.drop_front(half), expected.drop_front(half),
+                    type.drop_back(), tolerance);
+  }
+  const llvm::fltSemantics *format = getFloatFormat(type);
+  if (!format || (tolerance.relative == 0 && tolerance.absolute == 0))
+    return actual == expected;
+  auto read = [&](StringRef bytes) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, bytes.data(), bytes.size());
+    return APFloat(*format, APInt(bytes.size() * CHAR_BIT, bits))
+        .convertToDouble();
+  };
+  double one = read(actual), other = read(expected);
+  if (!std::isfinite(one) || !std::isfinite(other))
+    return one == other || (std::isnan(one) && std::isnan(other));
+  return std::abs(one - other) <=
+         tolerance.absolute + tolerance.relative * std::abs(other);
+}
+
 /// "element [3, 7]" for the element at `offset` in the array of `binding`.
 static std::string nameElement(const Binding &binding, int64_t offset) {
   if (binding.isStrided)
@@ -65,7 +118,8 @@ static std::string nameElement(const Binding &binding, int64_t offset) {
 }
 
 Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
-                          const Results &actual, const Results &expected) {
+                          const Results &actual, const Results &expected,
+                          const Tolerance &tolerance) {
   Comparison comparison;
   int number = -1;
   for (auto [index, argument, binding] :
@@ -81,12 +135,13 @@ Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
     StringRef type = argument.type;
     size_t width = binding.dtype.bytes;
     for (size_t offset = 0; offset < before.size(); offset += width) {
-      // Skip pages that neither run has changed. A sample of a few blocks
-      // leaves most of a large array as it was.
+      // Equal pages need no look at their elements.
       constexpr size_t kPage = 4096;
       if (offset % kPage == 0 &&
-          got.substr(offset, kPage) == before.substr(offset, kPage) &&
-          wanted.substr(offset, kPage) == before.substr(offset, kPage)) {
+          got.substr(offset, kPage) == wanted.substr(offset, kPage)) {
+        comparison.hasChanged =
+            comparison.hasChanged ||
+            wanted.substr(offset, kPage) != before.substr(offset, kPage);
         offset += kPage - width;
         continue;
       }
@@ -94,7 +149,7 @@ Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
                 one = got.substr(offset, width),
                 other = wanted.substr(offset, width);
       comparison.hasChanged |= other != old;
-      if (one == other)
+      if (one == other || areClose(one, other, type, tolerance))
         continue;
       auto describe = [&](StringRef value) {
         return formatElement(value, type) +

@@ -10,7 +10,7 @@ namespace mlir::swz {
 
 /// A kernel and its launch sizes. It needs only arguments to run.
 struct Runnable {
-  std::unique_ptr<Kernel> kernel;
+  std::shared_ptr<Kernel> kernel;
   Invocation invocation;
 };
 
@@ -18,9 +18,22 @@ struct Runnable {
 /// a number, and for an array that the kernel cannot write.
 using Results = std::vector<std::unique_ptr<llvm::WritableMemoryBuffer>>;
 
-/// Runs `runnable` on copies of the arrays of `bindings`.
+/// `count` blocks of `grid`: the first, the last, and then random ones. Empty
+/// for all of them.
+std::vector<std::array<int64_t, 3>>
+sampleBlocks(const std::array<int64_t, 3> &grid, size_t count, unsigned seed);
+
+/// Runs `runnable` on copies of the arrays of `bindings`. If `milliseconds` is
+/// given, it then times the kernel.
 llvm::Expected<Results> runOnCopies(Device &device, const Runnable &runnable,
-                                    ArrayRef<Binding> bindings);
+                                    ArrayRef<Binding> bindings,
+                                    double *milliseconds = nullptr);
+
+/// How far floats may differ, as for NumPy's `allclose`. By default, no bit
+/// may.
+struct Tolerance {
+  double relative = 0, absolute = 0;
+};
 
 struct Comparison {
   /// Whether the expected run has changed any element.
@@ -31,7 +44,8 @@ struct Comparison {
 
 /// Compares two runs of kernels with the parameters of `kernel`.
 Comparison compareResults(const KernelInfo &kernel, ArrayRef<Binding> bindings,
-                          const Results &actual, const Results &expected);
+                          const Results &actual, const Results &expected,
+                          const Tolerance &tolerance = {});
 
 } // namespace mlir::swz
 

@@ -26,7 +26,8 @@ llvm::Error compileFile(Command &command) {
   auto &block = command.add<std::string>(
       "block", "X,Y,Z", "Threads, for --auto-swizzle, if the IR does not say");
   auto &output = command.addOutput();
-  command.parse();
+  if (llvm::Error error = command.parse())
+    return error;
 
   llvm::Expected<SmallVector<int64_t>> threads = parseSizes(block, 1, 3);
   if (!threads)
@@ -35,7 +36,8 @@ llvm::Error compileFile(Command &command) {
   if (!module)
     return module.takeError();
   CompileOptions options{arch, format};
-  compileFlags.apply(options);
+  if (llvm::Error error = compileFlags.apply(options))
+    return error;
   options.blockSize.assign(threads->begin(), threads->end());
   std::optional<CompiledModule> compiled = compile(**module, options);
   if (!compiled)

@@ -92,14 +92,15 @@ static Expected<ConflictOptions> getOptions(const cl::opt<std::string> &block,
 
 static Expected<ConflictReport> analyze(Command &command, StringRef path,
                                         ArrayRef<const char *> nvccFlags,
-                                        const ConflictOptions &options) {
+                                        const ConflictOptions &options,
+                                        const CompileOptions &layouts) {
   if (path.empty())
     return fail("name an MLIR, PTX or .cu file, or - for standard input");
   FileContents contents =
       isCudaSource(path) ? compileCuda(path, nvccFlags) : readSource(path);
   if (!contents)
     return contents.takeError();
-  return command.countConflicts(std::move(*contents), path, options);
+  return command.countConflicts(std::move(*contents), path, options, layouts);
 }
 
 static Verdict getVerdict(const ConflictReport &report) {
@@ -153,16 +154,23 @@ Error reportConflicts(Command &command) {
   auto &strict = command.add<bool>(
       "strict", "",
       "Like --fail-on-conflict, but fail too if a count is not exact");
+  LayoutFlags layoutFlags(command);
   BankFlags banks(command);
   auto &output = command.addOutput();
   ArrayRef<const char *> nvccFlags = command.takeForeignFlags();
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
   Expected<BankModel> model = banks.get();
   if (!model)
     return model.takeError();
   if (!trace.empty() && !input.empty())
     return fail("give either a kernel's file or --trace, not both");
+  CompileOptions layouts;
+  if (Error error = layoutFlags.apply(layouts))
+    return error;
+  if (!trace.empty() && (layouts.autoSwizzle || !layouts.layouts.empty()))
+    return fail("a trace has no buffers that could be given layouts");
   std::string text;
   llvm::raw_string_ostream os(text);
   Verdict verdict;
@@ -174,9 +182,10 @@ Error reportConflicts(Command &command) {
     if (!options)
       return options.takeError();
     options->model = *model;
-    options->kernel = kernel;
+    options->kernel = layouts.layoutKernel = kernel;
+    llvm::append_range(layouts.blockSize, options->blockSize);
     Expected<ConflictReport> report =
-        analyze(command, input, nvccFlags, *options);
+        analyze(command, input, nvccFlags, *options, layouts);
     if (!report)
       return report.takeError();
     os << (asJson ? report->toJson()

@@ -22,61 +22,62 @@ LaunchFlags::LaunchFlags(Command &command)
           "dynamic-shared-bytes", "n",
           "Dynamic shared memory, if the IR does not say")) {}
 
-Expected<std::vector<unsigned>> LaunchFlags::getBlockSize() const {
-  Expected<SmallVector<int64_t>> threads = parseSizes(block, 1, 3);
-  if (!threads)
-    return threads.takeError();
-  return std::vector<unsigned>(threads->begin(), threads->end());
+Expected<LaunchOptions> LaunchFlags::get() const {
+  LaunchOptions options{name};
+  for (auto [flag, sizes] : {std::pair{&grid, &options.grid},
+                             {&block, &options.block},
+                             {&cluster, &options.cluster}})
+    if (Error error = parseSizes(*flag, 1, 3).moveInto(*sizes))
+      return error;
+  if (shared.getNumOccurrences())
+    options.dynamicSharedBytes = shared;
+  return options;
 }
 
 Expected<const KernelInfo &>
-LaunchFlags::findKernel(const Manifest &manifest) const {
+LaunchOptions::findKernel(const Manifest &manifest) const {
   if (manifest.kernels.empty())
     return fail("the file has no kernel");
-  for (const KernelInfo &kernel : manifest.kernels)
-    if (name.empty() ? manifest.kernels.size() == 1 : kernel.name == name)
-      return kernel;
+  for (const KernelInfo &info : manifest.kernels)
+    if (kernel.empty() ? manifest.kernels.size() == 1 : info.name == kernel)
+      return info;
   return fail("pick one of the file's kernels with --kernel: {0}",
-              llvm::map_range(manifest.kernels, [](const KernelInfo &kernel) {
-                return StringRef(kernel.name);
+              llvm::map_range(manifest.kernels, [](const KernelInfo &info) {
+                return StringRef(info.name);
               }));
 }
 
 /// A size in the IR is compiled into the kernel, so a flag cannot overrule it.
-static Expected<Sizes> readSizeFlag(const cl::opt<std::string> &flag,
-                                    const std::optional<Sizes> &known) {
-  Expected<SmallVector<int64_t>> given = parseSizes(flag, 1, 3);
-  if (!given)
-    return given.takeError();
-  if (given->empty() && !known)
-    return fail("the IR does not give the {0} size; pass --{0}=X,Y,Z",
-                flag.ArgStr);
+static Expected<Sizes> completeSizes(StringRef flag, ArrayRef<int64_t> given,
+                                     const std::optional<Sizes> &known) {
+  if (given.empty() && !known)
+    return fail("the IR does not give the {0} size; pass --{0}=X,Y,Z", flag);
   Sizes sizes{1, 1, 1};
-  llvm::copy(*given, sizes.begin());
-  if (known && !given->empty() && *known != sizes)
-    return fail("--{0}={1} contradicts the IR, which says {2:$[,]}",
-                flag.ArgStr, flag.getValue(), llvm::iterator_range(*known));
+  llvm::copy(given, sizes.begin());
+  if (known && !given.empty() && *known != sizes)
+    return fail("--{0}={1:$[,]} contradicts the IR, which says {2:$[,]}", flag,
+                llvm::iterator_range(given), llvm::iterator_range(*known));
   return known.value_or(sizes);
 }
 
 Expected<Invocation>
-LaunchFlags::getInvocation(const KernelInfo &kernel) const {
+LaunchOptions::getInvocation(const KernelInfo &info) const {
   Invocation invocation;
-  if (kernel.gridFactors.empty() || grid.getNumOccurrences())
-    if (Error error = readSizeFlag(grid, kernel.grid).moveInto(invocation.grid))
+  if (info.gridFactors.empty() || !grid.empty())
+    if (Error error =
+            completeSizes("grid", grid, info.grid).moveInto(invocation.grid))
       return error;
   if (Error error =
-          readSizeFlag(block, kernel.block).moveInto(invocation.block))
+          completeSizes("block", block, info.block).moveInto(invocation.block))
     return error;
-  if (kernel.hasDynamicCluster || cluster.getNumOccurrences())
-    if (Error error =
-            readSizeFlag(cluster, kernel.cluster).moveInto(invocation.cluster))
+  if (info.hasDynamicCluster || !cluster.empty())
+    if (Error error = completeSizes("cluster", cluster, info.cluster)
+                          .moveInto(invocation.cluster))
       return error;
-  if (shared.getNumOccurrences())
-    invocation.dynamicSharedBytes = shared;
-  else if (!kernel.dynamicSharedBytes)
+  if (!dynamicSharedBytes && !info.dynamicSharedBytes)
     return fail("the IR does not give the size of dynamic shared memory; "
                 "pass --dynamic-shared-bytes");
+  invocation.dynamicSharedBytes = dynamicSharedBytes;
   return invocation;
 }
 

@@ -8,17 +8,24 @@
 
 namespace mlir::swz {
 
-/// `--kernel`, and the sizes that the IR may leave unstated.
+/// Which kernel to launch, and the sizes that its IR may leave unstated. What
+/// the user has not given is empty.
+struct LaunchOptions {
+  std::string kernel;
+  /// Up to three sizes each.
+  SmallVector<int64_t> grid, block, cluster;
+  std::optional<int64_t> dynamicSharedBytes;
+
+  llvm::Expected<const KernelInfo &> findKernel(const Manifest &manifest) const;
+
+  /// A launch of the kernel `info`, still without arguments.
+  llvm::Expected<Invocation> getInvocation(const KernelInfo &info) const;
+};
+
 class LaunchFlags {
 public:
   explicit LaunchFlags(Command &command);
-
-  /// Empty if the flag is not given.
-  llvm::Expected<std::vector<unsigned>> getBlockSize() const;
-  llvm::Expected<const KernelInfo &> findKernel(const Manifest &manifest) const;
-
-  /// A launch of `kernel`, still without arguments.
-  llvm::Expected<Invocation> getInvocation(const KernelInfo &kernel) const;
+  llvm::Expected<LaunchOptions> get() const;
 
 private:
   cl::opt<std::string> &name, &grid, &block, &cluster;

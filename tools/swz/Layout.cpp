@@ -85,7 +85,8 @@ Error showLayout(Command &command) {
   auto &notation = command.add<std::string>(
       "to", "notation", "Print only this notation, such as cute, tma or c");
   BankFlags banks(command);
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
   std::string text = input;
   if (text.empty())

@@ -33,7 +33,8 @@ Error genMatmul(Command &command) {
   auto &stages =
       command.add<int64_t>("stages", "n", "The stages in shared memory");
   auto &output = command.addOutput();
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
   MatmulOptions options{m, n, k};
   options.variant = variant;
@@ -51,7 +52,7 @@ Error genMatmul(Command &command) {
   for (auto [field, side] : llvm::zip(
            std::array{&options.tileM, &options.tileN, &options.tileK}, *sides))
     *field = side;
-  return printKernel(generateMatmul(options), output);
+  return command.printKernel(generateMatmul(options), output);
 }
 
 } // namespace mlir::swz

@@ -127,7 +127,8 @@ Error genPermute(Command &command) {
   auto &explains = command.add<bool>(
       "explain", "", "Print the plan and its cost instead of the kernel");
   auto &output = command.addOutput();
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
   Expected<PermuteOptions> options = problem.get();
   if (!options)
@@ -139,7 +140,7 @@ Error genPermute(Command &command) {
   if (Error error = readList(tile, /*takesDynamic=*/false, options->tile))
     return error;
   if (!explains)
-    return printKernel(generatePermute(*options), output);
+    return command.printKernel(generatePermute(*options), output);
   Expected<std::vector<PermutePlan>> plans = planPermute(*options);
   if (!plans)
     return plans.takeError();
@@ -155,7 +156,8 @@ Error tunePermute(Command &command) {
       "plans", "n", "How many to time (default: 16)", cl::init(16));
   auto &lists = command.add<bool>(
       "list", "", "Print the flags of each, and time none; this needs no GPU");
-  command.parse();
+  if (Error error = command.parse())
+    return error;
   if (count < 1 || count > kMaxPlans)
     return fail("--plans must be from 1 to {0}", kMaxPlans);
   Expected<PermuteOptions> options = problem.get();

@@ -53,7 +53,8 @@ Error runFile(Command &command) {
   auto &tracePath = command.add<std::string>(
       "trace", "file",
       "On the CPU: write each warp's shared-memory requests, as JSON lines");
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
   auto module = command.readModule(input);
   if (!module)
@@ -75,14 +76,15 @@ Error runFile(Command &command) {
   if (Error error = openDevice(choice, cpu).moveInto(device))
     return error;
 
-  CompileOptions options;
-  if (Error error = flags.getCompileOptions(*device).moveInto(options))
-    return error;
-  std::optional<CompiledModule> compiled = compile(**module, options);
+  Expected<RunOptions> options = flags.get();
+  if (!options)
+    return options.takeError();
+  std::optional<CompiledModule> compiled =
+      compile(**module, options->getCompileOptions(*device));
   if (!compiled)
     return reported();
   Expected<const KernelInfo &> found =
-      flags.launch.findKernel(compiled->manifest);
+      options->launch.findKernel(compiled->manifest);
   if (!found)
     return found.takeError();
   std::unique_ptr<Kernel> kernel;
@@ -91,7 +93,7 @@ Error runFile(Command &command) {
 
   const KernelInfo &info = kernel->getInfo();
   Invocation invocation;
-  if (Error error = flags.launch.getInvocation(info).moveInto(invocation))
+  if (Error error = options->launch.getInvocation(info).moveInto(invocation))
     return error;
   Expected<std::vector<Binding>> bindings = flags.bindings.bind(info);
   if (!bindings)

@@ -20,21 +20,30 @@ RunFlags::RunFlags(Command &command, StringRef automatic)
       allowsRaces(command.add<bool>("allow-races", "",
                                     "On the CPU: do not look for races")) {}
 
-llvm::Expected<CompileOptions>
-RunFlags::getCompileOptions(const Device &target) const {
-  CompileOptions options = target.getCompileOptions();
-  if (!arch.empty())
-    options.arch = arch;
-  compile.apply(options);
-  // The automatic choice needs the block size that the flag gives.
-  if (Error error = launch.getBlockSize().moveInto(options.blockSize))
+llvm::Expected<RunOptions> RunFlags::get() const {
+  RunOptions options{device, {}, {arch}, allowsRaces};
+  if (Error error = launch.get().moveInto(options.launch))
+    return error;
+  if (Error error = compile.apply(options.compile))
     return error;
   return options;
 }
 
-Error printLocated(Error error) {
-  return llvm::handleErrors(std::move(error), [](const KernelError &located) {
-    llvm::errs() << located.message() << '\n';
+CompileOptions RunOptions::getCompileOptions(const Device &target) const {
+  CompileOptions options = compile, own = target.getCompileOptions();
+  if (options.arch.empty())
+    options.arch = own.arch;
+  options.format = own.format;
+  options.keepsLocations = own.keepsLocations;
+  options.keepsUnmerged = own.keepsUnmerged;
+  options.blockSize.assign(launch.block.begin(), launch.block.end());
+  options.layoutKernel = launch.kernel;
+  return options;
+}
+
+Error printLocated(Error error, raw_ostream &os) {
+  return llvm::handleErrors(std::move(error), [&](const KernelError &located) {
+    os << located.message() << '\n';
     return reported();
   });
 }

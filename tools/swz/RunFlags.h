@@ -10,13 +10,24 @@ namespace mlir::swz {
 
 enum class DeviceChoice { Auto, Cuda, Cpu };
 
+/// Where and how to run a kernel.
+struct RunOptions {
+  DeviceChoice device = DeviceChoice::Auto;
+  LaunchOptions launch;
+  /// An empty `arch` stands for the device's own.
+  CompileOptions compile{""};
+  bool allowsRaces = false;
+
+  /// `compile`, completed for `target` and for the launch.
+  CompileOptions getCompileOptions(const Device &target) const;
+};
+
 /// What `swz run` and `swz verify` both take.
 struct RunFlags {
   /// `automatic` says which device `--device=auto` picks.
   RunFlags(Command &command, StringRef automatic);
 
-  /// The compile options for `target` that the flags ask for.
-  llvm::Expected<CompileOptions> getCompileOptions(const Device &target) const;
+  llvm::Expected<RunOptions> get() const;
 
   cl::opt<DeviceChoice> &device;
   BindingFlags bindings;
@@ -27,7 +38,7 @@ struct RunFlags {
 };
 
 /// Prints an error that has a source location as diagnostics are printed.
-llvm::Error printLocated(llvm::Error error);
+llvm::Error printLocated(llvm::Error error, raw_ostream &os = llvm::errs());
 
 } // namespace mlir::swz
 

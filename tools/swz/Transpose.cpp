@@ -119,7 +119,8 @@ Error genTranspose(Command &command) {
       "layout", "layout",
       "The shared tile's layout, in any notation of 'swz layout'");
   auto &output = command.addOutput();
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
   Expected<TransposeOptions> options = shape.get();
   if (!options)
@@ -138,12 +139,13 @@ Error genTranspose(Command &command) {
   options->threads = threads;
   options->storeBytes = storeBytes;
   options->layout = layout;
-  return printKernel(generateTranspose(*options), output);
+  return command.printKernel(generateTranspose(*options), output);
 }
 
 Error tuneTransposes(Command &command) {
   TransposeFlags shape(command);
-  command.parse();
+  if (Error error = command.parse())
+    return error;
   Expected<TransposeOptions> problem = shape.get();
   if (!problem)
     return problem.takeError();

@@ -1,6 +1,7 @@
 //===- Tune.cpp - swz tune ------------------------------------------------===//
 
-#include "LaunchFlags.h"
+#include "Tune.h"
+
 #include "RandomArguments.h"
 #include "swz/Runtime/Tuner.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,33 +20,46 @@ static std::string describe(const LayoutVariant &variant) {
       llvm::join(variant.layouts, "; "));
 }
 
-static std::string print(const LayoutVariant &variant) {
+static std::string print(ModuleOp module) {
   std::string text;
   llvm::raw_string_ostream os(text);
-  variant.module.get().print(os);
+  module.print(os, OpPrintingFlags().printNameLocAsPrefix());
   return text + '\n';
 }
 
-static Expected<TimedVariant> timeVariants(ArrayRef<LayoutVariant> variants,
-                                           const LaunchFlags &launchFlags,
-                                           const BindingFlags &flags) {
-  std::unique_ptr<Device> device;
-  if (Error error = Device::openCuda().moveInto(device))
-    return fail("{0}; --list prints the variants without a GPU",
-                llvm::toString(std::move(error)));
+Expected<std::vector<LayoutVariant>>
+listVariants(ModuleOp module, const RunOptions &options, unsigned count) {
+  constexpr unsigned kMaxVariants = 256;
+  if (count < 1 || count > kMaxVariants)
+    return fail("--variants must be from 1 to {0}", kMaxVariants);
+  ArrayRef<int64_t> block = options.launch.block;
+  std::optional<std::vector<LayoutVariant>> variants = listLayoutVariants(
+      module,
+      {options.compile.maxPaddingBytes, {block.begin(), block.end()}, count});
+  if (!variants)
+    return reported();
+  return std::move(*variants);
+}
+
+Expected<ModuleOp> findFastest(Device &gpu, ArrayRef<LayoutVariant> variants,
+                               const RunOptions &options, const Binder &bind,
+                               raw_ostream &log) {
+  CompileOptions how = options.getCompileOptions(gpu);
   std::optional<CompiledModule> compiled =
-      compile(*variants.front().module, device->getCompileOptions());
+      compile(*variants.front().module, how);
   if (!compiled)
     return reported();
   Expected<const KernelInfo &> info =
-      launchFlags.findKernel(compiled->manifest);
+      options.launch.findKernel(compiled->manifest);
   if (!info)
     return info.takeError();
   Trial trial{info->name};
-  if (Error error = launchFlags.getInvocation(*info).moveInto(trial.invocation))
+  trial.options = how;
+  if (Error error =
+          options.launch.getInvocation(*info).moveInto(trial.invocation))
     return error;
   Expected<std::vector<Binding>> bindings =
-      flags.isEmpty() ? bindRandomly(*info) : flags.bind(*info);
+      bind ? bind(*info) : bindRandomly(*info);
   if (!bindings)
     return bindings.takeError();
   for (const Binding &binding : *bindings) {
@@ -55,18 +69,26 @@ static Expected<TimedVariant> timeVariants(ArrayRef<LayoutVariant> variants,
       trial.arrays.back() = binding.array->getBuffer();
   }
 
-  llvm::errs() << llvm::formatv("{0} on {1}{2}\n", info->name,
-                                device->getName(),
-                                flags.isEmpty() ? ", with random arrays" : "");
-  return tuneLayouts(*device, variants, trial, [&](const TimedVariant &timed) {
-    llvm::errs() << llvm::formatv(
-        "[{0}/{1}] {2,8:F4} ms, {3}\n", timed.index + 1, variants.size(),
-        timed.milliseconds, describe(variants[timed.index]));
-  });
+  log << llvm::formatv("{0} on {1}{2}\n", info->name, gpu.getName(),
+                       bind ? "" : ", with random arrays");
+  Expected<TimedVariant> best =
+      tuneLayouts(gpu, variants, trial, [&](const TimedVariant &timed) {
+        log << llvm::formatv("[{0}/{1}] {2,8:F4} ms, {3}\n", timed.index + 1,
+                             variants.size(), timed.milliseconds,
+                             describe(variants[timed.index]));
+      });
+  if (!best)
+    return best.takeError();
+  log << llvm::formatv(
+      "best: [{0}/{1}], {2:F4} ms; {3}\n", best->index + 1, variants.size(),
+      best->milliseconds,
+      best->isChecked ? "all results agree"
+                      : "the results were not compared, since the unchanged "
+                        "kernel's differ from run to run");
+  return *variants[best->index].module;
 }
 
 Error tuneFile(Command &command) {
-  constexpr unsigned kMaxVariants = 256;
   auto &input = command.addInput();
   BindingFlags flags(command);
   LaunchFlags launchFlags(command);
@@ -79,41 +101,43 @@ Error tuneFile(Command &command) {
   auto &lists = command.add<bool>(
       "list", "", "Print every variant, and time none; this needs no GPU");
   auto &output = command.addOutput();
-  command.parse();
+  if (Error error = command.parse())
+    return error;
 
-  if (count < 1 || count > kMaxVariants)
-    return fail("--variants must be from 1 to {0}", kMaxVariants);
-  VariantOptions options{maxPaddingBytes, {}, count};
-  if (Error error = launchFlags.getBlockSize().moveInto(options.blockSize))
+  RunOptions options;
+  options.compile.maxPaddingBytes = maxPaddingBytes;
+  if (Error error = launchFlags.get().moveInto(options.launch))
     return error;
   auto module = command.readModule(input);
   if (!module)
     return module.takeError();
-  std::optional<std::vector<LayoutVariant>> variants =
-      listLayoutVariants(**module, options);
+  Expected<std::vector<LayoutVariant>> variants =
+      listVariants(**module, options, count);
   if (!variants)
-    return reported();
+    return variants.takeError();
   if (lists) {
     std::string all =
         llvm::join(llvm::map_to_vector(*variants,
                                        [](const LayoutVariant &variant) {
                                          return "// " + describe(variant) +
-                                                '\n' + print(variant);
+                                                '\n' + print(*variant.module);
                                        }),
                    "// -----\n");
     return writeFiles({{output, {all}}});
   }
 
-  Expected<TimedVariant> best = timeVariants(*variants, launchFlags, flags);
+  std::unique_ptr<Device> gpu;
+  if (Error error = Device::openCuda().moveInto(gpu))
+    return fail("{0}; --list prints the variants without a GPU",
+                llvm::toString(std::move(error)));
+  Binder bind;
+  if (!flags.isEmpty())
+    bind = [&](const KernelInfo &info) { return flags.bind(info); };
+  Expected<ModuleOp> best =
+      findFastest(*gpu, *variants, options, bind, llvm::errs());
   if (!best)
     return best.takeError();
-  llvm::errs() << llvm::formatv(
-      "best: [{0}/{1}], {2:F4} ms; {3}\n", best->index + 1, variants->size(),
-      best->milliseconds,
-      best->isChecked ? "all results agree"
-                      : "the results were not compared, since the unchanged "
-                        "kernel's differ from run to run");
-  std::string text = print((*variants)[best->index]);
+  std::string text = print(*best);
   return writeFiles({{output, {text}, FileKind::Source}});
 }
 

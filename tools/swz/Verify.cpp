@@ -6,12 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Verify.h"
+
 #include "Comparison.h"
 #include "DataSets.h"
-#include "RunFlags.h"
 #include "llvm/ADT/SetOperations.h"
 
-#include <random>
 #include <set>
 
 namespace mlir::swz {
@@ -39,7 +39,10 @@ enum class Half { Both, First, Second };
 
 class Verifier {
 public:
-  explicit Verifier(Command &command);
+  Verifier(ModuleOp module, const VerifyOptions &options, raw_ostream &results,
+           raw_ostream &diagnostics)
+      : module(module), other(options.against), options(options),
+        results(results), diagnostics(diagnostics) {}
   Error run();
 
 private:
@@ -52,13 +55,9 @@ private:
   Expected<bool> compareOnce(const Pair &pair, const Pair *probe,
                              ArrayRef<Binding> bindings);
 
-  Command &command;
-  cl::opt<std::string> &input;
-  RunFlags flags;
-  cl::opt<std::string> &against;
-  cl::opt<unsigned> &blocks, &seed, &size;
-
-  OwningOpRef<ModuleOp> module, other;
+  ModuleOp module, other;
+  const VerifyOptions &options;
+  raw_ostream &results, &diagnostics;
   std::optional<Programs> cpu, gpu;
   /// For the current kernel: why its reference last failed, whether the
   /// reference has changed any element, and which blocks were compared if not
@@ -70,42 +69,23 @@ private:
 
 } // namespace
 
-Verifier::Verifier(Command &command)
-    : command(command), input(command.addInput()),
-      flags(command,
-            "The CPU, or the GPU for what the CPU cannot run (default)"),
-      against(command.add<std::string>(
-          "against", "file",
-          "Compare with the plain lowering of this file's kernel")),
-      blocks(command.add<unsigned>(
-          "blocks", "n",
-          "On the CPU: how many blocks to run, or 0 for all (default: 3)",
-          cl::init(3))),
-      seed(command.add<unsigned>("seed", "n",
-                                 "Picks the random data and the blocks")),
-      size(command.add<unsigned>("size", "n",
-                                 "Each dynamic extent, and each integer "
-                                 "argument that is not given (default: 75)",
-                                 cl::init(75))) {}
-
 Expected<Programs> Verifier::compileFor(std::unique_ptr<Device> device) {
-  CompileOptions options;
-  if (Error error = flags.getCompileOptions(*device).moveInto(options))
-    return error;
+  CompileOptions how = options.getCompileOptions(*device);
   // Unmerged code is needed only to find races. Unless another file is the
   // reference, the plain lowering already makes every access.
-  options.keepsUnmerged &= static_cast<bool>(other);
-  std::optional<CompiledModule> compiled = compile(*module, options);
+  how.keepsUnmerged &= static_cast<bool>(other);
+  std::optional<CompiledModule> compiled = compile(module, how);
   if (!compiled)
     return reported();
-  options.autoSwizzle = false;
-  options.lowering = Lowering::Plain;
+  how.autoSwizzle = false;
+  how.layouts.clear();
+  how.lowering = Lowering::Plain;
   std::optional<CompiledModule> reference =
-      compile(other ? *other : *module, options);
+      compile(other ? other : module, how);
   if (!reference)
     return reported();
   return Programs{std::move(device), std::move(*compiled),
-                  std::move(*reference), options.math};
+                  std::move(*reference), how.math};
 }
 
 static bool haveSameType(const KernelArgument &a, const KernelArgument &b) {
@@ -120,7 +100,7 @@ Expected<Pair> Verifier::load(const Programs &programs, StringRef name) {
       llvm::none_of(references, [&](const KernelInfo &kernel) {
         return kernel.name == name;
       }))
-    return fail("'{0}' has no kernel @{1}", against.getValue(), name);
+    return fail("'{0}' has no kernel @{1}", options.againstName, name);
   for (auto [code, runnable] :
        {std::pair{&programs.compiled, &pair.compiled},
         std::pair{&programs.reference, &pair.reference}}) {
@@ -128,36 +108,15 @@ Expected<Pair> Verifier::load(const Programs &programs, StringRef name) {
     StringRef own = code->manifest.kernels.size() == 1 ? "" : name;
     if (Error error = pair.device->load(*code, own).moveInto(runnable->kernel))
       return error;
-    if (Error error = flags.launch.getInvocation(runnable->kernel->getInfo())
+    if (Error error = options.launch.getInvocation(runnable->kernel->getInfo())
                           .moveInto(runnable->invocation))
       return error;
   }
   if (!llvm::equal(pair.compiled.kernel->getInfo().arguments,
                    pair.reference.kernel->getInfo().arguments, haveSameType))
     return fail("the arguments of @{0} have other types in '{1}'", name,
-                against.getValue());
+                options.againstName);
   return pair;
-}
-
-/// `count` blocks of `grid`: the first, the last, and then random ones. Empty
-/// for all of them.
-static std::vector<std::array<int64_t, 3>>
-sampleBlocks(const std::array<int64_t, 3> &grid, size_t count, unsigned seed) {
-  int64_t total = llvm::product_of(grid);
-  if (!count || total <= static_cast<int64_t>(count))
-    return {};
-  SetVector<int64_t> numbers;
-  numbers.insert(0);
-  if (count > 1)
-    numbers.insert(total - 1);
-  std::mt19937_64 random(seed);
-  while (numbers.size() < count)
-    numbers.insert(static_cast<int64_t>(random() % total));
-  std::vector<std::array<int64_t, 3>> sample;
-  for (int64_t number : numbers)
-    sample.push_back({number % grid[0], number / grid[0] % grid[1],
-                      number / grid[0] / grid[1]});
-  return sample;
 }
 
 /// Limits `pair` to the sample of blocks, or to its first or its second half.
@@ -168,9 +127,9 @@ void Verifier::chooseBlocks(Pair &pair, Half half) const {
       continue;
     // Samples of different grids cover different parts of the arrays.
     if (pair.compiled.invocation.grid != pair.reference.invocation.grid &&
-        flags.device != DeviceChoice::Cuda)
+        options.device != DeviceChoice::Cuda)
       continue;
-    auto sample = sampleBlocks(*launch.grid, blocks, seed);
+    auto sample = sampleBlocks(*launch.grid, options.blocks, options.seed);
     size_t middle = llvm::divideCeil(sample.size(), 2);
     if (half == Half::First)
       sample.resize(middle);
@@ -219,7 +178,7 @@ Expected<bool> Verifier::compareOnce(const Pair &pair, const Pair *probe,
         "adds floats in no fixed order",
         info.name, change);
   return fail("@{0} differs from {1}: {2}", info.name,
-              other ? "'" + against + "'" : "its plain lowering",
+              other ? "'" + options.againstName + "'" : "its plain lowering",
               comparison.difference);
 }
 
@@ -234,14 +193,14 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
   };
   Pair *onCpu = pair.device == cpu->device.get() ? &pair : probe;
   bool hasRun = false;
-  if (flags.bindings.hasFiles()) {
+  if (options.bind) {
     if (onCpu)
       chooseBlocks(*onCpu, Half::Both);
-    if (Error error = attempt(flags.bindings.bind(info)).moveInto(hasRun))
+    if (Error error = attempt(options.bind(info)).moveInto(hasRun))
       return error;
   } else {
     auto inEither = [&](bool (*test)(ModuleOp)) {
-      return test(*module) || (other && test(*other));
+      return test(module) || (other && test(other));
     };
     DataLimits limits{onCpu != nullptr, inEither(mayLoopOnData),
                       cpu->math != MathMode::Exact ||
@@ -255,11 +214,12 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
     for (Half half : {Half::First, Half::Second}) {
       if (onCpu)
         chooseBlocks(*onCpu, half);
-      for (const RandomData &data : half == Half::First
-                                        ? listWideData(limits, seed, size)
-                                        : listNarrowData(limits, seed, size)) {
+      for (const RandomData &data :
+           half == Half::First
+               ? listWideData(limits, options.seed, options.size)
+               : listNarrowData(limits, options.seed, options.size)) {
         Expected<bool> runs =
-            attempt(bindRandomly(info, data, flags.bindings.getScalars()));
+            attempt(bindRandomly(info, data, options.scalars));
         if (!runs)
           return runs.takeError();
         hasRun |= *runs;
@@ -270,9 +230,9 @@ Error Verifier::compare(Pair &pair, Pair *probe) {
   }
   if (hasRun)
     return Error::success();
-  llvm::errs() << fault << '\n';
-  if (!flags.bindings.hasFiles())
-    llvm::errs()
+  diagnostics << fault << '\n';
+  if (!options.bind)
+    diagnostics
         << "note: that is the plain lowering on random data; if the kernel "
            "needs particular data, give it with --in and --scalar\n";
   return reported();
@@ -310,16 +270,17 @@ Error Verifier::verifyKernel(StringRef name) {
   if (Error error = load(*cpu, name).moveInto(onCpu)) {
     // A `KernelError` here means that the CPU device cannot run one of the ops.
     // A GPU may still be able to.
-    if (!error.isA<KernelError>() || flags.device == DeviceChoice::Cpu)
+    if (!error.isA<KernelError>() || options.device == DeviceChoice::Cpu)
       return error;
     lack = llvm::toString(std::move(error)) + '\n';
   }
-  if (!onCpu || flags.device == DeviceChoice::Cuda) {
+  if (!onCpu || options.device == DeviceChoice::Cuda) {
     if (Error error = loadOnGpu(name).moveInto(onGpu)) {
-      llvm::errs() << lack;
+      diagnostics << lack;
       return error;
     }
-  } else if (Error error = blocks ? checkGrids(*onCpu) : Error::success()) {
+  } else if (Error error =
+                 options.blocks ? checkGrids(*onCpu) : Error::success()) {
     return error;
   }
 
@@ -337,39 +298,78 @@ Error Verifier::verifyKernel(StringRef name) {
   if (!sampled.empty())
     sample = llvm::formatv("{0} of {1} blocks", sampled.size(),
                            llvm::product_of(*launch.grid));
-  llvm::outs() << llvm::formatv("@{0} agrees with {1}: {2} on {3}\n", name,
-                                other ? "'" + against + "'"
-                                      : "its plain lowering",
-                                sample, pair.device->getName());
-  llvm::outs().flush();
+  results << llvm::formatv("@{0} agrees with {1}: {2} on {3}\n", name,
+                           other ? "'" + options.againstName + "'"
+                                 : "its plain lowering",
+                           sample, pair.device->getName());
+  results.flush();
   return Error::success();
 }
 
 Error Verifier::run() {
-  command.parse();
-  if (Error error = command.readModule(input).moveInto(module))
-    return error;
-  if (against.getNumOccurrences())
-    if (Error error = command.readModule(against).moveInto(other))
-      return error;
   if (Error error =
-          compileFor(Device::openCpu({!flags.allowsRaces})).moveInto(cpu))
+          compileFor(Device::openCpu({!options.allowsRaces})).moveInto(cpu))
     return error;
   ArrayRef<KernelInfo> kernels = cpu->compiled.manifest.kernels;
-  if (kernels.empty() || command.isGiven("kernel") ||
-      !flags.bindings.isEmpty()) {
+  if (kernels.empty() || !options.launch.kernel.empty() || options.bind ||
+      !options.scalars.empty()) {
     Expected<const KernelInfo &> chosen =
-        flags.launch.findKernel(cpu->compiled.manifest);
+        options.launch.findKernel(cpu->compiled.manifest);
     if (!chosen)
       return chosen.takeError();
     kernels = *chosen;
   }
   for (const KernelInfo &kernel : kernels)
     if (Error error = verifyKernel(kernel.name))
-      return printLocated(std::move(error));
+      return printLocated(std::move(error), diagnostics);
   return Error::success();
 }
 
-Error verifyFile(Command &command) { return Verifier(command).run(); }
+Error verifyKernels(ModuleOp module, const VerifyOptions &options,
+                    raw_ostream &results, raw_ostream &diagnostics) {
+  return Verifier(module, options, results, diagnostics).run();
+}
+
+Error verifyFile(Command &command) {
+  VerifyOptions options;
+  auto &input = command.addInput();
+  RunFlags flags(command,
+                 "The CPU, or the GPU for what the CPU cannot run (default)");
+  auto &against = command.add<std::string>(
+      "against", "file",
+      "Compare with the plain lowering of this file's kernel");
+  auto &blocks = command.add<unsigned>(
+      "blocks", "n",
+      "On the CPU: how many blocks to run, or 0 for all (default: 3)",
+      cl::init(options.blocks));
+  auto &seed = command.add<unsigned>("seed", "n",
+                                     "Picks the random data and the blocks");
+  auto &size = command.add<unsigned>("size", "n",
+                                     "Each dynamic extent, and each integer "
+                                     "argument that is not given (default: 75)",
+                                     cl::init(options.size));
+  if (Error error = command.parse())
+    return error;
+
+  OwningOpRef<ModuleOp> module, other;
+  if (Error error = command.readModule(input).moveInto(module))
+    return error;
+  if (against.getNumOccurrences())
+    if (Error error = command.readModule(against).moveInto(other))
+      return error;
+  if (Error error = flags.get().moveInto(static_cast<RunOptions &>(options)))
+    return error;
+  options.against = other.get();
+  options.againstName = against;
+  options.blocks = blocks;
+  options.seed = seed;
+  options.size = size;
+  options.scalars = flags.bindings.getScalars();
+  if (flags.bindings.hasFiles())
+    options.bind = [&](const KernelInfo &info) {
+      return flags.bindings.bind(info);
+    };
+  return verifyKernels(*module, options, llvm::outs(), llvm::errs());
+}
 
 } // namespace mlir::swz

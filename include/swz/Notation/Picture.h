@@ -19,6 +19,13 @@ struct PictureOptions {
   std::optional<WarpRequest> access;
 };
 
+/// What `access`, in logical bytes, costs under `layout`. It is an error if the
+/// layout would split it. The shape is limited as for `drawLayout`.
+llvm::Expected<RequestCost> getAccessCost(const Layout &layout,
+                                          int64_t elementBits,
+                                          const WarpRequest &access,
+                                          const BankModel &model = {});
+
 /// Two grids, coloured by bank: which element each physical offset holds, and
 /// which bank holds each element. The shape must be static, with at most 2^18
 /// elements.

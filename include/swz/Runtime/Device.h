@@ -85,6 +85,9 @@ public:
   /// between events, after a batch to warm up.
   llvm::Expected<double> time(Invocation invocation);
 
+  /// The registers of a thread, by a GPU's driver.
+  virtual llvm::Expected<int64_t> countRegisters();
+
 protected:
   Kernel(KernelInfo info, std::string arch)
       : info(std::move(info)), arch(std::move(arch)) {}

@@ -34,6 +34,8 @@ struct Trial {
   Invocation invocation;
   /// For each argument, the bytes that an array starts with, or nothing.
   std::vector<std::optional<ArrayRef<char>>> arrays;
+  /// How to compile the variants, if not by the device's own options.
+  std::optional<CompileOptions> options;
 };
 
 struct TimedVariant {

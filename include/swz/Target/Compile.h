@@ -5,6 +5,7 @@
 
 #include "mlir/IR/BuiltinOps.h"
 #include "swz/Target/Manifest.h"
+#include "swz/Transforms/NamedLayouts.h"
 
 namespace mlir {
 class OpPassManager;
@@ -56,6 +57,12 @@ struct CompileOptions {
   /// `CUDA_HOME`.
   std::string toolkit;
   Lowering lowering = Lowering::Optimized;
+  /// Layouts for shared buffers, which `autoSwizzle` then leaves alone.
+  /// `blockSize` and `maxPaddingBytes` also apply to an "auto" among them.
+  std::vector<NamedLayout> layouts;
+  /// If this names a kernel, `layouts` are not for the buffers of other
+  /// kernels.
+  std::string layoutKernel;
 };
 
 struct CompiledModule {
@@ -69,6 +76,11 @@ struct CompiledModule {
 /// Adds swz, the dialects that kernels are written in, and the interfaces that
 /// `compile` and the pipelines need.
 void registerDialects(DialectRegistry &registry);
+
+/// The first step of `compile`: gives the shared buffers of `module` the
+/// layouts that `layouts` and `autoSwizzle` ask for. Errors go to its context.
+LogicalResult applyLayoutOptions(ModuleOp module,
+                                 const CompileOptions &options);
 
 /// Compiles every `gpu.module` and `gpu.launch` in `module` into one output.
 /// `module` is not changed. Errors go to its context as diagnostics.

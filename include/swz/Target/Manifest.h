@@ -58,6 +58,8 @@ struct KernelArgument {
   bool isNoAlias = false;
   /// For sizes: the index of a parameter that must have the same value.
   std::optional<int64_t> equals;
+  /// For arrays: whether the kernel may read it.
+  bool isRead = true;
 };
 
 /// `multiplier` times the product of some parameters of a kernel, divided by

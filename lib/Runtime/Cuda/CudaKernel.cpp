@@ -25,6 +25,7 @@ public:
   }
 
   Error load(const std::string &code);
+  Expected<int64_t> countRegisters() override;
 
 private:
   using Launcher = function_ref<Error()>;
@@ -62,6 +63,16 @@ Error CudaKernel::load(const std::string &code) {
     return error;
   return device.use("cuModuleGetFunction", &function, module,
                     getInfo().name.c_str());
+}
+
+Expected<int64_t> CudaKernel::countRegisters() {
+  // A value of `CUfunction_attribute`.
+  constexpr int kNumRegisters = 4;
+  int count = 0;
+  if (Error error =
+          device.use("cuFuncGetAttribute", &count, kNumRegisters, function))
+    return error;
+  return count;
 }
 
 /// Raises the kernel's limit on dynamic shared memory. The limit never falls,

@@ -36,6 +36,7 @@ static KernelArgument describeArray(Kind kind, MemRefType type) {
   for (int64_t size : type.getShape())
     argument.shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
   argument.isDense = isRowMajor(type);
+  argument.isRead = false;
   if (!argument.isDense && type.isStrided()) {
     auto ifStatic = [](int64_t number) {
       return ShapedType::isStatic(number) ? std::optional(number)
@@ -79,8 +80,11 @@ static void addUses(Value memref, const BufferAnalysis &buffers,
                   static_cast<int64_t>(stated)});
     bool givesPointer = isa<memref::ExtractAlignedPointerAsIndexOp>(op) &&
                         !onlyComparesPointer(*use, buffers);
-    argument.isWritten |= !isa<MemoryEffectOpInterface>(op) || givesPointer ||
-                          hasEffect<MemoryEffects::Write>(op, use->get());
+    bool isOpaque = !isa<MemoryEffectOpInterface>(op) || givesPointer;
+    argument.isWritten |=
+        isOpaque || hasEffect<MemoryEffects::Write>(op, use->get());
+    argument.isRead |=
+        isOpaque || hasEffect<MemoryEffects::Read>(op, use->get());
   }
 }
 
@@ -103,11 +107,13 @@ static KernelArgument describeTensorMap(BlockArgument value,
   SmallVector<Operation *> users(value.getUsers());
   while (!users.empty()) {
     Operation *user = users.pop_back_val();
-    if (isa<UnrealizedConversionCastOp>(user))
+    if (isa<UnrealizedConversionCastOp>(user)) {
       llvm::append_range(users, user->getUsers());
-    else
-      argument.isWritten |= !isa<nvgpu::TmaAsyncLoadOp, nvgpu::TmaPrefetchOp,
-                                 nvgpu::WarpgroupGenerateDescriptorOp>(user);
+    } else if (!isa<nvgpu::TmaPrefetchOp, nvgpu::WarpgroupGenerateDescriptorOp>(
+                   user)) {
+      argument.isWritten |= !isa<nvgpu::TmaAsyncLoadOp>(user);
+      argument.isRead |= !isa<nvgpu::TmaAsyncStoreOp>(user);
+    }
   }
   return argument;
 }

@@ -1,0 +1,93 @@
+"""Launching again without checking again.
+
+The checks of a launch take longer than the launch itself. Most of them depend only on the arrays' types, shapes,
+strides and devices. So a kernel remembers their outcome, and a later launch only puts in new addresses and numbers.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from swz._binding import IMPLIED, bind, list_disjoint, read_number
+from swz._libraries import Library
+from swz._programs import Launch, Program
+from swz._views import View
+
+
+class Replay:
+    """A launch on a GPU whose arrays were all of one library, and have passed the checks."""
+
+    def __init__(self, program: Program, library: Library, arguments: Sequence[View | int]) -> None:
+        parameters = program.parameters
+        self.enqueue, self.library = program.loaded.enqueue, library
+        self.values, views = bind(parameters, arguments)
+        positions = [position for position, parameter in enumerate(parameters) if parameter["kind"] not in IMPLIED]
+        explicit = list(enumerate(positions))
+        self.numbers = [(index, at, parameters[at]) for index, at in explicit if at not in views]
+        # The kernel's pointer lies some bytes before the array's first element, if the type has an offset.
+        leads = {at: view.address - self.values[at] for at, view in views.items()}
+        self.arrays = [(index, at, leads[at]) for index, at in explicit if at in views]
+        self.written = [
+            (index, views[at]._replace(capsule=None)) for index, at in explicit if parameters[at].get("written")
+        ]
+        self.leader = (self.written or self.arrays)[0][0]
+        # For two pointers: the distances from the first to the second at which their arrays overlap.
+        self.overlaps = []
+        for first, second in list_disjoint(parameters, views):
+            (start, end), (other_start, other_end) = views[first].find_bytes(), views[second].find_bytes()
+            shift = leads[first] - leads[second]
+            self.overlaps.append((first, second, range(shift - (other_end - other_start) + 1, shift + end - start)))
+
+    def launch(self, arguments: Sequence[Any], launch: Launch) -> bool:
+        """Returns False, without launching, if the full checks have something to say about `arguments`."""
+        values, library = self.values.copy(), self.library
+        for index, at, lead in self.arrays:
+            if (address := library.get_address(arguments[index])) <= lead:
+                return False
+            values[at] = address - lead
+        for first, second, distances in self.overlaps:
+            if values[second] - values[first] in distances:
+                return False
+        try:
+            for index, at, parameter in self.numbers:
+                values[at] = read_number(parameter, arguments[index])
+            for index, view in self.written:
+                library.prepare_to_write(arguments[index], view)
+        except (TypeError, ValueError, RuntimeError):
+            return False
+        self.enqueue(values, launch, library.get_stream(arguments[self.leader]) or 0)
+        return True
+
+
+class Replays:
+    """What one kernel remembers of its launches."""
+
+    KEPT = 64
+
+    def __init__(self, arrays: Sequence[int]) -> None:
+        # The indices of the arguments that are arrays.
+        self.arrays = arrays
+        # By the type of an array.
+        self.libraries: dict[type, Library] = {}
+        self.known: dict[Hashable, Replay] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Replays, (self.arrays,)
+
+    def identify(self, arguments: Sequence[Any]) -> Hashable:
+        """None unless all arrays have one type, whose library knows them by sight."""
+        kind = type(arguments[self.arrays[0]])
+        if (library := self.libraries.get(kind)) is None:
+            return None
+        key: list[Hashable] = [kind]
+        for index in self.arrays:
+            if type(array := arguments[index]) is not kind or (own := library.identify(array)) is None:
+                return None
+            key.append(own)
+        return tuple(key)
+
+    def add(self, program: Program, library: Library, arguments: Sequence[Any], checked: Sequence[View | int]) -> None:
+        self.libraries[type(arguments[self.arrays[0]])] = library
+        if (key := self.identify(arguments)) is not None:
+            if len(self.known) >= self.KEPT:
+                self.known.clear()
+            self.known[key] = Replay(program, library, checked)
