@@ -45,17 +45,7 @@ static void absorbView(RewriterBase &rewriter, Value buffer) {
   MemRefType seen = getMemRefType(last->getResult(0));
   MemRefType type = takesEncoding ? seen : cast<MemRefType>(seen.clone(*shape));
 
-  Operation *allocation = buffer.getDefiningOp();
-  for (Operation *user : llvm::make_early_inc_range(buffer.getUsers()))
-    if (isa<memref::PrefetchOp>(user))
-      rewriter.eraseOp(user);
-  rewriter.modifyOpInPlace(allocation, [&] {
-    if (auto onHeap = dyn_cast<memref::AllocOp>(allocation))
-      onHeap.getDynamicSizesMutable().clear();
-    else
-      cast<memref::AllocaOp>(allocation).getDynamicSizesMutable().clear();
-    buffer.setType(type);
-  });
+  setStaticType(rewriter, buffer, type);
   rewriter.setInsertionPoint(last);
   rewriter.replaceOp(last, rewriter.createOrFold<memref::CastOp>(last->getLoc(),
                                                                  seen, buffer));

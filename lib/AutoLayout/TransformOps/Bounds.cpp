@@ -114,6 +114,22 @@ memref::ViewOp getWholeView(Value bytes) {
   return view && isZeroInteger(view.getByteShift()) ? view : nullptr;
 }
 
+void setStaticType(RewriterBase &rewriter, Value buffer, MemRefType type) {
+  // A prefetch of bytes has indices that do not fit the view's type.
+  if (getWholeView(buffer))
+    for (Operation *user : llvm::make_early_inc_range(buffer.getUsers()))
+      if (isa<memref::PrefetchOp>(user))
+        rewriter.eraseOp(user);
+  Operation *allocation = buffer.getDefiningOp();
+  rewriter.modifyOpInPlace(allocation, [&] {
+    if (auto onHeap = dyn_cast<memref::AllocOp>(allocation))
+      onHeap.getDynamicSizesMutable().clear();
+    else
+      cast<memref::AllocaOp>(allocation).getDynamicSizesMutable().clear();
+    buffer.setType(type);
+  });
+}
+
 llvm::Error boundMemRef(RewriterBase &rewriter, Value buffer) {
   Operation *allocation = buffer.getDefiningOp();
   if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(allocation))
@@ -144,17 +160,7 @@ llvm::Error boundMemRef(RewriterBase &rewriter, Value buffer) {
       uses.push_back(&use);
   }
 
-  if (view)
-    for (Operation *user : llvm::make_early_inc_range(buffer.getUsers()))
-      if (isa<memref::PrefetchOp>(user))
-        rewriter.eraseOp(user);
-  rewriter.modifyOpInPlace(allocation, [&] {
-    if (auto onHeap = dyn_cast<memref::AllocOp>(allocation))
-      onHeap.getDynamicSizesMutable().clear();
-    else
-      cast<memref::AllocaOp>(allocation).getDynamicSizesMutable().clear();
-    buffer.setType(type.clone(*bounds));
-  });
+  setStaticType(rewriter, buffer, cast<MemRefType>(type.clone(*bounds)));
   rewriter.setInsertionPointAfter(tile);
   SmallVector<OpFoldResult> zeros(sizes.size(), rewriter.getIndexAttr(0));
   SmallVector<OpFoldResult> ones(sizes.size(), rewriter.getIndexAttr(1));

@@ -37,6 +37,10 @@ Operation *getOnlyUser(Value memref);
 /// nothing else accesses `bytes`.
 memref::ViewOp getWholeView(Value bytes);
 
+/// Makes the allocation `buffer` one of the static `type`. The caller must
+/// update its users, or its whole view.
+void setStaticType(RewriterBase &rewriter, Value buffer, MemRefType type);
+
 /// If `buffer` is an allocation, or one with a whole view, whose dynamic
 /// extents have bounds, gives the allocation that static shape and erases the
 /// view.
