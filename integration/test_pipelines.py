@@ -219,7 +219,7 @@ def scripted(source, steps):
         ("i32", (100,), (3,), (70,), (72,), 40, 0),
     ],
 )
-def test_a_distributed_copy_pads_its_tile(swz_opt, launch, device, element, array, start, sizes, box, threads, padding):
+def test_a_converted_copy_pads_its_tile(swz_opt, launch, device, element, array, start, sizes, box, threads, padding):
     def memref(shape, more=""):
         return f"memref<{'x'.join(map(str, shape))}x{element}{more}>"
 
@@ -235,17 +235,43 @@ def test_a_distributed_copy_pads_its_tile(swz_opt, launch, device, element, arra
       %part = memref.subview %in{list(start)} {list(sizes)} {ones} : {given} to {part}
       %corner = memref.subview %tile{[0] * len(box)} {list(sizes)} {ones} : {tile} to {corner}
       memref.copy %part, %corner : {part} to {corner}
-      gpu.barrier
       memref.copy %tile, %out : {tile} to {memref(box)}"""
-    steps = """%copies = transform.structured.match ops{["memref.copy"]} in %root : (!op) -> !op
-      transform.swz.distribute_copy %copies {alignment = 16} : (!op) -> ()
-      %kernel = transform.structured.match ops{["gpu.func"]} in %root : (!op) -> !op
-      %async = transform.nvgpu.create_async_groups %kernel : (!op) -> !op"""
+    steps = "%copies = transform.swz.convert_copies %root {alignment = 16} : (!op) -> !op"
     source = scripted(kernel(f"%in: {given}, %out: {memref(box)}", body, threads), steps)
     data = random_bits(array, element)
     expected = np.full(box, padding, data.dtype)
     expected[tuple(map(slice, sizes))] = data[tuple(map(slice, start, np.add(start, sizes)))]
     assert same_bits(launch(source, device, [data], 1, "--assert-facts")[0], expected)
+
+
+@pytest.mark.parametrize(("stages", "rows"), [(0, 20), (2, 3), (2, 20), (3, 8), (4, 45)])
+def test_converted_copies_have_their_barriers(swz_opt, launch, device, stages, rows):
+    """Transposes bands of 8 rows through two tiles, with no barrier in the source, and with or without stages."""
+    band, tile, flipped = "memref<?x40xf32, strided<[40, 1], offset: ?>>", "memref<?x40xf32, 3>", "memref<40x?xf32, 3>"
+    given, out = f"memref<{rows}x40xf32>", f"memref<40x{rows}xf32>"
+    columns = f"memref<40x?xf32, strided<[{rows}, 1], offset: ?>>"
+    body = f"""%c0 = arith.constant 0 : index
+      %c8 = arith.constant 8 : index
+      %rows = arith.constant {rows} : index
+      scf.for %top = %c0 to %rows step %c8 {{
+        %n = affine.min affine_map<(top) -> (8, {rows} - top)>(%top)
+        %first = memref.alloc(%n) : {tile}
+        %second = memref.alloc(%n) : {flipped}
+        %band = memref.subview %in[%top, 0] [%n, 40] [1, 1] : {given} to {band}
+        %columns = memref.subview %out[0, %top] [40, %n] [1, 1] : {out} to {columns}
+        linalg.copy ins(%band : {band}) outs(%first : {tile})
+        linalg.transpose ins(%first : {tile}) outs(%second : {flipped}) permutation = [1, 0]
+        memref.copy %second, %columns : {flipped} to {columns}
+      }}"""
+    steps = f"""%tiles = transform.structured.match ops{{["memref.alloc"]}} in %root : (!op) -> !op
+      %bounded = transform.swz.set_encoding %tiles {{encoding = #swz.xor<Swizzle<2, 0, 3>>}} : (!op) -> !op
+      %copies = transform.swz.convert_copies %root : (!op) -> !op
+      %loop = transform.structured.match ops{{["scf.for"]}} in %root : (!op) -> !op
+      {f"transform.swz.pipeline_copies %loop {{stages = {stages}}} : (!op) -> ()" * bool(stages)}"""
+    source = scripted(kernel(f"%in: {given}, %out: {out}", body, 96), steps)
+    assert "linalg." not in source and ("swz.copy async" in source) == bool(stages)
+    data = random_bits((rows, 40), "f32")
+    assert same_bits(launch(source, device, [data])[0], data.T)
 
 
 def test_a_ragged_tile_gets_a_chosen_layout(swz_opt, launch, device):

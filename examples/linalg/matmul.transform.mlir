@@ -11,32 +11,11 @@ module attributes {transform.with_named_sequence} {
     transform.include @distribute failures(propagate) (%host) : (!op) -> ()
     %mapped = transform.structured.match ops{["func.func"]} in %module : (!op) -> !op
     %vectorized = transform.include @vectorize failures(propagate) (%mapped) : (!op) -> !op
-    %pipelined = transform.include @pipeline failures(propagate) (%vectorized) : (!op) -> !op
-
-    // The schedule fails if any access to the tiles has a bank conflict. It skips that check where the count is not
-    // exact, and where C has a tile, whose ragged rows may have to be copied element by element.
-    %wavefronts, %ideal = transform.include @count failures(suppress) (%pipelined) : (!op) -> (!count, !count)
-    transform.match.param.cmpi eq %wavefronts, %ideal : !count
-
+    %expanded = transform.swz.expand_copies %vectorized : (!op) -> !op
     // 96 KiB of tiles can only be dynamic shared memory.
-    %packed = transform.swz.pack_shared_memory %pipelined : (!op) -> !op
+    %packed = transform.swz.pack_shared_memory %expanded : (!op) -> !op
     %lowered = transform.swz.lower %packed : (!op) -> !op
     transform.yield
-  }
-
-  transform.named_sequence @count(%function: !op {transform.readonly}) -> (!count, !count) {
-    %wavefronts, %ideal = transform.include @count_if_c_has_no_tile failures(propagate) (%function) : (!op) -> (!count, !count)
-    transform.yield %wavefronts, %ideal : !count, !count
-  }
-
-  transform.named_sequence @count_if_c_has_no_tile(%function: !op {transform.readonly}) -> (!count, !count) {
-    %c_tile = transform.structured.match ops{["memref.alloc"]}
-        filter_result_type = memref<128x128xf32, #chunks_of_8, #gpu.address_space<workgroup>> in %function : (!op) -> !op
-    %tiles = transform.num_associations %c_tile : (!op) -> !count
-    %none = transform.param.constant 0 : i64 -> !count
-    transform.match.param.cmpi eq %tiles, %none : !count
-    %wavefronts, %ideal = transform.swz.wavefronts %function : (!op) -> (!count, !count)
-    transform.yield %wavefronts, %ideal : !count, !count
   }
 
   transform.named_sequence @simplify(%function: !op {transform.readonly}) {
@@ -74,35 +53,22 @@ module attributes {transform.with_named_sequence} {
     %launch = transform.gpu.map_forall_to_blocks %host generate_gpu_launch : (!op) -> !op
     %allocations = transform.structured.match ops{["memref.alloc"]} in %launch : (!op) -> !op
     %encoded = transform.swz.set_encoding %allocations {encoding = #chunks_of_8} : (!op) -> !op
-
+    %copies = transform.swz.convert_copies %launch {alignment = 16} : (!op) -> !op
     // There is no loop if K is 64 or less.
     %loops = transform.structured.match ops{["scf.for"]} in %launch : (!op) -> !op
-    transform.foreach %loops : !op {
-    ^bb0(%loop: !op):
-      %tiles = transform.structured.match ops{["memref.alloc"]} in %loop : (!op) -> !op
-      %stages = transform.swz.multibuffer %tiles {factor = 3, skip_analysis} : (!op) -> !op
-    }
+    transform.swz.pipeline_copies %loops {stages = 3} : (!op) -> ()
 
-    // An iteration refills the stage that the last one read, so one barrier guards both that and the new tiles.
     %step = transform.structured.match ops{["linalg.matmul"]} in %launch : (!op) -> !op
-    %barrier = transform.swz.insert_barrier %step {before} : (!op) -> !op
     %patch, %warps = transform.structured.tile_using_forall %step tile_sizes [64, 64]
         (mapping = [#gpu.warp<linear_dim_1>, #gpu.warp<linear_dim_0>]) : (!op) -> (!op, !op)
     %mapped = transform.gpu.map_nested_forall_to_threads %launch block_dims = [128, 1, 1]
         sync_after_distribute = false : (!op) -> !op
-
-    // The memref.copy ops move a ragged C into its tile and out again.
-    %c_copies = transform.structured.match ops{["memref.copy"]} in %mapped : (!op) -> !op
-    %c_in, %c_out = transform.split_handle %c_copies : (!op) -> (!op, !op)
-    %filled = transform.swz.insert_barrier %c_in : (!op) -> !op
-    %summed = transform.swz.insert_barrier %c_out {before} : (!op) -> !op
-    %copies = transform.structured.match ops{["linalg.copy", "memref.copy"]} in %mapped : (!op) -> !op
-    transform.swz.distribute_copy %copies {alignment = 16} : (!op) -> ()
     transform.yield
   }
 
   // Cuts a warp's patch into the fragments of mma.sync, and keeps its sums in registers.
   transform.named_sequence @vectorize(%host: !op {transform.consumed}) -> !op {
+    transform.include @simplify failures(propagate) (%host) : (!op) -> ()
     %vectors = transform.structured.vectorize_children_and_apply_patterns %host
         {fold_type_extensions_into_contract} : (!op) -> !op
     transform.apply_patterns to %vectors { transform.apply_patterns.memref.fold_memref_alias_ops } : !op
@@ -123,30 +89,5 @@ module attributes {transform.with_named_sequence} {
     %bytes = transform.param.constant 8 : i64 -> !count
     transform.annotate %pairs "alignment" = %bytes : !op, !count
     transform.yield %fragments : !op
-  }
-
-  transform.named_sequence @pipeline_loop(%loop: !op {transform.consumed}) {
-    %branches = transform.structured.match ops{["scf.if"]} in %loop : (!op) -> !op
-    %count = transform.num_associations %branches : (!op) -> !count
-    %none = transform.param.constant 0 : i64 -> !count
-    transform.match.param.cmpi eq %count, %none : !count
-    %ahead = transform.nvgpu.pipeline_shared_memory_copies failures(propagate) %loop {depth = 2, peel_epilogue} : (!op) -> !op
-    transform.yield
-  }
-
-  transform.named_sequence @pipeline(%host: !op {transform.consumed}) -> !op {
-    %async = transform.nvgpu.create_async_groups %host {bypass_l1} : (!op) -> !op
-    transform.include @simplify failures(propagate) (%async) : (!op) -> ()
-    %loops = transform.structured.match ops{["scf.for"]} in %async : (!op) -> !op
-    // Upstream can pipeline a loop only if it has constant bounds, no branch and some cp.async. Others stay as they are.
-    transform.sequence %loops : !op failures(suppress) {
-    ^bb0(%all: !op):
-      transform.foreach %all : !op {
-      ^bb0(%loop: !op):
-        transform.include @pipeline_loop failures(propagate) (%loop) : (!op) -> ()
-      }
-    }
-    transform.include @simplify failures(propagate) (%async) : (!op) -> ()
-    transform.yield %async : !op
   }
 }

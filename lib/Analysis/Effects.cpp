@@ -53,4 +53,13 @@ Effects getEffects(Operation *op) {
   return result;
 }
 
+Operation *findPreviousEffect(Operation *op,
+                              function_ref<bool(Operation *)> matters) {
+  Operation *before = op->getPrevNode();
+  while (before &&
+         (isMemoryEffectFree(before) || (matters && !matters(before))))
+    before = before->getPrevNode();
+  return before;
+}
+
 } // namespace mlir::swz

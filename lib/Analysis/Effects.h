@@ -24,6 +24,11 @@ bool isBlockBarrier(Operation *op);
 /// What `op` itself does. The ops in its regions have effects of their own.
 Effects getEffects(Operation *op);
 
+/// The nearest op before `op` in its block that has a memory effect, or null.
+/// With `matters`, it passes over the ops for which that is false.
+Operation *findPreviousEffect(Operation *op,
+                              function_ref<bool(Operation *)> matters = {});
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_ANALYSIS_EFFECTS_H

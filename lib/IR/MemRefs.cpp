@@ -22,6 +22,14 @@ static int64_t multiplySizes(int64_t a, int64_t b) {
       std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(a, b), kHugeSize));
 }
 
+bool isGlobalOrShared(MemRefType type) {
+  Attribute space = type.getMemorySpace();
+  if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
+    return named.getValue() != gpu::AddressSpace::Private;
+  auto number = dyn_cast_if_present<IntegerAttr>(space);
+  return !space || isShared(type) || (number && number.getValue().ule(1));
+}
+
 int64_t countElements(ShapedType type) {
   return llvm::accumulate(type.getShape(), int64_t{1}, multiplySizes);
 }

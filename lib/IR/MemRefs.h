@@ -22,6 +22,9 @@ inline MemRefType getMemRefType(Value value) {
 /// Whether `type` is a memref in workgroup memory, however that is spelled.
 bool isShared(Type type);
 
+/// Whether every thread of a block sees the same elements through `type`.
+bool isGlobalOrShared(MemRefType type);
+
 /// The elements of a `type` with a static shape, up to `kHugeSize`.
 int64_t countElements(ShapedType type);
 

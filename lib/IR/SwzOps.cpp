@@ -3,7 +3,6 @@
 #include "swz/IR/SwzOps.h"
 
 #include "IR/MemRefs.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -49,15 +48,6 @@ LogicalResult AllocTensorOp::verify() {
     return emitOpError("needs an operand for each of its ")
            << buffer.getNumDynamicDims() << " dynamic extents";
   return success();
-}
-
-/// Whether every thread of a block sees the same elements through `type`.
-static bool isGlobalOrShared(MemRefType type) {
-  Attribute space = type.getMemorySpace();
-  if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
-    return named.getValue() != gpu::AddressSpace::Private;
-  auto number = dyn_cast_if_present<IntegerAttr>(space);
-  return !space || isShared(type) || (number && number.getValue().ule(1));
 }
 
 LogicalResult CopyOp::verify() {

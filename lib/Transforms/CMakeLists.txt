@@ -7,6 +7,8 @@ swz_add_library(Core
   Addresses/Splitter.cpp
   AlignAccesses.cpp
   Aligner.cpp
+  Copies/Convert.cpp
+  Copies/ConvertBarriers.cpp
   Copies/Copies.cpp
   Copies/Cost.cpp
   Copies/Emitter.cpp

@@ -19,6 +19,10 @@ class Swz_Pass<string name, list<string> moreDialects = []> : Pass<name> {
 def Swz_AssertFactsOption : Option<"assertFacts", "assert-facts", "bool", "false",
     "Write each fact that the pass relies on as a cf.assert">;
 
+def Swz_ConvertCopiesOption : Option<"convert", "convert", "bool", "false",
+    "First turn upstream's copies to and from shared memory into swz.copy, "
+    "with barriers">;
+
 def LowerPass : Swz_Pass<"swz-lower", ["::mlir::cf::ControlFlowDialect"]> {
   let summary = "Rewrite accesses to swizzled memrefs into XOR arithmetic";
   let description = [{
@@ -86,7 +90,8 @@ def ExpandCopiesPass : Swz_Pass<"swz-expand-copies"> {
     Option<"marks", "marks", "bool", "false",
            "Mark where each copy starts and ends, for the CPU device">,
     Option<"rank", "rank", "unsigned", "0",
-           "For experiments: pass over this many of the cheapest plans">
+           "For experiments: pass over this many of the cheapest plans">,
+    Swz_ConvertCopiesOption
   ];
 }
 

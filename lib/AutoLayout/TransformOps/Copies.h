@@ -8,15 +8,10 @@
 
 namespace mlir::swz {
 
-/// Fails, with the reason, unless `op` is a `linalg.copy` or `memref.copy`
-/// between strided memrefs of one element type. Its operands are the source and
-/// the target.
-llvm::Error checkCopy(Operation *op);
-
-/// Replaces `copy` by code in which each thread of the block copies a part. The
-/// arrays outside shared memory start at multiples of `alignment` bytes.
-llvm::Error distributeCopy(RewriterBase &rewriter, Operation *copy,
-                           int64_t alignment);
+/// Gives `stages` to the tiles that the `swz.copy` ops at the start of `loop`
+/// fill, and starts those copies `stages - 1` iterations ahead.
+llvm::Error pipelineCopies(RewriterBase &rewriter, Operation *loop,
+                           unsigned stages);
 
 /// Replaces `copies`, from global memory into tiles, by TMA loads and waits.
 /// Changes nothing if one of them cannot be replaced.

@@ -9,15 +9,18 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Effects.h"
 #include "Analysis/HardwareTile.h"
 #include "Analysis/Overlap.h"
 #include "Analysis/ThreadNumber.h"
+#include "Analysis/Uniformity.h"
 #include "AutoLayout/TransformOps/Allocations.h"
 #include "AutoLayout/TransformOps/Copies.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "swz/IR/SwzOps.h"
 
 using llvm::Error;
@@ -36,6 +39,26 @@ struct TmaCopy {
 };
 
 } // namespace
+
+static Error checkCopy(Operation *op, AccessPlanner &planner) {
+  UniformityAnalysis uniformity(planner.getBuffers(), planner.getBits());
+  if (uniformity.getReach(op) == Uniformity::Varying)
+    return fail("all threads of the block must reach this copy, but a loop or "
+                "a branch around it depends on the thread's id");
+  auto isStrided = [](Type type) {
+    auto memref = dyn_cast<MemRefType>(type);
+    return memref && memref.getRank() && memref.isStrided();
+  };
+  if (!isa<linalg::CopyOp, memref::CopyOp>(op) ||
+      !llvm::all_of(op->getOperandTypes(), isStrided))
+    return fail("'{0}' is no copy between strided memrefs", op->getName());
+  Type element = getElementTypeOrSelf(op->getOperand(0));
+  if (element != getElementTypeOrSelf(op->getOperand(1)) ||
+      !packsLikeMemory(element))
+    return fail(
+        "this copy needs one element type of whole bytes on both sides");
+  return Error::success();
+}
 
 static Error findArray(TmaCopy &copy, gpu::LaunchOp launch) {
   copy.array = copy.op->getOperand(0);
@@ -63,7 +86,7 @@ static Error findArray(TmaCopy &copy, gpu::LaunchOp launch) {
 }
 
 static Expected<TmaCopy> describeCopy(Operation *op, AccessPlanner &planner) {
-  if (Error error = checkCopy(op))
+  if (Error error = checkCopy(op, planner))
     return error;
   auto launch = op->getParentOfType<gpu::LaunchOp>();
   MemRefType slice = getMemRefType(op->getOperand(1));
@@ -180,10 +203,7 @@ static void rewriteRun(RewriterBase &rewriter, ArrayRef<TmaCopy> run) {
 /// Whether `next` can start together with the copies in `run`.
 static bool continuesRun(ArrayRef<TmaCopy> run, Operation *next,
                          const BufferAnalysis &buffers) {
-  Operation *before = next->getPrevNode();
-  while (before && isMemoryEffectFree(before))
-    before = before->getPrevNode();
-  return before == run.back().op &&
+  return findPreviousEffect(next) == run.back().op &&
          llvm::none_of(run, [&](const TmaCopy &copy) {
            return mayOverlap(copy.op->getOperand(1), next->getOperand(1),
                              buffers);

@@ -6,6 +6,7 @@
 #include "Conflicts/TracedModule.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
+#include "Transforms/Copies/Convert.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -108,15 +109,53 @@ DiagnosedSilenceableFailure SwzMultiBufferOp::apply(TransformRewriter &rewriter,
   return DiagnosedSilenceableFailure::success();
 }
 
+void SwzConvertCopiesOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  onlyReadsHandle(getTargetMutable(), effects);
+  producesHandle(getOperation()->getOpResults(), effects);
+  modifiesPayload(effects);
+}
+
+/// States `bytes` as the alignment of each array argument that has none.
+static void alignArguments(RewriterBase &rewriter, FunctionOpInterface function,
+                           IntegerAttr bytes) {
+  StringRef name = LLVM::LLVMDialect::getAlignAttrName();
+  rewriter.modifyOpInPlace(function, [&] {
+    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+      if (isa<MemRefType>(type) && !function.getArgAttr(index, name))
+        function.setArgAttr(index, name, bytes);
+  });
+}
+
 DiagnosedSilenceableFailure
-SwzDistributeCopyOp::apply(TransformRewriter &rewriter, TransformResults &,
+SwzConvertCopiesOp::apply(TransformRewriter &rewriter,
+                          TransformResults &results, TransformState &state) {
+  llvm::Expected<SmallVector<CopyOp>> copies =
+      convertCopies(rewriter, getOutermostOp(state.getTopLevel()),
+                    llvm::to_vector(state.getPayloadOps(getTarget())));
+  if (!copies)
+    return refuse(*this, copies.takeError(), getLoc());
+  for (CopyOp copy : *copies)
+    if (auto function = copy->getParentOfType<FunctionOpInterface>();
+        function && getAlignment())
+      alignArguments(rewriter, function, getAlignmentAttr());
+  results.set(cast<OpResult>(getCopies()), *copies);
+  return DiagnosedSilenceableFailure::success();
+}
+
+void SwzPipelineCopiesOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  onlyReadsHandle(getTargetMutable(), effects);
+  modifiesPayload(effects);
+}
+
+DiagnosedSilenceableFailure
+SwzPipelineCopiesOp::apply(TransformRewriter &rewriter, TransformResults &,
                            TransformState &state) {
-  for (Operation *copy : llvm::to_vector(state.getPayloadOps(getTarget()))) {
-    Location loc = copy->getLoc();
-    if (llvm::Error error = distributeCopy(
-            rewriter, copy, static_cast<int64_t>(getAlignment())))
-      return refuse(*this, std::move(error), loc);
-  }
+  LayoutChange change(state.getTopLevel());
+  for (Operation *loop : llvm::to_vector(state.getPayloadOps(getTarget())))
+    if (llvm::Error error = pipelineCopies(rewriter, loop, getStages()))
+      return refuse(*this, std::move(error), loop->getLoc());
   return DiagnosedSilenceableFailure::success();
 }
 
@@ -194,6 +233,16 @@ SwzChooseLayoutsOp::apply(TransformRewriter &rewriter,
                      {getRemarks(), static_cast<unsigned>(getMaxPaddingBytes()),
                       llvm::to_vector_of<unsigned>(getBlockSize())}),
                  results, state);
+}
+
+DiagnosedSilenceableFailure SwzExpandCopiesOp::apply(TransformRewriter &,
+                                                     TransformResults &results,
+                                                     TransformState &state) {
+  ExpandCopiesPassOptions options;
+  options.remarks = getRemarks();
+  if (std::optional<StringRef> arch = getArch())
+    options.arch = arch->str();
+  return runPass(*this, createExpandCopiesPass(options), results, state);
 }
 
 DiagnosedSilenceableFailure

@@ -78,31 +78,54 @@ def SwzMultiBufferOp : Swz_TransformOp<"multibuffer", [
   let results = (outs TransformHandleTypeInterface:$transformed);
 }
 
-def SwzDistributeCopyOp : Swz_TransformOp<"distribute_copy", [
-    FunctionalStyleTransformOpTrait, MemoryEffectsOpInterface]> {
-  let summary = "Distributes a copy over the threads of its block";
+def SwzConvertCopiesOp : Swz_TransformOp<"convert_copies", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Turns the copies of promotion into swz.copy, with barriers";
   let description = [{
-    `target` is `linalg.copy` or `memref.copy` ops that all threads of a block reach,
-    and is consumed. Each thread gets transfers of up to 16 bytes, which
-    `transform.nvgpu.create_async_groups` can turn into `cp.async`. No barrier is added.
+    `target` is kernels or ops around them. Each `memref.copy`, `linalg.copy`,
+    `linalg.transpose` or equivalent `linalg.generic` in them that fills or drains
+    shared memory becomes a `swz.copy`. A `linalg.fill` of the tile before such a copy
+    becomes its fill value. A `gpu.barrier` goes between each new copy and any access
+    that may conflict with it, unless one is there already. The result is the new copies.
 
-    `alignment` promises that the arrays outside shared memory start at a multiple
-    of that many bytes. The transfers are narrower where an offset, a stride or a row's
-    length is not provably aligned. Dynamic strides are tested at run time.
+    A copy stays as it is unless all threads of the block provably run it on the same
+    views. So map loops to blocks first, and do not tile the copies for threads. `target`
+    can also be the copies themselves. One that stays is then a silenceable failure.
 
-    The extents may be dynamic, if they have constant upper bounds. A bufferized
-    `tensor.pad` is a `linalg.fill` of a tile and a copy into part of it. The two become
-    one pass over the tile.
-
-    It is a silenceable failure if the block size is not constant.
+    `alignment` promises that the array arguments of the function around each copy
+    start at a multiple of that many bytes. It becomes their `llvm.align`.
 
     ```text
-    transform.swz.distribute_copy %copies {alignment = 16} : (!transform.any_op) -> ()
+    %copies = transform.swz.convert_copies %launch {alignment = 16}
+        : (!transform.any_op) -> !transform.any_op
     ```
   }];
   let arguments = (ins TransformHandleTypeInterface:$target,
-                       DefaultValuedOptionalAttr<ConfinedAttr<I64Attr,
-                           [IntPositive, Swz_PowerOfTwo]>, "1">:$alignment);
+                       OptionalAttr<ConfinedAttr<I64Attr,
+                           [IntPositive, Swz_PowerOfTwo]>>:$alignment);
+  let results = (outs TransformHandleTypeInterface:$copies);
+}
+
+def SwzPipelineCopiesOp : Swz_TransformOp<"pipeline_copies", [
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
+  let summary = "Fills a loop's tiles some iterations ahead";
+  let description = [{
+    `target` is `scf.for` loops that start with `swz.copy` ops from global memory into
+    tiles that the loop allocates. Each tile gets `stages` stages, as from
+    `transform.swz.multibuffer`. The copies become asynchronous, and start `stages - 1`
+    iterations ahead. One wait and one barrier replace the barriers around them. The
+    loop's bounds may be dynamic.
+
+    It is a silenceable failure if a copy depends on a loop-carried value, or if the
+    loop may write the array that a copy reads. Different arguments of a function are
+    taken not to overlap.
+
+    ```text
+    transform.swz.pipeline_copies %loop {stages = 3} : (!transform.any_op) -> ()
+    ```
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target,
+                       ConfinedAttr<I64Attr, [IntMinValue<2>, IntMaxValue<64>]>:$stages);
 }
 
 def SwzRewriteCopyAsTmaOp : Swz_TransformOp<"rewrite_copy_as_tma", [
@@ -160,6 +183,17 @@ def SwzChooseLayoutsOp : Swz_PassOp<"choose_layouts"> {
                            [IntNonNegative, IntMaxValue<0xffffffff>]>, "0">:$max_padding_bytes,
                        DefaultValuedOptionalAttr<DenseI32ArrayAttr, "{}">:$block_size,
                        UnitAttr:$remarks);
+}
+
+def SwzExpandCopiesOp : Swz_PassOp<"expand_copies"> {
+  let summary = "Runs swz-expand-copies";
+  let description = [{
+    `target` is modules, `gpu.module`s or functions, and is consumed; the result is
+    the same ops. The attributes are the options of the pass, but it makes remarks
+    only if asked.
+  }];
+  let arguments = (ins TransformHandleTypeInterface:$target,
+                       OptionalAttr<StrAttr>:$arch, UnitAttr:$remarks);
 }
 
 def SwzPackSharedMemoryOp : Swz_PassOp<"pack_shared_memory"> {

@@ -3,6 +3,7 @@
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "Layout/Hardware.h"
+#include "Transforms/Copies/Convert.h"
 #include "Transforms/Copies/Copies.h"
 #include "swz/Transforms/Passes.h"
 
@@ -37,6 +38,8 @@ struct ExpandCopiesPass : impl::ExpandCopiesPassBase<ExpandCopiesPass> {
     if (!target)
       return target.takeError();
     IRRewriter rewriter(&getContext());
+    if (convert)
+      llvm::cantFail(convertCopies(rewriter, getOperation(), getOperation()));
     llvm::Expected<SmallVector<ExpandedCopy>> copies = expandCopies(
         rewriter, getOperation(),
         {target->version, /*ignoresConflicts=*/false, plain, marks, rank});
