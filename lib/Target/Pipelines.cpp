@@ -90,9 +90,10 @@ static void addDevicePasses(OpPassManager &pm, const CompileOptions &options) {
 
 void addNvvmPasses(OpPassManager &pm, const CompileOptions &options,
                    bool dropsHost, bool skipsMerging) {
+  // The code that is not merged is the one that the CPU device checks.
   pm.addPass(createExpandCopiesPass({options.arch, /*remarks=*/false,
                                      options.lowering == Lowering::Plain,
-                                     /*marks=*/false}));
+                                     /*marks=*/skipsMerging}));
   pm.addPass(createPackSharedMemoryPass({kMaxStaticSharedBytes}));
   bool assertsFacts = options.lowering == Lowering::Asserting;
   if (options.lowering != Lowering::Plain)

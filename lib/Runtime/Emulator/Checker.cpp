@@ -71,7 +71,9 @@ void Checker::reportRace(const AccessSite &site, const Thread &thread,
                          const Allocation &array,
                          const RaceDetector::Race &race) {
   const RaceDetector::Event &rival = race.rival;
-  std::string other = nameThread(rival.thread);
+  std::string other = rival.copy && rival.time != RaceDetector::kInFlight
+                          ? "a swz.copy"
+                          : nameThread(rival.thread);
   fault(thread, site.loc,
         llvm::formatv(
             "is in a race: it {0} byte {1} of {2} {3}", getVerb(site),
@@ -135,7 +137,7 @@ bool Checker::check(const AccessSite &site, Thread &thread, const char *base,
     stores.push_back(
         {&site, &thread, array, offset, {address, address + bytes}});
   else if (auto race = races.access(*array->history, site, thread.number,
-                                    offset, bytes))
+                                    thread.blockCopy, offset, bytes))
     reportRace(site, thread, *array, *race);
   return !error;
 }
@@ -147,7 +149,8 @@ void Checker::finishStores() {
     };
     if (auto race = races.access(
             *store.array->history, *store.site, store.thread->number,
-            store.offset, static_cast<int64_t>(store.before.size()), changes);
+            store.thread->blockCopy, store.offset,
+            static_cast<int64_t>(store.before.size()), changes);
         race && !error)
       reportRace(*store.site, *store.thread, *store.array, *race);
   }

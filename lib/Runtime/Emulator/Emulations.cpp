@@ -7,6 +7,7 @@
 #include "Runtime/Emulator/Emulations.h"
 
 #include "Layout/Hardware.h"
+#include "Transforms/Copies/Marks.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -151,6 +152,20 @@ static Emulation emulateAsyncWait(size_t pending) {
   };
 }
 
+/// The only inline PTX that can be run is the marks around a `swz.copy`.
+static Emulation emulateMark(LLVM::InlineAsmOp mark, unsigned loopDepth) {
+  if (mark.getAsmString() == kCopyEndMark)
+    return [](Machine &machine, Slots) { machine.getThread().blockCopy = 0; };
+  size_t count = mark->getNumOperands();
+  if (mark.getAsmString() != kCopyStartMark || !count)
+    return {};
+  return [=](Machine &machine, Slots slots) {
+    machine.startBlockCopy({slots, count}, loopDepth);
+    if (!*slots)
+      machine.fault("runs a swz.copy between views whose extents do not fit");
+  };
+}
+
 Emulation getEmulation(Operation *op, unsigned loopDepth) {
   using namespace NVVM;
   if (std::optional<LaunchQuery> query = op->getNumResults() == 1
@@ -197,6 +212,8 @@ Emulation getEmulation(Operation *op, unsigned loopDepth) {
             .Case("llvm.nvvm.sqrt.approx.f", emulateRoot)
             .Default({});
       })
+      .Case(
+          [&](LLVM::InlineAsmOp mark) { return emulateMark(mark, loopDepth); })
       .Case<WMMALoadOp, WMMAStoreOp>(
           [&](auto move) { return emulate(move, loopDepth); })
       .Case<MmaOp, WMMAMmaOp, ConvertF32x2ToF8x2Op, ConvertF8x2ToF16x2Op>(

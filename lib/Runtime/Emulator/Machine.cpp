@@ -41,6 +41,25 @@ void Machine::joinCollective(const Collective &collective, uint32_t mask) {
   swapcontext(&current->context, &scheduler);
 }
 
+void Machine::reportMissedCopy(const BlockCopy &copy, const Thread &absent) {
+  checker.fault(threads[copy.thread], copy.loc,
+                "runs a swz.copy without " + checker.nameThread(absent.number) +
+                    "; all threads of the block must reach it together");
+}
+
+void Machine::startBlockCopy(ArrayRef<uint64_t> operands, unsigned loopDepth) {
+  std::pair arrival(current->hook, current->progress.getKey(loopDepth));
+  if (current->blockCopies == blockCopies.size())
+    blockCopies.push_back({current->number, current->loc, arrival, operands});
+  const BlockCopy &first = blockCopies[current->blockCopies];
+  current->blockCopy = ++current->blockCopies;
+  if (first.arrival != arrival)
+    reportMissedCopy(first, *current);
+  else if (operands != ArrayRef(first.operands))
+    fault("gives a swz.copy other views than " +
+          checker.nameThread(first.thread) + " does");
+}
+
 bool Machine::hasStackLeft() const {
   return static_cast<char *>(__builtin_frame_address(0)) >
          current->stack.data() + kStackBytes / 2;
@@ -214,11 +233,13 @@ void Machine::enterLoop(const void *loop, unsigned depth) {
 
 void Machine::runBlock() {
   iterations = 0;
+  blockCopies.clear();
   checker.startBlock(blockId, *invocation.block);
   for (Thread &thread : threads) {
     thread.state = State::Ready;
     thread.progress = {};
     thread.copies.assign(1, {});
+    thread.blockCopies = 0;
   }
   do {
     for (Thread &thread : threads)
@@ -232,6 +253,9 @@ void Machine::runBlock() {
     if (thread.state != State::Done && !checker.hasFault())
       checker.fault(thread, thread.loc,
                     "is deadlocked: it waits here for threads that never come");
+  for (const Thread &thread : threads)
+    if (thread.blockCopies < blockCopies.size())
+      reportMissedCopy(blockCopies[thread.blockCopies], thread);
   checker.endBlock();
 }
 

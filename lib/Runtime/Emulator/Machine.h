@@ -35,6 +35,9 @@ public:
   /// loops.
   void waitAtBarrier(uint32_t barrier, uint32_t count, unsigned loopDepth);
   void joinCollective(const Collective &collective, uint32_t mask);
+  /// Starts the thread's share of a `swz.copy`, which lies inside `loopDepth`
+  /// loops. All threads must give it the same `operands`.
+  void startBlockCopy(ArrayRef<uint64_t> operands, unsigned loopDepth);
   /// Reports that the thread has done `what`, at the op that it runs.
   void fault(const Twine &what) { checker.fault(*current, current->loc, what); }
   /// Whether the thread can make another call without overrunning its stack.
@@ -43,6 +46,15 @@ public:
   void stopAfterFault();
 
 private:
+  /// A `swz.copy`, as the first thread that came to it saw it.
+  struct BlockCopy {
+    uint16_t thread;
+    LocationAttr loc;
+    /// The op, and the loop iterations and calls around it.
+    std::pair<size_t, uint64_t> arrival;
+    std::vector<uint64_t> operands;
+  };
+
   static void startThread(uint32_t high, uint32_t low);
   llvm::Error createThreads();
   void runBlock();
@@ -50,12 +62,14 @@ private:
   bool releaseEarliest();
   bool releaseBarriers();
   void checkConvergence(const Thread &waiting, const Thread &other);
+  void reportMissedCopy(const BlockCopy &copy, const Thread &absent);
 
   const Invocation &invocation;
   raw_ostream &output;
   Checker checker;
   std::function<void()> body;
   std::vector<Thread> threads;
+  std::vector<BlockCopy> blockCopies;
   Dim3 blockId{};
   /// The loop iterations that all threads of the current block have run.
   uint64_t iterations = 0;

@@ -28,17 +28,17 @@ void RaceDetector::synchronize(ArrayRef<uint16_t> members) {
   }
 }
 
-bool RaceDetector::isBefore(const Event &event, uint16_t thread) const {
+bool RaceDetector::isBefore(const Event &event, const Event &later) const {
   return event.time != kInFlight &&
-         (event.thread == thread ||
-          event.time < (*clocks[thread])[event.thread]);
+         ((event.thread == later.thread && event.copy == later.copy) ||
+          event.time < (*clocks[later.thread])[event.thread]);
 }
 
 template <typename Events>
 const Event *RaceDetector::findRival(const Events &events,
                                      const Event &event) const {
   for (const Event &other : events)
-    if (other.bytes & event.bytes && !isBefore(other, event.thread))
+    if (other.bytes & event.bytes && !isBefore(other, event))
       return &other;
   return nullptr;
 }
@@ -74,7 +74,7 @@ const Event *RaceDetector::read(History::Word &word, const Event &event) {
     return rival;
   Event exposed = event;
   for (const Event &store : llvm::reverse(word.writes)) {
-    if (!(store.bytes & exposed.bytes) || !isBefore(store, event.thread))
+    if (!(store.bytes & exposed.bytes) || !isBefore(store, event))
       continue;
     append(word.coveredReads, {restrictTo(exposed, store.bytes), store});
     exposed.bytes &= ~store.bytes;
@@ -104,8 +104,8 @@ const Event *RaceDetector::update(History::Word &word, const Event &event) {
 const Event *RaceDetector::supersede(History::Word &word, const Event &store,
                                      uint8_t changed) {
   for (const CoveredRead &read : word.coveredReads)
-    if (read.bytes & store.bytes && isBefore(read.cover, store.thread) &&
-        !isBefore(read, store.thread))
+    if (read.bytes & store.bytes && isBefore(read.cover, store) &&
+        !isBefore(read, store))
       return &read;
   auto retire = [&](Event &event, uint8_t bytes) {
     if (event.bytes & changed)
@@ -113,7 +113,7 @@ const Event *RaceDetector::supersede(History::Word &word, const Event &store,
     event.bytes &= ~bytes;
   };
   for (Event &other : word.writes)
-    if (isBefore(other, store.thread))
+    if (isBefore(other, store))
       retire(other, store.bytes);
   for (Event &read : word.coveredReads)
     retire(read, changed);
@@ -144,12 +144,12 @@ const Event *RaceDetector::write(History::Word &word, const Event &event,
 
 std::optional<RaceDetector::Race>
 RaceDetector::access(History &history, const AccessSite &site, uint16_t thread,
-                     int64_t offset, int64_t bytes,
+                     uint32_t copy, int64_t offset, int64_t bytes,
                      function_ref<bool(int64_t)> changes) {
   uint64_t time = site.kind == AccessKind::AsyncCopy ? kInFlight : now;
   for (int64_t byte = offset; byte < offset + bytes;) {
     int64_t index = byte / kBankBytes;
-    Event event{&site, time, thread, 0};
+    Event event{&site, time, thread, 0, copy};
     uint8_t changed = 0;
     for (; byte < offset + bytes && byte / kBankBytes == index; ++byte) {
       event.bytes |= 1 << byte % kBankBytes;

@@ -11,7 +11,8 @@
 //     thread 3: .            .           .            load a[0]     a race
 //
 // A `cp.async` is in flight, and races even with its own thread, until that
-// thread has waited for it.
+// thread has waited for it. The accesses of a `swz.copy` race with those around
+// it in their own thread too, since another plan would give them to another.
 //
 // One pattern is allowed, since MLIR's undistributed fills and copies are made
 // of it: several threads make a common store, of the same value to one byte,
@@ -44,6 +45,8 @@ public:
     uint16_t thread;
     /// A bit for each byte.
     uint8_t bytes;
+    /// The number of the `swz.copy` that it is part of, or 0.
+    uint32_t copy;
   };
   static constexpr uint64_t kInFlight = UINT64_MAX;
 
@@ -91,14 +94,15 @@ public:
   /// Notes an access to `bytes` bytes from `offset` on. For a store, `changes`
   /// says whether it gave the byte at an offset a new value.
   std::optional<Race> access(History &history, const AccessSite &site,
-                             uint16_t thread, int64_t offset, int64_t bytes,
+                             uint16_t thread, uint32_t copy, int64_t offset,
+                             int64_t bytes,
                              function_ref<bool(int64_t)> changes = {});
 
   /// Ends the asynchronous copy that `thread` began to these bytes.
   void land(History &history, uint16_t thread, int64_t offset, int64_t bytes);
 
 private:
-  bool isBefore(const Event &event, uint16_t thread) const;
+  bool isBefore(const Event &event, const Event &later) const;
   template <typename Events>
   const Event *findRival(const Events &events, const Event &event) const;
   const Event *read(History::Word &word, const Event &event);

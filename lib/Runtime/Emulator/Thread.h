@@ -64,6 +64,9 @@ struct Thread {
   /// Groups of copies that have not landed, oldest first. The last is not
   /// committed yet.
   std::deque<std::vector<AsyncCopy>> copies;
+  /// How many `swz.copy` ops it has started. `blockCopy` is that number inside
+  /// one, and 0 outside.
+  uint32_t blockCopies = 0, blockCopy = 0;
 };
 
 } // namespace mlir::swz

@@ -110,7 +110,7 @@ public:
   /// The sum of `count` over all requests of the side, estimated from at most
   /// `limit` of them.
   double estimate(const Stagger &stagger,
-                  llvm::function_ref<unsigned(const WarpRequest &)> count,
+                  llvm::function_ref<double(const WarpRequest &)> count,
                   size_t limit = SIZE_MAX) const;
 
 private:
@@ -168,7 +168,7 @@ RequestSample::RequestSample(const CopyProblem &problem, const CopyPlan &plan,
 
 double
 RequestSample::estimate(const Stagger &stagger,
-                        llvm::function_ref<unsigned(const WarpRequest &)> count,
+                        llvm::function_ref<double(const WarpRequest &)> count,
                         size_t limit) const {
   bool isPlain = !side.layout->isStatic() || side.layout->isIdentity();
   int64_t dim = own.isMatrix ? own.run.front() : stagger.dim;
@@ -196,17 +196,22 @@ RequestSample::estimate(const Stagger &stagger,
 }
 
 /// The aligned units of `bytes` that each group of lanes touches, summed over
-/// the groups.
-static unsigned countUnits(const WarpRequest &request, int64_t bytes) {
-  unsigned units = 0;
+/// the groups. It is the mean over all shifts by a multiple of `granule`, so
+/// that it does not matter which rows were sampled.
+static double countUnits(const WarpRequest &request, int64_t bytes,
+                         int64_t granule) {
+  granule = std::min(granule, bytes);
+  int64_t sum = 0;
   for (uint32_t group : BankModel().getGroups(request)) {
-    llvm::SmallVector<int64_t, kWarpLanes> touched;
+    llvm::SmallVector<int64_t, kWarpLanes> starts;
     for (unsigned lane : getLanes(group))
-      touched.push_back(request.offsets[lane] / bytes);
-    llvm::sort(touched);
-    units += llvm::unique(touched) - touched.begin();
+      starts.push_back(request.offsets[lane] / granule * granule);
+    llvm::sort(starts);
+    sum += bytes;
+    for (size_t next = 1; next < starts.size(); ++next)
+      sum += std::min(starts[next] - starts[next - 1], bytes);
   }
-  return units;
+  return static_cast<double>(sum) / static_cast<double>(bytes);
 }
 
 void countGlobalTraffic(const CopyProblem &problem, CopyPlan &plan) {
@@ -214,9 +219,14 @@ void countGlobalTraffic(const CopyProblem &problem, CopyPlan &plan) {
     if (problem.sides[side].isShared)
       continue;
     RequestSample sample(problem, plan, side);
+    // Every row starts at a multiple of this from the first.
+    int64_t granule = kLineBytes;
+    for (int64_t dim : llvm::drop_begin(problem.sides[side].getOrder()))
+      granule = std::gcd(granule, problem.sides[side].strides[dim] *
+                                      problem.elementBytes);
     auto count = [&](int64_t bytes) {
       return sample.estimate({}, [&](const WarpRequest &request) {
-        return countUnits(request, bytes);
+        return countUnits(request, bytes, granule);
       });
     };
     Work least = getLeastTraffic(problem, plan, side);

@@ -78,15 +78,17 @@ private:
 
 } // namespace
 
-/// `memref` with the static stride 1 in `dim`. A `memref.cast` cannot say that,
-/// since upstream folds it into a vector access, which then fails to verify.
-static Value assumeUnitStride(IntBuilder &b, Value memref, int64_t dim) {
+/// `memref` with `shape`, and with the static stride 1 in `dim`. A
+/// `memref.cast` cannot say that, since upstream folds it into a vector access,
+/// which then fails to verify.
+static Value restate(IntBuilder &b, Value memref, ArrayRef<int64_t> shape,
+                     int64_t dim) {
   auto cast = memref.getDefiningOp<memref::CastOp>();
   auto before =
       dyn_cast<MemRefType>((cast ? cast.getSource() : memref).getType());
   MemRefType type = getMemRefType(memref);
   auto [strides, offset] = type.getStridesAndOffset();
-  if (std::exchange(strides[dim], 1) == 1 &&
+  if (std::exchange(strides[dim], 1) == 1 && shape == type.getShape() &&
       (!before || before.getStridesAndOffset().first[dim] == 1))
     return memref;
   auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
@@ -97,7 +99,7 @@ static Value assumeUnitStride(IntBuilder &b, Value memref, int64_t dim) {
         result = b.getIndexAttr(number);
     return mixed;
   };
-  type = MemRefType::Builder(type).setLayout(
+  type = MemRefType::Builder(type).setShape(shape).setLayout(
       StridedLayoutAttr::get(b.getContext(), offset, strides));
   return memref::ReinterpretCastOp::create(
       b, type, memref, mix(offset, metadata.getOffset()).front(),
@@ -115,9 +117,15 @@ void CopyEmitter::buildView(size_t side) {
     run = {problem.sides[side].getOrder().front()};
   else if (own.width > 1 || plan.isAsync)
     run.assign(own.run.rbegin(), own.run.rend());
-  if (!run.empty())
+  if (!run.empty()) {
+    // Only dimensions of static extents can collapse into an outer one.
+    SmallVector<int64_t> shape(getMemRefType(view.memref).getShape());
+    for (int64_t dim : llvm::drop_begin(run))
+      for (int64_t original : copy.groups[dim])
+        shape[original] = copy.extents[kTarget][original].bound;
     view.memref =
-        assumeUnitStride(b, view.memref, copy.groups[run.back()].back());
+        restate(b, view.memref, shape, copy.groups[run.back()].back());
+  }
 
   SmallVector<unsigned> order;
   SmallVector<ReassociationIndices> collapsed;

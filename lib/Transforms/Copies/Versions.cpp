@@ -2,16 +2,20 @@
 
 #include "Transforms/Copies/Versions.h"
 
-#include "Analysis/Assertions.h"
+#include "Layout/Hardware.h"
 #include "Transforms/Copies/Planner.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::swz {
 
-/// The registers that a thread may fill with loads. A later version gets no
-/// more than the first uses, since the kernel pays for the largest.
+/// The registers that a thread may fill with loads. Within these limits, a
+/// block gets a quarter of the multiprocessor's, so that others fit beside it.
+/// A later version gets no more than the first uses.
 static constexpr int64_t kMostRegisters = 64, kFewestRegisters = 16;
+
+/// The steps for which testing each patch is no dearer than testing the tile.
+static constexpr int64_t kFewSteps = 2;
 
 /// Whether the accesses of `plan` to `side` need more than is proved.
 static bool needsAlignmentTest(const CopyProblem &proved, const CopyPlan &plan,
@@ -59,7 +63,9 @@ SmallVector<CopyVersion, 1> planVersions(const CopyOperands &copy,
     problem.threads = 0;
     return {{problem, planCopyPlainly(problem)}};
   }
-  int64_t registers = kMostRegisters;
+  int64_t registers = std::clamp(Gpu::getH100().registers / 4 /
+                                     std::max<int64_t>(copy.proved.threads, 1),
+                                 kFewestRegisters, kMostRegisters);
   auto plan = [&](CopyProblem problem, bool isWhole) {
     problem.registers = registers;
     if (isWhole) {
@@ -77,22 +83,28 @@ SmallVector<CopyVersion, 1> planVersions(const CopyOperands &copy,
         own.isAsync ? 0
                     : own.batch * own.countRegisters(copy.proved.elementBytes);
     if (versions.empty())
-      registers = std::clamp(used, kFewestRegisters, kMostRegisters);
+      registers = std::max(used, kFewestRegisters);
     versions.push_back(std::move(version));
   };
 
-  // With cp.async, an edge of zeros costs no branch.
-  bool isZeroFilled = copy.proved.fillsZero && copy.proved.allowsAsync &&
-                      !copy.proved.sides[kTarget].isRagged();
-  bool splitsWhole = mayBeWhole(copy) &&
-                     !(isZeroFilled && plan(copy.hoped, false).plan.isAsync);
-  if (splitsWhole)
-    add(plan(copy.hoped, /*isWhole=*/true));
+  // A whole tile needs no version of its own if its edge would cost little.
+  // With cp.async, an edge of zeros costs no branch at all.
   CopyVersion hopeful = plan(copy.hoped, /*isWhole=*/false);
+  bool splitsWhole = mayBeWhole(copy);
+  if (hopeful.plan.isAsync && !copy.proved.sides[kTarget].isRagged())
+    splitsWhole = false;
+  if (splitsWhole) {
+    CopyVersion whole = plan(copy.hoped, /*isWhole=*/true);
+    if (whole.plan.patch != hopeful.plan.patch ||
+        whole.plan.countSteps() > kFewSteps) {
+      add(whole);
+      hopeful = plan(copy.hoped, /*isWhole=*/false);
+    }
+  }
   bool isLast = !needsAnyTest(copy.proved, hopeful.plan);
   if (!isLast)
     add(hopeful);
-  if (splitsWhole && needsAlignmentTest(copy.proved, versions.front().plan))
+  if (splitsWhole && !isLast && needsAlignmentTest(copy.proved, hopeful.plan))
     add(plan(copy.proved, /*isWhole=*/true));
   add(isLast ? hopeful : plan(copy.proved, /*isWhole=*/false));
   return versions;
