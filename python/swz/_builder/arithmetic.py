@@ -10,7 +10,7 @@ from swz._builder import ranges
 from swz._builder.ir import Value, compute, get_region, spell_type
 from swz._builder.ranges import UNBOUNDED, Bounds, Sum
 from swz._builder.types import BOOL, FLOAT, FLOAT64, INT, UINT64, Type, promote
-from swz._builder.values import convert, convert_exactly, find_bounds, fits, get_shape, get_sum, get_type
+from swz._builder.values import convert, convert_implicitly, find_bounds, fits, get_shape, get_sum, get_type
 
 # By their names in the module `operator`: the predicate on floats, and the opposite on integers.
 COMPARISONS = {
@@ -169,7 +169,7 @@ def divide(a: Value, b: Value, wants_remainder: bool = False) -> Value:
 def shift(a: Value, b: Value, is_left: bool = False) -> Value:
     """As in NumPy, a count outside the type's width shifts all bits out."""
     bounds, (low, high), bits = find_bounds(a), find_bounds(b), 8 * a.type.itemsize
-    if high < 0:
+    if high < 0 and a.type == INT:
         raise ValueError("negative shift count")
     powers = (ranges.raise_two(min(low, 64)), math.inf if low < 0 else ranges.raise_two(high))
     known: Sum | Bounds = ranges.multiply(bounds, powers) if is_left else ranges.divide(bounds, powers)
@@ -255,7 +255,7 @@ def binary(name: str, a: Any, b: Any) -> Any:
     if name == "truediv" and type.kind != "f":
         type = FLOAT if type.is_python else FLOAT64
     type = INT if type == BOOL else type
-    left, right = ((convert_exactly if type.itemsize < 4 else convert)(x, type, shape) for x in (a, b))
+    left, right = (convert_implicitly(x, type, shape) for x in (a, b))
     if name == "pow":
         return raise_to_power(left, b)
     if not (function := (ON_FLOATS if type.kind == "f" else ON_INTEGERS).get(name)):

@@ -8,7 +8,7 @@ from typing import Any
 from swz._builder.arithmetic import binary, compare, find_extreme, select
 from swz._builder.ir import RunTime, Value, compute, emit, get_builder, make_value, spell_type
 from swz._builder.types import INT, Type
-from swz._builder.values import convert, extract, find_bounds, get_shape, make_vector, to_int
+from swz._builder.values import convert, convert_implicitly, extract, find_bounds, get_shape, make_vector, to_int
 from swz._views import dense_strides
 
 # A Python int: a constant, or a run-time value.
@@ -57,6 +57,8 @@ class Array(RunTime):
     shape: tuple[Int, ...]
     # For each axis of the view: the buffer's axis, and the step along it.
     axes: tuple[tuple[int, int], ...]
+    # Whether a slice may have reached past the end, and been cut off.
+    is_cut: bool = False
 
     @property
     def strides(self) -> tuple[int, ...]:
@@ -111,16 +113,17 @@ def take(array: Array, key: Any) -> Array:
         raise IndexError(f"too many indices for an array with {len(array.shape)} axes")
     position = dots[0] if dots else len(parts)
     parts[position : position + 1] = [slice(None)] * missing
-    origin, shape, axes = list(array.origin), [], []
+    origin, shape, axes, is_cut = list(array.origin), [], [], array.is_cut
     for part, size, (axis, step) in zip(parts, array.shape, array.axes, strict=True):
         if isinstance(part, slice):
             start, length, own = read_slice(part, size)
             shape.append(length)
             axes.append((axis, step * own))
+            is_cut |= part.stop is not None and compare("gt", part.stop, size) is not False
         else:
             start = read_index(part, size)
         origin[axis] = binary("add", origin[axis], binary("mul", start, step))
-    return replace(array, origin=tuple(origin), shape=tuple(shape), axes=tuple(axes))
+    return replace(array, origin=tuple(origin), shape=tuple(shape), axes=tuple(axes), is_cut=is_cut)
 
 
 def transpose(array: Array, *order: Any) -> Array:
@@ -197,7 +200,7 @@ def load(element: Array) -> Value:
 def store(element: Array, x: Any) -> None:
     if element.shape or get_shape(x):
         raise TypeError("an assignment stores one number in one element; use swz.store, swz.copy or a loop for more")
-    value = convert(x, element.memory.element)
+    value = convert_implicitly(x, element.memory.element)
     emit(f"memref.store {value}, {spell_element(element)} : {element.buffer.mlir}")
 
 

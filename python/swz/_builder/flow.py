@@ -20,6 +20,7 @@ from swz._builder.values import convert, convert_exactly, find_bounds, get_shape
 
 # A variable's key is its frame and its name. A list's key is its id, and its entry is a tuple.
 State = dict[Hashable, Any]
+MAX_ITEMS = 1 << 14
 
 
 class Path(NamedTuple):
@@ -43,7 +44,9 @@ def simplify(paths: Paths) -> Paths:
 def describe(x: Any) -> str:
     if is_operand(x):
         return f"{get_type(x)}{list(get_shape(x)) or ''}"
-    return f"{type(x).__name__} of {len(x)}" if isinstance(x, list | tuple) else type(x).__name__
+    if isinstance(x, Array):
+        return f"an array of {x.memory.element}" + " that a loop makes" * x.memory.is_temporary
+    return f"a sequence of {len(x)}" if isinstance(x, list | tuple) else "None" if x is None else type(x).__name__
 
 
 def find_joint_type(a: Any, b: Any) -> Type | None:
@@ -99,17 +102,23 @@ class Machine:
         self.frozen: dict[int, str] = {}
 
     def add_list(self, items: list[Any]) -> None:
+        if len(items) >= MAX_ITEMS and not isinstance(items[0], Unusable):
+            raise ValueError(f"a list in a kernel has fewer than {MAX_ITEMS} items")
         self.all_lists[id(items)] = items
         self.lists.add(id(items))
 
     def save(self) -> State:
-        return self.variables | {key: tuple(self.all_lists[key]) for key in self.lists}
+        lists = {key: self.all_lists[key] for key in self.lists}
+        return self.variables | {
+            key: x[0] if x and isinstance(x[0], Unusable) else tuple(x) for key, x in lists.items()
+        }
 
     def restore(self, state: State) -> None:
         self.variables = {key: x for key, x in state.items() if not isinstance(key, int)}
         self.lists = {key for key in state if isinstance(key, int)}
         for key in self.lists:
-            self.all_lists[key][:] = [state[key]] if isinstance(state[key], Unusable) else state[key]
+            # An unusable list is long, so that a loop that is going through it meets an unusable item before the end.
+            self.all_lists[key][:] = [state[key]] * MAX_ITEMS if isinstance(state[key], Unusable) else state[key]
 
     def stop(self, kind: str = "next") -> Paths:
         return {kind: Path(True, self.save())}

@@ -113,7 +113,7 @@ class Host:
     def convert(self, x: Any) -> Any:
         if isinstance(x, IMMUTABLE + IMMUTABLE_TOO) or is_instance(x, "torch", "dtype") or is_pure(x):
             return x
-        if type(x) is tuple or (isinstance(x, tuple) and hasattr(x, "_make")):
+        if isinstance(x, tuple):
             return getattr(x, "_make", tuple)(map(self.admit, x))
         if type(x) in (list, dict):
             for part in ("{0}", "{0}.values()") if isinstance(x, dict) else ("{0}",):

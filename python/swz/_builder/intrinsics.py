@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy
+
 from swz._builder import arrays, ir
 from swz._builder.arithmetic import apply, compare, find_extreme
 from swz._builder.arrays import SHARED, Array, Memory
@@ -61,6 +63,10 @@ def shared(shape: int | Sequence[int], dtype: Any, *, name: str | None = None, l
     memory, builder = describe_memory(shape, dtype, SHARED), get_builder()
     if name is not None and not (isinstance(name, str) and name):
         raise TypeError("a shared array's name is a string that is not empty")
+    if callable(layout):
+        # The function can only run while the kernel is being built, which also notes what it reads.
+        offsets = [operator.index(layout(*index)) for index in numpy.ndindex(memory.shape)]
+        layout = functools.partial(lambda table, *index: table[index], numpy.reshape(offsets, memory.shape))
     with ir.at_top():
         buffer = make_value(memory.type)
     builder.shared.append(
@@ -181,8 +187,8 @@ def copy(
 ) -> None:
     """Copies a view of global or shared memory. All the threads of the block do it together, and it has no barrier.
 
-    The shapes must be equal, except along an axis whose length is known only at run time: there, as many elements are
-    copied as both have.
+    The shapes must be equal. But where a slice is cut off at the end of its array, or its length is known only at run
+    time, as many elements are copied as both have.
 
     Args:
         fill: Lets the source be smaller, and goes into the rest of the target.
@@ -194,7 +200,8 @@ def copy(
         raise TypeError(f"a copy cannot convert {source.memory.element} to {target.memory.element}")
     shapes = " and ".join(f"({', '.join(map(arrays.spell_static, own.shape))})" for own in (source, target))
     if len(source.shape) != len(target.shape) or any(
-        isinstance(a, int) and isinstance(b, int) and (a != b if fill is None else a > b)
+        (compare("lt", a, b) is True and not source.is_cut and fill is None)
+        or (compare("gt", a, b) is True and not target.is_cut)
         for a, b in zip(source.shape, target.shape, strict=True)
     ):
         raise ValueError(f"the shapes {shapes} differ" + "; fill= lets the source be smaller" * (fill is None))

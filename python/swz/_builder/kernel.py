@@ -53,7 +53,7 @@ class KernelFunction:
         self._cache: dict[Hashable, tuple[list[tuple[int, int, range]], dict[bool, Version]]] = {}
         try:
             # The file may change before the first call.
-            find_definition(function.__code__, function.__code__.co_filename)
+            find_definition(function, function.__code__)
         except OSError as error:
             raise Error(str(error)) from None
 

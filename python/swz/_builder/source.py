@@ -6,7 +6,7 @@ import ast
 import functools
 import inspect
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, FunctionType
 
 Definition = ast.FunctionDef | ast.Lambda
 
@@ -33,10 +33,11 @@ def get_first_line(node: ast.stmt | ast.Lambda) -> int:
 
 
 @functools.lru_cache(1024)
-def find_definition(code: CodeType, file: str) -> Definition:
-    """The definition that `code` was compiled from. Code objects from different files can be equal, hence `file`."""
+def find_definition(function: FunctionType, code: CodeType) -> Definition:
+    """The definition that `code` was compiled from. It is the function's code now, which reloading can replace."""
+    file = code.co_filename
     try:
-        module = parse("".join(inspect.findsource(code)[0]))
+        module = parse("".join(inspect.findsource(function)[0]))
     except OSError:
         raise OSError(
             f"Python has not kept the source of {code.co_name}; define it in a file, a notebook or IPython "

@@ -60,7 +60,7 @@ class Interpreter(Expressions):
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             self.host.watch("{}.__code__ is {}", function, function.__code__)
-            node = find_definition(function.__code__, function.__code__.co_filename)
+            node = find_definition(function, function.__code__)
             defaults = (
                 self.host.read_attribute(function, "__defaults__") if node.args.args or node.args.posonlyargs else ()
             )

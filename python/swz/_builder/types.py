@@ -48,6 +48,9 @@ BOOL, INT32, INT64, UINT64, FLOAT32, FLOAT64 = map(
 
 
 def read_dtype(dtype: object) -> Type:
+    # Short names are refused, since "i8" has 8 bits in MLIR and 8 bytes in NumPy.
+    if isinstance(dtype, str) and dtype not in TYPES:
+        raise TypeError(f"{dtype!r} is not one of the types {', '.join(ELEMENTS)}")
     if (name := name_type(str(dtype) if isinstance(dtype, Type) else dtype)) not in ELEMENTS:
         raise TypeError(f"a kernel in Python has no type {name}; use a last axis of two floats")
     return ELEMENTS[name]

@@ -140,6 +140,11 @@ def convert_exactly(x: Any, type: Type, shape: tuple[int, ...] = ()) -> Value:
     return convert(x, type, shape)
 
 
+def convert_implicitly(x: Any, type: Type, shape: tuple[int, ...] = ()) -> Value:
+    """For arithmetic and stores. Few Python ints provably fit in 32 bits, so those may wrap."""
+    return (convert_exactly if type.itemsize < 4 else convert)(x, type, shape)
+
+
 def to_int(x: Any) -> Any:
     """An index or a count, as a Python int that is either constant or a run-time value."""
     if get_type(x).kind not in "iu" or get_shape(x):
@@ -189,7 +194,7 @@ def make_vector(rows: Any, type: Type | None = None) -> Value:
         for own in map(get_type, elements):
             type = type if own == type else promote(type, own)
         type = to_element(type)
-    names = [str(convert(element, type)) for element in elements]
+    names = [str(convert_implicitly(element, type)) for element in elements]
     if len(set(names)) == 1:
         return convert(elements[0], type, shape)
     return compute(f"vector.from_elements {', '.join(names)} : {spell_type(type, shape)}", type, shape)
