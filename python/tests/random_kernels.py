@@ -136,6 +136,7 @@ class Writer:
                 f"for {name} in range({start}, {stop}, {self.pick('1', '2', '-1', '-3', '(t % 3 + 1)', '(t % 2 * 4 - 2)')}):"
             ],
             [f"for {name} in range({self.pick('3', '0', '1', '5, 0, -2')}):"],
+            [f"for {name} in reversed(range({start}, {stop}, {self.pick('1', '3', '-2')})):"],
             [f"for {name} in (i, -2):"],
             [f"{name} = {start}", f"while {name} < 4 and {self.pick('True', self.condition(1))}:", f"    {name} += 1"],
             [f"{name} = 0", "while True:", f"    {name} += 2", f"    if {name} > {stop}:", "        break"],

@@ -70,11 +70,14 @@ def describe(argument: Any) -> Memory | Type:
     return Memory(element, shape, tuple(own))
 
 
-def list_overlaps(parameters: Sequence[Memory | Type], addresses: Sequence[int]) -> list[tuple[int, int, range]]:
-    """For each pair of arrays, the distances between their addresses at which they overlap."""
-    spans = {
-        position: own.element.itemsize * (1 + sum((a - 1) * b for a, b in zip(own.shape, own.strides, strict=True)))
-        for position, own in enumerate(parameters)
-        if isinstance(own, Memory) and addresses[position]
-    }
+def list_overlaps(arguments: Sequence[Any], addresses: Sequence[int]) -> list[tuple[int, int, range]]:
+    """For each pair of arrays, the distances between their addresses at which they may overlap.
+
+    JAX gives each array that is written its own memory. Any other array that has no address may be anywhere.
+    """
+    spans = {}
+    for position, argument in enumerate(arguments):
+        if isinstance(own := describe(argument), Memory) and not is_instance(argument, "jax", "Array"):
+            last = sum((size - 1) * stride for size, stride in zip(own.shape, own.strides, strict=True))
+            spans[position] = (last + 1) * own.element.itemsize if addresses[position] else 2**64
     return [(a, b, range(1 - spans[a], spans[b])) for a, b in itertools.combinations(spans, 2)]

@@ -95,7 +95,7 @@ def read_slice(part: slice, size: Int) -> tuple[Int, Int, int]:
     start, stop, step = (None if x is None else to_int(x) for x in (part.start, part.stop, part.step))
     if not any(isinstance(x, Value) for x in (start, stop, step, size)):
         indices = range(size)[start:stop:step]
-        return max(indices.start, 0), len(indices), indices.step
+        return indices.start if indices else 0, len(indices), indices.step
     step = 1 if step is None else step
     if isinstance(step, Value) or step < 1:
         raise ValueError("a slice with run-time bounds needs a constant, positive step")

@@ -266,10 +266,15 @@ class Expressions(Machine):
             if function.__name__ not in LIST_READERS and isinstance(function.__self__, list):
                 self.check_mutable(function.__self__)
             return function(*arguments, **keywords)
-        if function is reversed and isinstance(arguments[0], range):
-            return arguments[0][::-1]
+        if function is reversed and isinstance(arguments[0], range | library.Range):
+            return library.reverse_range(*arguments)
+        if function is map or function is functools.reduce:
+            inner = arguments[0]
+            arguments = [lambda *items: self.call(inner, list(items), {}), *arguments[1:]]
         if function is print:
-            return library.write_line(*arguments, **keywords)
+            if keywords or any(has_run_time(x) and not isinstance(x, Value) for x in arguments):
+                raise TypeError("in a kernel, print takes numbers and constants, and no keywords")
+            return library.write_line(*arguments)
         if function is all or function is any:
             return self.connect_all(function is all, iterate(*arguments))
         if function in library.ARRANGERS or module == "itertools":

@@ -33,6 +33,8 @@ class Version(NamedTuple):
 def explain(error: Exception, location: ir.Location | None) -> str:
     """The error in a compiler's form, with the calls that led to it."""
     lines, label = [], f"error: {error}"
+    if isinstance(error, RecursionError):
+        label = "error: this is nested too deeply; a recursion must end by a constant condition, and a long unrolled loop cannot exit early"
     while location:
         lines += [f"{location.file}:{location.line}:{location.column}: {label}"]
         if source := linecache.getline(location.file, location.line).rstrip():
@@ -80,12 +82,12 @@ class KernelFunction:
             if (reader := READERS.get(type(argument))) is None:
                 reader = READERS[type(argument)] = find_reader(argument)
             own, address = reader(argument)
-            key += own, address % ALIGNMENT
+            key += own, address % ALIGNMENT if address else None
             addresses.append(address)
         if (entry := self._cache.get(whole := tuple(key))) is None:
             if len(self._cache) >= KEPT_KERNELS:
                 self._cache = dict(list(self._cache.items())[KEPT_KERNELS // 2 :])
-            entry = self._cache[whole] = list_overlaps(list(map(describe, arguments)), addresses), {}
+            entry = self._cache[whole] = list_overlaps(arguments, addresses), {}
         overlaps, versions = entry
         may_alias = False
         for first, second, distances in overlaps:

@@ -36,7 +36,22 @@ class Range(RunTime):
 
 
 def make_range(*bounds: Any) -> Range:
-    return Range(*[0] * (len(bounds) == 1), *map(to_int, bounds))
+    items = Range(*[0] * (len(bounds) == 1), *map(to_int, bounds))
+    if compare("eq", items.step, 0) is True:
+        raise ValueError("the step of a range must not be 0")
+    return items
+
+
+def count_items(items: range | Range) -> Any:
+    """It is negative for some empty ranges. A step of 0 gives no items."""
+    return binary("sub", 0, binary("floordiv", binary("sub", items.start, items.stop), items.step))
+
+
+def reverse_range(items: range | Range) -> range | Range:
+    if isinstance(items, range):
+        return items[::-1]
+    last = binary("add", items.start, binary("mul", binary("sub", count_items(items), 1), items.step))
+    return Range(last, binary("sub", items.start, items.step), binary("sub", 0, items.step))
 
 
 def subscript(x: Array | Value, key: Any) -> Any:

@@ -17,7 +17,7 @@ from swz._builder.expressions import Expressions, Frame, name_operator
 from swz._builder.flow import Paths
 from swz._builder.host import Host
 from swz._builder.ir import Value, emit, get_builder, get_region, make_value, quote, suggest_name
-from swz._builder.library import Range, iterate
+from swz._builder.library import Range, count_items, iterate
 from swz._builder.source import Definition, can_leave, find_definition, list_locals
 from swz._builder.types import BOOL, INT
 from swz._builder.values import convert, find_bounds
@@ -87,7 +87,7 @@ class Interpreter(Expressions):
         self, node: Definition, parent: Frame | None, function: FunctionType, bound: inspect.BoundArguments
     ) -> Any:
         if self.depth > 32:
-            raise RecursionError("calls are inlined, so a recursion must end by a constant condition, within 32 calls")
+            raise RecursionError
         frame = Frame(list_locals(node), parent, function, get_builder().location if self.depth else None)
         bound.apply_defaults()
         for name, x in bound.arguments.items():
@@ -232,8 +232,8 @@ class Interpreter(Expressions):
         start, stop, step = items.start, items.stop, items.step
         first, end, stride = start, stop, step
         if not (is_rising := compare("gt", step, 0) is True):
-            # `scf.for` only counts upwards. A step of 0 gives no iterations.
-            first, end, stride = 0, binary("sub", 0, binary("floordiv", binary("sub", start, stop), step)), 1
+            # `scf.for` only counts upwards.
+            first, end, stride = 0, count_items(items), 1
 
         def find_item(counter: Any) -> Any:
             return counter if is_rising else binary("add", start, binary("mul", counter, step))
