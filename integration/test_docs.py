@@ -47,10 +47,11 @@ def test_mlir(swz_opt, page):
         assert "#swz." not in swz_opt(block, *["--one-shot-bufferize"] * ("tensor<" in block), "--swz-lower")
 
 
-def test_python(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)
+def test_python(page, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("SWZ_CACHE_DIR", str(tmp_path))
-    example = doctest.DocTestParser().get_doctest("\n".join(blocks(ROOT / "docs/python.md", "pycon")), {}, "", None, 0)
+    example = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page.name, None, 0)
     results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
     assert results.attempted and not results.failed
 
