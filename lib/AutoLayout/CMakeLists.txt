@@ -4,6 +4,7 @@ swz_tablegen(TransformOps/TransformOps.td docs/transform-ops.md -gen-op-doc)
 
 swz_add_library(AutoLayout
   Apply.cpp
+  ApplyFunction.cpp
   AutoSwizzle.cpp
   Budget.cpp
   Candidates.cpp

@@ -10,6 +10,7 @@
 
 #include "Analysis/Accesses.h"
 #include "Analysis/BufferNames.h"
+#include "AutoLayout/ApplyFunction.h"
 #include "AutoLayout/Candidates.h"
 #include "AutoLayout/SetEncoding.h"
 #include "IR/CreatedDialects.h"
@@ -83,8 +84,9 @@ namespace {
 
 class LayoutSetter {
 public:
-  LayoutSetter(ModuleOp module, StringRef kernel)
-      : module(module), kernel(kernel), rewriter(module.getContext()) {}
+  LayoutSetter(ModuleOp module, StringRef kernel, const Arch &arch)
+      : module(module), kernel(kernel), arch(arch),
+        rewriter(module.getContext()) {}
 
   Error run(ArrayRef<NamedLayout> layouts);
 
@@ -95,12 +97,15 @@ private:
 
   ModuleOp module;
   StringRef kernel;
+  Arch arch;
   IRRewriter rewriter;
   /// Made again after each change.
   std::optional<BufferAnalysis> buffers;
   llvm::StringMap<const NamedLayout *> byName;
   /// The roots that have their new layouts.
   DenseSet<Value> finished;
+  /// The functions that no encoding expresses, each with its roots.
+  SmallVector<std::pair<IndexFunction, SmallVector<Value>>, 0> functions;
 };
 
 } // namespace
@@ -150,7 +155,18 @@ Error LayoutSetter::set(Value root) {
   if (given.isAuto())
     return Error::success();
 
-  Expected<Layout> layout = parseLayoutFor(given.layout, getMemRefType(root));
+  MemRefType type = getMemRefType(root);
+  if (IndexFunction::isOne(given.layout) && type.hasStaticShape()) {
+    Expected<IndexFunction> function =
+        IndexFunction::parse(given.layout, type.getShape());
+    if (!function)
+      return function.takeError();
+    if (!findLayoutWithOffsets(type.getShape(), function->offsets)) {
+      functions.emplace_back(std::move(*function), group.roots);
+      return Error::success();
+    }
+  }
+  Expected<Layout> layout = parseLayoutFor(given.layout, type);
   if (!layout)
     return layout.takeError();
   if (layout->isIdentity())
@@ -176,26 +192,35 @@ Error LayoutSetter::run(ArrayRef<NamedLayout> layouts) {
     if (given && !hasLayout(getMemRefType(root), given->layout))
       named.emplace_back(root, given->buffer);
   }
-  auto explain = [](Value root, StringRef name, Error error) {
-    return failAt(root.getLoc(), "cannot set the layout of '{0}': {1}", name,
+  auto explain = [](Location loc, StringRef name, Error error) {
+    return failAt(loc, "cannot set the layout of '{0}': {1}", name,
                   llvm::toString(std::move(error)));
   };
   for (auto &[root, name] : named)
     if (Error error = clear(root))
-      return explain(root, name, std::move(error));
+      return explain(root.getLoc(), name, std::move(error));
   for (auto [root, name] : named)
     if (Error error = finished.contains(root) ? Error::success() : set(root))
-      return explain(root, name, std::move(error));
+      return explain(root.getLoc(), name, std::move(error));
+  // These come last, since they expand copies for the layouts of that moment.
+  for (const auto &[function, roots] : functions) {
+    Location loc = roots.front().getLoc();
+    StringRef name = getBufferName(roots.front(), buffers.emplace(module));
+    if (Error error = applyIndexFunction(rewriter, module, roots, function,
+                                         {arch.version}))
+      return explain(loc, name, std::move(error));
+  }
   return Error::success();
 }
 
 LogicalResult setNamedLayouts(ModuleOp module, ArrayRef<NamedLayout> layouts,
-                              StringRef kernel, StringRef arch,
-                              ArrayRef<unsigned> blockSize) {
+                              StringRef kernel, StringRef arch) {
   if (layouts.empty())
     return success();
   loadCreatedDialects(module.getContext());
-  if (failed(report(LayoutSetter(module, kernel).run(layouts),
+  Expected<Arch> target = Arch::get(arch);
+  if (failed(report(target ? LayoutSetter(module, kernel, *target).run(layouts)
+                           : target.takeError(),
                     UnknownLoc::get(module.getContext()))))
     return failure();
   return verify(module);

@@ -9,6 +9,7 @@
 #include "AutoLayout/PoolViews.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "swz/IR/SwzOps.h"
 #include "swz/Layout/Failure.h"
 
@@ -221,6 +222,32 @@ llvm::Error reserveElements(RewriterBase &b, Value root, int64_t extra,
     OpOperand &offset = other.getByteShiftMutable();
     b.modifyOpInPlace(other, [&] { offset.set(start); });
     fitPool(b, other, buffers);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error growRoots(RewriterBase &b, ArrayRef<Value> roots, int64_t extra,
+                      const BufferAnalysis &buffers) {
+  if (!extra)
+    return llvm::Error::success();
+  for (Value root : roots)
+    if (llvm::Error error = reserveElements(b, root, extra, buffers))
+      return error;
+  for (Value root : roots) {
+    MemRefType type = getMemRefType(root);
+    if (auto view = root.getDefiningOp<memref::ViewOp>())
+      growView(b, view, extra, buffers);
+    else
+      setRootType(b, root, getFlatType(type, type.getNumElements() + extra),
+                  buffers);
+    b.setInsertionPointAfterValue(root);
+    auto logical = memref::ReinterpretCastOp::create(
+        b, root.getLoc(), type, root, 0, type.getShape(),
+        computeStrides(type.getShape()));
+    b.replaceUsesWithIf(root, logical, [&](OpOperand &use) {
+      return use.getOwner() != logical &&
+             !isa<memref::DeallocOp>(use.getOwner());
+    });
   }
   return llvm::Error::success();
 }

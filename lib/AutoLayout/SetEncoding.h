@@ -28,6 +28,11 @@ llvm::Expected<Value> clearEncoding(RewriterBase &b, Value root,
 llvm::Error reserveElements(RewriterBase &b, Value root, int64_t extra,
                             const BufferAnalysis &buffers);
 
+/// Makes each of the plain `roots` flat, with `extra` more elements. Its users
+/// see it through a view of its former type.
+llvm::Error growRoots(RewriterBase &b, ArrayRef<Value> roots, int64_t extra,
+                      const BufferAnalysis &buffers);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_AUTOLAYOUT_SETENCODING_H

@@ -60,7 +60,7 @@ static SmallVector<std::string> listAutomatic(ModuleOp module,
 LogicalResult applyLayoutOptions(ModuleOp module,
                                  const CompileOptions &options) {
   if (failed(setNamedLayouts(module, options.layouts, options.layoutKernel,
-                             options.arch, options.blockSize)))
+                             options.arch)))
     return failure();
   AutoSwizzlePassOptions choice;
   if (!options.layouts.empty())

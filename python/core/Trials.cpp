@@ -197,7 +197,7 @@ static nb::tuple tune(const Source &source, const Settings &settings,
     CompileOptions how = options.getCompileOptions(*gpu.device);
     if (failed(setNamedLayouts(**module,
                                std::exchange(options.compile.layouts, {}),
-                               kernel, how.arch, how.blockSize)))
+                               kernel, how.arch)))
       return reported();
     Expected<std::vector<LayoutVariant>> variants =
         listVariants(**module, options, count);

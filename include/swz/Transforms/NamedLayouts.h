@@ -18,7 +18,8 @@ namespace mlir::swz {
 struct NamedLayout {
   std::string buffer;
   /// In any notation of `readLayout`, or "auto" for `swz-auto-swizzle`'s
-  /// choice. It replaces the encoding that the buffer has.
+  /// choice. Here, an `IndexFunction` need not have an equivalent encoding. The
+  /// layout replaces the one that the buffer has.
   std::string layout;
 
   bool isAuto() const { return layout == "auto"; }
@@ -37,11 +38,10 @@ std::vector<SharedBuffer> listSharedBuffers(ModuleOp module,
 
 /// Gives `layouts` to the buffers that `listSharedBuffers` lists. A buffer that
 /// gets "auto" only loses its encoding. Errors go to the context, and `module`
-/// may then be partly changed. `arch` and `blockSize` are as for
-/// `swz-auto-swizzle`.
+/// may then be partly changed. If no encoding expresses a layout, each
+/// `swz.copy` may be expanded for `arch`.
 LogicalResult setNamedLayouts(ModuleOp module, ArrayRef<NamedLayout> layouts,
-                              StringRef kernel = "", StringRef arch = "sm_90",
-                              ArrayRef<unsigned> blockSize = {});
+                              StringRef kernel = "", StringRef arch = "sm_90");
 
 } // namespace mlir::swz
 
