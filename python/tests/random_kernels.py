@@ -127,6 +127,20 @@ class Writer:
             f"out[t, {self.outputs % 16}] = {self.pick(mixed, self.typed(self.types[1], 3))}",
         )
 
+    def probe_bounds(self):
+        """Divides a difference that is just on either side of 0, where a condition bounds it."""
+        self.outputs += 1
+        x, y = self.small(1), self.pick(self.small(0), self.small(1))
+        test = f"{x} {self.pick('<', '<=', '>', '>=', '==', '!=')} {y}"
+        test = self.pick(test, f"not {test}", f"flag and {test}", f"{test} or t > 20", f"{test} if flag else False")
+
+        def store():
+            difference = f"({self.pick(f'{x} - {y}', f'{y} - {x}')} + {self.pick('-1', '0', '1')})"
+            use = self.pick(f"{difference} // 3", f"max({difference}, 0)", f"len(a[{difference} :])")
+            return f"    bits[t, {self.outputs % 16}] += {use}"
+
+        return [f"if {test}:", store(), store(), "else:", store(), store()]
+
     def loop(self, depth, result):
         name = f"k{len(self.counters)}"
         start, stop = f"{self.small(1)} % 7 - 3", f"{self.small(1)} % 9 - 2"
@@ -163,6 +177,7 @@ class Writer:
             lambda: [self.pick("regs.reverse()", "regs[0], alias[1] = regs[1], i", "regs.append(regs.pop(0))")],
             lambda: [f"if {self.condition(1)}:", f"    {self.pick(*exits)}"],
             lambda: [self.record() if result() == "" else "pass"],
+            lambda: self.probe_bounds() if result() == "" else ["pass"],
         ]
         nested = [
             lambda: self.loop(depth, result),
@@ -186,6 +201,7 @@ class Writer:
         lines += ["    return i - j"]
         self.helpers = ["helper"] * (len(lines) < 16)
         lines += ["def thread(t, n, a, b, out, bits):", "    i = 0", *start]
+        lines += [f"    {line}" for line in self.probe_bounds()]
         for _ in range(3):
             lines += [*self.block(3, lambda: "", 2), f"    {self.record()}"]
         lines += ["    out[t, 16] = q", "    for k, x in enumerate([i, j, p.astype(np.int64), flag, *regs], 16):"]

@@ -135,7 +135,9 @@ def divide(a: Value, b: Value, wants_remainder: bool = False) -> Value:
     """Rounds down. As in NumPy, a divisor of 0 gives 0, and the most negative number divided by -1 wraps."""
     (least, most), (low, high) = find_bounds(a), find_bounds(b)
     if low == high == 0:
-        raise ZeroDivisionError("integer division by zero")
+        if a.type == INT:
+            raise ZeroDivisionError("integer division by zero")
+        return b
     if low == high == 1:
         return convert(0, a.type, a.shape) if wants_remainder else a
     if low >= 0:

@@ -30,7 +30,7 @@ def spell_memref(element: Type, shape: Sequence[Int], strides: Sequence[int] | N
 
 @dataclass(frozen=True)
 class Memory:
-    """What is constant about a buffer."""
+    """What is constant about a buffer, or about a reshaped part of one."""
 
     element: Type
     shape: tuple[int, ...]
@@ -50,12 +50,12 @@ class Memory:
 class Array(RunTime):
     memory: Memory
     buffer: Value
-    # The offset in the buffer's type, which only `reshape` sets.
+    # Where in the buffer `memory` starts. They differ only after `reshape`.
     offset: Int
-    # The buffer's indices of the view's first element.
+    # The memory's indices of the view's first element.
     origin: tuple[Int, ...]
     shape: tuple[Int, ...]
-    # For each axis of the view: the buffer's axis, and the step along it.
+    # For each axis of the view: the memory's axis, and the step along it.
     axes: tuple[tuple[int, int], ...]
     # Whether a slice may have reached past the end, and been cut off.
     is_cut: bool = False
@@ -64,11 +64,20 @@ class Array(RunTime):
     def strides(self) -> tuple[int, ...]:
         return tuple(self.memory.strides[axis] * step for axis, step in self.axes)
 
+    @property
+    def memref(self) -> Value:
+        """The buffer, in the shape of `memory`."""
+        memory, buffer = self.memory, self.buffer
+        if memory.type == buffer.type and not isinstance(self.offset, Value) and self.offset == 0:
+            return buffer
+        text = spell_memref(memory.element, memory.shape, memory.strides, self.offset, memory.space)
+        layout = f"offset: [{self.offset}], sizes: {list(memory.shape)}, strides: {list(memory.strides)}"
+        return compute(f"memref.reinterpret_cast {buffer} to {layout} : {buffer.mlir} to {text}", Type(text, text, "m"))
+
 
 def make_array(memory: Memory, buffer: Value, offset: Int = 0) -> Array:
     rank = len(memory.shape)
-    if buffer.region is get_builder().regions[0]:
-        get_builder().buffers[buffer.type] = buffer
+    get_builder().buffers.setdefault(buffer.type, buffer)
     return Array(memory, buffer, offset, (0,) * rank, memory.shape, tuple((axis, 1) for axis in range(rank)))
 
 
@@ -152,16 +161,13 @@ def reshape(array: Array, *shape: Any) -> Array:
     sizes = tuple(count // -math.prod(shape) if size == -1 and shape.count(-1) == 1 else size for size in shape)
     if math.prod(sizes) != count or min(sizes, default=0) < 0:
         raise ValueError(f"an array of shape {array.shape} cannot take the shape {shape}")
-    memory, offset = replace(array.memory, shape=sizes, strides=dense_strides(sizes)), find_offset(array)
-    text = spell_memref(memory.element, sizes, memory.strides, offset, memory.space)
-    layout = f"offset: [{offset}], sizes: {list(sizes)}, strides: {list(memory.strides)}"
-    cast = f"memref.reinterpret_cast {array.buffer} to {layout} : {array.buffer.mlir} to {text}"
-    return make_array(memory, compute(cast, Type(text, text, "m")), offset)
+    memory = replace(array.memory, shape=sizes, strides=dense_strides(sizes))
+    return make_array(memory, array.buffer, find_offset(array))
 
 
 def spell_view(array: Array) -> Value:
     """The view as a memref of its own."""
-    memory, view = array.memory, array.buffer
+    memory, view = array.memory, array.memref
     if any(step < 0 for _, step in array.axes):
         raise ValueError("a view with a negative step cannot be copied")
     order = sorted(range(len(array.axes)), key=lambda k: array.axes[k])
@@ -188,12 +194,12 @@ def spell_element(element: Array) -> str:
     """Such as `%tile[%i, %j]`."""
     if element.shape:
         raise IndexError(f"this needs one element, but {len(element.shape)} of the axes have no index or a slice")
-    return f"{element.buffer}[{', '.join(str(convert(index, INT)) for index in element.origin)}]"
+    return f"{element.memref}[{', '.join(str(convert(index, INT)) for index in element.origin)}]"
 
 
 def load(element: Array) -> Value:
     value = make_value(element.memory.element)
-    emit(f"memref.load {spell_element(element)} : {element.buffer.mlir}", value)
+    emit(f"memref.load {spell_element(element)} : {element.memref.mlir}", value)
     return value
 
 
@@ -201,7 +207,7 @@ def store(element: Array, x: Any) -> None:
     if element.shape or get_shape(x):
         raise TypeError("an assignment stores one number in one element; use swz.store, swz.copy or a loop for more")
     value = convert_implicitly(x, element.memory.element)
-    emit(f"memref.store {value}, {spell_element(element)} : {element.buffer.mlir}")
+    emit(f"memref.store {value}, {spell_element(element)} : {element.memref.mlir}")
 
 
 def list_neighbours(array: Array, key: Any, count: int) -> tuple[list[Array], bool]:
@@ -230,7 +236,7 @@ def load_vector(array: Array, key: Any, count: int, alignment: int | None) -> Va
     if not is_vector:
         return make_vector([load(element) for element in elements])
     value = make_value(array.memory.element, (count,))
-    types = f"{array.buffer.mlir}, {value.mlir}"
+    types = f"{array.memref.mlir}, {value.mlir}"
     emit(f"vector.load {spell_element(elements[0])}{spell_alignment(alignment)} : {types}", value)
     return value
 
@@ -242,7 +248,7 @@ def store_vector(array: Array, key: Any, x: Any, alignment: int | None) -> None:
         raise TypeError("swz.store takes a list, or a vector with one axis")
     elements, is_vector = list_neighbours(array, key, vector.shape[0])
     if is_vector:
-        types = f"{array.buffer.mlir}, {vector.mlir}"
+        types = f"{array.memref.mlir}, {vector.mlir}"
         emit(f"vector.store {vector}, {spell_element(elements[0])}{spell_alignment(alignment)} : {types}")
     else:
         for k, element in enumerate(elements):

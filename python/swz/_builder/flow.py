@@ -84,11 +84,7 @@ def are_alike(a: Array, b: Array) -> bool:
 
 def make_placeholder(value: Value) -> str:
     """What a path yields for a value that only another path defines."""
-    if value.type.kind != "m":
-        return str(convert(1, value.type, value.shape))
-    if value.type not in get_builder().buffers:
-        raise TypeError("reshape this array after the branch")
-    return str(get_builder().buffers[value.type])
+    return str(get_builder().buffers[value.type] if value.type.kind == "m" else convert(1, value.type, value.shape))
 
 
 class Machine:

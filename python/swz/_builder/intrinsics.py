@@ -160,7 +160,7 @@ def atomic(op: str, array: Any, index: Any, value: Any) -> Any:
         raise TypeError(f"there is no atomic {op} on {'vectors' if get_shape(value) else type}")
     if get_type(value).kind == "f" != type.kind:
         raise TypeError(f"an atomic op on {type} cannot take a float")
-    old, types = make_value(type), f"({type.mlir}, {element.buffer.mlir}) -> {type.mlir}"
+    old, types = make_value(type), f"({type.mlir}, {element.memref.mlir}) -> {type.mlir}"
     emit(f"memref.atomic_rmw {kind} {convert(value, type)}, {arrays.spell_element(element)} : {types}", old)
     return old
 
@@ -236,7 +236,7 @@ def ldmatrix(array: Any, index: Any, count: int = 4, *, transpose: bool = False)
         raise ValueError("ldmatrix needs a view whose last axis is contiguous")
     result = make_value(type, (int(count), 4 // type.itemsize))
     options = f"{{numTiles = {int(count)} : i32, transpose = {'true' if transpose else 'false'}}}"
-    emit(f"nvgpu.ldmatrix {arrays.spell_element(first)} {options} : {first.buffer.mlir} -> {result.mlir}", result)
+    emit(f"nvgpu.ldmatrix {arrays.spell_element(first)} {options} : {first.memref.mlir} -> {result.mlir}", result)
     return result
 
 
