@@ -50,6 +50,7 @@ RESULTS = {
     "y.reshape(4, -1).T[t // 4, t % 4] = x[...][t]": X.reshape(8, 4).T.ravel(),
     "y[t] = x[t // 16 * 16 :][:16].reshape(2, 8)[1, t % 8]": X[T // 16 * 16 + 8 + T % 8],
     "if t == 0: return\nrow = x.reshape(4, 8)[t % 4].reshape(2, 4)\ny[t] = row[1, 1]": X[T % 4 * 8 + 5] * (T > 0),
+    "k = 1\nfor _ in range(t): k -= 1\ny[t] = x[k] + k // 3": X[1 - T] + (1 - T) // 3,
     "y[t] = sum(map(abs, x[:3])) + x[t:].size + max(x[4:8])": abs(X[:3]).sum() + 32 - T + X[4:8].max(),
     "y[t] = swz.shuffle(x[t], xor=3) + swz.shuffle(t, 31 - t) + swz.shuffle(x[t] > 0, down=2)": (
         X[T ^ 3] + 31 - T + (X[np.where(T < 30, T + 2, T)] > 0)
