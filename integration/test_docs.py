@@ -44,7 +44,8 @@ def test_commands(page, tmp_path, request):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "mlir")], ids=lambda page: page.name)
 def test_mlir(swz_opt, page):
     for block in blocks(page, "mlir"):
-        assert "#swz." not in swz_opt(block, *["--one-shot-bufferize"] * ("tensor<" in block), "--swz-lower")
+        bufferize = ["--one-shot-bufferize"] * ("tensor<" in block)
+        assert "#swz." not in swz_opt(block, *bufferize, "--swz-expand-copies", "--swz-lower")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name)

@@ -4,6 +4,7 @@ A kernel copies from a view of its input, through views of up to two tiles, to a
 each tile its first contents and write it out at the end, so that a byte outside a view cannot change unseen.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from random import Random
@@ -14,7 +15,7 @@ from swz_tools import DTYPES, Array, random_bits
 from .layouts import dense_strides, random_layout
 
 SHARED = "#gpu.address_space<workgroup>"
-BLOCKS = [(32, 1, 1), (64, 1, 1), (128, 1, 1), (96, 1, 1), (16, 4, 1), (8, 4, 2), (33, 1, 1), (5, 3, 3), (1, 1, 1)]
+BLOCKS = [(32, 1, 1), (64, 1, 1), (128, 1, 1), (96, 1, 1), (32, 8, 1), (8, 4, 2), (33, 1, 1), (5, 3, 3), (7, 1, 1)]
 # The most elements of a view, and the most bytes of a tile.
 MAX_ELEMENTS, MAX_TILE_BYTES = 4096, 20000
 
@@ -51,11 +52,15 @@ class Writer:
         self.numbers = [0]
         self.lengths: list[int] = []
         self.tiles: dict[int, tuple[str, list[int]]] = {}
+        # Only a few of the others are transposes that suit ldmatrix and stmatrix.
+        self.is_square = self.is_regular and self.width in (4, 8) and rng.random() < 0.3
         while True:
             sides = [1, 2, 3, 4, 8, 16, 16, 32, 32, 32, 48, 64, 64] + [5, 6, 7, 12, 34, 100] * (not self.is_regular)
             self.bounds = [rng.choice(sides) for _ in range(rng.choice([0, 1, 1] + [2] * 12 + [3, 3, 3, 4]))]
             if math.prod(self.bounds) <= min(MAX_ELEMENTS, MAX_TILE_BYTES * self.width // 16):
                 break
+        if self.is_square:
+            self.bounds = [rng.choice([32, 32, 64]), rng.choice([32, 32, 64])]
 
     def define(self, text: str) -> str:
         self.lines.append(f"%v{len(self.lines)} = {text}")
@@ -91,10 +96,14 @@ class Writer:
             return "?" if operand.startswith("%") else operand
 
         shape = "".join(f"{show(size)}x" for size in sizes)
-        return f"memref<{shape}{self.element}, strided<[{', '.join(map(show, strides))}], offset: {show(start)}>{space}>"
+        return (
+            f"memref<{shape}{self.element}, strided<[{', '.join(map(show, strides))}], offset: {show(start)}>{space}>"
+        )
 
     def pick_order(self) -> list[int]:
         order = list(range(len(self.bounds)))
+        if self.is_square:
+            return order[:: (-1) ** len(self.lengths)]
         return self.rng.sample(order, len(order)) if self.rng.random() < 0.6 else order
 
     def pick_margin(self) -> int:
@@ -177,6 +186,7 @@ def random_copies(seed: int) -> Program:
     writer = Writer(seed)
     rng, element = writer.rng, writer.element
     is_ragged, tiles = rng.random() < 0.4, rng.choice([0, 1, 1, 1, 2, 2])
+    is_ragged, tiles = (False, 2) if writer.is_square else (is_ragged, tiles)
     # With a fill value, the first copy has a smaller source.
     fill = rng.choice([None, None, None, 0, 0, 7])
     sizes, operands = writer.pick_sizes(writer.bounds, is_ragged and (fill is None or rng.random() < 0.3))
@@ -189,7 +199,7 @@ def random_copies(seed: int) -> Program:
     buffers = [random_bits([writer.lengths[0]], element, seed), *(pattern[:n].copy() for n in writer.lengths[1:-1])]
     buffers.append(np.full(writer.lengths[-1] * dtype.itemsize, 255, "u1").view(dtype))
     copies = []
-    for source, target in zip(views, views[1:], strict=False):
+    for source, target in itertools.pairwise(views):
         is_first = source is views[0]
         is_async = is_first and tiles and rng.random() < 0.4
         filling = " fill %fill" if is_first and fill is not None else ""

@@ -73,7 +73,7 @@ def ExpandCopiesPass : Swz_Pass<"swz-expand-copies"> {
     layouts are chosen, and before `swz-lower`.
 
     ```console
-    $ swz-opt --swz-expand-copies examples/kernels/copy_transpose.mlir
+    $ swz-opt --swz-expand-copies examples/copies.mlir
     ... vector.load ... vector.store ...
     ```
   }];

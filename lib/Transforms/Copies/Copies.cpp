@@ -64,6 +64,16 @@ findContexts(const BufferAnalysis &buffers) {
   return contexts;
 }
 
+/// Whether `copy`, which no known kernel reaches, is meant for the host.
+static bool isHostCode(CopyOp copy) {
+  bool launches = false;
+  getLaunchScope(copy)->walk([&](Operation *op) {
+    launches |= isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op);
+  });
+  return !isDeviceCode(copy) &&
+         (launches || llvm::none_of(copy->getOperandTypes(), isShared));
+}
+
 static llvm::Error checkUniform(CopyOp copy, UniformityAnalysis &uniformity) {
   if (uniformity.getReach(copy) == Uniformity::Varying)
     return fail("all threads of the block must reach this copy, but a loop or "
@@ -112,12 +122,12 @@ static CopyValues buildValues(IntBuilder &b, const PlannedCopy &planned) {
   return values;
 }
 
-/// Puts a wait for `copy` as late in its block as possible. No other access may
-/// touch the target before a barrier, so the wait can pass all of those.
-static void addWait(IntBuilder &b, Operation *copy) {
+/// Puts a wait after `copy`, and if `sinks`, as late in its block as possible.
+/// No access may touch the target before a barrier, so it can pass all others.
+static void addWait(IntBuilder &b, Operation *copy, bool sinks) {
   Operation *next = copy->getNextNode();
-  while (!next->hasTrait<OpTrait::IsTerminator>() && !next->getNumRegions() &&
-         !getEffects(next).isFence)
+  while (sinks && !next->hasTrait<OpTrait::IsTerminator>() &&
+         !next->getNumRegions() && !getEffects(next).isFence)
     next = next->getNextNode();
   if (isa<WaitCopiesOp>(next))
     return;
@@ -136,7 +146,7 @@ static ExpandedCopy expandPlannedCopy(IntRewriter &b,
   if (!op.getAsync() && llvm::any_of(planned.versions, [](const auto &version) {
         return version.plan.isAsync;
       }))
-    addWait(b, op);
+    addWait(b, op, /*sinks=*/!options.addsMarks);
   if (options.addsMarks)
     markCopyStart(b, op);
   CopyValues values = buildValues(b, planned);
@@ -209,7 +219,7 @@ describeCopies(ArrayRef<CopyOp> copies, AccessPlanner &planner,
       findContexts(planner.getBuffers());
   std::vector<PlannedCopy> described;
   for (CopyOp copy : copies) {
-    if (!contexts.contains(copy) && !isDeviceCode(copy))
+    if (!contexts.contains(copy) && isHostCode(copy))
       return failAt(copy.getLoc(),
                     "this copy is in no kernel; use memref.copy on the host");
     if (llvm::Error error = checkUniform(copy, uniformity))

@@ -1,0 +1,142 @@
+"""swz.copy moves exactly the elements of its views under any plan, and the CPU device reports its misuse."""
+
+import re
+
+import numpy as np
+import pytest
+from copy_transposes import through_tma
+from differential.copies import random_copies
+from small_kernels import kernel
+from swz_tools import ROOT, ToolError, compile_kernel, count_conflicts, random_bits, run, same_bits, swz
+
+MATRIX_TILES = {
+    "f16": ("64x64xf16", "Swizzle<3, 3, 3>"),
+    "f32": ("32x32xf32", "Swizzle<3, 2, 3>"),
+}
+
+
+def check(launch, device, program, source):
+    outputs = launch(source, device, program.inputs, len(program.outputs), *program.flags)
+    assert all(map(same_bits, outputs, program.outputs)), program.source
+
+
+def test_random_copies(launch, device, seeds):
+    for seed in seeds:
+        program = random_copies(seed)
+        check(launch, device, program, program.source)
+
+
+def test_random_copies_under_other_plans(launch, device, swz_opt, seeds):
+    for seed in seeds[::2]:
+        program = random_copies(-1 - seed)
+        check(launch, device, program, swz_opt(program.source, f"--swz-expand-copies=rank={1 + seed % 13}"))
+
+
+def transpose_in_tiles(shape, swizzle):
+    """Both the fill and the drain transpose, so the output equals the input."""
+    side = shape.partition("x")[0]
+    body = """%tile = memref.alloc() : !tile
+      %columns = memref.transpose %tile (i, j) -> (j, i) : !tile to !columns
+      swz.copy %in, %columns : !array to !columns
+      gpu.barrier
+      swz.copy %columns, %out : !columns to !array"""
+    return f"""!array = memref<{shape}>
+      !tile = memref<{shape}, #swz.xor<{swizzle}>, 3>
+      !columns = memref<{shape}, strided<[1, {side}]>, 3>
+      {kernel("%in: !array {llvm.align = 16}, %out: !array {llvm.align = 16}", body, 128)}"""
+
+
+@pytest.mark.parametrize(("element", "op"), [("f16", "ldmatrix"), ("f16", "stmatrix"), ("f32", "ldmatrix")])
+def test_staggered_matrices(launch, cpu_or_hopper, swz_opt, element, op):
+    source = transpose_in_tiles(*MATRIX_TILES[element])
+    forms = (swz_opt(source, f"--swz-expand-copies=rank={rank}") for rank in range(100))
+    form = next(each for each in forms if op in each)
+    side = int(MATRIX_TILES[element][0].partition("x")[0])
+    data = random_bits((side, side), element)
+    assert "arith.select" in form
+    assert same_bits(launch(form, cpu_or_hopper, [data])[0], data)
+
+
+@pytest.mark.parametrize("element", ["i1", "i4", "index", "i128", "f8E4M3FN", "complex<f32>", "vector<3xf16>"])
+def test_any_element_type(launch, device, element):
+    """The arrays are bytes, viewed as 64 elements. Each element has the value 0 or 1."""
+    size = {"i1": 1, "i4": 1, "f8E4M3FN": 1, "i128": 16}.get(element, 8)
+    body = """%c0 = arith.constant 0 : index
+      %from = memref.view %in[%c0][] : !bytes to !array
+      %to = memref.view %out[%c0][] : !bytes to !array
+      %tile = memref.alloc() : !tile
+      %columns = memref.transpose %to (i, j) -> (j, i) : !array to !columns
+      swz.copy %from, %tile : !array to !tile
+      gpu.barrier
+      swz.copy %tile, %columns : !tile to !columns"""
+    source = f"""!bytes = memref<{64 * size}xi8>
+      !array = memref<8x8x{element}>
+      !tile = memref<8x8x{element}, 3>
+      !columns = memref<8x8x{element}, strided<[1, 8]>>
+      {kernel("%in: !bytes, %out: !bytes", body, 24)}"""
+    data = np.zeros((8, 8, size), "i1")
+    data[..., 0] = np.random.default_rng(0).integers(0, 2, (8, 8))
+    result = launch(source, device, [data.ravel()])[0].reshape(data.shape)
+    assert np.array_equal(result[..., :6], data.transpose(1, 0, 2)[..., :6])
+
+
+@pytest.mark.parametrize("mode", [32, 64, 128])
+@pytest.mark.parametrize("element", ["i8", "f16", "f32", "f64"])
+def test_columns_of_a_tma_tile(element, mode):
+    ptx, manifest = compile_kernel(through_tma(element, 256, mode))
+    count = count_conflicts(ptx, f"--block={manifest['block'][0]}")
+    assert count["wavefronts"] == count["ideal"] > 0
+
+
+def test_verify_compares_with_single_elements():
+    example = ROOT / "examples/copies.mlir"
+    swz("verify", example, "--device=cpu", "--auto-swizzle")
+    assert not re.search(r"\.shared\S*\.[bu]16", swz("compile", example, "--auto-swizzle"))
+
+
+def fault(body):
+    """What the CPU device says of `body`, in which %own is the thread's number as far as only a run can tell."""
+    prologue = """%tile = memref.alloc() : !tile
+      %loaded = memref.load %in[%t] : !array
+      %own = arith.index_cast %loaded : i32 to index
+      memref.store %loaded, %out[%t] : !array
+      %c0 = arith.constant 0 : index
+      %c40 = arith.constant 40 : index
+    """
+    types = "!array = memref<64xi32>\n!tile = memref<64xi32, 3>\n!part = memref<?xi32, strided<[1], offset: ?>>\n"
+    with pytest.raises(ToolError) as error:
+        run(types + kernel("%in: !array, %out: !array", prologue + body, 64), "cpu", [np.arange(64, dtype="i4")])
+    assert re.search(r"<stdin>:\d+:\d+: error", str(error.value))
+    return str(error.value)
+
+
+FILL, DRAIN = "swz.copy %in, %tile : !array to !tile\n", "swz.copy %tile, %out : !tile to !array\n"
+
+
+def test_a_copy_that_some_threads_miss():
+    body = f"%few = arith.cmpi ult, %own, %c40 : index\nscf.if %few {{ {FILL} }}"
+    assert "runs a swz.copy without thread (40, 0, 0)" in fault(body)
+
+
+def test_views_that_differ_between_threads():
+    body = """%part = memref.subview %in[%own] [%c0] [1] : !array to !part
+      %zero = arith.constant 0 : i32
+      swz.copy %part, %tile fill %zero : !part to !tile"""
+    assert "gives a swz.copy other views than thread (0, 0, 0) does" in fault(body)
+
+
+def test_extents_that_differ():
+    body = """%first = memref.load %in[%c40] : !array
+      %size = arith.index_cast %first : i32 to index
+      %part = memref.subview %out[%c0] [%size] [1] : !array to !part
+      swz.copy %tile, %part : !tile to !part"""
+    assert "between views whose extents do not fit" in fault(body)
+
+
+def test_a_missing_barrier():
+    """Both copies have one plan, so each thread reads only what it wrote."""
+    assert "with no barrier since a swz.copy wrote it" in fault(FILL + DRAIN)
+
+
+def test_a_missing_wait():
+    assert "has waited for its copy" in fault(FILL.replace("copy", "copy async") + "gpu.barrier\n" + DRAIN)
