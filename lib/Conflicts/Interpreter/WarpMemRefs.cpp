@@ -152,9 +152,16 @@ WarpValue WarpValues::evaluateMemRef(OpResult result) {
   }
   if (isa<memref::ExtractAlignedPointerAsIndexOp>(op)) {
     const WarpValue &memref = get(op->getOperand(0));
-    if (!memref || !isShared(op->getOperand(0).getType()))
+    if (memref && isShared(op->getOperand(0).getType()))
+      return {{getStart(memref)}, memref.trust};
+    if (!memref || memref.getTrueLanes(WarpValue::kIsShared))
       return {};
-    return {{getStart(memref)}, memref.trust};
+    // A kernel may test the alignment of an array. The sample gives each one an
+    // address of its own, aligned as an allocator would.
+    constexpr int64_t kAllocationBytes = 256;
+    return {{multiplyAdd(memref.parts[WarpValue::kRoot],
+                         splat(kAllocationBytes), splat(0))},
+            std::max(memref.trust, Trust::Sampled)};
   }
   if (!isView(op) && !isa<memref::DimOp, memref::ViewOp, ViewOp>(op))
     return {};

@@ -73,10 +73,10 @@ static int64_t countPermutes(const CopyProblem &problem, const CopyPlan &plan) {
 
 void countCopyInstructions(const CopyProblem &problem, CopyPlan &plan) {
   int64_t steps = plan.countSteps(), warps = countBlockWarps(problem, plan);
-  // A digit takes a quotient, a remainder and a product. Each side's address
+  // A digit takes a shift and a mask. Each side's address
   // then takes a product and a sum for each dimension.
   auto originCost =
-      static_cast<int64_t>(3 * plan.digits.size() + 4 * plan.patch.size());
+      static_cast<int64_t>(2 * plan.digits.size() + 4 * plan.patch.size());
   int64_t origins = 1, batches = llvm::divideCeilSigned(steps, plan.batch);
   for (int64_t step = 1; step < plan.batch; ++step)
     origins += !problem.threads ||

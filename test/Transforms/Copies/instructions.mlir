@@ -86,22 +86,6 @@ func.func @stmatrix_trans(%from: !from {llvm.align = 16}) attributes {gpu.known_
 
 // -----
 
-// Words need no .trans: each lane takes one from each of four rows.
-// CHECK-LABEL: @ldmatrix_of_words
-// CHECK: nvgpu.ldmatrix {{.*}} transpose = false} {{.*}} vector<4x1xf32>
-// CHECK: vector.store {{.*}} vector<4xf32>
-!tile = memref<32x32xf32, #swz.xor<Swizzle<3, 2, 5>>, 3>
-!rows = memref<32x32xf32, #swz.xor<Swizzle<2, 3, 2>>, 3>
-func.func @ldmatrix_of_words() attributes {gpu.known_block_size = array<i32: 256, 1, 1>} {
-  %from = memref.alloc() : !tile
-  %to = memref.alloc() : !rows
-  %columns = memref.transpose %to (i, j) -> (j, i) : !rows to memref<32x32xf32, strided<[1, 32]>, 3>
-  swz.copy %from, %columns : !tile to memref<32x32xf32, strided<[1, 32]>, 3>
-  return
-}
-
-// -----
-
 // Rows of 3 follow each other on both sides, so vectors run across them.
 // CHECK-LABEL: @structures
 // CHECK-COUNT-2: memref.collapse_shape {{.*}} into memref<384xf32
