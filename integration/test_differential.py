@@ -3,6 +3,7 @@
 import pytest
 from differential.hardware_tiles import models
 from differential.hardware_tiles import programs as hardware_tiles
+from differential.indices import find_wrong_seeds
 from differential.mutants import write_mutant
 from differential.programs import expect_swizzled, find_mismatches, kernel_module, write_program
 from differential.random_kernels import misuses
@@ -25,6 +26,10 @@ def test_random_kernels(device, seeds):
             if fault:
                 faults[seed] = f"@{kernel.name}: {fault[:500]}"
     assert not faults, "\n".join(f"seed {seed}, {fault}" for seed, fault in faults.items())
+
+
+def test_indices_after_the_optimizer(swz_opt, seeds):
+    assert not find_wrong_seeds(seeds)
 
 
 def test_misuses_are_refused(swz_opt, seeds):

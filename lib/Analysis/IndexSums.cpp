@@ -143,7 +143,6 @@ size_t IndexSums::countDivisions(const BitSum &sum) const {
   return found.size();
 }
 
-/// Replaces each `x / d * d + x % d` in `sum` by `x`.
 BitSum IndexSums::undoDivisions(BitSum sum) const {
   struct Multiple {
     const SumOp &op;

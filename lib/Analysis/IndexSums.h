@@ -57,6 +57,9 @@ public:
   /// The sum for `expr`, one of `position`'s expressions.
   BitSum get(AffineExpr expr, const Position &position);
 
+  /// Replaces each `x / d * d + x % d` in `sum` by `x`.
+  BitSum undoDivisions(BitSum sum) const;
+
   /// The number of atoms in `sum` that are quotients or remainders.
   size_t countDivisions(const BitSum &sum) const;
 
@@ -86,7 +89,6 @@ private:
   BitSum evaluate(AffineExpr expr, unsigned dims,
                   function_ref<BitSum(unsigned)> getOperand);
   std::optional<BitSum> splitConstants(SumOp op);
-  BitSum undoDivisions(BitSum sum) const;
 
   Strength strength;
   int depth = 0;

@@ -56,6 +56,9 @@ public:
   /// The physical offset of the element at logical `offset`.
   T fromOffset(T offset) const { return addGaps(swizzleOffset(offset)); }
 
+/// What a shared encoding XORs into the columns of `row`.
+  T getRowFlips(const T &row) const { return applyTerm(layout.rowTerm, row); }
+
 private:
   T addGaps(const T &swizzled) const {
     T result = swizzled;
@@ -87,7 +90,7 @@ private:
 
     T start = *slice * width;
     if (layout.rowTerm.mask)
-      return start + (column ^ applyTerm(layout.rowTerm, row));
+      return start + (column ^ getRowFlips(row));
     return applyMap(start + column);
   }
 
@@ -99,7 +102,7 @@ private:
       T row = offset / extent(rank - 1);
       if (rank > 2)
         row = row % extent(rank - 2);
-      return offset ^ applyTerm(layout.rowTerm, row);
+      return offset ^ getRowFlips(row);
     }
     llvm::SmallVector<T, 4> coordinates(rank, T(0));
     for (int64_t dim = rank - 1; dim > 0; --dim) {

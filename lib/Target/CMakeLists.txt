@@ -19,7 +19,17 @@ swz_add_library(Target
   Rewrites/SmallFloats.cpp
   Rewrites/Subgroups.cpp
   Serializer/Assembler.cpp
-  Serializer/IndexScaling.cpp
+  Serializer/CompareExchange.cpp
+  Serializer/Indices/Addresses.cpp
+  Serializer/Indices/BitForms.cpp
+  Serializer/Indices/Emitter.cpp
+  Serializer/Indices/Indices.cpp
+  Serializer/Indices/LinearAddress.cpp
+  Serializer/Indices/Narrowing.cpp
+  Serializer/Indices/Ranges.cpp
+  Serializer/Indices/ShortLoops.cpp
+  Serializer/Indices/SmallDivisions.cpp
+  Serializer/Indices/Synthesis.cpp
   Serializer/InlineForms.cpp
   Serializer/MaskedLoads.cpp
   Serializer/Names.cpp
@@ -27,7 +37,6 @@ swz_add_library(Target
   Serializer/PtxasBugs.cpp
   Serializer/Serialize.cpp
   Serializer/Serializer.cpp
-  Serializer/SmallDivisions.cpp
   Serializer/Toolkit.cpp
   Serializer/WmmaLoads.cpp
   SharedBytes.cpp

@@ -29,7 +29,7 @@ gpu.module @m {
 
   // ptxas can turn the unsigned i < -6 into i + 4 < -2, which also holds for i = -4.
   // CHECK-LABEL: .entry negative_loop
-  // CHECK: not.b64 %flipped, %rd{{[0-9]+}}; setp.gt.u64 %p{{[0-9]+}}, %flipped, 5;
+  // CHECK: not.b32 %flipped, %r{{[0-9]+}}; setp.gt.u32 %p{{[0-9]+}}, %flipped, 5;
   gpu.func @negative_loop(%out: memref<?xi32>, %x: i32) kernel {
     %start = arith.constant -800 : index
     %end = arith.constant -2 : index

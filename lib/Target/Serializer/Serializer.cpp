@@ -12,13 +12,13 @@
 #include "IR/Diagnostics.h"
 #include "Layout/Hardware.h"
 #include "Target/Serializer/Assembler.h"
-#include "Target/Serializer/IndexScaling.h"
+#include "Target/Serializer/CompareExchange.h"
+#include "Target/Serializer/Indices/Indices.h"
 #include "Target/Serializer/InlineForms.h"
 #include "Target/Serializer/MaskedLoads.h"
 #include "Target/Serializer/Names.h"
 #include "Target/Serializer/Prefetch.h"
 #include "Target/Serializer/PtxasBugs.h"
-#include "Target/Serializer/SmallDivisions.h"
 #include "Target/Serializer/WmmaLoads.h"
 #include "Target/SharedBytes.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
@@ -128,10 +128,11 @@ void Serializer::handleModulePostLink(llvm::Module &code) {
 }
 
 LogicalResult Serializer::optimizeModule(llvm::Module &code, int level) {
-  expandSmallDivisions(code);
+  prepareIndices(code);
   if (failed(ModuleToObject::optimizeModule(code, level)))
     return failure();
-  shareIndexScaling(code);
+  simplifyIndices(code);
+  fuseCompareExchanges(code);
   splitMaskedLoads(code);
   for (KernelInfo &kernel : kernels)
     if (const llvm::Function *function = code.getFunction(kernel.name))

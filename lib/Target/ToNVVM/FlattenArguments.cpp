@@ -4,6 +4,7 @@
 #include "IR/MemRefs.h"
 #include "Target/Convention.h"
 #include "Target/Passes.h"
+#include "Target/Serializer/Indices/Indices.h"
 #include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -42,6 +43,38 @@ static Value buildDescriptor(ImplicitLocOpBuilder &b, MemRefType type,
   return descriptor;
 }
 
+/// Whether a valid program accesses only elements of `memref` through it. Some
+/// views, and raw pointers, can reach the rest of a larger allocation.
+static bool isAccessedInBounds(Value memref) {
+  return llvm::all_of(memref.getUsers(), [&](Operation *user) {
+    if (isa<memref::SubViewOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
+            memref::TransposeOp, memref::CastOp, memref::AssumeAlignmentOp>(
+            user))
+      return isAccessedInBounds(user->getResult(0));
+    return isa<memref::DimOp>(user) ||
+           (llvm::none_of(user->getResultTypes(),
+                          llvm::IsaPred<BaseMemRefType>) &&
+            (hasEffect<MemoryEffects::Read>(user, memref) ||
+             hasEffect<MemoryEffects::Write>(user, memref)));
+  });
+}
+
+/// Tells LLVM the size of the array behind `parameter`, if `array` bounds it.
+static void stateArrayBytes(Builder &b, gpu::GPUFuncOp kernel, Value array,
+                            unsigned parameter) {
+  MemRefType type = getMemRefType(array);
+  int64_t bytes = type.getLayout().isIdentity() ? getStaticBytes(type) : 0;
+  if (!bytes || bytes >= kHugeSize || !isAccessedInBounds(array))
+    return;
+  constexpr StringLiteral kLlvmAttrs = "passthrough";
+  SmallVector<Attribute> attrs;
+  if (auto others = kernel->getAttrOfType<ArrayAttr>(kLlvmAttrs))
+    llvm::append_range(attrs, others);
+  attrs.push_back(b.getStrArrayAttr(
+      {getArrayBytesAttrName(parameter), std::to_string(bytes)}));
+  kernel->setAttr(kLlvmAttrs, b.getArrayAttr(attrs));
+}
+
 static llvm::Error flattenKernel(RewriterBase &rewriter, gpu::GPUFuncOp kernel,
                                  const LLVMTypeConverter &converter) {
   if (llvm::Error error = checkArguments(kernel))
@@ -67,6 +100,8 @@ static llvm::Error flattenKernel(RewriterBase &rewriter, gpu::GPUFuncOp kernel,
       Type converted = converter.convertType(type);
       if (!converted)
         return failAt(old.getLoc(), "a kernel cannot take '{0}'", type);
+      rewriter.modifyOpInPlace(
+          kernel, [&] { stateArrayBytes(b, kernel, old, types.size()); });
       value = buildDescriptor(b, type, converted, add);
     } else if (isa<nvgpu::TensorMapDescriptorType>(old.getType())) {
       if (list.erase(SwzDialect::kTensorAttrName))

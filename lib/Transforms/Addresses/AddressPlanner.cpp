@@ -73,6 +73,17 @@ bool AddressPlanner::usesCoordinates(const Layout &layout,
           sums.getFields(offset.terms, kWidth).size() >= fields);
 }
 
+/// The strides that `layout` would have without its XOR, if it is a shared
+/// encoding with a static shape and no panels.
+static std::optional<SmallVector<int64_t, 4>>
+getStridesBeforeXor(const Layout &layout) {
+  std::optional<SharedParams> params = layout.getSharedParams();
+  if (!params || params->hasLeadingOffset)
+    return std::nullopt;
+  params->vec = params->maxPhase = 1;
+  return llvm::cantFail(Layout::get(layout.getShape(), *params)).getStrides();
+}
+
 /// `layout` must have no gaps.
 SplitOffset AddressPlanner::swizzle(const Layout &layout,
                                     const Position &position, unsigned width) {
@@ -98,15 +109,8 @@ SplitOffset AddressPlanner::swizzle(const Layout &layout,
         llvm::map_to_vector<4>(*position.coordinates, [&](AffineExpr expr) {
           return sums.get(expr, position);
         });
-    if (auto strides = layout.getStrides()) {
-      BitSum offset;
-      for (auto [index, stride] : llvm::zip_equal(indices, *strides))
-        offset = add(offset, scale(index, stride));
-      return {0, offset};
-    }
     unsigned depth = getLeastDepth(sums.formulas, indices);
-    SmallVector<Formula, 4> coordinates;
-    for (size_t dim = 0; dim < indices.size(); ++dim) {
+    auto split = [&](size_t dim) {
       auto toPhysical = [&](int64_t part) {
         SmallVector<Formula, 4> alone(indices.size());
         alone[dim] = part;
@@ -115,9 +119,29 @@ SplitOffset AddressPlanner::swizzle(const Layout &layout,
       Splitter(indices[dim], seams.ofCoordinates[dim], /*isDivided=*/false,
                seams.flipped, toPhysical, moves)
           .run(sums.formulas, depth);
-      coordinates.push_back(sums.getFormula(indices[dim], width));
-    }
-    return finish(builder.fromCoordinates(coordinates));
+      return sums.getFormula(indices[dim], width);
+    };
+    auto strides = getStridesBeforeXor(layout);
+    if (!strides)
+      return finish(builder.fromCoordinates(
+          llvm::map_to_vector<4>(llvm::seq(indices.size()), split)));
+
+    // A line starts at a multiple of the bits that the XOR changes. So the XOR
+    // can come last, and accesses to several lines share the sum before it.
+    const SharedParams &params = *layout.getSharedParams();
+    int64_t column = params.order[0], row = params.order[1];
+    Formula flips = seams.flipped ? builder.getRowFlips(split(row)) : 0;
+    BitSum offset;
+    for (auto [index, stride] : llvm::zip_equal(indices, *strides))
+      offset = add(offset, scale(index, stride));
+    offset = sums.undoDivisions(offset);
+    if (!seams.flipped)
+      return {0, offset};
+    auto keep = [](int64_t part) { return Formula(part); };
+    Splitter(offset, seams.ofCoordinates[column], /*isDivided=*/false,
+             seams.flipped, keep, moves)
+        .run(sums.formulas, depth);
+    return finish(sums.getFormula(offset, width) ^ flips);
   }
 
   LDBG() << "mapping " << position.offset << " through " << layout.str()

@@ -4,8 +4,7 @@
 
 // The thread's part leaves the loop, a constant costs one XOR, and the rest can become an immediate.
 // CHECK-LABEL: @base_flip_and_step
-// CHECK: %[[COL:.*]] = arith.xori
-// CHECK: %[[BASE:.*]] = arith.addi %{{.*}}, %[[COL]]
+// CHECK: %[[BASE:.*]] = arith.xori
 // CHECK-NEXT: %[[FLIPPED:.*]] = arith.xori %[[BASE]], %c16_i32
 // CHECK: affine.for %[[K:.*]] = 0
 // CHECK: %[[STEP:.*]] = arith.shli %{{.*}}, %c9_i32
@@ -25,8 +24,7 @@ func.func @base_flip_and_step(%tile: !tile, %x: f32) {
 // CHECK-LABEL: @carries_stay_inside
 // CHECK: %[[COL:.*]] = arith.addi %{{.*}}, %c3_i32
 // CHECK: %[[FLIPPED:.*]] = arith.xori %[[COL]]
-// CHECK: %[[SUM:.*]] = arith.addi %{{.*}}, %[[FLIPPED]]
-// CHECK: arith.addi %[[SUM]], %c32_i32
+// CHECK: arith.addi %[[FLIPPED]], %c32_i32
 func.func @carries_stay_inside(%tile: !tile, %r: index, %c: index) -> f32 {
   %v = affine.load %tile[%r, %c mod 16 + 35] : !tile
   return %v : f32

@@ -18,12 +18,12 @@ func.func @ldmatrix() -> vector<4x2xf16> {
   return %m : vector<4x2xf16>
 }
 
-// In column 0 the XOR disappears: the offset is (row << 6) + ((row << 3) & 56).
+// In column 0, the offset is (row << 6) ^ ((row << 3) & 56).
 // CHECK-LABEL: @row_per_lane(
 // CHECK-DAG: %[[START:.*]] = arith.shli %[[ROW:.*]], %c6_i32
 // CHECK-DAG: %[[SHIFTED:.*]] = arith.shli %[[ROW]], %c3_i32
 // CHECK-DAG: %[[CHUNK:.*]] = arith.andi %[[SHIFTED]], %c56_i32
-// CHECK: %[[SUM:.*]] = arith.addi %[[START]], %[[CHUNK]]
+// CHECK: %[[SUM:.*]] = arith.xori %[[START]], %[[CHUNK]]
 // CHECK: %[[OFFSET:.*]] = arith.index_castui %[[SUM]]
 // CHECK: nvgpu.ldmatrix %{{.*}}[%[[OFFSET]]]
 func.func @row_per_lane(%tile: !tile) -> vector<2x2xf16> {

@@ -1,0 +1,38 @@
+//===- Rewrites.h - The steps behind Indices.h ------------------*- C++ -*-===//
+
+#ifndef SWZ_LIB_TARGET_SERIALIZER_INDICES_REWRITES_H
+#define SWZ_LIB_TARGET_SERIALIZER_INDICES_REWRITES_H
+
+#include "Target/Serializer/Indices/Ranges.h"
+
+namespace mlir::swz::indices {
+
+/// A function and its analyses. No rewrite changes the control flow, but each
+/// outdates `ranges`.
+struct AnalyzedFunction {
+  llvm::Function &function;
+  const llvm::DominatorTree &dominators;
+  const llvm::LoopInfo &loops;
+  llvm::ScalarEvolution &evolution;
+  const Ranges &ranges;
+};
+
+/// Rewrites the division of a small number, such as a thread id, by a constant
+/// as a 32-bit product and a shift. The optimizer would narrow the division to
+/// 8 or 16 bits, which take the GPU up to five times as many instructions.
+void expandSmallDivisions(const AnalyzedFunction &code);
+
+/// Asks for the unrolling of short loops such as `for i = t to 1296 step 256`.
+/// Their trip counts depend on the thread, so LLVM would keep them.
+void markShortLoops(const AnalyzedFunction &code);
+
+/// Computes in 32 bits each 64-bit integer whose range fits.
+void narrowIntegers(const AnalyzedFunction &code);
+
+/// Rewrites addresses as a base, a 32-bit offset and a constant. Addresses that
+/// differ in the constant alone share the rest.
+void rebuildAddresses(const AnalyzedFunction &code);
+
+} // namespace mlir::swz::indices
+
+#endif // SWZ_LIB_TARGET_SERIALIZER_INDICES_REWRITES_H

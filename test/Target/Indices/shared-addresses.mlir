@@ -1,0 +1,59 @@
+// RUN: swz compile %s --emit=llvm | FileCheck %s
+
+!tile = memref<1024xf64, #swz.xor<Swizzle<4, 0, 5>>, 3>
+gpu.module @kernels {
+  memref.global "private" @tile : !tile = uninitialized
+
+  // A swizzled index is computed in bytes, so its partner costs one XOR and no shift.
+  // CHECK-LABEL: @partners
+  // CHECK: %[[BYTES:.*]] = xor i32
+  // CHECK-NEXT: sext i32 %[[BYTES]] to i64
+  // CHECK: load double
+  // CHECK-NEXT: %[[FLIPPED:.*]] = xor i32 %[[BYTES]], 264
+  // CHECK-NEXT: sext i32 %[[FLIPPED]] to i64
+  gpu.func @partners(%first: index) kernel {
+    %tile = memref.get_global @tile : !tile
+    %span = arith.constant 32 : index
+    %second = arith.xori %first, %span : index
+    %value = memref.load %tile[%first] : !tile
+    memref.store %value, %tile[%second] : !tile
+    gpu.return
+  }
+
+  // The two indices differ in where bit 5 of the thread's id goes, so one select gives the second address.
+  // CHECK-LABEL: @next_stage
+  // CHECK: load double
+  // CHECK-NEXT: %[[MOVED:.*]] = xor i32 %[[FIRST:.*]], 792
+  // CHECK-NEXT: and i32 %{{.*}}, 32
+  // CHECK-NEXT: %[[CLEAR:.*]] = icmp eq
+  // CHECK-NEXT: select i1 %[[CLEAR]], i32 %[[FIRST]], i32 %[[MOVED]]
+  gpu.func @next_stage() kernel attributes {known_block_size = array<i32: 512, 1, 1>} {
+    %tile = memref.get_global @tile : !tile
+    %t = gpu.thread_id x
+    %first = affine.apply affine_map<(t) -> (t + t floordiv 32 * 32)>(%t)
+    %second = affine.apply affine_map<(t) -> (t + t floordiv 64 * 64)>(%t)
+    %value = memref.load %tile[%first] : !tile
+    memref.store %value, %tile[%second] : !tile
+    gpu.return
+  }
+
+  // The address is computed before the branch, which `ptxas` can then turn into predicates.
+  // For t < 16, (32 t + 15) ^ t is 31 t + 15.
+  // CHECK-LABEL: @short_branch
+  // CHECK: mul i32 %{{.*}}, 248
+  // CHECK-NOT: xor
+  // CHECK: br i1
+  // CHECK-NOT: xor
+  // CHECK: store double
+  gpu.func @short_branch(%value: f64) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
+    %tile = memref.get_global @tile : !tile
+    %c16 = arith.constant 16 : index
+    %t = gpu.thread_id x
+    %active = arith.cmpi ult, %t, %c16 : index
+    scf.if %active {
+      %last = affine.apply affine_map<(t) -> (t * 32 + 15)>(%t)
+      memref.store %value, %tile[%last] : !tile
+    }
+    gpu.return
+  }
+}
