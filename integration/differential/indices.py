@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from swz_tools import call, swz, llvm_tool
+from swz_tools import call, llvm_tool, swz
 
 from differential.layouts import dense_strides, random_layout
 
