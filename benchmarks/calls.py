@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The host's time for swz.permute: to import it, for a first call, from the disk cache, and cached, beside PyTorch's."""
+"""The host's time for a call of swz.permute beside PyTorch's, and for the launch of a kernel beside Triton's."""
 
 import os
 import statistics
@@ -7,10 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from typing import Any
 
 import gpu
 import swz
 import torch
+import triton
+import triton.language as tl
 from markdown_table import table
 
 IMPORT = "import time; start = time.perf_counter(); import swz; print(time.perf_counter() - start)"
@@ -22,6 +25,18 @@ start = time.perf_counter()
 swz.permute(x, (0, 2, 3, 1))
 print(time.perf_counter() - start)
 """
+
+
+@swz.kernel(block=128, grid=8)  # type: ignore[untyped-decorator]
+def scale(x: Any, factor: float, y: Any) -> None:
+    i = swz.block_idx.x * 128 + swz.thread_idx.x
+    y[i] = x[i] * factor
+
+
+@triton.jit  # type: ignore[untyped-decorator]
+def scale_in_triton(x, factor, y):  # type: ignore[no-untyped-def]
+    i = tl.program_id(0) * 128 + tl.arange(0, 128)
+    tl.store(y + i, tl.load(x + i) * factor)
 
 
 def time_process(script: str, folder: str) -> float:
@@ -45,10 +60,17 @@ def time_host(action: gpu.Action, calls: int = 500) -> float:
 
 def main() -> None:
     x = torch.ones(2, 16, 8, 8, device="cuda")
+    source, target = torch.ones(2, 1024, device="cuda")
+    compiled = scale.specialize(source, 2.0, target)
     actions: dict[str, gpu.Action] = {
         "A cached call": lambda: swz.permute(x, (0, 2, 3, 1)),
         "x.permute(dims).contiguous()": lambda: x.permute(0, 2, 3, 1).contiguous(),
+        "A launch of a swz.Kernel": lambda: compiled(source, 2.0, target),
+        "A launch of a @swz.kernel": lambda: scale(source, 2.0, target),
+        "A launch of a @triton.jit": lambda: scale_in_triton[(8,)](source, 2.0, target),
     }
+    for action in actions.values():
+        action()
     rounds = [[time_host(action) for action in actions.values()] for _ in range(21)]
     seconds = dict(zip(actions, map(statistics.median, zip(*rounds, strict=True)), strict=True))
     with tempfile.TemporaryDirectory() as folder:

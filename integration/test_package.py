@@ -97,6 +97,7 @@ def test_wheel(tmp_path, monkeypatch, fast_compiler):
     source = call(command := tmp_path / "env/bin/swz", "gen", "permute", "--shape=3x5x7", "--perm=2,0,1")
     call(command, "run", "-", "--in=a.npy", "--out=b.npy", stdin=source, cwd=tmp_path)
     assert same_bits(np.load(tmp_path / "b.npy"), data.transpose(2, 0, 1))
+    assert "gpu.binary" in call(tmp_path / "env/bin/swz-opt", "--swz-to-ptx", stdin=source)
 
     others = ["torch==2.11.*", "jax", "cupy-cuda13x", "pytest", "pytest-xdist"]
     call(python, "-m", "pip", "install", "--no-compile", f"{wheel}[cuda]", *others)

@@ -1,5 +1,6 @@
 """`swz.compare`: one kernel under several layouts, or several kernels, on the same arguments."""
 
+import ast
 import contextlib
 import dataclasses
 import itertools
@@ -24,6 +25,8 @@ from swz._views import CPU
 SAMPLED_BLOCKS = 4
 # A sweep that takes longer shows its progress.
 QUIET_SECONDS = 2
+# A label has no more of a function's formula than this many characters.
+MAX_FORMULA = 80
 
 
 class Request(NamedTuple):
@@ -69,7 +72,10 @@ def label_items(items: Any) -> list[tuple[str | None, Any]]:
 
 
 def shorten(text: str, kernel: Kernel, buffer: str) -> str:
-    """CuTe's name for the layout `text` of a buffer, if it has one."""
+    """A label for the layout `text` of a buffer: CuTe's name for it, if there is one."""
+    if text.startswith("lambda"):
+        # Printing it again drops the parentheses that are not needed.
+        return ast.unparse(ast.parse(text)) if len(text) <= MAX_FORMULA else text[:MAX_FORMULA] + "..."
     with contextlib.suppress(_core.Error, KeyError, ValueError):
         own = kernel.buffers[buffer]
         cute = Layout(text, own.shape, own.dtype).notations.get("cute")

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from sources import TRANSPOSE
 
 DRIVER = r"""
 #include <stdio.h>
@@ -83,6 +84,16 @@ def test_a_captured_kernel_stays_loaded(notes):
         "load",
         "launch",
     ] * 2
+
+
+def test_a_later_launch_gets_its_own_addresses_and_stream(notes):
+    script = f"""swz._libraries.Library.identify = lambda self, array: array.device
+        swz._libraries.Library.get_address = lambda self, array: array.data.ctypes.data
+        kernel, first, second = swz.compile({TRANSPOSE!r}), *backing
+        kernel(Array(first, 0, 5), Array(second, 0, 5))
+        Array.__dlpack__ = None
+        kernel(Array(second, 0, 5), Array(first, 0, 6))"""
+    assert notes(script)[2:] == ["launch in 100 on 5, 4096 apart", "launch in 100 on 6, -4096 apart"]
 
 
 def test_compiling_creates_no_context(notes):

@@ -1,6 +1,7 @@
 """swz.compile, and launches of what it returns."""
 
 import importlib.util
+import pickle
 import shutil
 
 import numpy as np
@@ -142,3 +143,45 @@ def test_arrays_that_must_not_overlap(mutable):
 def test_the_cpu_finds_a_race():
     with pytest.raises(swz.Error, match="race"):
         swz.compile(TRANSPOSE.replace("gpu.barrier", ""))(DATA, np.zeros_like(DATA))
+
+
+def test_a_kernel_remembers_its_block_and_grid():
+    kernel = pickle.loads(pickle.dumps(swz.compile(SCALE, block=8, grid=2)["scale"]))
+    kernel(np.ones(16, "f4"), 3, out := np.zeros(16, "f4"))
+    assert (out == 3).all() and swz.conflicts(kernel).kernels[0].block == [8, 1, 1]
+    kernel(np.ones(16, "f4"), 5, out, grid=1)
+    assert list(out) == [5] * 8 + [3] * 8
+
+
+def test_later_launches_are_checked_too(mutable):
+    """On a GPU they take a shorter path."""
+    kernel = swz.compile(SCALE.replace("%out: !any", "%out: !any {llvm.noalias}"), block=8, grid=1)["scale"]
+    x = mutable.put(np.arange(32, dtype="f4"))
+    for start, factor in ((8, 2), (16, 0.5), (24, -0.0)):
+        kernel(x[:8], factor, x[start : start + 8])
+    wanted = np.concatenate([np.arange(8, dtype="f4") * np.float32(factor) for factor in (1, 2, 0.5, -0.0)])
+    assert mutable.get(x).tobytes() == wanted.tobytes()
+    for start in (1, 15):
+        with pytest.raises(ValueError, match="overlap"):
+            kernel(x[8:16], 2, x[start : start + 8])
+    with pytest.raises(TypeError, match="argument 1: the kernel takes a number"):
+        kernel(x[:8], "2", x[8:16])
+
+
+def test_verify():
+    kernel = swz.compile(TRANSPOSE, layouts={"tile": "auto"})
+    assert kernel.verify() == "@transpose agrees with its plain lowering: all blocks on the CPU"
+    assert "agrees" in kernel.verify(DATA, DATA.T.copy())
+    with pytest.raises(swz.Error, match="@transpose differs from '<source>': in argument 1, element"):
+        kernel.verify(against=TRANSPOSE.replace("%tile[%x, %y]", "%tile[%y, %x]"))
+    with pytest.raises(swz.Error, match=r"pass grid=\(X, Y, Z\)"):
+        swz.compile(SCALE)["scale"].verify()
+
+
+def test_time_and_tune(torch_on_gpu):
+    kernel, x, out = swz.compile(TRANSPOSE), torch_on_gpu.put(DATA), torch_on_gpu.put(np.zeros_like(DATA))
+    assert kernel.time(x, out) > 0 and kernel.time(DATA, DATA.copy()) > 0 and kernel.time() > 0
+    tuned = kernel.tune(x, out, variants=3)
+    assert not out.any() and "all results agree" in tuned.diagnostics
+    assert swz.conflicts(tuned).kernels[0].accesses[1].line == 10 and "tile" in tuned.buffers
+    assert "agrees" in tuned.verify(x, out, device="cuda")

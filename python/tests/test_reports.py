@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import pickle
 from xml.etree import ElementTree
 
 import numpy as np
@@ -25,6 +26,15 @@ def test_mlir_ptx_and_files(tmp_path):
         assert (report.wavefronts, report.ideal, report.certainty) == (32 + 32 * 32, 64, "exact")
     assert swz.conflicts(kernel.ptx).kernels[0].wavefronts == 32 + 32 * 32
     assert swz.conflicts(swz.compile(TRANSPOSE, auto_swizzle=True)).kernels[0].wavefronts == 64
+
+
+def test_a_kernel_is_reported_by_its_own_lines():
+    report = swz.conflicts(swz.compile(TRANSPOSE, layouts={"tile": "Swizzle<1,0,5>"}, name="mine.mlir"))
+    assert [(access.file, access.line, access.wavefronts) for access in report.kernels[0].accesses] == [
+        ("mine.mlir", 8, 32),
+        ("mine.mlir", 10, 512),
+    ]
+    assert "%w = memref.load %tile[%x, %y]" in report.explain()
 
 
 def test_fields_are_those_of_the_json():
@@ -122,6 +132,27 @@ def test_layout():
     for same in (eval(repr(layout)), swz.Layout("Swizzle<3,3,3>", [8, 64], np.float16)):
         np.testing.assert_array_equal(same.offsets, layout.offsets)
     assert swz.Layout("strided<[33, 1]>", (32, 32)).offsets[2, 1] == 67
+
+
+def test_a_layout_is_a_value():
+    layout = swz.Layout("tma:128B", (8, 64), "f16")
+    same = [swz.Layout("Swizzle<3,3,3>", (8, 64), "bf16"), swz.Layout(lambda i, j: (i, j ^ 8 * i), (8, 64), "f16")]
+    others = [swz.Layout("none", (8, 64), "f16"), swz.Layout("Swizzle<3,3,3>", (8, 64), "f32"), "tma:128B"]
+    assert len({layout, *same, *pickle.loads(pickle.dumps(same))}) == 1 and layout not in others
+
+
+def test_the_wavefronts_of_an_access():
+    plain, swizzled = (swz.Layout(text, (32, 64), "f16") for text in ("none", "tma:128B"))
+    assert [layout.wavefronts(lambda lane: (lane, 0)) for layout in (plain, swizzled)] == [32, 4]
+    assert swizzled.wavefronts(lambda lane: (lane, 0), elements=8, kind="ldmatrix") == 4
+    assert plain.wavefronts(lambda lane: 64 * lane if lane < 5 else None) == 5
+    assert "wavefronts 32, ideal 1" in str(plain.draw(lambda lane: (lane, 0)))
+    with pytest.raises(ValueError, match=r"the indices \(32, 0\)"):
+        plain.wavefronts(lambda lane: (lane + 1, 0))
+    with pytest.raises(swz.Error, match="would be split"):
+        swz.Layout("Swizzle<5,0,5>", (32, 32)).wavefronts(lambda lane: (lane, 0), elements=4)
+    with pytest.raises(swz.Error, match="give one with shape="):
+        swz.Layout("none")
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,9 @@
 // FLAG: error: --layout takes a buffer's name and a layout
 
 // TMA writes this tile in a layout of its own.
-// RUN: swz gen matmul --m=128 --n=128 --k=128 --variant=wgmma -o %t.mlir
-// RUN: not swz compile %t.mlir --arch=sm_90a --layout=tile_a=none 2>&1 | FileCheck %s --check-prefix=FIXED
-// FIXED: error: cannot set the layout of 'tile_a': '{{.*}}' expects a fixed layout
+// RUN: swz gen transpose --rows=128 --cols=128 --variant=tma -o %t.mlir
+// RUN: not swz compile %t.mlir --layout=source=none 2>&1 | FileCheck %s --check-prefix=FIXED
+// FIXED: error: cannot set the layout of 'source': '{{.*}}' expects a fixed layout
 
 !plain = memref<32x32xf32, 3>
 !swizzled = memref<32x32xf32, #swz.xor<Swizzle<5, 0, 5>>, 3>
