@@ -17,7 +17,7 @@ from swz._comparison import Comparison, Form
 from swz._kernel import Kernel, Sizes, compile, write_layout
 from swz._layout import Layout
 from swz._programs import Launch
-from swz._report import conflicts
+from swz._report import KernelReport, conflicts
 from swz._trials import Arguments, check_device, find_outputs, has_gpu, read_arguments
 from swz._views import CPU
 
@@ -117,23 +117,34 @@ def list_requests(kernels: Mapping[str, Kernel], layouts: Mapping[str, Any]) -> 
     return requests
 
 
-def count(request: Request, sizes: Mapping[str, Any], arguments: Arguments, padding: int | None) -> Trial:
-    """Compiles one form, and finds all that needs no run."""
-    texts = {buffer: text for buffer, (_, text) in request.layouts.items()}
-    kernel = request.base.with_layouts(texts, max_padding_bytes=padding) if texts else request.base
-    labels = {
-        buffer: f"auto: {shorten(kernel.buffers[buffer].layout, kernel, buffer)}" if label == "auto" else label
-        for buffer, (label, _) in request.layouts.items()
-    }
-    parts = [f"{buffer}: {label}" if len(labels) > 1 else label for buffer, label in labels.items()]
-    info, launch = kernel._info, kernel._read_launch(**sizes)
+def count_wavefronts(kernel: Kernel, launch: Launch, arguments: Arguments) -> KernelReport:
     # Integer arguments can decide addresses, and the iterations of loops. The report takes them as signed numbers.
     numbers = {
         index: bits - (bits >> 63 << 64)
         for index, (parameter, bits) in enumerate(zip(kernel._parameters, arguments.values, strict=False))
         if isinstance(bits, int) and "i" in parameter["type"]
     }
-    (report,) = conflicts(kernel, block=launch.block, grid=launch.grid, args=numbers).kernels
+    # The report refuses them for a gpu.launch, which has no parameters yet. It then samples their values.
+    with contextlib.suppress(_core.Error):
+        return conflicts(kernel, block=launch.block, grid=launch.grid, args=numbers).kernels[0]
+    return conflicts(kernel, block=launch.block, grid=launch.grid).kernels[0]
+
+
+def count(request: Request, sizes: Mapping[str, Any], arguments: Arguments, padding: int | None) -> Trial:
+    """Compiles one form, and finds all that needs no run."""
+    texts = {buffer: text for buffer, (_, text) in request.layouts.items()}
+    try:
+        kernel = request.base.with_layouts(texts, max_padding_bytes=padding) if texts else request.base
+    except _core.Error as error:
+        given = ", ".join(f"{buffer}: {label}" for buffer, (label, _) in request.layouts.items())
+        raise _core.Error(f"{error}\nnote: in the form with {given}") from None
+    labels = {
+        buffer: f"auto: {shorten(kernel.buffers[buffer].layout, kernel, buffer)}" if label == "auto" else label
+        for buffer, (label, _) in request.layouts.items()
+    }
+    parts = [f"{buffer}: {label}" if len(labels) > 1 else label for buffer, label in labels.items()]
+    info, launch = kernel._info, kernel._read_launch(**sizes)
+    report = count_wavefronts(kernel, launch, arguments)
     dynamic = info["dynamicSharedBytes"] if launch.dynamic_shared_bytes is None else launch.dynamic_shared_bytes
     if dynamic is None:
         raise ValueError("the IR does not give the size of dynamic shared memory; pass dynamic_shared_bytes=")

@@ -19,7 +19,6 @@ from swz._programs import Launch, Options, Recipe, Source
 from swz._replay import Replays
 from swz._sources import read_source
 from swz._trials import check_device, find_outputs, read_arguments
-from swz._views import CPU, View
 
 Sizes = int | Sequence[int]
 
@@ -312,9 +311,7 @@ def launch_now(call: Call, parameters: Sequence[Parameter], arguments: Sequence[
 
         return launch_kernel(call, parameters, arguments)
     checked = launch_on_stream(call, parameters, arguments, library.get_stream(leader), find_library)
-    first = checked[replays.arrays[0]]
-    if isinstance(first, View) and first.device != CPU and type(arguments[replays.arrays[0]]) is type(leader):
-        replays.add(_programs.load(*call[:2], first.device), library, arguments, checked)
+    replays.add(call, library, arguments, checked)
     return None
 
 

@@ -126,7 +126,9 @@ class Layout:
     def draw(self, access: LaneFunction | None = None, *, elements: int = 1, kind: str = "load") -> Picture:
         """The grids, with an access marked on them. The arguments are those of `wavefronts`."""
         element = self._type or f"{self.element_bits}-bit"
-        title = f"{'x'.join(map(str, self.shape))} {element}, {self._tile.attribute}"
+        offsets = self._tile.offsets()
+        is_plain = offsets == list(range(len(offsets)))
+        title = f"{'x'.join(map(str, self.shape))} {element}, {'row-major' if is_plain else self._tile.attribute}"
         return Picture(self._tile, title, access and self._read_access(access, elements, kind))
 
     def __str__(self) -> str:

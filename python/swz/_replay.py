@@ -8,9 +8,11 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from swz._binding import IMPLIED, bind, list_disjoint, read_number
+from swz._dispatch import find_library
+from swz._launch import Call
 from swz._libraries import Library
-from swz._programs import Launch, Program
-from swz._views import View
+from swz._programs import Launch, Program, load
+from swz._views import CPU, View
 
 
 class Replay:
@@ -74,20 +76,25 @@ class Replays:
         return Replays, (self.arrays,)
 
     def identify(self, arguments: Sequence[Any]) -> Hashable:
-        """None unless all arrays have one type, whose library knows them by sight."""
-        kind = type(arguments[self.arrays[0]])
-        if (library := self.libraries.get(kind)) is None:
+        """None unless all arrays are of one library, which knows them by sight."""
+        if (library := self.libraries.get(type(arguments[self.arrays[0]]))) is None:
             return None
-        key: list[Hashable] = [kind]
+        key: list[Hashable] = [type(library)]
         for index in self.arrays:
-            if type(array := arguments[index]) is not kind or (own := library.identify(array)) is None:
+            array = arguments[index]
+            if self.libraries.get(type(array)) is not library or (own := library.identify(array)) is None:
                 return None
             key.append(own)
         return tuple(key)
 
-    def add(self, program: Program, library: Library, arguments: Sequence[Any], checked: Sequence[View | int]) -> None:
-        self.libraries[type(arguments[self.arrays[0]])] = library
+    def add(self, call: Call, library: Library, arguments: Sequence[Any], checked: Sequence[View | int]) -> None:
+        """Remembers a launch that has succeeded, if it can be repeated."""
+        arrays, first = [arguments[index] for index in self.arrays], checked[self.arrays[0]]
+        assert isinstance(first, View)
+        if first.device == CPU or any(type(find_library(array)) is not type(library) for array in arrays):
+            return
+        self.libraries |= dict.fromkeys(map(type, arrays), library)
         if (key := self.identify(arguments)) is not None:
             if len(self.known) >= self.KEPT:
                 self.known.clear()
-            self.known[key] = Replay(program, library, checked)
+            self.known[key] = Replay(load(*call[:2], first.device), library, checked)

@@ -2,9 +2,10 @@
 
 import html
 import json
+import linecache
 import operator
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -121,10 +122,21 @@ class KernelReport:
         return "\n".join([self._make_title(), *lines])
 
     def _repr_html_(self) -> str:
-        def join(tag: str, cells: tuple[str, ...]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+        def join(tag: str, cells: Sequence[str]) -> str:
+            styles = ["left", "left", "right", "right", "left", "left"]
+            return "".join(
+                f'<{tag} style="text-align:{style}">{html.escape(cell)}</{tag}>'
+                for style, cell in zip(styles, cells, strict=True)
+            )
 
-        rows = join("th", COLUMNS) + "".join(join("td", access._make_row()) for access in self.accesses)
+        def make_row(access: Access) -> Sequence[str]:
+            # Python has the source of a kernel that was written in it. In a notebook, its file's name says nothing.
+            row = access._make_row()
+            line = linecache.getline(access.file, access.line).strip() if access.file in linecache.cache else ""
+            return (f"line {access.line}", line, *row[2:]) if line else row
+
+        rows = "".join(f"<tr>{join('td', make_row(access))}</tr>" for access in self.accesses)
+        rows = f"<thead><tr>{join('th', COLUMNS)}</tr></thead><tbody>{rows}</tbody>"
         # MathJax would read the dollar signs in names.
         return f'<table class="tex2jax_ignore"><caption>{html.escape(self._make_title())}</caption>{rows}</table>'
 
