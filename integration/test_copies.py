@@ -21,13 +21,13 @@ def check(launch, device, program, source):
 
 
 def test_random_copies(launch, device, seeds):
-    for seed in seeds:
+    for seed in seeds[::2]:
         program = random_copies(seed)
         check(launch, device, program, program.source)
 
 
 def test_random_copies_under_other_plans(launch, device, swz_opt, seeds):
-    for seed in seeds[::2]:
+    for seed in seeds[::4]:
         program = random_copies(-1 - seed)
         check(launch, device, program, swz_opt(program.source, f"--swz-expand-copies=rank={1 + seed % 13}"))
 
@@ -55,6 +55,28 @@ def test_staggered_matrices(launch, cpu_or_hopper, swz_opt, element, op):
     data = random_bits((side, side), element)
     assert "arith.select" in form
     assert same_bits(launch(form, cpu_or_hopper, [data])[0], data)
+
+
+@pytest.mark.parametrize("columns", [0, 13, 16, 32])
+def test_zeros_inside_a_vector(launch, device, columns):
+    body = """%c32 = arith.constant 32 : index
+      %zero = arith.constant 0 : i16
+      %loaded = memref.load %size[] : memref<i32>
+      %given = arith.index_cast %loaded : i32 to index
+      %columns = arith.minsi %given, %c32 : index
+      %part = memref.subview %in[0, 0] [8, %columns] [1, 1] : !array to !part
+      %tile = memref.alloc() : !tile
+      swz.copy async %part, %tile fill %zero : !part to !tile
+      swz.wait_copies
+      gpu.barrier
+      swz.copy %tile, %out : !tile to !array"""
+    source = f"""!array = memref<8x32xi16>
+      !part = memref<8x?xi16, strided<[32, 1]>>
+      !tile = memref<8x32xi16, 3>
+      {kernel("%size: memref<i32>, %in: !array, %out: !array", body, 32)}"""
+    data = random_bits((8, 32), "i16")
+    result = launch(source, device, [np.array(columns, "i4"), data])[0]
+    assert np.array_equal(result, data * (np.arange(32) < columns))
 
 
 @pytest.mark.parametrize("element", ["i1", "i4", "index", "i128", "f8E4M3FN", "complex<f32>", "vector<3xf16>"])

@@ -84,7 +84,7 @@ class Writer:
             is_dynamic = is_ragged and self.rng.random() < 0.6
             size = limit
             if is_ragged and self.rng.random() < 0.5:
-                size = self.rng.choice([self.rng.randint(0, limit), limit // 2, limit // 16 * 8])
+                size = self.rng.choice([self.rng.randint(0, limit), max(limit - 1, 0), limit // 2, limit // 16 * 8])
                 size = size if is_dynamic else max(size, min(limit, 1))
             sizes.append(size)
             minimum = is_dynamic and f"arith.minsi {self.hide(size)}, {self.constant(bound)} : index"
@@ -185,10 +185,10 @@ class Writer:
 def random_copies(seed: int) -> Program:
     writer = Writer(seed)
     rng, element = writer.rng, writer.element
-    is_ragged, tiles = rng.random() < 0.4, rng.choice([0, 1, 1, 1, 2, 2])
+    is_ragged, tiles = rng.random() < 0.35, rng.choice([0, 1, 1, 1, 2, 2])
     is_ragged, tiles = (False, 2) if writer.is_square else (is_ragged, tiles)
     # With a fill value, the first copy has a smaller source.
-    fill = rng.choice([None, None, None, 0, 0, 7])
+    fill = rng.choice([None, None, None, 0, 0, 0, 7])
     sizes, operands = writer.pick_sizes(writer.bounds, is_ragged and (fill is None or rng.random() < 0.3))
     views = [writer.add_array("in", *(writer.pick_sizes(sizes, True) if fill is not None else (sizes, operands)))]
     views += [writer.add_tile(sizes, operands) for _ in range(tiles)]

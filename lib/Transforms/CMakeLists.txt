@@ -17,6 +17,7 @@ swz_add_library(Core
   Copies/Operands.cpp
   Copies/Plan.cpp
   Copies/Planner.cpp
+  Copies/SideAccesses.cpp
   Copies/Versions.cpp
   EncodeTensors/EncodeTensors.cpp
   EncodingGuard.cpp

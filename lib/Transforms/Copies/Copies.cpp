@@ -45,8 +45,14 @@ findContexts(const BufferAnalysis &buffers) {
   for (const Launch &launch : buffers.getLaunches()) {
     SmallVector<CopyOp> copies;
     bool hasGroups = false;
-    for (Operation *scope :
-         getCallTree(launch.kernel, buffers.getTop(), symbols))
+    SetVector<Operation *> scopes;
+    if (buffers.ownsSymbols())
+      scopes = getReachableSymbols(
+          launch.kernel,
+          symbols.getSymbolTable(
+              SymbolTable::getNearestSymbolTable(launch.kernel)));
+    scopes.insert(launch.kernel);
+    for (Operation *scope : scopes)
       scope->walk([&](Operation *op) {
         if (auto copy = dyn_cast<CopyOp>(op))
           copies.push_back(copy);
@@ -201,6 +207,7 @@ static llvm::Expected<PlannedCopy> describeCopy(CopyOp copy,
   }
   base.allowsAsync = options.archVersion >= kAsyncArch &&
                      (copy.getAsync() || !context.hasGroups);
+  base.prefersAsync = copy.getAsync();
   base.allowsLdMatrix = true;
   base.allowsStMatrix = options.archVersion >= kStMatrixArch;
   llvm::Expected<CopyOperands> operands = analysis.describe(copy, base);

@@ -8,15 +8,12 @@
 #include "Transforms/Copies/Emitter.h"
 
 #include "IR/CreatedDialects.h"
-#include "IR/MemRefs.h"
 #include "MlirVersions.h"
+#include "Transforms/Copies/SideAccesses.h"
 
 namespace mlir::swz {
 
 namespace {
-
-/// A thread's data for one patch: a vector or a scalar for each piece.
-using Pieces = SmallVector<Value>;
 
 /// The patch that a thread moves in one step.
 struct ThreadPatch {
@@ -27,39 +24,26 @@ struct ThreadPatch {
   Int exists = 1;
 };
 
-/// An operand, rearranged so that the pieces run along its last dimension.
-struct SideView {
-  Value memref;
-  /// The problem's dimensions in each of its own, outermost first.
-  SmallVector<Coordinates, 4> dims;
-  /// The indices in the patch of its elements, piece after piece.
-  SmallVector<Coordinates> elements;
-  /// The thread whose patches this one gives addresses in, and what a stagger
-  /// or a matrix row changes in their indices.
-  Int owner, flip;
-  /// Each bit of the thread's own stagger.
-  SmallVector<Value, 3> swaps;
-};
-
 class CopyEmitter {
 public:
   CopyEmitter(IntBuilder &b, const CopyOperands &copy, const CopyValues &values,
               const CopyProblem &problem, const CopyPlan &plan)
       : b(b), copy(copy), values(values), problem(problem), plan(plan),
-        element(getElementTypeOrSelf(copy.get(kSource))) {}
+        element(getElementTypeOrSelf(copy.get(kSource))),
+        views{SideAccesses(b, copy, problem, plan, kSource, values.thread),
+              SideAccesses(b, copy, problem, plan, kTarget, values.thread)} {}
 
   void run();
 
 private:
-  void buildView(size_t side);
-  void buildStagger(size_t side);
   Type getPieceType(size_t side) const;
   SmallVector<Value> getIndices(size_t side, const ThreadPatch &patch,
-                                int64_t piece);
+                                int64_t piece) const {
+    return views[side].getIndices(patch.base[side], patch.shift, piece);
+  }
   Int getRemainder(size_t side, const ThreadPatch &patch, size_t dim);
   Int isInside(size_t side, const ThreadPatch &patch);
   void when(const Int &condition, function_ref<void()> build);
-  void swapPieces(size_t side, Pieces &pieces);
   Pieces regroup(const Pieces &pieces);
   Pieces load(const ThreadPatch &patch);
   Pieces loadOrFill(const ThreadPatch &patch);
@@ -73,139 +57,14 @@ private:
   const CopyProblem &problem;
   const CopyPlan &plan;
   Type element;
-  std::array<SideView, 2> views;
+  std::array<SideAccesses, 2> views;
 };
 
 } // namespace
 
-/// `memref` with `shape`, and with the static stride 1 in `dim`. A
-/// `memref.cast` cannot say that, since upstream folds it into a vector access,
-/// which then fails to verify.
-static Value restate(IntBuilder &b, Value memref, ArrayRef<int64_t> shape,
-                     int64_t dim) {
-  auto cast = memref.getDefiningOp<memref::CastOp>();
-  auto before =
-      dyn_cast<MemRefType>((cast ? cast.getSource() : memref).getType());
-  MemRefType type = getMemRefType(memref);
-  auto [strides, offset] = type.getStridesAndOffset();
-  if (std::exchange(strides[dim], 1) == 1 && shape == type.getShape() &&
-      (!before || before.getStridesAndOffset().first[dim] == 1))
-    return memref;
-  auto metadata = memref::ExtractStridedMetadataOp::create(b, memref);
-  auto mix = [&](ArrayRef<int64_t> numbers, ValueRange values) {
-    SmallVector<OpFoldResult> mixed(values.begin(), values.end());
-    for (auto [result, number] : llvm::zip(mixed, numbers))
-      if (ShapedType::isStatic(number))
-        result = b.getIndexAttr(number);
-    return mixed;
-  };
-  type = MemRefType::Builder(type).setShape(shape).setLayout(
-      StridedLayoutAttr::get(b.getContext(), offset, strides));
-  return memref::ReinterpretCastOp::create(
-      b, type, memref, mix(offset, metadata.getOffset()).front(),
-      mix(type.getShape(), metadata.getSizes()),
-      mix(strides, metadata.getStrides()));
-}
-
-void CopyEmitter::buildView(size_t side) {
-  SideView &view = views[side];
-  const SidePlan &own = plan.sides[side];
-  view.memref = copy.get(side);
-  view.elements = plan.getElements(side);
-  Coordinates run;
-  if (own.isMatrix)
-    run = {problem.sides[side].getOrder().front()};
-  else if (own.width > 1 || plan.isAsync)
-    run.assign(own.run.rbegin(), own.run.rend());
-  if (!run.empty()) {
-    // Only dimensions of static extents can collapse into an outer one.
-    SmallVector<int64_t> shape(getMemRefType(view.memref).getShape());
-    for (int64_t dim : llvm::drop_begin(run))
-      for (int64_t original : copy.groups[dim])
-        shape[original] = copy.extents[kTarget][original].bound;
-    view.memref =
-        restate(b, view.memref, shape, copy.groups[run.back()].back());
-  }
-
-  SmallVector<unsigned> order;
-  SmallVector<ReassociationIndices> collapsed;
-  auto append = [&](const Coordinates &dims) {
-    view.dims.push_back(dims);
-    collapsed.emplace_back();
-    for (int64_t dim : dims)
-      for (int64_t original : copy.groups[dim]) {
-        collapsed.back().push_back(static_cast<int64_t>(order.size()));
-        order.push_back(original);
-      }
-  };
-  for (int64_t original : llvm::seq(getMemRefType(view.memref).getRank())) {
-    const auto *group = llvm::find_if(copy.groups, [&](const auto &group) {
-      return llvm::is_contained(group, original);
-    });
-    int64_t dim = group - copy.groups.begin();
-    if (group == copy.groups.end()) {
-      append({});
-      collapsed.back().push_back(static_cast<int64_t>(order.size()));
-      order.push_back(original);
-    } else if (group->front() == original && !llvm::is_contained(run, dim)) {
-      append({dim});
-    }
-  }
-  if (!run.empty())
-    append(run);
-  if (!llvm::is_sorted(order))
-    view.memref = memref::TransposeOp::create(
-        b, view.memref,
-        AffineMapAttr::get(
-            AffineMap::getPermutationMap(order, b.getContext())));
-  if (collapsed.size() < order.size())
-    view.memref = memref::CollapseShapeOp::create(b, view.memref, collapsed);
-}
-
-void CopyEmitter::buildStagger(size_t side) {
-  SideView &view = views[side];
-  const SidePlan &own = plan.sides[side];
-  view.owner = values.thread;
-  if (own.isMatrix) {
-    auto [lane, index] = getMatrixRow(values.thread % kWarpLanes, own.width);
-    view.owner = (values.thread & -int64_t{kWarpLanes}) + lane;
-    view.flip = index;
-  }
-  view.flip =
-      (view.flip ^ own.stagger.getFlip(view.owner)).to(b.getIndexType());
-  for (int64_t bit = 1; bit < own.stagger.orders; bit *= 2)
-    view.swaps.push_back(
-        b.get(equal(values.thread & bit << own.stagger.firstLaneBit,
-                    bit << own.stagger.firstLaneBit),
-              b.getI1Type()));
-}
-
 Type CopyEmitter::getPieceType(size_t side) const {
   int64_t width = plan.sides[side].width;
   return width > 1 ? VectorType::get({width}, element) : element;
-}
-
-SmallVector<Value>
-CopyEmitter::getIndices(size_t side, const ThreadPatch &patch, int64_t piece) {
-  const SideView &view = views[side];
-  const SidePlan &own = plan.sides[side];
-  const Coordinates &inPatch = view.elements[piece * own.width];
-  int64_t flipped = own.isMatrix ? own.run.front() : own.stagger.dim;
-  SmallVector<Value> indices;
-  for (const Coordinates &dims : view.dims) {
-    Int variable = 0;
-    int64_t constant = 0;
-    for (int64_t dim : dims) {
-      variable = variable * problem.extents[dim] + patch.base[side][dim];
-      constant = constant * problem.extents[dim] + patch.shift[dim];
-      if (dim == flipped && !view.flip.is(0))
-        variable = variable + (view.flip ^ inPatch[dim]);
-      else
-        constant += inPatch[dim];
-    }
-    indices.push_back(b.getIndex(variable + constant));
-  }
-  return indices;
 }
 
 /// The elements of `side` along `dim`, from the start of `patch` on.
@@ -235,33 +94,15 @@ void CopyEmitter::when(const Int &condition, function_ref<void()> build) {
   build();
 }
 
-/// Converts between the order of a staggered side's accesses and that of the
-/// pieces in the patch.
-void CopyEmitter::swapPieces(size_t side, Pieces &pieces) {
-  const SideView &view = views[side];
-  const SidePlan &own = plan.sides[side];
-  for (auto [bit, swaps] : llvm::enumerate(view.swaps)) {
-    Pieces before = pieces;
-    for (auto [number, piece] : llvm::enumerate(pieces)) {
-      Coordinates other = view.elements[number * own.width];
-      other[own.stagger.dim] ^= own.stagger.unit << bit;
-      int64_t partner =
-          (llvm::find(view.elements, other) - view.elements.begin()) /
-          own.width;
-      piece = arith::SelectOp::create(b, swaps, before[partner], piece);
-    }
-  }
-}
-
 /// The target's pieces, from the source's.
 Pieces CopyEmitter::regroup(const Pieces &pieces) {
-  const SmallVector<Coordinates> &from = views[kSource].elements;
+  ArrayRef<Coordinates> from = views[kSource].getElements();
   int64_t fromWidth = plan.sides[kSource].width,
           toWidth = plan.sides[kTarget].width;
-  if (fromWidth == toWidth && from == views[kTarget].elements)
+  if (fromWidth == toWidth && from == views[kTarget].getElements())
     return pieces;
   Pieces result, scalars;
-  for (const Coordinates &wanted : views[kTarget].elements) {
+  for (const Coordinates &wanted : views[kTarget].getElements()) {
     int64_t number = llvm::find(from, wanted) - from.begin();
     Value piece = pieces[number / fromWidth];
     scalars.push_back(
@@ -279,7 +120,7 @@ Pieces CopyEmitter::regroup(const Pieces &pieces) {
 
 Pieces CopyEmitter::load(const ThreadPatch &patch) {
   const SidePlan &own = plan.sides[kSource];
-  Value memref = views[kSource].memref;
+  Value memref = views[kSource].getMemRef();
   Pieces pieces;
   if (own.isMatrix) {
     Value words = nvgpu::LdMatrixOp::create(
@@ -329,7 +170,7 @@ Pieces CopyEmitter::loadOrFill(const ThreadPatch &patch) {
 
 void CopyEmitter::store(const ThreadPatch &patch, const Pieces &pieces) {
   const SidePlan &own = plan.sides[kTarget];
-  Value memref = views[kTarget].memref;
+  Value memref = views[kTarget].getMemRef();
   if (own.isMatrix) {
     Value words = ub::PoisonOp::create(
         b, VectorType::get({kCopyMatrices, own.width}, element));
@@ -356,8 +197,9 @@ void CopyEmitter::startAsync(const ThreadPatch &patch) {
   Value read;
   if (problem.fills && problem.sides[kSource].isRagged()) {
     Int count = own.width;
-    for (auto [dim, divisor] : llvm::enumerate(problem.sides[kSource].divisors))
-      if (divisor % plan.patch[dim])
+    for (auto [dim, divisor] :
+         llvm::enumerate(copy.proved.sides[kSource].divisors))
+      if (clipsVectors(problem, plan, dim) && divisor % plan.patch[dim])
         count = min(getRemainder(kSource, patch, dim), own.width);
     read = b.getIndex(b.wrap(b.createOrFold<arith::SelectOp>(
         b.get(isInside(kSource, patch), b.getI1Type()),
@@ -368,7 +210,7 @@ void CopyEmitter::startAsync(const ThreadPatch &patch) {
   bool bypassesL1 = own.width * problem.elementBytes == kMaxAccessBytes;
   nvgpu::DeviceAsyncCopyOp::create(
       b, nvgpu::DeviceAsyncTokenType::get(b.getContext()),
-      views[kTarget].memref, to, views[kSource].memref, from,
+      views[kTarget].getMemRef(), to, views[kSource].getMemRef(), from,
       b.getIndexAttr(own.width), read,
       bypassesL1 ? b.getUnitAttr() : UnitAttr());
 }
@@ -379,12 +221,12 @@ void CopyEmitter::moveBatch(const Int &start, int64_t firstStep,
                             int64_t steps) {
   auto locate = [&](ThreadPatch &patch, const Int &offset) {
     for (size_t side : {kSource, kTarget}) {
-      if (side == kTarget &&
-          views[side].owner.getValue() == views[kSource].owner.getValue()) {
+      if (side == kTarget && views[side].getOwner().getValue() ==
+                                 views[kSource].getOwner().getValue()) {
         patch.base[side] = patch.base[kSource];
         continue;
       }
-      patch.base[side] = plan.getOrigin(views[side].owner + offset);
+      patch.base[side] = plan.getOrigin(views[side].getOwner() + offset);
       for (Int &index : patch.base[side])
         index = index.to(b.getIndexType());
     }
@@ -421,19 +263,15 @@ void CopyEmitter::moveBatch(const Int &start, int64_t firstStep,
     when(both(patch.exists, isInside(kTarget, patch)), [&, &patch = patch] {
       if (plan.isAsync)
         return startAsync(patch);
-      swapPieces(kSource, pieces);
+      views[kSource].swapPieces(pieces);
       pieces = regroup(pieces);
-      swapPieces(kTarget, pieces);
+      views[kTarget].swapPieces(pieces);
       store(patch, pieces);
     });
   }
 }
 
 void CopyEmitter::run() {
-  for (size_t side : {kSource, kTarget}) {
-    buildView(side);
-    buildStagger(side);
-  }
   auto loopOverBatches = [&](int64_t end, const Int &step) {
     Type type = b.getI32Type();
     Value first = b.get(0, type), last = b.get(end, type);

@@ -43,7 +43,8 @@ OperandExtent CopyAnalysis::findExtent(Value memref, int64_t dim,
     for (int64_t inner : axis.along)
       elements = llvm::SaturatingMultiply<uint64_t>(
           elements, findExtent(op->getOperand(0), inner, depthLeft).bound);
-    if (!axis.along.empty() && llvm::all_of(axis.step, isMoving))
+    // A buffer of no elements stands for dynamic shared memory.
+    if (elements && !axis.along.empty() && llvm::all_of(axis.step, isMoving))
       extent.bound =
           static_cast<int64_t>(std::min<uint64_t>(elements, INT64_MAX));
   } else if (isa_and_present<memref::AllocOp, memref::AllocaOp, memref::ViewOp>(

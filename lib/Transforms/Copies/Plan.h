@@ -67,6 +67,8 @@ struct CopyProblem {
   /// The registers that a thread may fill before it stores any.
   int64_t registers = 0;
   bool allowsAsync = false, allowsLdMatrix = false, allowsStMatrix = false;
+  /// Whether any plan with `cp.async` is better than any without.
+  bool prefersAsync = false;
   /// Whether the target gets a value outside the source, and whether that is 0.
   bool fills = false, fillsZero = false;
 };

@@ -15,6 +15,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/DebugLog.h"
 
+#include <functional>
 #include <numeric>
 
 #define DEBUG_TYPE "swz-expand-copies"
@@ -241,6 +242,9 @@ std::vector<CopyPlan> PlanLister::run() {
       addTilings(plan);
     }
   }
+  auto isAsync = [](const CopyPlan &plan) { return plan.isAsync; };
+  if (problem.prefersAsync && llvm::any_of(plans, isAsync))
+    llvm::erase_if(plans, std::not_fn(isAsync));
   return std::move(plans);
 }
 
