@@ -47,11 +47,12 @@ static constexpr std::array<StringLiteral, 31> kFlags = {"against",
                                                          "variants"};
 
 /// What has no keyword of the same name.
-static constexpr std::array<std::pair<StringLiteral, StringLiteral>, 6>
+static constexpr std::array<std::pair<StringLiteral, StringLiteral>, 7>
     kPhrases = {{
         {"give all arguments with --in and --scalar", "pass all arguments"},
         {"give it with --in and --scalar", "pass the arguments"},
         {"give the arrays with --in", "pass the arguments"},
+        {"give the size as an option", "pass block="},
         {"max-padding-bytes=", "max_padding_bytes="},
         {"--result-type", "result_dtype="},
         {"--type", "dtype="},
