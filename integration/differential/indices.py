@@ -38,6 +38,7 @@ BINARY: dict[str, Callable[[int, int], int]] = {
     "xori": lambda a, b: a ^ b,
     "minsi": min,
     "maxsi": max,
+    "maxui": lambda a, b: max(a, b, key=unsigned),
     "minui": lambda a, b: min(a, b, key=unsigned),
     "shli": lambda a, b: a << b,
     "shrui": lambda a, b: unsigned(a) >> b,

@@ -27,9 +27,9 @@ swz_add_library(Target
   Serializer/Indices/LinearAddress.cpp
   Serializer/Indices/Narrowing.cpp
   Serializer/Indices/Ranges.cpp
-  Serializer/Indices/ShortLoops.cpp
   Serializer/Indices/SmallDivisions.cpp
   Serializer/Indices/Synthesis.cpp
+  Serializer/Indices/Unrolling.cpp
   Serializer/InlineForms.cpp
   Serializer/MaskedLoads.cpp
   Serializer/Names.cpp

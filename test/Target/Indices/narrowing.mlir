@@ -7,10 +7,12 @@ gpu.module @kernels {
   // CHECK-COUNT-2: phi i32
   // CHECK-NOT: {{phi|icmp .*|lshr|select .*}} i64
   gpu.func @binary_search(%keys: memref<?xi32>, %key: i32) kernel {
-    %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %t = gpu.thread_id x
-    %ends:2 = scf.while (%low = %c0, %high = %t) : (index, index) -> (index, index) {
+    %c64 = arith.constant 64 : index
+    %at_least = arith.maxui %t, %c64 : index
+    %first = arith.subi %at_least, %c64 : index
+    %ends:2 = scf.while (%low = %first, %high = %t) : (index, index) -> (index, index) {
       %goes_on = arith.cmpi ult, %low, %high : index
       scf.condition(%goes_on) %low, %high : index, index
     } do {

@@ -61,7 +61,8 @@ static void keepAdds(llvm::Module &module) {
 }
 
 void prepareIndices(llvm::Module &module) {
-  runRewrites(module, {indices::markShortLoops, indices::expandSmallDivisions});
+  runRewrites(module,
+              {indices::markLoopsToUnroll, indices::expandSmallDivisions});
 }
 
 void simplifyIndices(llvm::Module &module) {

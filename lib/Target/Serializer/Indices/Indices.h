@@ -18,7 +18,7 @@ class Module;
 namespace mlir::swz {
 
 /// To run before the optimizer. Expands the divisions of small numbers, and
-/// asks for short strided loops to be unrolled.
+/// asks for some short loops to be unrolled.
 void prepareIndices(llvm::Module &module);
 
 /// To run after the optimizer. Narrows integers to 32 bits where their ranges

@@ -68,6 +68,12 @@ bool Narrower::canCopy(const Instruction &op) const {
     return llvm::all_of(op.operands(), [&](const Value *incoming) {
       return fits(ranges.get(incoming));
     });
+  case Instruction::Call: {
+    auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&op);
+    return intrinsic &&
+           intrinsic->getIntrinsicID() == llvm::Intrinsic::usub_sat &&
+           isNatural(0) && isNatural(1);
+  }
   case Instruction::Shl:
     return isShortShift();
   case Instruction::LShr:
@@ -97,7 +103,7 @@ Value *Narrower::copy(Instruction &op) {
     return b.CreateSelect(op.getOperand(0), lhs, rhs);
   if (auto *compare = llvm::dyn_cast<llvm::ICmpInst>(&op))
     return b.CreateICmp(compare->getPredicate(), lhs, rhs);
-  if (auto *intrinsic = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&op))
+  if (auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&op))
     return b.CreateBinaryIntrinsic(intrinsic->getIntrinsicID(), lhs, rhs);
 
   // An add, unlike an OR, fuses with a shift.

@@ -3,6 +3,8 @@
 #include "Target/Serializer/Indices/Ranges.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -166,7 +168,7 @@ ConstantRange Ranges::compute(Instruction &op) const {
   }
   bool hasIntegerOperands =
       op.getNumOperands() && op.getOperand(0)->getType()->isIntegerTy();
-  auto *intrinsic = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&op);
+  auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&op);
   auto *binary = llvm::dyn_cast<llvm::BinaryOperator>(&op);
   auto *compare = llvm::dyn_cast<llvm::ICmpInst>(&op);
   if (binary) {
@@ -193,9 +195,12 @@ ConstantRange Ranges::compute(Instruction &op) const {
       range = unite(range, APInt(1, 1));
     if (!lhs.icmp(compare->getPredicate(), rhs))
       range = unite(range, APInt(1, 0));
-  } else if (intrinsic) {
-    range = ConstantRange::intrinsic(intrinsic->getIntrinsicID(),
-                                     {getOperand(0), getOperand(1)});
+  } else if (intrinsic &&
+             ConstantRange::isIntrinsicSupported(intrinsic->getIntrinsicID())) {
+    auto operands =
+        llvm::map_to_vector<2>(llvm::seq(intrinsic->arg_size()), getOperand);
+    if (llvm::none_of(operands, std::mem_fn(&ConstantRange::isEmptySet)))
+      range = ConstantRange::intrinsic(intrinsic->getIntrinsicID(), operands);
   } else if (llvm::isa<llvm::FreezeInst>(op)) {
     // Its operand's range says nothing about frozen poison.
     range = ConstantRange::getFull(width);

@@ -22,9 +22,11 @@ struct AnalyzedFunction {
 /// 8 or 16 bits, which take the GPU up to five times as many instructions.
 void expandSmallDivisions(const AnalyzedFunction &code);
 
-/// Asks for the unrolling of short loops such as `for i = t to 1296 step 256`.
-/// Their trip counts depend on the thread, so LLVM would keep them.
-void markShortLoops(const AnalyzedFunction &code);
+/// Asks for the unrolling of two kinds of loops that LLVM would keep. One is
+/// too large only because of a layout's arithmetic, most of which folds once
+/// the loop is unrolled. The other is short, but its trip count depends on the
+/// thread, as in `for i = t to 1296 step 256`.
+void markLoopsToUnroll(const AnalyzedFunction &code);
 
 /// Computes in 32 bits each 64-bit integer whose range fits.
 void narrowIntegers(const AnalyzedFunction &code);
