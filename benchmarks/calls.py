@@ -27,14 +27,14 @@ print(time.perf_counter() - start)
 """
 
 
-@swz.kernel(block=128, grid=8)  # type: ignore[untyped-decorator]
+@swz.kernel(block=128, grid=8)
 def scale(x: Any, factor: float, y: Any) -> None:
     i = swz.block_idx.x * 128 + swz.thread_idx.x
     y[i] = x[i] * factor
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def scale_in_triton(x, factor, y):  # type: ignore[no-untyped-def]
+def scale_in_triton(x: tl.tensor, factor: tl.tensor, y: tl.tensor) -> None:
     i = tl.program_id(0) * 128 + tl.arange(0, 128)
     tl.store(y + i, tl.load(x + i) * factor)
 

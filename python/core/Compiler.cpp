@@ -110,7 +110,8 @@ static nb::tuple applyLayouts(const Source &source, const Settings &settings) {
     if (failed(applyLayoutOptions(**module, options)))
       return reported();
     text = printModule(**module, /*hasLocations=*/false);
-    for (auto [name, type] : listSharedBuffers(**module, options.layoutKernel))
+    for (const auto &[name, type] :
+         listSharedBuffers(**module, options.layoutKernel))
       list.emplace_back(name, type.getShape().vec(),
                         llvm::formatv("{0}", type.getElementType()),
                         type.getLayout().isIdentity()

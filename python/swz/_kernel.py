@@ -291,13 +291,15 @@ class Kernel:
         """
         parameters = self._info["arguments"]
         checked = read_arguments(self.name, parameters, arguments)
+        other = against if against is None or isinstance(against, Kernel) else compile(against, arch=self._recipe.arch)
+        reference = parameters if other is None else (other._kernels.get(self.name) or other._info)["arguments"]
         return _core.verify(
             self._source,
             (self._recipe.arch or "", _programs.find_toolkit(), self._recipe.options),
             self.name,
             self._read_launch(**sizes),
-            checked.describe(parameters, find_outputs(parameters) if against is None else ()),
-            against._source if isinstance(against, Kernel) else None if against is None else read_source(against),
+            checked.describe(parameters, find_outputs(parameters, reference)),
+            None if other is None else other._source,
             check_device(device),
             [read_count("blocks", blocks), read_count("seed", seed), read_count("size", size)],
         ).rstrip()

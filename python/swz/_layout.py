@@ -21,13 +21,15 @@ class Picture:
     """A tile's element and bank grids. It prints as text, and a notebook shows it in colour."""
 
     def __init__(self, tile: _core.Tile, title: str, access: "_core.LaneOffsets | None") -> None:
-        self._text, self._draw_svg = tile.draw(False, "", access).rstrip(), lambda: tile.draw(True, title, access)
+        self._tile, self._title, self._access = tile, title, access
+        # Drawing it now reports a bad access where it is given.
+        self._text = tile.draw(False, "", access).rstrip()
 
     def __repr__(self) -> str:
         return self._text
 
     def to_svg(self) -> str:
-        return self._draw_svg()
+        return self._tile.draw(True, self._title, self._access)
 
     _repr_svg_ = to_svg
 

@@ -73,7 +73,7 @@ def find_outputs(*kernels: Sequence[Parameter]) -> set[int]:
 
     A caller's output may hold the right result already. A kernel that fails to write it would then seem to be right.
     """
-    columns = zip(*map(list_explicit, kernels), strict=True)
+    columns = zip(*map(list_explicit, kernels), strict=False)
     return {
         index
         for index, column in enumerate(columns)
