@@ -12,7 +12,7 @@ from swz_tools import compile_kernel, count_conflicts, swz
 SPACE = "#gpu.address_space<workgroup>"
 
 
-def write_kernel(seed, permutes, has_helpers):
+def write_kernel(seed, permutes, has_helpers, rows=None):
     """Each thread fills a line of a tile and sums another. The seed alone decides where the bytes are stored."""
     rng = Random(seed)
     element, length = rng.choice(["f16", "f32", "f32", "f64"]), rng.choice([8, 16, 24, 32])
@@ -20,6 +20,9 @@ def write_kernel(seed, permutes, has_helpers):
     vec, phases = rng.choice([(1, 1), (1, 1), (2, 4), (4, 2), (8, 1)])
     panels = ", hasLeadingOffset = true" * (vec > 1 and rng.random() < 0.4)
     padding, storage = rng.choice([0, 0, 1, 2, 4, 8]), rng.choice(["attribution", "global", "pool"])
+    if rows:
+        element, (length, padding), vec, phases, panels = "f32", rows, 1, 1, ""
+        stored[-1] = length
     dims = list(range(len(stored)))
     shuffled = dims
     while shuffled == dims:
@@ -91,15 +94,29 @@ def count_opcodes(ptx):
     return Counter(re.findall(r"^\s+([a-z][\w.]+)\s.*;$", ptx, re.MULTILINE))
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_the_code_is_that_of_a_row_major_tile(seed):
-    source = write_kernel(seed, permutes=seed % 3 != 0, has_helpers=seed % 3 != 1)
+def check_report(source):
+    """Compares the report with that on the PTX, and the results with those of the plain lowering. Returns the PTX."""
     ptx, _ = compile_kernel(source)
-    expected, _ = compile_kernel(write_kernel(seed, permutes=False, has_helpers=False))
-    assert count_opcodes(ptx) == count_opcodes(expected)
     (compiled,) = json.loads(swz("conflicts", "-", "--json", "--block=32", stdin=ptx))["kernels"]
     written = count_conflicts(source)
     assert (written["wavefronts"], written["ideal"]) == (compiled["wavefronts"], compiled["ideal"])
     lines = source.splitlines()
     assert all("%tile[" in lines[access["line"] - 1] for access in written["accesses"])
     swz("verify", "-", "--device=cpu", "--assert-facts", stdin=source)
+    return ptx
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_code_is_that_of_a_row_major_tile(seed):
+    ptx = check_report(write_kernel(seed, permutes=seed % 3 != 0, has_helpers=seed % 3 != 1))
+    expected, _ = compile_kernel(write_kernel(seed, permutes=False, has_helpers=False))
+    assert count_opcodes(ptx) == count_opcodes(expected)
+
+
+@pytest.mark.parametrize(("length", "padding"), [(30, 2), (17, 3), (29, 1)])
+@pytest.mark.parametrize("permutes", [False, True])
+def test_padded_rows_merge_as_their_pitch_allows(length, padding, permutes):
+    source = write_kernel(0, permutes, has_helpers=False, rows=(length, padding))
+    width = math.gcd(length + padding, 4)
+    loads = Counter(re.findall(r"ld\.shared\S+", check_report(source)))
+    assert loads.most_common(1)[0][0] == f"ld.shared.v{width}.b32"

@@ -2,11 +2,51 @@
 
 #include "Analysis/AccessPlanner.h"
 
+#include "Analysis/IndexRanges.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "swz/IR/SwzOps.h"
 
 namespace mlir::swz {
+
+namespace {
+
+/// An offset that is known to be `residue` more than a multiple of `modulus`.
+struct KnownStart {
+  int64_t modulus, residue;
+};
+
+} // namespace
+
+static KnownStart getKnownStart(const llvm::KnownBits &offset) {
+  int64_t modulus = int64_t{1}
+                    << std::min((offset.Zero | offset.One).countr_one(),
+                                kAnyAlignmentBits);
+  return {modulus, offset.One.getSExtValue() & (modulus - 1)};
+}
+
+/// Cuts `count` elements of `bytes` each wherever a `chunk` may end. `promised`
+/// is the alignment that the op states, and `guaranteed` that of its buffer.
+static SmallVector<Piece, 1> cutIntoPieces(KnownStart start, int64_t count,
+                                           int64_t bytes, int64_t chunk,
+                                           int64_t promised,
+                                           int64_t guaranteed) {
+  // The start is known modulo `granule`, and chunks end only at its multiples.
+  int64_t granule = std::min(start.modulus, chunk);
+  SmallVector<Piece, 1> pieces;
+  for (int64_t first = 0; first < count;) {
+    int64_t offset = (start.residue + first) % granule;
+    int64_t elements = std::min(granule - offset, count - first);
+    int64_t useful = std::min<int64_t>(llvm::PowerOf2Ceil(elements * bytes),
+                                       kMaxAccessBytes);
+    int64_t alignment =
+        std::min({static_cast<int64_t>(llvm::MinAlign(offset, granule)) * bytes,
+                  std::max(useful, promised), std::max(guaranteed, promised)});
+    pieces.push_back({first, elements, std::max(alignment, bytes)});
+    first += elements;
+  }
+  return pieces;
+}
 
 const Layout &AccessPlanner::getLayout(Value memref) {
   auto type = dyn_cast<MemRefType>(buffers.getLayoutSource(memref).getType());
@@ -25,7 +65,51 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access) {
   if (!layout.hasSwizzle() && layout.getGaps().empty() &&
       !result.pieces.empty())
     result.pieces = {{0, access.elements, result.pieces.front().alignment}};
+  AffineExpr physical = result.pieces.size() > 1 && access.isSplittable
+                            ? getPitchedOffset(result.position, access.elements,
+                                               memref.getOwner())
+                            : nullptr;
+  if (!physical)
+    return result;
+  int64_t bytes = getElementBytes(getMemRefType(memref.get()).getElementType());
+  SmallVector<Piece, 1> pieces =
+      cutIntoPieces(getKnownStart(bits.get(physical, result.position)),
+                    access.elements, bytes, kMaxAccessBytes / bytes,
+                    /*promised=*/0, getBaseAlignment(memref.get()).guaranteed);
+  if (pieces.size() < result.pieces.size()) {
+    result.pieces = std::move(pieces);
+    result.reach = 0;
+  }
   return result;
+}
+
+AffineExpr AccessPlanner::getPitchedOffset(const Position &position,
+                                           int64_t elements, Operation *op) {
+  Value base = position.base;
+  const Layout &layout = getLayout(base);
+  int64_t bytes = getElementBytes(getMemRefType(base).getElementType());
+  if (layout.getGaps().empty() || !position.coordinates ||
+      !hasEncoding(base.getType()) || !llvm::isPowerOf2_64(bytes) ||
+      layout.getChunk() * bytes >= kMaxAccessBytes)
+    return {};
+  ArrayRef<int64_t> shape = layout.getShape();
+  const std::optional<SharedParams> &params = layout.getSharedParams();
+  std::optional<SmallVector<int64_t, 4>> strides = layout.getStrides();
+  if (!strides || shape.size() < 2 || strides->back() != 1 ||
+      (params && params->order != getRowMajorOrder(shape.size())))
+    return {};
+  IndexRanges ranges(bits);
+  AffineExpr offset = position.coordinates->front() * strides->front();
+  for (size_t dim = 1; dim < shape.size(); ++dim) {
+    AffineExpr index = (*position.coordinates)[dim];
+    llvm::ConstantRange range = ranges.get(index, position, op);
+    int64_t last = shape[dim] - (dim + 1 == shape.size() ? elements : 1);
+    if (range.isEmptySet() || !range.isAllNonNegative() ||
+        range.getSignedMax().sgt(last))
+      return {};
+    offset = offset + index * (*strides)[dim];
+  }
+  return offset;
 }
 
 AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
@@ -38,12 +122,8 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
     return plan;
   }
 
-  // The start is known to be `residue` more than a multiple of `modulus`.
-  llvm::KnownBits start = bits.get(plan.position.offset, plan.position);
-  int64_t modulus = int64_t{1}
-                    << std::min((start.Zero | start.One).countr_one(),
-                                kAnyAlignmentBits);
-  int64_t residue = start.One.getSExtValue() & (modulus - 1);
+  auto [modulus, residue] =
+      getKnownStart(bits.get(plan.position.offset, plan.position));
   // The op's stated alignment is about its address, which is the buffer's base
   // plus the offset.
   BaseAlignment base = getBaseAlignment(memref.get());
@@ -51,20 +131,9 @@ AccessPlan AccessPlanner::plan(OpOperand &memref, const Access &access,
   if (residue == 0 && llvm::isPowerOf2_64(bytes))
     modulus = std::max(modulus, promised / bytes);
 
-  // The start is known modulo `granule`, and chunks end only at its multiples.
-  int64_t granule = std::min(modulus, chunk);
-  for (int64_t first = 0; first < access.elements;) {
-    int64_t offset = (residue + first) % granule;
-    int64_t elements = std::min(granule - offset, access.elements - first);
-    int64_t useful = std::min<int64_t>(llvm::PowerOf2Ceil(elements * bytes),
-                                       kMaxAccessBytes);
-    int64_t alignment = std::min(
-        {static_cast<int64_t>(llvm::MinAlign(offset, granule)) * bytes,
-         std::max(useful, promised), std::max(base.guaranteed, promised)});
-    plan.pieces.push_back({first, elements, std::max(alignment, bytes)});
-    first += elements;
-  }
-  plan.hasUnknownStart = granule == 1 && chunk > 1 && access.elements > 1;
+  plan.pieces = cutIntoPieces({modulus, residue}, access.elements, bytes, chunk,
+                              promised, base.guaranteed);
+  plan.hasUnknownStart = modulus == 1 && chunk > 1 && access.elements > 1;
 
   ArrayRef<int64_t> shape = getMemRefType(plan.position.base).getShape();
   auto span = static_cast<int64_t>(llvm::PowerOf2Ceil(access.elements));

@@ -15,6 +15,10 @@
 // plan would be 8 single elements. An `alignment` on the op counts as
 // knowledge, as far as the buffer's own start is aligned.
 //
+// Padded rows can be better aligned than their chunks show. Rows of 30 with 2
+// more have chunks of 2, but start at multiples of 32. So an access that stays
+// in its row is cut by its physical offset, as it would be if padded by hand.
+//
 // The lowering emits one op for each piece, the report counts the pieces, and
 // the automatic choice asks which chunks would leave an access whole.
 //
@@ -75,6 +79,12 @@ public:
 
   /// Splits `access` as the buffer's layout demands.
   AccessPlan plan(OpOperand &memref, const Access &access);
+
+  /// The physical offset of `position`, if padding that only lengthens strides
+  /// makes its chunks narrower than an access can be, and the `elements` that
+  /// `op` accesses there are proved to be in one row. Otherwise null.
+  AffineExpr getPitchedOffset(const Position &position, int64_t elements,
+                              Operation *op);
 
   BaseAlignment getBaseAlignment(Value memref);
 

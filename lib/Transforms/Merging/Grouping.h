@@ -25,6 +25,8 @@
 
 namespace mlir::swz {
 
+class Layout;
+
 /// The limits within which swz, or `ptxas`, merges accesses into one
 /// instruction.
 struct GroupingRules {
@@ -42,15 +44,19 @@ constexpr GroupingRules kPtxasRules{/*maxSlots=*/4, /*unusedSlots=*/1};
 /// distance apart.
 class Families {
 public:
-  /// The family of `address`, which counts from the start of `base`.
-  unsigned get(const void *base, const BitSum &address) {
-    return numbers.try_emplace({base, address.terms}, numbers.size())
+  /// The family of `address`, which counts from the start of `base`, with
+  /// the padding if it `isPhysical`.
+  unsigned get(const void *base, const BitSum &address,
+               bool isPhysical = false) {
+    return numbers
+        .try_emplace({base, isPhysical, address.terms}, numbers.size())
         .first->second;
   }
   size_t size() const { return numbers.size(); }
 
 private:
-  std::map<std::pair<const void *, decltype(BitSum::terms)>, unsigned> numbers;
+  std::map<std::tuple<const void *, bool, decltype(BitSum::terms)>, unsigned>
+      numbers;
 };
 
 /// A plain load or store, and the slots that it covers in its line.
@@ -64,6 +70,8 @@ struct LineAccess {
   /// `first`.
   int64_t first, elements;
   int64_t slotBytes;
+  /// The buffer's layout, if `line` and `first` count its padding too.
+  const Layout *padded = nullptr;
 
   Operation *getOp() const { return use->getOwner(); }
   /// Equal for the accesses of one line.

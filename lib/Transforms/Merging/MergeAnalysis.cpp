@@ -36,14 +36,18 @@ std::optional<LineAccess> MergeAnalysis::get(Operation *op) {
     return std::nullopt;
   Value memref = use->get();
   Position position = locate(memref, access->indices.getAsOperandRange());
+  const Layout &layout = planner.getLayout(memref);
+  AffineExpr physical =
+      planner.getPitchedOffset(position, access->elements, op);
   BitSum offset =
-      truncate(sums.get(position.offset, position), kSharedAddressBits);
+      truncate(sums.get(physical ? physical : position.offset, position),
+               kSharedAddressBits);
   int64_t bytes = getElementBytes(getMemRefType(memref).getElementType());
   int64_t aligned =
       std::min(planner.getBaseAlignment(memref).guaranteed, kMaxAccessBytes);
-  int64_t length =
-      std::min({offset.getDivisor(), planner.getLayout(memref).getChunk(),
-                std::max<int64_t>(aligned / bytes, 1)});
+  int64_t length = std::min({offset.getDivisor(),
+                             physical ? kAnyAlignment : layout.getChunk(),
+                             std::max<int64_t>(aligned / bytes, 1)});
   int64_t first = offset.constant & (length - 1);
   if (!llvm::isPowerOf2_64(access->elements) || access->elements > length ||
       first % access->elements)
@@ -54,11 +58,12 @@ std::optional<LineAccess> MergeAnalysis::get(Operation *op) {
       global ? global.getOperation() : position.base.getAsOpaquePointer();
   return LineAccess{use,
                     access->kind == AccessKind::Load,
-                    families.get(base, offset),
+                    families.get(base, offset, static_cast<bool>(physical)),
                     offset.constant - first,
                     first,
                     access->elements,
-                    bytes};
+                    bytes,
+                    physical ? &layout : nullptr};
 }
 
 std::optional<Iterations> countIterations(Operation *loop, IndexSums &sums) {

@@ -91,35 +91,54 @@ static SmallVector<Value> getAddress(IntBuilder &b, const LineAccess &access) {
   return address;
 }
 
-/// The logical offset of a plain load or store, in the 32 bits that tell shared
-/// addresses apart.
-static Int buildOffset(IntBuilder &b, Operation *access) {
+namespace {
+
+/// An offset, in the 32 bits that tell shared addresses apart.
+struct AssertedOffset {
+  Int value;
+  /// The offset is meaningful only if this holds.
+  Int premise;
+};
+
+} // namespace
+
+/// The logical offset of a plain load or store, with the gaps of `padded` if
+/// that is not null.
+static AssertedOffset buildOffset(IntBuilder &b, Operation *access,
+                                  const Layout *padded) {
   OperandRange address =
       access->getOperands().drop_front(access->getNumResults() ? 0 : 1);
-  return buildLogicalOffset(b, address.front(), address.drop_front()) &
-         UINT32_MAX;
+  Int logical = buildLogicalOffset(b, address.front(), address.drop_front());
+  if (!padded)
+    return {logical & UINT32_MAX, 1};
+  Int physical = logical;
+  for (Gap gap : padded->getGaps())
+    physical = physical + (logical & UINT32_MAX) / gap.interval * gap.padding;
+  return {physical & UINT32_MAX,
+          isWithin(logical, 0, llvm::product_of(padded->getShape()))};
 }
 
 /// Asserts how far each access of `block` is from the first of its family. That
 /// decides both which accesses merge, and which can pass each other.
 static void assertDistances(IntBuilder &b, Block &block,
                             MergeAnalysis &analysis) {
-  DenseMap<unsigned, std::pair<Int, int64_t>> firsts;
+  DenseMap<unsigned, std::pair<AssertedOffset, int64_t>> firsts;
   for (Operation &op : block) {
     std::optional<LineAccess> access = analysis.get(&op);
     if (!access)
       continue;
     b.moveTo(&op);
-    Int offset = buildOffset(b, &op);
+    AssertedOffset offset = buildOffset(b, &op, access->padded);
     int64_t constant = access->line + access->first;
     auto [entry, isNew] = firsts.try_emplace(access->family, offset, constant);
     if (isNew)
       continue;
-    int64_t distance = constant - entry->second.second;
-    Int expected = (entry->second.first + distance) & UINT32_MAX;
-    assertDerived(b, 1, equal(offset, expected),
-                  "this access is " + Twine(distance) +
-                      " elements from an earlier one");
+    auto [first, firstConstant] = entry->second;
+    int64_t distance = constant - firstConstant;
+    Int expected = (first.value + distance) & UINT32_MAX;
+    assertDerived(
+        b, both(first.premise, offset.premise), equal(offset.value, expected),
+        "this access is " + Twine(distance) + " elements from an earlier one");
   }
 }
 
@@ -129,12 +148,13 @@ static void assertStart(IntBuilder &b, const AccessRun &run,
   OpBuilder::InsertionGuard guard(b);
   const LineAccess &lowest = getLowest(run);
   b.setInsertionPoint(lowest.isLoad ? lowest.getOp() : merged);
-  Int start = buildOffset(b, merged);
-  assertDerived(b, 1,
-                both(equal(start, buildOffset(b, lowest.getOp())),
-                     equal(start % run.elements, 0)),
-                "these accesses start at a multiple of " + Twine(run.elements) +
-                    " elements");
+  auto [start, premise] = buildOffset(b, merged, lowest.padded);
+  assertDerived(
+      b, premise,
+      both(equal(start, buildOffset(b, lowest.getOp(), lowest.padded).value),
+           equal(start % run.elements, 0)),
+      "these accesses start at a multiple of " + Twine(run.elements) +
+          " elements");
 }
 
 static void rewrite(IntRewriter &b, const AccessRun &run, bool assertsFacts,
@@ -154,7 +174,12 @@ static void rewrite(IntRewriter &b, const AccessRun &run, bool assertsFacts,
   // If the anchor already covers the whole run, it is the merged access.
   const LineAccess &own = run.getAnchor();
   auto type = VectorType::get({run.elements}, element);
-  llvm::MaybeAlign alignment(run.elements * bytes);
+  // An op states the alignment of its logical address, which agrees with that
+  // of a padded one only up to a chunk.
+  llvm::MaybeAlign alignment(std::min(run.elements, own.padded
+                                                        ? own.padded->getChunk()
+                                                        : run.elements) *
+                             bytes);
   if (own.elements == run.elements) {
     merged = anchor;
   } else if (SmallVector<Value> address = getAddress(b, getLowest(run));
