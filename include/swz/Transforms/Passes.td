@@ -105,6 +105,10 @@ def MergeAccessesPass
     several iterations merge. Loop-invariant loads are hoisted. An encoding's chunks
     are never crossed, and allocations are aligned as the new accesses need.
 
+    First it inlines small functions into code that uses shared memory. It also gives
+    a buffer whose `order` is not row-major the type of its transpose, so that
+    accesses merge along the dimension that is stored fastest.
+
     The pipelines run it before `swz-lower`. The conflict report and `swz-auto-swizzle`
     count the accesses as they are after this pass.
 
