@@ -80,9 +80,11 @@ class Host:
         self.watch(f"({read} is {{1}} or is_same({read}, {{1}}))", owner, value)
         return self.admit(value)
 
-    def compile_guards(self) -> Callable[[], bool]:
-        """A function that tests all the guards. It is one expression, since each launch runs it."""
-        text = f"def test():\n try: return {' and '.join(self.guards) or True}\n except Exception: return False"
+    def compile_guards(self, count: int) -> Callable[..., bool]:
+        """A function that tests all the guards, given a launch's `count` arguments, its grid and its block."""
+        unpack = f"[{', '.join(f'x{k}' for k in range(count))}] = arguments"
+        text = f"def test(arguments, grid, block):\n try: {unpack}; return {' and '.join(self.guards)}"
+        text += "\n except Exception: return False"
         exec(text, names := {**self.objects, "is_same": is_same, "is_": operator.is_})
         test: Any = names["test"]
         return test  # type: ignore[no-any-return]

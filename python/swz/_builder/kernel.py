@@ -1,33 +1,28 @@
 """`@swz.kernel`: a function that is compiled for the arguments of each call."""
 
+import copy
 import functools
 import inspect
 import linecache
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
 
 from swz._builder import ir
-from swz._builder.arguments import ALIGNMENT, READERS, describe, find_reader, list_overlaps
+from swz._builder.arguments import describe
 from swz._builder.arrays import Memory, make_array
 from swz._builder.printer import Printer
 from swz._builder.source import find_definition
 from swz._builder.statements import Interpreter
-from swz._builder.types import Type
 from swz._core import Error
 from swz._kernel import Kernel, Sizes, compile, read_sizes
-from swz._programs import KEPT_KERNELS
 
 Launch = Sizes | Callable[..., Sizes] | None
-
-
-class Version(NamedTuple):
-    kernel: Kernel
-    # Whether all that it read from outside is still the same.
-    is_current: Callable[[], bool]
+# A launch tests the versions in turn, so not many are kept. An older one is built again, but its code is cached.
+KEPT_VERSIONS = 64
 
 
 def explain(error: Exception, location: ir.Location | None) -> str:
@@ -51,8 +46,8 @@ class KernelFunction:
             raise TypeError(f"@swz.kernel takes a function, not {type(function).__name__}")
         functools.update_wrapper(self, function)
         self._function, self._block, self._grid, self._options = function, block, grid, options
-        # By the launch and the arguments' keys: where arrays overlap, and a version for whether any do.
-        self._cache: dict[Hashable, tuple[list[tuple[int, int, range]], dict[bool, Version]]] = {}
+        # Each with a test of whether it fits a call. The one that was used last comes first.
+        self._versions: list[tuple[Callable[..., bool], Kernel]] = []
         try:
             # The file may change before the first call.
             find_definition(function, function.__code__)
@@ -73,59 +68,37 @@ class KernelFunction:
             grid = grid(*arguments)
         if callable(block):
             block = block(*arguments)
-        key: list[Hashable] = [
-            tuple(grid) if type(grid) is list else grid,
-            tuple(block) if type(block) is list else block,
-        ]
-        addresses = []
-        for argument in arguments:
-            if (reader := READERS.get(type(argument))) is None:
-                reader = READERS[type(argument)] = find_reader(argument)
-            own, address = reader(argument)
-            key += own, address % ALIGNMENT if address else None
-            addresses.append(address)
-        if (entry := self._cache.get(whole := tuple(key))) is None:
-            if len(self._cache) >= KEPT_KERNELS:
-                self._cache = dict(list(self._cache.items())[KEPT_KERNELS // 2 :])
-            entry = self._cache[whole] = list_overlaps(arguments, addresses), {}
-        overlaps, versions = entry
-        may_alias = False
-        for first, second, distances in overlaps:
-            if distances.start <= addresses[first] - addresses[second] < distances.stop:
-                may_alias = True
-        if (version := versions.get(may_alias)) is None or not version.is_current():
-            sizes = read_sizes("block", block), read_sizes("grid", grid)
-            version = versions[may_alias] = self._build(list(map(describe, arguments)), addresses, may_alias, *sizes)
-        return version.kernel
+        for fits, kernel in (versions := self._versions):
+            if fits(arguments, grid, block):
+                if kernel is not versions[0][1]:
+                    self._versions = [(fits, kernel), *(own for own in versions if own[1] is not kernel)]
+                return kernel
+        version = self._build(arguments, grid, block)
+        self._versions = [version, *versions[: KEPT_VERSIONS - 1]]
+        return version[1]
 
-    def _build(
-        self,
-        parameters: Sequence[Memory | Type],
-        addresses: Sequence[int],
-        may_alias: bool,
-        block: Sequence[int],
-        grid: Sequence[int],
-    ) -> Version:
+    def _build(self, arguments: Sequence[Any], grid: Any, block: Any) -> tuple[Callable[..., bool], Kernel]:
         function, code = self._function, self._function.__code__
-        if not block or not grid:
+        if block is None or grid is None:
             raise TypeError(f"{code.co_name} needs block= and grid=, in @swz.kernel or in the call")
-        names = [*code.co_varnames[: code.co_argcount], *["argument"] * len(parameters)]
+        names = [*code.co_varnames[: code.co_argcount], *["argument"] * len(arguments)]
         try:
-            inspect.signature(function, follow_wrapped=False).bind(*parameters)
+            inspect.signature(function, follow_wrapped=False).bind(*arguments)
         except TypeError as error:
             raise TypeError(f"{code.co_name}: {error}") from None
         location = ir.Location(code.co_filename, code.co_firstlineno, 1)
-        builder, interpreter = ir.Builder(location, block, grid), Interpreter(function)
+        builder = ir.Builder(location, read_sizes("block", block), read_sizes("grid", grid))
+        interpreter = Interpreter(function)
+        interpreter.host.watch("grid == {} and block == {}", copy.copy(grid), copy.copy(block))
+        parameters = describe(arguments, interpreter.host)
         token = ir.CURRENT.set(builder)
         try:
             values, signature = [], []
-            for name, own, address in zip(names, parameters, addresses, strict=False):
+            for name, (own, attributes) in zip(names, parameters, strict=False):
                 with ir.at_top():
                     value = ir.suggest_name(ir.make_value(own.type if isinstance(own, Memory) else own), name)
                 values.append(make_array(own, value) if isinstance(own, Memory) else value)
-                alignment = (address | ALIGNMENT) & -(address | ALIGNMENT)
-                attributes = f" {{llvm.align = {alignment}{', llvm.noalias' * (not may_alias)}}}"
-                signature.append((value, attributes * isinstance(own, Memory)))
+                signature.append((value, attributes))
             # NumPy's integers wrap in a kernel, whether they are constants or not.
             with numpy.errstate(all="ignore"):
                 interpreter.wrap(function)(*values)
@@ -137,7 +110,7 @@ class KernelFunction:
             ir.CURRENT.reset(token)
         layouts = {name: array.layout for name, array in printer.shared.items() if array.layout is not None}
         options: dict[str, Any] = self._options | ({"layouts": layouts} if layouts else {})
-        return Version(compile(text, **options), interpreter.host.compile_guards())
+        return interpreter.host.compile_guards(len(arguments)), compile(text, **options)
 
 
 def kernel(
