@@ -41,6 +41,7 @@ if(NOT SWZ_CORE_ONLY)
 endif()
 list(TRANSFORM SWZ_LAYERS PREPEND Swz OUTPUT_VARIABLE SWZ_LIBRARIES)
 list(TRANSFORM SWZ_LIBRARIES REPLACE SwzTransforms SwzCore)
+list(TRANSFORM SWZ_LIBRARIES REPLACE SwzConflicts SwzTracing)
 
 include(cmake/SwzTargets.cmake)
 include(cmake/SwzTablegen.cmake)

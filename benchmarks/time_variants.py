@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
-"""Times the variants that `swz tune --list` gives for each kernel, and prints JSON lines for fit_time_model.py.
+"""Times layouts of each kernel, and prints JSON lines of the times and the time model's counts for fit_time_model.py.
 
-It takes the same kernels as auto_swizzle.py. The model's choice also runs with unused shared memory, which leaves room
-for a quarter fewer blocks.
+It takes the same kernels as auto_swizzle.py. The layouts are those that `swz tune --list` gives. The model's choice also
+runs with unused shared memory, which lowers its occupancy.
 """
 
 import argparse
 import json
+import math
 import re
+import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -15,34 +18,58 @@ from typing import Any
 import baselines
 from swz_tools import swz
 
-HEADING = re.compile(r"// (\d+) wavefronts, (\d+) instructions, (\d+) blocks: (.*)")
-# Those of one of Hopper's multiprocessors, and what it reserves for each block.
+# The shared memory of one of Hopper's multiprocessors, and what it reserves for each block.
 SHARED_BYTES, RESERVED_BYTES = 228 * 1024, 1024
+VARIANTS = 16
+
+Record = dict[str, Any]
 
 
-def prepare(kernel: baselines.Kernel) -> dict[str, baselines.Code]:
-    listed = swz("tune", "-", "--list", "--variants=14", "--max-padding-bytes=4096", stdin=kernel.plain)
-    return {source.partition("\n")[0]: baselines.assemble(source) for source in listed.split("// -----\n")}
+def list_variants(kernel: baselines.Kernel) -> list[str]:
+    flags = ["--list", f"--variants={VARIANTS}", "--max-padding-bytes=4096"]
+    return swz("tune", "-", *flags, stdin=kernel.plain).split("// -----\n")
 
 
-def measure(kernel: baselines.Kernel, forms: dict[str, baselines.Code]) -> list[dict[str, Any]]:
-    variants: dict[str, dict[str, Any]] = {}
-    for heading in forms:
-        if found := HEADING.match(heading):
-            figures = dict(zip(["wavefronts", "instructions", "blocks"], map(int, found.groups()[:3]), strict=True))
-            variants[heading] = {"kernel": kernel.name, **figures, "layouts": found[4]}
+def count_registers(source: str) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        swz("compile", "-", "-o", Path(folder, "k.ptx"), stdin=source)
+        log = subprocess.run(["ptxas", "-v", "-arch=sm_90", "k.ptx"], cwd=folder, capture_output=True, check=True).stderr
+    return int(re.findall(rb"Used (\d+) registers", log)[0])
+
+
+def prepare(kernel: baselines.Kernel, source: str) -> tuple[Record, baselines.Code]:
+    heading, counts, _ = source.split("\n", 2)
+    code = baselines.assemble(source)
+    (info,) = code.manifest["kernels"]
+    record = {
+        "kernel": kernel.name,
+        "layouts": heading.partition(": ")[2],
+        "blocks": math.prod(info["grid"] or kernel.grid),
+        "threads": math.prod(info["block"]),
+        "registers": count_registers(source),
+        **{name: float(count) for name, count in re.findall(r"(\w+)=(\S+)", counts)},
+    }
+    return record, code
+
+
+def measure(kernel: baselines.Kernel, variants: list[tuple[Record, baselines.Code]]) -> list[Record]:
     ballast = {}
-    # The unchanged kernel comes first.
-    for heading in list(variants)[1:2]:
-        blocks = variants[heading]["blocks"] * 3 // 4
-        static = forms[heading].manifest["kernels"][0]["staticSharedBytes"]
-        if blocks:
-            ballast["fewer"] = SHARED_BYTES // blocks // RESERVED_BYTES * RESERVED_BYTES - RESERVED_BYTES - static
-            forms["fewer"], variants["fewer"] = forms[heading], {**variants[heading], "blocks": blocks, "ballast": True}
-    times = baselines.race(kernel, forms, ballast)
-    if wrong := [heading for heading, time in times.items() if not time]:
-        raise SystemExit(f"the results of {kernel.name} change under {wrong[0]}")
-    return [{**variant, "ms": times[heading]} for heading, variant in variants.items()]
+    # The unchanged kernel comes first, and the model's choice next.
+    record, code = variants[min(1, len(variants) - 1)]
+    resident = min(
+        SHARED_BYTES // int(record["shared_bytes"] + RESERVED_BYTES),
+        2048 // record["threads"],
+        65536 // (record["threads"] * record["registers"]),
+        32,
+    )
+    for blocks in sorted({resident - 1, resident * 3 // 4, resident // 2} - {0}):
+        total = SHARED_BYTES // blocks // RESERVED_BYTES * RESERVED_BYTES - RESERVED_BYTES
+        ballast[str(len(variants))] = total - code.manifest["kernels"][0]["staticSharedBytes"]
+        variants.append(({**record, "shared_bytes": total, "ballast": True}, code))
+    times = baselines.race(kernel, {str(number): code for number, (_, code) in enumerate(variants)}, ballast)
+    if None in times.values():
+        raise SystemExit(f"a layout changes the results of {kernel.name}")
+    return [{**record, "ms": round(time or 0, 5)} for (record, _), time in zip(variants, times.values(), strict=True)]
 
 
 def main() -> None:
@@ -50,10 +77,13 @@ def main() -> None:
     parser.add_argument("folders", nargs="*", type=Path)
     kernels = baselines.list_kernels(parser.parse_args().folders)
     with ThreadPoolExecutor() as threads:
-        prepared = list(threads.map(prepare, kernels))
-    for kernel, forms in zip(kernels, prepared, strict=True):
-        for variant in measure(kernel, forms):
-            print(json.dumps(variant))
+        prepared = [
+            [threads.submit(prepare, kernel, source) for source in sources]
+            for kernel, sources in zip(kernels, threads.map(list_variants, kernels), strict=True)
+        ]
+    for kernel, variants in zip(kernels, prepared, strict=True):
+        for record in measure(kernel, [variant.result() for variant in variants]):
+            print(json.dumps(record))
 
 
 if __name__ == "__main__":

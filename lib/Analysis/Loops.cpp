@@ -4,6 +4,7 @@
 
 #include "MlirVersions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMAttrs.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -59,6 +60,12 @@ std::optional<int64_t> getConstantBound(const AffineForm &bound) {
   if (!bound.map.isSingleConstant())
     return std::nullopt;
   return bound.map.getSingleConstantResult();
+}
+
+bool asksToUnroll(NamedAttribute attribute) {
+  auto annotation = dyn_cast<LLVM::LoopAnnotationAttr>(attribute.getValue());
+  LLVM::LoopUnrollAttr unroll = annotation ? annotation.getUnroll() : nullptr;
+  return unroll && unroll.getFull() && unroll.getFull().getValue();
 }
 
 } // namespace mlir::swz

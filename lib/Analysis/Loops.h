@@ -27,6 +27,9 @@ struct LoopBounds {
 /// The value of `bound`, if it is one constant.
 std::optional<int64_t> getConstantBound(const AffineForm &bound);
 
+/// Whether `attribute` of a loop tells LLVM to unroll it fully.
+bool asksToUnroll(NamedAttribute attribute);
+
 } // namespace mlir::swz
 
 #endif // SWZ_LIB_ANALYSIS_LOOPS_H

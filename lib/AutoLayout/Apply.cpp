@@ -2,24 +2,26 @@
 
 #include "AutoLayout/Apply.h"
 
-#include "AutoLayout/Candidates.h"
 #include "AutoLayout/SetEncoding.h"
 
 namespace mlir::swz {
 
-SmallVector<SmallVector<Value>> applyLayouts(Operation *top,
+SmallVector<SmallVector<Value>> applyLayouts(Operation *target,
+                                             const IRMapping &mapping,
+                                             ArrayRef<LayoutChoice> choices,
                                              ArrayRef<const Layout *> layouts) {
-  BufferAnalysis buffers(top);
-  IRRewriter rewriter(top->getContext());
+  BufferAnalysis buffers(target);
+  IRRewriter rewriter(target->getContext());
   SmallVector<SmallVector<Value>> roots;
-  for (auto [candidate, layout] :
-       llvm::zip_equal(findCandidates(buffers), layouts)) {
-    roots.push_back(candidate.roots);
+  for (auto [choice, layout] : llvm::zip_equal(choices, layouts)) {
+    roots.push_back(llvm::map_to_vector(choice.roots, [&](Value root) {
+      return mapping.lookupOrDefault(root);
+    }));
     if (layout && !layout->isIdentity())
       for (Value &root : roots.back())
-        root =
-            setEncoding(rewriter, root,
-                        getEncodingAttr(top->getContext(), *layout), buffers);
+        root = setEncoding(rewriter, root,
+                           getEncodingAttr(target->getContext(), *layout),
+                           buffers);
   }
   return roots;
 }

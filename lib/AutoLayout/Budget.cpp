@@ -1,24 +1,19 @@
-//===- Budget.cpp - How far a shared buffer can grow ----------------------===//
+//===- Budget.cpp - How far a kernel's shared buffers can grow ------------===//
 
 #include "AutoLayout/Budget.h"
 
 #include "Analysis/MatrixUses.h"
 #include "Analysis/Overlap.h"
 #include "Analysis/SharedArrays.h"
+#include "AutoLayout/Candidates.h"
 #include "IR/MemRefs.h"
 #include "swz/IR/SwzOps.h"
 
 namespace mlir::swz {
 
-int64_t SharedMemoryBudget::getFreeBytes() const {
-  if (!allocations || usedBytes >= limit)
-    return 0;
-  return llvm::alignDown((limit - usedBytes) / allocations, kMaxAccessBytes);
-}
-
 /// The allocation that has to grow for `root`, or null if it cannot. A pool can
 /// grow only if nothing else lives in it, not even the view at another offset.
-static Value getAllocation(Value root, const Candidate &candidate,
+static Value getAllocation(Value root, ArrayRef<Value> roots,
                            const BufferAnalysis &buffers) {
   auto view = root.getDefiningOp<memref::ViewOp>();
   if (!view)
@@ -28,8 +23,8 @@ static Value getAllocation(Value root, const Candidate &candidate,
   auto range = getByteRange(view, buffers);
   bool isAlone = llvm::all_of(buffer.uses, [&](OpOperand *use) {
     auto other = dyn_cast<memref::ViewOp>(use->getOwner());
-    return other ? llvm::is_contained(candidate.roots, other.getResult()) &&
-                       range && getByteRange(other, buffers) == range
+    return other ? llvm::is_contained(roots, other.getResult()) && range &&
+                       getByteRange(other, buffers) == range
                  : isa<memref::DeallocOp>(use->getOwner());
   });
   return isAlone && buffer.values.size() == buffer.roots.size() &&
@@ -67,60 +62,82 @@ static int64_t getLimit(int64_t dynamicBytes, int64_t staticBytes) {
       staticBytes > kMaxStaticSharedBytes ? *total : kMaxStaticSharedBytes);
 }
 
-SharedMemoryBudget findBudget(const Candidate &candidate,
-                              ArrayRef<Launch> launches,
-                              const BufferAnalysis &buffers) {
-  DenseSet<Value> growing;
-  DenseSet<Operation *> kernels;
-  for (Value root : candidate.roots) {
-    growing.insert(getAllocation(root, candidate, buffers));
-    kernels.insert(buffers.getKernel(root));
-  }
-  auto mayShareKernel = [&](Value other) {
-    Operation *kernel = buffers.getKernel(other);
-    return !kernel || kernels.contains(kernel) || kernels.contains(nullptr);
-  };
+/// What stands for the memory of the allocation `root`: its global, if any.
+static const void *identify(Value root, const BufferAnalysis &buffers) {
+  memref::GlobalOp global = buffers.getGlobal(root);
+  return global ? global.getOperation() : root.getAsOpaquePointer();
+}
 
+int64_t countAllocations(ArrayRef<Value> roots, const BufferAnalysis &buffers) {
+  DenseSet<const void *> growing;
+  for (Value root : roots) {
+    Value allocation = getAllocation(root, roots, buffers);
+    if (!allocation)
+      return 0;
+    for (Value each : buffers.getBuffer(allocation).roots)
+      growing.insert(identify(each, buffers));
+  }
+  return growing.size();
+}
+
+namespace {
+
+/// The static arrays that are declared in one kernel, or in no kernel.
+struct StaticArrays {
   SharedMemoryBudget budget;
-  DenseSet<Operation *> globals;
-  int64_t least = 0;
+  /// Their bytes with no padding and no gaps.
+  int64_t leastBytes = 0;
+  DenseSet<const void *> seen;
+};
+
+} // namespace
+
+std::vector<SharedMemoryBudget> findBudgets(const BufferAnalysis &buffers) {
+  DenseMap<Operation *, StaticArrays> arrays;
+  // Only a kernel whose arrays are all its own can have them packed.
+  DenseSet<Operation *> unpackable;
   for (const Buffer &buffer : buffers.getBuffers())
     for (Value root : buffer.roots) {
-      memref::GlobalOp global = buffers.getGlobal(root);
-      if (!isShared(root.getType()) || !(global || isOwned(root, buffers)) ||
-          !mayShareKernel(root) || (global && !globals.insert(global).second))
+      if (!isShared(root.getType()) ||
+          !(buffers.getGlobal(root) || isOwned(root, buffers)))
+        continue;
+      Operation *kernel = buffers.getKernel(root);
+      if (kernel != buffers.getKernel(buffer.roots.front()))
+        unpackable.insert_range(
+            std::array{kernel, buffers.getKernel(buffer.roots.front())});
+      StaticArrays &own = arrays[kernel];
+      if (!own.seen.insert(identify(root, buffers)).second)
         continue;
       int64_t bytes = countBytes(root, buffers);
-      budget.usedBytes += bytes;
-      budget.gapBytes += bytes - getAllocatedBytes(getMemRefType(root));
-      least += getStaticBytes(getMemRefType(root));
-      budget.allocations += llvm::any_of(
-          buffer.roots, [&](Value other) { return growing.contains(other); });
+      own.budget.usedBytes += bytes;
+      own.budget.gapBytes += bytes - getAllocatedBytes(getMemRefType(root));
+      own.leastBytes += getStaticBytes(getMemRefType(root));
     }
   buffers.getTop()->walk([&](nvgpu::MBarrierCreateOp create) {
-    if (mayShareKernel(create))
-      budget.usedBytes +=
-          kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
+    arrays[buffers.getKernel(create)].budget.usedBytes +=
+        kMaxAccessBytes * create.getBarriers().getType().getNumBarriers();
   });
-  if (least > kMaxStaticSharedBytes && kernels.size() == 1 &&
-      !kernels.contains(nullptr))
-    budget.limit = getLimit(/*dynamicBytes=*/0, least);
-  for (const Launch &launch : launches) {
-    if (!kernels.contains(launch.kernel) && !kernels.contains(nullptr))
-      continue;
-    std::optional<int64_t> bytes = launch.dynamicSharedBytes
-                                       ? launch.dynamicSharedBytes
-                                       : measurePool(launch.kernel, buffers);
-    budget.dynamicBytes = bytes && budget.dynamicBytes
-                              ? std::max(bytes, budget.dynamicBytes)
-                              : std::nullopt;
-    if (bytes != 0)
+
+  // Any kernel may use what is declared outside all kernels.
+  StaticArrays common = arrays[nullptr];
+  std::vector<SharedMemoryBudget> budgets;
+  for (const Launch &launch : buffers.getLaunches()) {
+    const StaticArrays &own = arrays[launch.kernel];
+    SharedMemoryBudget &budget = budgets.emplace_back(own.budget);
+    budget.usedBytes += common.budget.usedBytes;
+    budget.gapBytes += common.budget.gapBytes;
+    int64_t least = own.leastBytes + common.leastBytes;
+    if (least > kMaxStaticSharedBytes && !common.leastBytes &&
+        !unpackable.contains(launch.kernel))
+      budget.limit = getLimit(/*dynamicBytes=*/0, least);
+    budget.dynamicBytes = launch.dynamicSharedBytes
+                              ? launch.dynamicSharedBytes
+                              : measurePool(launch.kernel, buffers);
+    if (std::optional<int64_t> bytes = budget.dynamicBytes; bytes != 0)
       budget.limit =
           std::min(budget.limit, bytes ? getLimit(*bytes, least) : 0);
   }
-  if (growing.contains(Value()))
-    budget.allocations = 0;
-  return budget;
+  return budgets;
 }
 
 } // namespace mlir::swz

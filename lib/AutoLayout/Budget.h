@@ -1,37 +1,36 @@
-//===- Budget.h - How far a shared buffer can grow --------------*- C++ -*-===//
+//===- Budget.h - How far a kernel's shared buffers can grow ----*- C++ -*-===//
 
 #ifndef SWZ_LIB_AUTOLAYOUT_BUDGET_H
 #define SWZ_LIB_AUTOLAYOUT_BUDGET_H
 
-#include "Analysis/Launch.h"
-#include "AutoLayout/Candidates.h"
+#include "Analysis/Buffers.h"
 #include "Layout/Hardware.h"
 
 namespace mlir::swz {
 
 struct SharedMemoryBudget {
-  /// An upper bound on the static shared bytes of the kernels that use the
-  /// buffer.
+  /// An upper bound on the kernel's static shared bytes.
   int64_t usedBytes = 0;
   /// The part of `usedBytes` that allows for alignment gaps between arrays.
   /// Such gaps are rare, so the occupancy leaves them out.
   int64_t gapBytes = 0;
-  /// The number of allocations that grow with the buffer: 0 if it is in a pool
-  /// that cannot grow.
-  int64_t allocations = 0;
-
-  /// The most dynamic shared memory of those kernels, if it is known.
-  std::optional<int64_t> dynamicBytes = 0;
-  /// The most static shared bytes that those kernels may have.
+  /// Its dynamic shared memory, if that is known.
+  std::optional<int64_t> dynamicBytes;
+  /// The most static shared bytes that it may have.
   int64_t limit = kMaxStaticSharedBytes;
 
-  /// The bytes by which each allocation can grow.
-  int64_t getFreeBytes() const;
+  /// The bytes that decide its occupancy.
+  int64_t getResidentBytes() const {
+    return usedBytes - gapBytes + dynamicBytes.value_or(0);
+  }
 };
 
-SharedMemoryBudget findBudget(const Candidate &candidate,
-                              ArrayRef<Launch> launches,
-                              const BufferAnalysis &buffers);
+/// The budget of each of the kernels of `buffers.getLaunches()`.
+std::vector<SharedMemoryBudget> findBudgets(const BufferAnalysis &buffers);
+
+/// The number of allocations that grow with `roots`: 0 if they are in a pool
+/// that cannot grow.
+int64_t countAllocations(ArrayRef<Value> roots, const BufferAnalysis &buffers);
 
 } // namespace mlir::swz
 

@@ -3,19 +3,26 @@ swz_tablegen(TransformOps/TransformOps.td TransformOps.cpp.inc -gen-op-defs)
 swz_tablegen(TransformOps/TransformOps.td docs/transform-ops.md -gen-op-doc)
 
 swz_add_library(AutoLayout
+  AddressWork.cpp
+  Advice.cpp
   Apply.cpp
   ApplyFunction.cpp
   AutoSwizzle.cpp
   Budget.cpp
+  BufferTrace.cpp
   Candidates.cpp
   Choice.cpp
   Coverage.cpp
+  Inventory.cpp
+  KernelWork.cpp
+  ModuleCost.cpp
   NamedLayouts.cpp
+  Options.cpp
   PoolViews.cpp
+  Remarks.cpp
+  Report.cpp
   ReportConflicts.cpp
   SetEncoding.cpp
-  Shortlist.cpp
-  TimeModel.cpp
   TransformOps/Allocations.cpp
   TransformOps/Bounds.cpp
   TransformOps/CopyAsTma.cpp
@@ -25,7 +32,7 @@ swz_add_library(AutoLayout
   WrittenElements.cpp
   UPSTREAM MLIRArithUtils MLIRMemRefTransforms MLIRTransformDialect MLIRTransformDialectInterfaces
            MLIRValueBoundsOpInterface
-  LINK SwzConflicts)
+  LINK SwzTracing)
 target_include_directories(SwzAutoLayout SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/lib")
 # In an object of their own, the transform ops are linked only into programs that register them.
 set_source_files_properties(TransformOps/TransformOps.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -34,8 +41,10 @@ if(NOT LLVM_ENABLE_ASSERTIONS)
   set_source_files_properties(TransformOps/TransformOps.cpp PROPERTIES COMPILE_OPTIONS -DNDEBUG SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
-# Everything that swz/Transforms/*.h declares.
-add_library(SwzTransforms INTERFACE)
-add_library(Swz::Transforms ALIAS SwzTransforms)
-set_target_properties(SwzTransforms PROPERTIES EXPORT_NAME Transforms)
-target_link_libraries(SwzTransforms INTERFACE SwzAutoLayout)
+# Everything that swz/Transforms/*.h and swz/Conflicts/*.h declare. The report takes its layouts from the choice.
+foreach(name Conflicts Transforms)
+  add_library(Swz${name} INTERFACE)
+  add_library(Swz::${name} ALIAS Swz${name})
+  set_target_properties(Swz${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(Swz${name} INTERFACE SwzAutoLayout)
+endforeach()

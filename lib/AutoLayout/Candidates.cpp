@@ -28,44 +28,71 @@ bool isOwned(Value root, const BufferAnalysis &buffers) {
           (global.isExternal() || global.isUninitialized()));
 }
 
-static std::string findObstacle(SetVector<Value> &roots,
-                                const BufferAnalysis &buffers,
-                                PoolViews &pools) {
-  for (size_t next = 0; next < roots.size(); ++next) {
-    Value root = roots[next];
-    const Buffer &buffer = buffers.getBuffer(root);
-    auto view = root.getDefiningOp<memref::ViewOp>();
-    if (buffer.isSwizzled)
-      return "it already has an encoding";
-    if (isPool(buffer))
-      return "it is used directly, and also as a pool for views of other types";
-    if (isDynamicPool(root, buffers))
-      return "it is all of dynamic shared memory; take a memref.view of it";
-    if (std::string problem = describeUnsearchable(root.getType());
-        !problem.empty())
-      return problem;
-    if (buffer.reinterpretedBytes > getStaticBytes(getMemRefType(root)))
-      return "a memref.reinterpret_cast reaches past its end";
-    if (std::string alias = view ? pools.collectPeers(view, roots) : "";
-        !alias.empty())
-      return alias;
-    if (!view && !isOwned(root, buffers))
-      return !buffers.getGlobal(root) ? "its contents come from elsewhere"
-             : buffers.ownsSymbols()
-                 ? "it has an initial value"
-                 : "it is a global; run the pass on the module";
-    if (root.getType() != roots.front().getType())
-      return "it is interchangeable with a buffer of another type";
-    for (OpOperand *use : buffer.uses) {
-      Operation *op = use->getOwner();
-      if (isHardwareUse(*use))
-        return llvm::formatv("'{0}' expects a fixed layout", op->getName());
-      if (!isMatrixUse(*use) && llvm::errorToBool(checkUser(*use, buffers)))
-        return llvm::formatv("swz-lower would refuse its use by '{0}'",
-                             op->getName());
-    }
+/// Why no layout but its present one is known to be right for `root`, or empty.
+/// Adds to `roots` the views that must have the same layout.
+static std::string findFixedLayout(Value root, SetVector<Value> &roots,
+                                   const BufferAnalysis &buffers,
+                                   PoolViews &pools) {
+  const Buffer &buffer = buffers.getBuffer(root);
+  if (isPool(buffer))
+    return "it is used directly, and also as a pool for views of other types; "
+           "access it only through views";
+  if (isDynamicPool(root, buffers))
+    return "it is all of dynamic shared memory; take a memref.view of it";
+  if (std::string problem = describeUnsearchable(root.getType());
+      !problem.empty())
+    return problem;
+  if (buffer.reinterpretedBytes > getStaticBytes(getMemRefType(root)))
+    return "a memref.reinterpret_cast reaches past its end; declare it at its "
+           "full size";
+  auto view = root.getDefiningOp<memref::ViewOp>();
+  if (std::string alias = view ? pools.collectPeers(view, roots) : "";
+      !alias.empty())
+    return alias;
+  if (root.getType() != roots.front().getType())
+    return "it is interchangeable with a buffer of another type; give both one "
+           "type";
+  for (OpOperand *use : buffer.uses) {
+    OperationName name = use->getOwner()->getName();
+    if (isHardwareUse(*use))
+      return llvm::formatv("'{0}' expects a fixed layout; read and write the "
+                           "tile with swz.copy, which adapts to that",
+                           name);
+    if (!isMatrixUse(*use) && llvm::errorToBool(checkUser(*use, buffers)))
+      return llvm::formatv("swz-lower would refuse its use by '{0}'; lower "
+                           "that op to loads and stores first",
+                           name);
   }
   return "";
+}
+
+/// Why only the author of `root` can change its type, or empty.
+static std::string findOwner(Value root, const BufferAnalysis &buffers) {
+  if (buffers.getBuffer(root).isSwizzled)
+    return "it already has an encoding; remove that to let swz choose";
+  if (root.getDefiningOp<memref::ViewOp>() || isOwned(root, buffers))
+    return "";
+  if (!buffers.getGlobal(root))
+    return "its contents come from elsewhere; allocate it in the kernel, or "
+           "run the pass on the module with its callers";
+  return buffers.ownsSymbols()
+             ? "it has an initial value; fill it in the kernel instead"
+             : "it is a global; run the pass on the module";
+}
+
+static Candidate describeCandidate(const Buffer &buffer,
+                                   const BufferAnalysis &buffers,
+                                   PoolViews &pools) {
+  SetVector<Value> roots(buffer.roots.begin(), buffer.roots.end());
+  std::string owner, fixed;
+  for (size_t next = 0; next < roots.size() && fixed.empty(); ++next) {
+    fixed = findFixedLayout(roots[next], roots, buffers, pools);
+    if (owner.empty())
+      owner = findOwner(roots[next], buffers);
+  }
+  return {roots.takeVector(),
+          buffer.isSwizzled || fixed.empty() ? owner : fixed,
+          fixed.empty() && !owner.empty()};
 }
 
 SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers) {
@@ -80,10 +107,8 @@ SmallVector<Candidate> findCandidates(const BufferAnalysis &buffers) {
                  isa<memref::ViewOp, ViewOp>(use->getOwner());
         }))
       continue;
-    SetVector<Value> roots(buffer.roots.begin(), buffer.roots.end());
-    std::string obstacle = findObstacle(roots, buffers, pools);
-    taken.insert_range(roots);
-    candidates.push_back({SmallVector<Value>(roots.getArrayRef()), obstacle});
+    candidates.push_back(describeCandidate(buffer, buffers, pools));
+    taken.insert_range(candidates.back().roots);
   }
   return candidates;
 }

@@ -11,8 +11,10 @@ namespace mlir::swz {
 /// Allocations of shared memory that must all have one layout.
 struct Candidate {
   SmallVector<Value> roots;
-  /// Why the layout must stay as it is, or empty.
+  /// Why the pass cannot change the layout and what would let it, or empty.
   std::string obstacle;
+  /// Whether the buffer's author can safely change the layout all the same.
+  bool isAdvisable = false;
 };
 
 /// Every shared buffer except pools, which are represented by their views.

@@ -1,68 +1,59 @@
 //===- Choice.h - The fastest layout for each buffer ------------*- C++ -*-===//
 //
-// The choice narrows in three steps. The bank model reduces hundreds of layouts
-// to a shortlist. The time model ranks those. The winners are then applied to a
-// copy, which is merged and traced as `swz compile` would see it. A winner
-// whose count is worse than predicted gives way to the next.
+// The pass, the tuner and the report all make this one choice, in four steps:
+//
+//     probe     Trace the kernels once for each dimension that could be stored
+//               fastest. That decides which accesses merge, and how wide.
+//     propose   Search each probe's requests for layouts (LayoutSearch.h), and
+//               predict the work under each (Options.h).
+//     rank      Pick for all buffers together, under each kernel's budget of
+//               bytes, by the kernel's estimated time (ModuleCost.h).
+//     confirm   Apply the picks to a copy, and trace it as `swz compile` would
+//               see it. Rank again with the true counts, until the picks stand.
+//
+// Each trace serves all buffers of all kernels, and there are only a few.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef SWZ_LIB_AUTOLAYOUT_CHOICE_H
 #define SWZ_LIB_AUTOLAYOUT_CHOICE_H
 
-#include "AutoLayout/Budget.h"
-#include "AutoLayout/TimeModel.h"
+#include "AutoLayout/BufferTrace.h"
+#include "AutoLayout/ModuleCost.h"
 
 namespace mlir::swz {
 
-struct ChoiceOptions {
-  /// The bytes by which each allocation may grow.
-  int64_t maxPaddingBytes = 0;
-  SmallVector<int64_t, 3> blockSize;
-  /// Whether `LayoutChoice::denied` is wanted, which takes another trace.
-  bool findsDenied = false;
-  /// The GPU whose limits decide the occupancy.
-  const Gpu *gpu = &Gpu::getH100();
+/// The options of every shared buffer under `top`, and the best of each. `top`
+/// is not changed.
+class ModuleChoice {
+public:
+  /// `traced` is the trace of `top` as it is. For PTX, `top` is null.
+  ModuleChoice(Operation *top, TracedModule &traced,
+               const ChoiceOptions &options);
+
+  /// Every shared buffer except pools, which are represented by their views.
+  ArrayRef<LayoutChoice> getChoices() const { return choices; }
+  /// The kernels with option `picks[i]` for buffer `i`, or as they are.
+  ModuleCost getCost(ArrayRef<size_t> picks) const;
+  const ModuleCost &getCost() const { return cost; }
+
+  /// Traces the module with option `picks[i]` for buffer `i`. The traced counts
+  /// replace the predicted ones.
+  void trace(ArrayRef<size_t> picks);
+
+private:
+  class Trial;
+
+  void propose(LayoutChoice &choice, const Storage &storage,
+               TracedModule &traced, const BufferTrace &buffer);
+  void listOptions(TracedModule &traced, const BufferTraces &traces);
+  void confirm();
+
+  Operation *top;
+  ChoiceOptions options;
+  std::vector<LayoutChoice> choices;
+  ModuleCost cost;
 };
-
-struct LayoutOption : BufferWork {
-  Layout layout;
-  /// Simpler forms have lower numbers.
-  size_t number = 0;
-  double time = 0;
-  /// Whether `wavefronts` comes from a trace of the IR with this layout.
-  bool isTraced = false;
-  bool isExact = false;
-};
-
-struct LayoutChoice {
-  Location loc;
-  /// Why the buffer has no options, or empty.
-  std::string obstacle;
-  /// The layouts that it can have, fastest first. One of them is the identity.
-  std::vector<LayoutOption> options;
-  /// A layout that is faster than all options, but exceeds the byte budget.
-  std::optional<LayoutOption> denied;
-  /// The name of an op that needs a constant row pitch, and so rules out
-  /// swizzles; or empty.
-  std::string needsPitch;
-  /// Why some of its accesses are missing from the counts, or empty.
-  std::string uncounted;
-  double ideal = 0;
-  bool isCutShort = false;
-  SharedMemoryBudget budget;
-  Surroundings kernel;
-
-  const LayoutOption &getPlain() const;
-  /// Null if there is an obstacle.
-  const Layout *getBest() const {
-    return options.empty() ? nullptr : &options.front().layout;
-  }
-};
-
-/// One choice for each of `findCandidates`' buffers. `top` is not changed.
-std::vector<LayoutChoice> chooseLayouts(Operation *top,
-                                        const ChoiceOptions &options);
 
 } // namespace mlir::swz
 

@@ -6,6 +6,7 @@
 #include "Analysis/Effects.h"
 #include "Analysis/Ids.h"
 #include "Analysis/Loops.h"
+#include "Analysis/Uniformity.h"
 #include "AutoLayout/WrittenElements.h"
 #include "Conflicts/ScratchCopy.h"
 #include "IR/MemRefs.h"
@@ -13,7 +14,6 @@
 #include "Transforms/Expansion/Expand.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
@@ -47,6 +47,8 @@ private:
   }
 
   const CoverageQuery &query;
+  IndexBits bits;
+  UniformityAnalysis uniformity;
   SharedArrays arrays;
   std::deque<WarpValues> warps;
   Masks allLanes;
@@ -84,47 +86,10 @@ static bool isWarpBarrier(Operation *op) {
          members.isAllOnes();
 }
 
-/// Whether all threads that reach `op`, a branch or a `for`, provably take the
-/// same path through it.
-static bool hasUniformControl(Operation *op, Operation *kernel) {
-  SetVector<Value> values;
-  auto addBounds = [&](const LoopBounds &loop) {
-    for (const AffineForm *form : {&loop.lower, &loop.upper, &loop.step})
-      values.insert_range(form->operands);
-  };
-  if (std::optional<LoopBounds> loop = LoopBounds::getOfFor(op))
-    addBounds(*loop);
-  else if (isa<scf::IfOp, affine::AffineIfOp>(op))
-    values.insert_range(op->getOperands());
-  else
-    return false;
-  for (size_t next = 0; next < values.size(); ++next) {
-    Value value = values[next];
-    Operation *owner = getOwner(value);
-    if (std::optional<LaunchQuery> query = describeId(value)) {
-      if (variesByThread(*query))
-        return false;
-    } else if (isa<OpResult>(value)) {
-      if (!isa_and_present<arith::ArithDialect, affine::AffineDialect,
-                           index::IndexDialect>(owner->getDialect()) &&
-          !isa<memref::DimOp>(owner))
-        return false;
-      if (owner->getNumRegions() || !isMemoryEffectFree(owner))
-        return false;
-      values.insert_range(owner->getOperands());
-    } else if (LoopBounds::getOfFor(owner) && LoopBounds::get(value)) {
-      addBounds(*LoopBounds::get(value));
-    } else if (owner != kernel || !value.getParentBlock()->isEntryBlock()) {
-      return false;
-    }
-  }
-  return true;
-}
-
 CoverageRun::CoverageRun(const CoverageQuery &query,
                          const BufferAnalysis &buffers)
-    : query(query), arrays(query.launch.kernel),
-      written(getMemRefType(query.roots.front())) {
+    : query(query), bits(buffers.getFlow()), uniformity(buffers, bits),
+      arrays(query.launch.kernel), written(getMemRefType(query.roots.front())) {
   const Dim3 &block = *query.launch.block;
   for (int64_t left = block[0] * block[1] * block[2]; left > 0;
        left -= kWarpLanes) {
@@ -180,8 +145,9 @@ void CoverageRun::runUnknown(Operation *op, const Masks &masks) {
       return;
     }
     WrittenElements::State before = written.getState();
-    llvm::SaveAndRestore converged(
-        isConverged, isConverged && hasUniformControl(op, query.launch.kernel));
+    llvm::SaveAndRestore converged(isConverged,
+                                   isConverged && uniformity.getControl(op) ==
+                                                      Uniformity::Uniform);
     forget(region.getArguments());
     runBlock(region.front(), masks);
     written.restore(before);

@@ -1,6 +1,6 @@
 //===- ReportConflicts.cpp - The swz-report-conflicts pass ----------------===//
 
-#include "Conflicts/TracedModule.h"
+#include "AutoLayout/Report.h"
 #include "IR/CreatedDialects.h"
 #include "swz/Transforms/Passes.h"
 

@@ -8,74 +8,71 @@
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 
+#include <map>
+
 namespace mlir::swz {
 
-/// An option for each choice, or null where it has none.
-using Picks = SmallVector<const LayoutOption *>;
-
-/// For each buffer, its first option for which `isWanted` holds, or else its
-/// best option.
-static Picks pick(ArrayRef<LayoutChoice> choices,
-                  function_ref<bool(const LayoutOption &)> isWanted) {
-  return llvm::map_to_vector(choices, [&](const LayoutChoice &choice) {
-    auto found = llvm::find_if(choice.options, isWanted);
-    return found != choice.options.end() ? &*found
-           : choice.options.empty()      ? nullptr
-                                         : &choice.options.front();
-  });
-}
-
-/// The option with the fewest wavefronts, whatever else it costs.
-static const LayoutOption *getLeanest(const LayoutChoice &choice) {
-  auto leanest = llvm::min_element(
-      choice.options, [](const LayoutOption &a, const LayoutOption &b) {
-        return a.wavefronts < b.wavefronts;
-      });
-  return choice.options.empty() ? nullptr : &*leanest;
-}
+/// The index of an option for each buffer.
+using Picks = SmallVector<size_t>;
 
 /// The picks that differ from `best` in one buffer. A layout's kind is its
-/// chunk and its number of gaps. The time model is most reliable within one
-/// kind, so the best of each kind comes before the second best of any.
-static SmallVector<Picks> listNeighbours(ArrayRef<LayoutChoice> choices,
-                                         const Picks &best) {
+/// chunk, its order and its number of gaps. The time model is most reliable
+/// within one kind, so the best of each kind comes before the second of any.
+static SmallVector<Picks> listNeighbours(const ModuleChoice &chosen,
+                                         const Picks &best, int64_t maxBytes) {
+  ModuleCost cost = chosen.getCost(best);
   SmallVector<std::tuple<int, double, size_t, size_t>> ranked;
-  for (auto [buffer, choice] : llvm::enumerate(choices)) {
-    DenseMap<std::pair<int64_t, size_t>, int> seen;
+  for (auto [buffer, choice] : llvm::enumerate(chosen.getChoices())) {
+    std::multimap<double, size_t> byTime;
     for (auto [number, option] : llvm::enumerate(choice.options))
+      if (const LayoutOption &from = choice.options[best[buffer]];
+          choice.canChange() && option.extraBytes <= maxBytes &&
+          cost.fits(choice, from, option))
+        byTime.emplace(
+            number == best[buffer] ? 0 : cost.compare(choice, from, option),
+            number);
+    std::map<std::tuple<int64_t, SmallVector<int64_t, 4>, size_t>, int> seen;
+    for (auto [time, number] : byTime) {
+      const LayoutOption &option = choice.options[number];
       ranked.emplace_back(
-          seen[{option.layout.getChunk(), option.layout.getGaps().size()}]++,
-          option.time / choice.options.front().time, buffer, number);
+          seen[{option.chunk, getStoredDimensions(option.layout),
+                option.layout.getGaps().size()}]++,
+          time, buffer, number);
+    }
   }
   llvm::sort(ranked);
   SmallVector<Picks> list;
   for (auto [rankInKind, time, buffer, number] : ranked)
-    list.emplace_back(best)[buffer] = &choices[buffer].options[number];
+    list.emplace_back(best)[buffer] = number;
   return list;
 }
 
-static LayoutVariant makeVariant(ModuleOp module,
-                                 ArrayRef<LayoutChoice> choices,
+static LayoutVariant makeVariant(ModuleOp module, ModuleChoice &chosen,
                                  const Picks &picks) {
-  LayoutVariant variant{module.clone()};
-  applyLayouts(*variant.module,
-               llvm::map_to_vector(picks, [](const LayoutOption *option) {
-                 return option ? &option->layout : nullptr;
-               }));
-  std::optional<Surroundings> kernel;
-  for (auto [choice, option] : llvm::zip(choices, picks)) {
-    if (choice.options.size() < 2)
-      continue;
-    if (!kernel) {
-      kernel = choice.kernel;
-      variant.wavefronts =
-          kernel->otherWavefronts + choice.getPlain().wavefronts;
-    }
-    variant.layouts.push_back(option->layout.str());
-    variant.wavefronts += option->wavefronts - choice.getPlain().wavefronts;
-    variant.instructions += option->instructions;
-    kernel->sharedBytes += option->extraBytes * choice.kernel.allocations;
-    variant.blocks = getOccupancy(*kernel, 0);
+  chosen.trace(picks);
+  IRMapping mapping;
+  LayoutVariant variant{cast<ModuleOp>(module->clone(mapping))};
+  SmallVector<const Layout *> layouts;
+  for (auto [choice, pick] : llvm::zip(chosen.getChoices(), picks)) {
+    layouts.push_back(pick ? &choice.options[pick].layout : nullptr);
+    if (choice.options.size() > 1)
+      variant.layouts.push_back(choice.options[pick].layout.str());
+  }
+  applyLayouts(*variant.module, mapping, chosen.getChoices(), layouts);
+
+  ModuleCost cost = chosen.getCost(picks);
+  Work work;
+  for (const KernelCost &kernel : cost.getKernels())
+    work += kernel.work;
+  variant.wavefronts = work.wavefronts;
+  variant.instructions = work.instructions;
+  for (auto [name, field] : Work::getFields())
+    variant.counts.emplace_back(name, work.*field);
+  for (const KernelCost &kernel : cost.getKernels().take_front()) {
+    variant.blocks = cost.getOccupancy(kernel);
+    variant.counts.emplace_back("live_words", kernel.liveWords);
+    variant.counts.emplace_back("shared_bytes",
+                                kernel.budget.getResidentBytes());
   }
   return variant;
 }
@@ -83,29 +80,28 @@ static LayoutVariant makeVariant(ModuleOp module,
 FailureOr<std::vector<LayoutVariant>>
 listLayoutVariants(ModuleOp module, const VariantOptions &options) {
   loadCreatedDialects(module.getContext());
-  if (failed(report(checkEncodingsFit(module), module.getLoc())))
+  if (failed(report(checkEncodingsFit(module), module.getLoc())) ||
+      failed(report(Arch::get(options.arch).takeError(), module.getLoc())))
     return failure();
-  std::vector<LayoutChoice> choices = chooseLayouts(
-      module, {options.maxPaddingBytes,
-               {options.blockSize.begin(), options.blockSize.end()}});
-  Picks best = pick(choices, [](const LayoutOption &) { return true; });
+  ChoiceOptions choosing{options.maxPaddingBytes};
+  choosing.tracing.arch = options.arch;
+  llvm::append_range(choosing.tracing.blockSize, options.blockSize);
+  choosing.isExhaustive = true;
+  TracedModule traced(module.getOperation(), choosing.tracing);
+  ModuleChoice chosen(module, traced, choosing);
+
+  ArrayRef<LayoutChoice> choices = chosen.getChoices();
+  Picks best = llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::best));
   SmallVector<Picks> list = {
-      pick(choices,
-           [](const LayoutOption &o) { return o.layout.isIdentity(); }),
-      best,
-      pick(choices,
-           [](const LayoutOption &o) {
-             return !o.extraBytes && !o.layout.isIdentity();
-           }),
-      pick(choices, [](const LayoutOption &o) { return o.extraBytes > 0; })};
-  list.push_back(llvm::map_to_vector(choices, getLeanest));
-  list.append(listNeighbours(choices, best));
+      Picks(choices.size()), best,
+      llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::unpadded))};
+  list.append(listNeighbours(chosen, best, options.maxPaddingBytes));
 
   std::vector<LayoutVariant> variants;
   for (auto [index, picks] : llvm::enumerate(list))
     if (variants.size() < std::max(options.count, 1U) &&
         !llvm::is_contained(ArrayRef(list).take_front(index), picks))
-      variants.push_back(makeVariant(module, choices, picks));
+      variants.push_back(makeVariant(module, chosen, picks));
   return variants;
 }
 

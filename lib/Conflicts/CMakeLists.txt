@@ -1,5 +1,4 @@
-swz_add_library(Conflicts
-  Suggestions.cpp
+swz_add_library(Tracing
   FragmentLayout.cpp
   Fragments.cpp
   Import/FlatKernel.cpp
@@ -32,9 +31,9 @@ swz_add_library(Conflicts
   Llvm.cpp
   Ptxas/KnownZeros.cpp
   Ptxas/Ptxas.cpp
-  Report.cpp
   ReportJson.cpp
   ReportText.cpp
+  Reporter.cpp
   ScratchCopy.cpp
   SiteModels.cpp
   TracedModule.cpp

@@ -84,6 +84,24 @@ static void writeAccess(json::OStream &out, const AccessReport &access) {
   writeSuggestions(out, access);
 }
 
+static void writeBuffer(json::OStream &out, const BufferReport &buffer) {
+  out.attribute("name", toUtf8(buffer.name));
+  if (SmallVector<FileLineColLoc> chain = getCallChain(buffer.location);
+      !chain.empty())
+    writeLocation(out, chain.front());
+  writeCount(out, buffer.count);
+  for (auto [key, layout] : {std::pair("cure", &buffer.suggestion),
+                             std::pair("padded", &buffer.padded)})
+    if (const std::optional<SuggestedLayout> &each = *layout)
+      out.attribute(key,
+                    json::Object{{"encoding", each->encoding},
+                                 {"index", each->index},
+                                 {"extra_bytes", each->extraBytes},
+                                 {"wavefronts", toNumber(each->wavefronts)}});
+  if (!buffer.reason.empty())
+    out.attribute("reason", toUtf8(buffer.reason));
+}
+
 std::string ConflictReport::toJson() const {
   std::string text;
   llvm::raw_string_ostream os(text);
@@ -96,6 +114,10 @@ std::string ConflictReport::toJson() const {
     writeCount(out, kernel.count);
     if (!kernel.sample.empty())
       out.attribute("sample", kernel.sample);
+    out.attributeArray("buffers", [&] {
+      for (const BufferReport &buffer : kernel.buffers)
+        out.object([&] { writeBuffer(out, buffer); });
+    });
     out.attributeArray("accesses", [&] {
       for (const AccessReport &access : kernel.accesses)
         out.object([&] { writeAccess(out, access); });

@@ -17,6 +17,13 @@ StringRef stringifyCertainty(Certainty certainty) {
   return kNames[static_cast<size_t>(certainty)];
 }
 
+static std::string describeEncoding(const SuggestedLayout &layout) {
+  if (layout.extraBytes)
+    return llvm::formatv("{0}, for {1} more bytes", layout.encoding,
+                         layout.extraBytes);
+  return layout.encoding == "none" ? "no encoding" : layout.encoding;
+}
+
 /// The suggested layouts as text. Code that uses pointers can change its index
 /// expression, and code that uses memrefs can change their type.
 static SmallVector<std::string>
@@ -29,16 +36,10 @@ describeSuggestions(const AccessReport &access) {
   const std::optional<SuggestedLayout> &suggestion = access.suggestion;
   const std::optional<Padding> &padding = access.padding;
   if (access.array.empty()) {
-    if (suggestion)
-      add(suggestion->wavefronts, suggestion->encoding == "none"
-                                      ? "no encoding"
-                                      : suggestion->encoding);
-    if (padding &&
-        (!suggestion || padding->wavefronts < suggestion->wavefronts))
-      add(padding->wavefronts,
-          llvm::formatv(
-              "#swz.padded<[{0}:+{1}]>, which pads rows of {0} to {2}",
-              padding->row, padding->extra, padding->row + padding->extra));
+    for (const std::optional<SuggestedLayout> &each :
+         {suggestion, access.padded})
+      if (each)
+        add(each->wavefronts, describeEncoding(*each));
     return suggestions;
   }
   std::string subject = llvm::formatv("{0}-byte element i of {1} at",
@@ -114,6 +115,7 @@ static void fold(AccessReport &line, const AccessReport &more) {
                                     : other.count.wavefronts;
   };
   addSuggested(worst.suggestion, other.suggestion);
+  addSuggested(worst.padded, other.padded);
   addSuggested(worst.padding, other.padding);
   worst.count.wavefronts += other.count.wavefronts;
   worst.count.ideal += other.count.ideal;
@@ -132,8 +134,11 @@ static std::vector<AccessReport> groupByLine(const KernelReport &kernel) {
   std::vector<AccessReport> lines;
   std::map<std::tuple<std::string, bool, std::string>, SmallVector<size_t>>
       entriesByLine;
-  auto haveOneSuggestion = [](const AccessReport &a, const AccessReport &b) {
-    return (!a.suggestion && !a.padding) || (!b.suggestion && !b.padding) ||
+  auto hasNone = [](const AccessReport &access) {
+    return !access.suggestion && !access.padded && !access.padding;
+  };
+  auto haveOneSuggestion = [&](const AccessReport &a, const AccessReport &b) {
+    return hasNone(a) || hasNone(b) ||
            (a.array == b.array &&
             (!a.suggestion || !b.suggestion ||
              a.suggestion->encoding == b.suggestion->encoding));
@@ -195,6 +200,25 @@ static void printTotal(raw_ostream &os, const KernelReport &kernel) {
     os << "This is " << kernel.sample << ".\n";
 }
 
+static void printBuffer(raw_ostream &os, const BufferReport &buffer,
+                        bool hasEncodings) {
+  const Count &count = buffer.count;
+  os << llvm::formatv("  {0}: {1}{2} wavefronts, ideal {3}",
+                      buffer.name.empty()
+                          ? "the buffer at " + formatLocation(buffer.location)
+                          : buffer.name,
+                      count.certainty == Certainty::Unknown ? "at least " : "",
+                      formatCount(count.wavefronts), formatCount(count.ideal));
+  for (const std::optional<SuggestedLayout> &each :
+       {buffer.suggestion, buffer.padded})
+    if (each)
+      os << "; " << formatCount(each->wavefronts) << " with "
+         << (hasEncodings ? describeEncoding(*each)
+                          : "element i at " + each->index);
+  os << (buffer.reason.empty() ? "" : "; left alone: ") << buffer.reason
+     << '\n';
+}
+
 static void printLine(raw_ostream &os, const AccessReport &line,
                       llvm::SourceMgr *source) {
   SmallVector<FileLineColLoc> chain = getCallChain(line.location);
@@ -215,6 +239,8 @@ std::string ConflictReport::toText(llvm::SourceMgr *source,
   llvm::raw_string_ostream os(text);
   for (const KernelReport &kernel : kernels) {
     printTotal(os, kernel);
+    for (const BufferReport &buffer : kernel.buffers)
+      printBuffer(os, buffer, kernel.symbol.empty());
     std::vector<AccessReport> lines = groupByLine(kernel);
     for (const AccessReport &line : ArrayRef(lines).take_front(maxLines))
       printLine(os, line, source);

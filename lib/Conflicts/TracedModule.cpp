@@ -3,12 +3,10 @@
 #include "Conflicts/TracedModule.h"
 
 #include "IR/MemRefs.h"
-#include "Layout/Lanes.h"
 #include "Layout/Requests.h"
-#include "Search/Solvers.h"
+#include "Search/LayoutSearch.h"
+#include "Transforms/Copies/Copies.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-
-#include <map>
 
 namespace mlir::swz {
 
@@ -31,7 +29,8 @@ static void restoreLogicalOffsets(WarpRequest &request, Value root) {
              offset % bytes;
 }
 
-TracedModule::TracedModule(Operation *original, const ConflictOptions &options)
+TracedModule::TracedModule(Operation *original, const ConflictOptions &options,
+                           bool isProbe)
     : copy(original), model(options.model) {
   // Each op's location points to its original. Ops that replace it inherit the
   // location, and so can be traced back too.
@@ -41,6 +40,13 @@ TracedModule::TracedModule(Operation *original, const ConflictOptions &options)
           OpaqueLoc::get<Operation *>(op, op->getLoc()));
   });
   IRRewriter rewriter(original->getContext());
+  // A copy that cannot be expanded stays, and its count is unknown.
+  if (auto copies = llvm::expectedToOptional(expandCopies(
+          rewriter, copy.top,
+          {llvm::cantFail(Arch::get(options.arch)).version, isProbe})))
+    for (const ExpandedCopy &each : *copies)
+      if (!each.versions.empty())
+        copyWork[getOriginal(each.loc)] = each.versions.front().work;
   merges = mergeAccesses(rewriter, copy.top, Buffers::All);
   trace(options, BackEnd::LlvmAndPtxas);
   for (const Buffer &buffer : planner->getBuffers().getBuffers())
@@ -72,15 +78,6 @@ Value TracedModule::getOriginalRoot(Value root) {
              ? original->getRegion(root.getParentRegion()->getRegionNumber())
                    .getArgument(cast<BlockArgument>(root).getArgNumber())
              : root;
-}
-
-bool TracedModule::isMergedAcrossRows(Value root) const {
-  return isTransposed(root) &&
-         llvm::any_of(planner->getBuffers().getBuffer(root).uses,
-                      [](OpOperand *use) {
-                        std::optional<Access> access = describeAccess(*use);
-                        return access && access->elements > 1;
-                      });
 }
 
 /// Marks as inexact the stores to a root that the trace never reads. If a
@@ -154,70 +151,31 @@ Operation *TracedModule::getOriginal(Location loc) {
   return OpaqueLoc::getUnderlyingLocationOrNull<Operation *>(loc);
 }
 
+const Work *TracedModule::findCopyWork(Operation *op) const {
+  auto found = copyWork.find(op);
+  return found == copyWork.end() ? nullptr : &found->second;
+}
+
+Operation *TracedModule::getSource(Operation *op) {
+  Operation *original = getOriginal(op->getLoc());
+  return original ? original : op;
+}
+
 std::string describeUnsearchable(Type type) {
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref || !memref.hasStaticShape())
-    return "its shape is dynamic";
+    return "its shape is dynamic; allocate it at its bound, and take a subview";
   if (!dropEncoding(memref).getLayout().isIdentity())
-    return "it already has strides or another layout";
+    return "it already has strides or another layout; remove that to let swz "
+           "choose";
   if (!isAccessWidth(getElementBytes(memref.getElementType())))
-    return "its elements do not have 1, 2, 4, 8 or 16 bytes";
+    return "its elements do not have 1, 2, 4, 8 or 16 bytes; give their parts "
+           "a dimension of their own";
   int64_t bytes = getStaticBytes(memref);
-  return !bytes                    ? "it is empty"
-         : bytes > kMaxSearchBytes ? "it is larger than 16 MiB"
-                                   : "";
-}
-
-static void keepWhole(SearchProblem &problem, int64_t bytes) {
-  bytes = std::min<int64_t>(llvm::PowerOf2Ceil(bytes), kMaxAccessBytes);
-  problem.minChunk = std::max(problem.minChunk, bytes / problem.elementBytes);
-}
-
-SearchProblem TracedModule::getProblem(ArrayRef<Value> roots,
-                                       int64_t mergedBytes) {
-  MemRefType type = getMemRefType(getOriginalRoot(roots.front()));
-  SearchProblem problem;
-  problem.shape.assign(type.getShape().begin(), type.getShape().end());
-  problem.elementBytes = getElementBytes(type.getElementType());
-  for (Value root : roots)
-    for (OpOperand *use : planner->getBuffers().getBuffer(root).uses)
-      if (std::optional<Access> access = describeAccess(*use);
-          access && !access->mask) {
-        int64_t own = models->get(*use).ownBytes;
-        keepWhole(problem, own ? own : access->elements * problem.elementBytes);
-      }
-  addPatterns(problem, llvm::to_vector_of<Root>(roots), mergedBytes);
-  return problem;
-}
-
-void TracedModule::addPatterns(SearchProblem &problem, ArrayRef<Root> roots,
-                               int64_t mergedBytes) {
-  problem.model = model;
-  std::map<std::tuple<AccessKind, int64_t, uint32_t, Lanes>, double> weights;
-  for (const TracedKernel &kernel : kernels)
-    for (const auto &[site, access] : kernel.trace.accesses)
-      for (const TracedRequest &traced : access.requests) {
-        if (!llvm::is_contained(roots, traced.root))
-          continue;
-        WarpRequest request = traced.logical;
-        if (traced.atomicForm == AtomicForm::Counts)
-          request.kind = AccessKind::Store;
-        int64_t own = models->get(*cast<OpOperand *>(site)).ownBytes;
-        int64_t width =
-            own ? std::min(std::max(own, mergedBytes), request.bytes)
-                : request.bytes;
-        keepWhole(problem, width);
-        for (int64_t done = 0; done < request.bytes; done += width) {
-          weights[{request.kind, width, request.mask, request.offsets}] +=
-              traced.weight;
-          for (unsigned lane : getLanes(request.mask))
-            request.offsets[lane] += width;
-        }
-      }
-  for (const auto &[key, weight] : weights) {
-    const auto &[kind, bytes, mask, offsets] = key;
-    problem.patterns.push_back({{kind, bytes, mask, offsets}, weight});
-  }
+  return !bytes ? "it is empty"
+         : bytes > kMaxSearchBytes
+             ? "it is larger than 16 MiB, which no GPU has"
+             : "";
 }
 
 } // namespace mlir::swz

@@ -5,8 +5,8 @@
 
 #include "Conflicts/Interpreter/KernelTrace.h"
 #include "Conflicts/ScratchCopy.h"
+#include "Layout/TimeModel.h"
 #include "Transforms/Merging/Merge.h"
-#include "swz/Search/Search.h"
 
 namespace mlir::swz {
 
@@ -17,9 +17,9 @@ struct TracedKernel {
   std::string problem;
 };
 
-/// Traces a copy of a module or a function in which compound ops are expanded
-/// and neighbours merged, as `swz compile` does it. Ops and values here belong
-/// to the copy.
+/// Traces a copy of a module or a function in which copies and compound ops are
+/// expanded and neighbours merged, as `swz compile` does it. Ops and values
+/// here belong to the copy.
 ///
 /// Merging transposes a buffer that is not stored by rows, so a root of the
 /// copy can have another shape than its original. The `logical` offsets of
@@ -27,7 +27,10 @@ struct TracedKernel {
 /// request follow each other in the order in which they are stored.
 class TracedModule {
 public:
-  TracedModule(Operation *original, const ConflictOptions &options);
+  /// `options.arch` must be valid. With `isProbe`, each `swz.copy` is planned
+  /// as if a swizzle were to remove its conflicts.
+  TracedModule(Operation *original, const ConflictOptions &options,
+               bool isProbe = false);
 
   /// For a module that was lifted from PTX, which is traced as it is.
   TracedModule(OwningOpRef<ModuleOp> lifted, const ConflictOptions &options);
@@ -44,37 +47,28 @@ public:
   /// from.
   static Value getOriginalRoot(Value root);
 
-  /// Whether `root` was transposed, and has a request of several elements. Only
-  /// a layout with the same order can serve such a request.
-  bool isMergedAcrossRows(Value root) const;
-
   /// The op in the original module that one at `loc` in the copy stems from.
   static Operation *getOriginal(Location loc);
 
-  /// The search problem for the buffers of `roots`, which have one static shape
-  /// and type. Merged accesses stay together up to `mergedBytes`.
-  SearchProblem getProblem(ArrayRef<Value> roots,
-                           int64_t mergedBytes = kMaxAccessBytes);
+  /// The original of `op`, or `op` itself if it has none, as in lifted PTX.
+  static Operation *getSource(Operation *op);
 
-  /// Adds to `problem` the requests that access `roots`. `mergedBytes` is as
-  /// for `getProblem`.
-  void addPatterns(SearchProblem &problem, ArrayRef<Root> roots,
-                   int64_t mergedBytes = kMaxAccessBytes);
+  /// The work of one run of `op`, if it is a `swz.copy` of the original module.
+  const Work *findCopyWork(Operation *op) const;
+
+  const BankModel &getBankModel() const { return model; }
 
 private:
   void trace(const ConflictOptions &options, BackEnd backEnd);
 
   ScratchCopy copy;
+  DenseMap<Operation *, Work> copyWork;
   MergeResult merges;
   std::optional<AccessPlanner> planner;
   std::optional<SiteModels> models;
   std::vector<TracedKernel> kernels;
   BankModel model;
 };
-
-/// `analyzeConflicts`, on a module or a function.
-FailureOr<ConflictReport> countConflicts(Operation *top,
-                                         const ConflictOptions &options);
 
 /// The reason why a buffer of this type cannot take every encoding that fits
 /// its shape, or empty.

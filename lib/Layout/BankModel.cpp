@@ -12,7 +12,6 @@ using namespace llvm;
 
 namespace mlir::swz {
 
-static constexpr unsigned kMaxBanks = 64;
 static constexpr uint32_t kFirstQuarter = 0xff;
 static constexpr std::array<StringLiteral, 6> kKindNames = {
     "load", "store", "atomic", "ldmatrix", "stmatrix", "cp.async"};

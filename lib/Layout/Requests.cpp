@@ -44,6 +44,19 @@ WarpRequest getPhysicalRequest(WarpRequest request, int64_t elementBytes,
   return request;
 }
 
+SmallVector<WarpRequest, 1> splitRequest(WarpRequest request, int64_t bytes,
+                                         int64_t step) {
+  SmallVector<WarpRequest, 1> parts;
+  int64_t whole = request.bytes;
+  request.bytes = std::min(bytes, whole);
+  for (int64_t done = 0; done < whole; done += request.bytes) {
+    parts.push_back(request);
+    for (unsigned lane : getLanes(request.mask))
+      request.offsets[lane] += request.bytes * step;
+  }
+  return parts;
+}
+
 SmallVector<ByteRun, 1> splitIntoInstructions(ByteRun access,
                                               int64_t alignment) {
   assert(alignment > 0 && "every address is aligned to a byte");

@@ -20,6 +20,12 @@ llvm::Error checkRequest(const WarpRequest &request,
 WarpRequest getPhysicalRequest(WarpRequest request, int64_t elementBytes,
                                llvm::function_ref<int64_t(int64_t)> toPhysical);
 
+/// `request` as requests of at most `bytes` for each lane. A lane's
+/// elements have offsets `step` elements apart, as they do in a logical column
+/// that is stored as a row.
+llvm::SmallVector<WarpRequest, 1> splitRequest(WarpRequest request,
+                                               int64_t bytes, int64_t step = 1);
+
 /// A part of an access: `bytes` bytes, starting at its byte `first`.
 struct ByteRun {
   int64_t first, bytes;

@@ -14,7 +14,8 @@ static constexpr double kSector = 1.5, kInstruction = 0.25,
 /// The cycles for which one of each count holds up its own warp.
 static constexpr double kInstructionWait = 2, kSerialWait = 6,
                         kRoundTripWait = 600;
-static constexpr double kNorm = 2;
+static constexpr double kNorm = 2, kCountError = 0.1;
+static constexpr int64_t kBaseRegisters = 16;
 
 llvm::ArrayRef<Work::Field> Work::getFields() {
   static constexpr std::array<Field, 6> kFields = {
@@ -51,6 +52,19 @@ double estimateTime(const Work &work, double residentWarps) {
                        waiting / residentWarps})
     sum += std::pow(std::max(limit, 0.0), kNorm);
   return std::pow(sum, 1 / kNorm);
+}
+
+double estimateTimeCautiously(const Work &before, const Work &after,
+                              double residentWarps) {
+  Work cautious = after;
+  for (auto [name, field] : Work::getFields())
+    cautious.*field += kCountError * std::abs(after.*field - before.*field);
+  return estimateTime(cautious, residentWarps);
+}
+
+int64_t estimateRegisters(int64_t liveWords) {
+  constexpr int64_t kMaxRegisters = 255;
+  return std::min(kBaseRegisters + liveWords, kMaxRegisters);
 }
 
 } // namespace mlir::swz

@@ -18,9 +18,14 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <cstdint>
 #include <utility>
 
 namespace mlir::swz {
+
+/// The share of a kernel's time below which the model cannot tell two layouts
+/// apart by their instructions.
+inline constexpr double kModelError = 0.02;
 
 /// What a block, or a part of its code, does. Each count is summed over the
 /// block's warps.
@@ -53,6 +58,16 @@ struct Work {
 /// The cycles that `work` takes on a multiprocessor that holds `residentWarps`
 /// warps of the kernel.
 double estimateTime(const Work &work, double residentWarps = 32);
+
+/// The cycles of `after`, for a change to a kernel that does `before`. Counts
+/// are not exact, so savings are taken to be a little smaller than they seem,
+/// and added work a little larger.
+double estimateTimeCautiously(const Work &before, const Work &after,
+                              double residentWarps);
+
+/// The registers that `ptxas` is likely to give a thread that holds at most
+/// `liveWords` 32-bit values at once.
+int64_t estimateRegisters(int64_t liveWords);
 
 } // namespace mlir::swz
 

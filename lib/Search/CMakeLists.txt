@@ -1,6 +1,9 @@
 swz_add_library(Search WITHOUT_MLIR
-  Cost.cpp
+  Counting.cpp
+  LayoutSearch.cpp
   Paddings.cpp
   Search.cpp
+  StoredProblem.cpp
+  Swizzles.cpp
   XorSolver.cpp
   LINK SwzLayout)

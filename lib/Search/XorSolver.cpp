@@ -99,7 +99,8 @@ Solver::Solver(const SearchProblem &problem)
 
 void Solver::collectGroups() {
   std::map<SmallVector<uint64_t, 8>, double> weights;
-  for (const auto &[request, weight] : problem.patterns) {
+  for (const Pattern &pattern : problem.patterns) {
+    const WarpRequest &request = pattern.request;
     for (uint32_t lanes : problem.model.getGroups(request)) {
       SmallVector<uint64_t, 8> words;
       uint64_t origin = request.offsets[countr_zero(lanes)];
@@ -110,7 +111,7 @@ void Solver::collectGroups() {
         words.erase(llvm::unique(words), words.end());
       // Offsets outside the buffer are the program's fault; skip them.
       if (words.size() > 1 && isUInt<32>(words.back()))
-        weights[words] += weight;
+        weights[words] += pattern.weight;
     }
   }
   for (const auto &[words, weight] : weights) {

@@ -1,12 +1,17 @@
 //===- SearchTest.cpp - The solver against brute force --------------------===//
 
-#include "Search/Cost.h"
 #include "Search/Solvers.h"
 #include "gtest/gtest.h"
 
 #include <random>
 
 using namespace mlir::swz;
+
+static double countWavefronts(const SearchProblem &problem,
+                              const Layout &layout) {
+  return countWavefronts(problem,
+                         [&](int64_t offset) { return layout.apply(offset); });
+}
 
 /// Six patterns on 32 words and 4 or 8 banks: subspaces, or arbitrary lanes.
 static SearchProblem drawProblem(unsigned seed) {
@@ -36,13 +41,13 @@ static double findByBruteForce(const SearchProblem &problem) {
   double best = std::numeric_limits<double>::infinity();
   for (int64_t matrix = 0; matrix < banks * banks * banks * banks * banks;
        ++matrix) {
-    auto place = [&](int64_t offset) {
+    auto toPhysical = [&](int64_t offset) {
       int64_t bank = 0;
       for (int64_t bit = 0, rest = matrix; bit < 5; ++bit, rest /= banks)
         bank ^= (offset >> bit & 1) * (rest % banks);
       return offset * banks + bank;
     };
-    best = std::min(best, countWavefronts(problem, place, best));
+    best = std::min(best, countWavefronts(problem, toPhysical));
   }
   return best;
 }

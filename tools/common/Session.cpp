@@ -180,7 +180,9 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
   } else if (auto module = parseModule(std::move(contents), path)) {
     if (failed(applyLayoutOptions(**module, layouts)))
       return reported();
-    report = analyzeConflicts(**module, options);
+    ConflictOptions forArch = options;
+    forArch.arch = layouts.arch;
+    report = analyzeConflicts(**module, forArch);
     missing = "no gpu.func marked kernel, no gpu.launch, and no function with "
               "gpu.known_block_size";
   } else {

@@ -20,6 +20,16 @@ static std::string describe(const LayoutVariant &variant) {
       llvm::join(variant.layouts, "; "));
 }
 
+static std::string listCounts(const LayoutVariant &variant) {
+  return llvm::join(
+      llvm::map_to_vector(
+          variant.counts,
+          [](const auto &count) {
+            return llvm::formatv("{0}={1:F1}", count.first, count.second).str();
+          }),
+      " ");
+}
+
 static std::string print(ModuleOp module) {
   std::string text;
   llvm::raw_string_ostream os(text);
@@ -33,9 +43,12 @@ listVariants(ModuleOp module, const RunOptions &options, unsigned count) {
   if (count < 1 || count > kMaxVariants)
     return fail("--variants must be from 1 to {0}", kMaxVariants);
   ArrayRef<int64_t> block = options.launch.block;
-  std::optional<std::vector<LayoutVariant>> variants = listLayoutVariants(
-      module,
-      {options.compile.maxPaddingBytes, {block.begin(), block.end()}, count});
+  VariantOptions listing{
+      options.compile.maxPaddingBytes, {block.begin(), block.end()}, count};
+  if (!options.compile.arch.empty())
+    listing.arch = options.compile.arch;
+  std::optional<std::vector<LayoutVariant>> variants =
+      listLayoutVariants(module, listing);
   if (!variants)
     return reported();
   return std::move(*variants);
@@ -120,6 +133,7 @@ Error tuneFile(Command &command) {
         llvm::join(llvm::map_to_vector(*variants,
                                        [](const LayoutVariant &variant) {
                                          return "// " + describe(variant) +
+                                                "\n// " + listCounts(variant) +
                                                 '\n' + print(*variant.module);
                                        }),
                    "// -----\n");

@@ -29,11 +29,11 @@ struct Count {
   bool hasConflict() const { return wavefronts > ideal; }
 };
 
-/// The suggested layout for an access's buffer.
+/// The layout that the automatic choice would give a buffer.
 struct SuggestedLayout {
   /// An attribute, or "none" for plain row-major storage.
   std::string encoding;
-  /// The wavefronts of the access under this layout.
+  /// The wavefronts of the access or the buffer under this layout.
   double wavefronts = 0;
   /// The same layout as CuTe's `Swizzle<B,M,S>`, if it has that form, and as C
   /// source for an element's offset. For a pointer, the array is flat and its
@@ -42,6 +42,8 @@ struct SuggestedLayout {
   /// Set if `ptxas` has merged the access. It may not do so through an XOR, so
   /// the source code has to move this many bytes as one vector.
   int64_t vectorBytes = 0;
+  /// What the layout adds to the buffer.
+  int64_t extraBytes = 0;
 };
 
 /// A padding of `extra` unused elements after every `row` elements.
@@ -68,7 +70,9 @@ struct AccessReport {
   bool isMisaligned = false;
   /// The cost of the access's request with the worst conflict.
   RequestCost worst;
-  std::optional<SuggestedLayout> suggestion;
+  /// The buffer's suggested layouts, where they lower this access's count.
+  std::optional<SuggestedLayout> suggestion, padded;
+  /// The best layout that is a single gap, if that lowers the count.
   std::optional<Padding> padding;
   /// For a pointer: the array that `suggestion` and `padding` are for, and the
   /// bytes in the elements that they count.
@@ -85,6 +89,18 @@ struct AccessReport {
   std::string describe(StringRef separator = "; ") const;
 };
 
+struct BufferReport {
+  /// Empty if it has none.
+  std::string name;
+  Location location;
+  /// The sum over its accesses.
+  Count count;
+  /// The best layout that needs no more bytes, and a faster one that does.
+  std::optional<SuggestedLayout> suggestion, padded;
+  /// Why it has conflicts but neither of those.
+  std::string reason;
+};
+
 struct KernelReport {
   std::string name;
   std::array<int64_t, 3> block{};
@@ -95,6 +111,7 @@ struct KernelReport {
   std::string symbol;
   /// The block and the arguments that swz picked, if the count depends on them.
   std::string sample;
+  std::vector<BufferReport> buffers;
 };
 
 struct ConflictReport {
@@ -130,6 +147,8 @@ struct ConflictOptions {
   /// and template arguments.
   std::string kernel;
   std::vector<ArgumentValue> arguments;
+  /// The GPU that copies are planned for, and that layouts are suggested for.
+  std::string arch = "sm_90";
 };
 
 /// Counts the shared-memory wavefronts of every kernel in `module`, which is

@@ -19,7 +19,7 @@
 
 namespace mlir::swz {
 
-inline constexpr unsigned kWarpLanes = 32;
+inline constexpr unsigned kWarpLanes = 32, kMaxBanks = 64;
 inline constexpr int64_t kBankBytes = 4;
 /// The most bytes that one lane moves in one instruction.
 inline constexpr int64_t kMaxAccessBytes = 16;

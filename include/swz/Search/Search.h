@@ -14,6 +14,8 @@ namespace mlir::swz {
 struct Pattern {
   WarpRequest request;
   double weight = 1;
+  /// Whether the offsets are one draw of addresses that depend on data.
+  bool isRandom = false;
 };
 
 /// A buffer, and how warps access it.
@@ -22,8 +24,8 @@ struct SearchProblem {
   llvm::SmallVector<int64_t, 4> shape;
   /// 1, 2, 4, 8 or 16.
   int64_t elementBytes = 4;
-  /// The fewest elements that must stay together, a power of two. No pattern is
-  /// ever split, whatever this says.
+  /// The fewest elements that must stay together, a power of two.
+  /// `findBestLayout` splits no pattern, whatever this says.
   int64_t minChunk = 1;
   std::vector<Pattern> patterns;
   BankModel model;

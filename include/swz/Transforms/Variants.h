@@ -15,6 +15,7 @@ struct VariantOptions {
   std::vector<unsigned> blockSize;
   /// The most variants, the unchanged module included.
   unsigned count = 8;
+  std::string arch = "sm_90";
 };
 
 /// A copy of a module with one layout for each shared buffer.
@@ -22,11 +23,12 @@ struct LayoutVariant {
   OwningOpRef<ModuleOp> module;
   /// An attribute or "none" for each buffer that has a choice, in their order.
   std::vector<std::string> layouts;
-  /// The cost model's prediction for one block: its wavefronts, the
-  /// instructions that address those buffers, and the blocks that fit on a
-  /// multiprocessor.
+  /// The time model's counts for one block: its wavefronts, its instructions,
+  /// and the blocks that fit on a multiprocessor.
   double wavefronts = 0, instructions = 0;
   int64_t blocks = 0;
+  /// All that the model counts, by name.
+  std::vector<std::pair<std::string, double>> counts;
 };
 
 /// `module` as it is, then as `swz-auto-swizzle` leaves it, and then with other

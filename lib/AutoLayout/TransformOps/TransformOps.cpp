@@ -1,9 +1,10 @@
 //===- TransformOps.cpp - The transform ops -------------------------------===//
 
+#include "Analysis/Launch.h"
+#include "AutoLayout/Report.h"
 #include "AutoLayout/TransformOps/Allocations.h"
 #include "AutoLayout/TransformOps/Bounds.h"
 #include "AutoLayout/TransformOps/Copies.h"
-#include "Conflicts/TracedModule.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "Transforms/Copies/Convert.h"

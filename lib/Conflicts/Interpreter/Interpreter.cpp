@@ -51,6 +51,7 @@ void Interpreter::set(ValueRange range, Values results, Trust atBest) {
 }
 
 void Interpreter::runBody(Block &body, uint32_t mask) {
+  trace.blockRuns[&body] += weight;
   // The kernel op of another dialect may have no terminator.
   Block::iterator end = body.end();
   if (!body.empty() && body.back().hasTrait<OpTrait::IsTerminator>())

@@ -27,6 +27,8 @@ struct TracedRequest {
   /// The cost under the buffer's present layout.
   RequestCost cost;
   bool isFromOtherSample = false;
+  /// Whether its lanes conflict as one draw of random data has it.
+  bool isRandom = false;
 
   /// What it would cost with the offsets of `physical`.
   RequestCost getCost(const BankModel &banks,
@@ -68,6 +70,8 @@ struct AccessTrace {
 struct KernelTrace {
   /// Every use of shared memory that the kernel can reach, in program order.
   llvm::MapVector<Site, AccessTrace> accesses;
+  /// How often the warps ran each block of code that was interpreted.
+  llvm::MapVector<Block *, double> blockRuns;
   /// The block and the arguments that were run, if they matter.
   std::string sample;
 };

@@ -47,6 +47,14 @@ InexactReason Recorder::explainUnknown(Value value) {
   return reason;
 }
 
+/// Whether the first lanes of `request` are equally far apart, as they are if
+/// the data only move all lanes together.
+static bool isRegular(const WarpRequest &request) {
+  const auto &offsets = request.offsets;
+  return offsets[1] - offsets[0] == offsets[3] - offsets[2] &&
+         offsets[2] - offsets[0] == offsets[6] - offsets[4];
+}
+
 /// Describes the first active lane whose offset is no multiple of `bytes`.
 static std::string findMisalignment(const WarpRequest &request, int64_t bytes) {
   for (unsigned lane : getLanes(request.mask))
@@ -255,6 +263,7 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
       result.add(reasons::kErratic);
     TracedRequest request{target->root, logical, weight,
                           findSource(model, result), model.atomicForm};
+    request.isRandom = trust == Trust::Data && !isRegular(logical);
     if (request.atomicForm == AtomicForm::Serialized &&
         physical.kind == AccessKind::Atomic && llvm::popcount(mask) > 1 &&
         llvm::all_equal(addresses)) {

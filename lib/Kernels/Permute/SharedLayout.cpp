@@ -3,8 +3,8 @@
 #include "Kernels/Permute/Offsets.h"
 #include "Kernels/Permute/Planner.h"
 #include "Layout/Hardware.h"
-#include "Search/Cost.h"
-#include "Search/Solvers.h"
+#include "Search/Counting.h"
+#include "Search/LayoutSearch.h"
 
 #include <cmath>
 
@@ -69,13 +69,9 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
   auto isBetter = [&](const PermuteCost &cost) {
     return cost.total < plan.cost.total;
   };
-  auto consider = [&](const PermuteGeometry &g, const SearchProblem &requests,
-                      double wavefronts) {
-    double ideal = std::max(countIdealWavefronts(requests), 1.0);
-    if (PermuteCost cost = estimate(g, std::max(wavefronts / ideal, 1.0));
-        isBetter(cost))
-      plan = {g, cost};
-    return wavefronts <= ideal;
+  auto estimateWith = [](const PermuteGeometry &g, double wavefronts,
+                         double ideal) {
+    return estimate(g, std::max(wavefronts / std::max(ideal, 1.0), 1.0));
   };
 
   // With each of these values of `lanesAlong`, a warp writes whole cache lines.
@@ -95,9 +91,12 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
           g.sharedElements * problem.sourceBytes > kMaxStaticSharedBytes)
         break;
       SearchProblem requests = getRequests(g);
-      if (consider(
-              g, requests,
-              countWavefronts(requests, Layout::getIdentity(requests.shape))))
+      double ideal = countIdealWavefronts(requests);
+      double wavefronts =
+          countWavefronts(requests, [](int64_t offset) { return offset; });
+      if (PermuteCost cost = estimateWith(g, wavefronts, ideal); isBetter(cost))
+        plan = {g, cost};
+      if (wavefronts <= ideal)
         break;
     }
 
@@ -110,14 +109,21 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
         !isBetter(least) || least.total > rival)
       continue;
     SearchProblem requests = getRequests(g);
+    SearchSpace space{{{0}}};
+    space.toBeat = plan.cost.total;
     // Kernels are generated just in time, so the solver gets a small budget.
-    constexpr int64_t kWork = kSolverWork / 32;
-    SearchResult simple = searchSwizzles(requests);
-    for (const SearchResult &found :
-         {simple, searchXorMaps(requests, simple, kWork)}) {
-      g.encoding = found.layout.getXorMap();
-      consider(g, requests, found.wavefronts);
-    }
+    space.solverWork = kSolverWork / 32;
+    Proposals found =
+        searchLayouts(requests, space, [&](const Proposal &proposal) {
+          g.encoding = proposal.layout.getXorMap();
+          return estimateWith(g, proposal.wavefronts, proposal.ideal).total;
+        });
+    for (const Proposal &proposal : found.layouts)
+      if (!proposal.layout.getExtraElements()) {
+        g.encoding = proposal.layout.getXorMap();
+        plan = {g, estimateWith(g, proposal.wavefronts, proposal.ideal)};
+        break;
+      }
   }
 }
 

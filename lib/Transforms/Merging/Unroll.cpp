@@ -18,7 +18,6 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/DebugLog.h"
@@ -82,12 +81,6 @@ private:
 } // namespace
 
 static Block &getBody(Operation *loop) { return loop->getRegion(0).front(); }
-
-static bool asksToUnroll(NamedAttribute attribute) {
-  auto annotation = dyn_cast<LLVM::LoopAnnotationAttr>(attribute.getValue());
-  LLVM::LoopUnrollAttr unroll = annotation ? annotation.getUnroll() : nullptr;
-  return unroll && unroll.getFull() && unroll.getFull().getValue();
-}
 
 /// Whether `op` can be duplicated: two copies mean the same as one that runs
 /// twice. That may not hold for an allocation or a call.

@@ -1,0 +1,190 @@
+//===- AddressWork.cpp - The instructions of a layout's addresses ---------===//
+
+#include "AutoLayout/AddressWork.h"
+
+#include "Analysis/Effects.h"
+#include "Analysis/MatrixUses.h"
+#include "AutoLayout/KernelWork.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+#include <map>
+
+namespace mlir::swz {
+
+AddressCounter::AddressCounter(TracedModule &traced, const BufferTrace &buffer)
+    : planner(traced.getPlanner()), addresses(planner) {
+  std::map<const TracedKernel *, BlockRuns> kernels;
+  for (const BufferTrace::Use &use : buffer.uses) {
+    BlockRuns &blocks =
+        kernels.try_emplace(use.kernel, *use.kernel).first->second;
+    Operation *op = use.operand->getOwner();
+    SmallVector<double, 4> runs = {blocks.get(op->getBlock())};
+    while ((op = op->getParentOfType<LoopLikeOpInterface>()))
+      runs.push_back(
+          std::min(runs.back(), use.kernel->launch.kernel->isAncestor(op)
+                                    ? blocks.get(op->getBlock())
+                                    : blocks.getWarps()));
+    std::reverse(runs.begin(), runs.end());
+    uses.push_back({use.operand, runs});
+    auto root = dyn_cast<Value>(use.requests.front()->root);
+    if (Type original =
+            root ? TracedModule::getOriginalRoot(root).getType() : Type();
+        root && original != root.getType())
+      dimensions = getStoredDimensions(
+          llvm::cantFail(getLayout(cast<MemRefType>(original))));
+  }
+}
+
+static bool isFree(Formula formula) {
+  return !formula.getNode() || formula.getNode()->isUnrolled;
+}
+
+/// The instructions that `node` adds to those of its operands.
+static double getLength(const FormulaNode &node) {
+  using Op = IntegerOp;
+  // A division by a constant is a product and a shift or two.
+  constexpr double kDivision = 3;
+  if (llvm::is_contained({Op::DivU, Op::RemU, Op::FloorDiv, Op::Mod}, node.op))
+    return kDivision;
+  // An AND and an XOR fuse into one instruction, as do a shift or a product and
+  // an add.
+  auto has = [&](Op op) {
+    return llvm::any_of(std::array{node.lhs, node.rhs}, [&](Formula operand) {
+      return !isFree(operand) && operand.getNode()->op == op;
+    });
+  };
+  if (node.op == Op::Xor)
+    return !has(Op::And);
+  if (node.op == Op::Add)
+    return !has(Op::Shl) && !has(Op::Mul);
+  return node.op != Op::CastS && node.op != Op::CastU;
+}
+
+bool AddressCounter::comesFromSharedMemory(Value value) {
+  auto [entry, isNew] = loaded.try_emplace(value, false);
+  if (!isNew)
+    return entry->second;
+  constexpr size_t kMaxValues = 128;
+  SetVector<Value> inputs;
+  inputs.insert(value);
+  for (size_t next = 0; next < std::min(inputs.size(), kMaxValues); ++next) {
+    for (OpOperand *source :
+         planner.getBuffers().getFlow().getSources(inputs[next]))
+      inputs.insert(source->get());
+    Operation *op = inputs[next].getDefiningOp();
+    if (!op)
+      continue;
+    Effects effects = getEffects(op);
+    if (llvm::any_of(effects.reads,
+                     [](Value memory) { return isShared(memory.getType()); }))
+      return entry->second = true;
+    if (effects.isEmpty())
+      inputs.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+/// The longest chain of instructions from a value that was loaded from shared
+/// memory to `formula`, or a negative number if there is none.
+double AddressCounter::getSerialLength(Formula formula) {
+  if (isFree(formula))
+    return -1;
+  const FormulaNode &node = *formula.getNode();
+  if (auto known = serialLengths.find(&node); known != serialLengths.end())
+    return known->second;
+  double length =
+      std::max(getSerialLength(node.lhs), getSerialLength(node.rhs));
+  if (node.input && comesFromSharedMemory(node.input->value))
+    length = 0;
+  return serialLengths[&node] = length < 0 ? length : length + getLength(node);
+}
+
+SmallVector<Formula, 1> AddressCounter::getAddresses(OpOperand &use,
+                                                     const Layout &layout) {
+  constexpr unsigned kWidth = 32;
+  if (isMatrixUse(use)) {
+    Position position =
+        locate(use.get(), getMatrixIndices(use).getAsOperandRange());
+    addresses.dropUnprovedCoordinates(position, /*reach=*/0, use.getOwner());
+    return {addresses.getOffset(layout, position, 0, kWidth)};
+  }
+  std::optional<Access> access = describeAccess(use);
+  if (!access)
+    return {};
+  AccessPlan plan = planner.plan(use, *access, layout.getChunk());
+  addresses.dropUnprovedCoordinates(plan.position, plan.reach, use.getOwner(),
+                                    llvm::bit_width(access->lanes));
+  return llvm::map_to_vector<1>(plan.pieces, [&](const Piece &piece) {
+    return addresses.getOffset(layout, plan.position, piece.first, kWidth);
+  });
+}
+
+/// The instructions that `layout` adds to an index whose parts are not known.
+static double countPlainFormula(const Layout &layout) {
+  const std::optional<XorMap> &map = layout.getXorMap();
+  return static_cast<double>(2 * (map ? map->getTerms().size() : 0) +
+                             layout.getGaps().size());
+}
+
+/// `layout`, for the shape that merging has given the traced buffer.
+Layout AddressCounter::getTracedLayout(const Layout &layout) const {
+  if (dimensions.empty())
+    return layout;
+  SharedParams params = layout.getSharedParams().value_or(
+      SharedParams{1, 1, 1, getRowMajorOrder(dimensions.size())});
+  for (int64_t &dim : params.order)
+    dim = llvm::find(dimensions, dim) - dimensions.begin();
+  Layout traced = llvm::cantFail(
+      Layout::get(applyPermutation(layout.getShape(), dimensions), params));
+  return layout.getGaps().empty()
+             ? traced
+             : llvm::cantFail(traced.withGaps(layout.getGaps()));
+}
+
+Work AddressCounter::count(const Layout &original) {
+  Layout layout = getTracedLayout(original);
+  double total = 0, serial = 0;
+  DenseMap<const FormulaNode *, double> counted;
+  for (const auto &[use, runs] : uses) {
+    // The author of code with pointers is trusted to hoist the arithmetic.
+    if (!isa<MemRefType>(use->get().getType())) {
+      total += countPlainFormula(layout) * runs.front();
+      continue;
+    }
+    for (Formula address : getAddresses(*use, layout)) {
+      // Constants that are added last become the access's immediate offset.
+      while (!isFree(address) && address.getNode()->op == IntegerOp::Add &&
+             isFree(address.getNode()->rhs))
+        address = address.getNode()->lhs;
+      serial += std::max(getSerialLength(address), 0.0) * runs.back();
+      for (SmallVector<Formula> worklist = {address}; !worklist.empty();) {
+        Formula next = worklist.pop_back_val();
+        if (isFree(next))
+          continue;
+        const FormulaNode &node = *next.getNode();
+        double times = runs[std::min<size_t>(node.depth, runs.size() - 1)];
+        if (double &before = counted[&node]; times > before) {
+          total += getLength(node) * (times - std::exchange(before, times));
+          worklist.append({node.lhs, node.rhs});
+        }
+      }
+    }
+  }
+  Work work;
+  work.instructions = work.integerInstructions = total;
+  work.serialInstructions = serial;
+  return work;
+}
+
+bool AddressCounter::canLower(const Layout &original) {
+  Layout layout = getTracedLayout(original);
+  return llvm::all_of(uses, [&](const Use &use) {
+    return !isMatrixUse(*use.operand) ||
+           !llvm::errorToBool(
+               describeMatrixUse(*use.operand, layout, planner).takeError());
+  });
+}
+
+} // namespace mlir::swz

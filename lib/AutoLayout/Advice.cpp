@@ -1,0 +1,217 @@
+//===- Advice.cpp - The report's totals and layouts for each buffer -------===//
+
+#include "AutoLayout/Advice.h"
+
+#include "AutoLayout/Choice.h"
+#include "AutoLayout/Remarks.h"
+#include "Conflicts/Reporter.h"
+#include "Layout/Requests.h"
+#include "Notation/CExpression.h"
+
+#include <cmath>
+
+namespace mlir::swz {
+
+namespace {
+
+class Adviser {
+public:
+  Adviser(const ModuleChoice &chosen, const BankModel &banks);
+
+  void addSuggestions(AccessReport &access, ArrayRef<Operation *> ops,
+                      ArrayRef<const TracedRequest *> requests) const;
+  void addBuffers(KernelReport &report, const TracedKernel &kernel) const;
+
+private:
+  const LayoutOption *findSimplePadding(const LayoutChoice &choice) const;
+  double recount(const LayoutChoice &choice, const LayoutOption &option,
+                 const TracedRequest &request) const;
+
+  const ModuleChoice &chosen;
+  const BankModel &banks;
+  DenseMap<Root, const LayoutChoice *> byRoot;
+};
+
+} // namespace
+
+Adviser::Adviser(const ModuleChoice &chosen, const BankModel &banks)
+    : chosen(chosen), banks(banks) {
+  for (const LayoutChoice &choice : chosen.getChoices())
+    for (Root root : choice.tracedRoots)
+      byRoot[root] = &choice;
+}
+
+static SuggestedLayout suggest(const LayoutOption &option, double wavefronts) {
+  SuggestedLayout suggestion{option.layout.str(), wavefronts};
+  const std::optional<XorMap> &map = option.layout.getXorMap();
+  if (std::optional<CuteSwizzle> cute = map && option.layout.getGaps().empty()
+                                            ? map->getAsCute()
+                                            : std::nullopt)
+    suggestion.cute = llvm::formatv("Swizzle<{0},{1},{2}>", cute->bits,
+                                    cute->base, cute->shift);
+  suggestion.index = getCExpression(option.layout);
+  suggestion.extraBytes = option.extraBytes;
+  return suggestion;
+}
+
+/// The fastest option of `choice` that is one gap in row-major storage, if that
+/// beats its present layout.
+const LayoutOption *
+Adviser::findSimplePadding(const LayoutChoice &choice) const {
+  const LayoutOption *best = nullptr;
+  double least = 1;
+  for (const LayoutOption &option : choice.options) {
+    if (option.layout.hasSwizzle() || option.layout.getGaps().size() != 1)
+      continue;
+    double time =
+        chosen.getCost().compare(choice, choice.options.front(), option);
+    if (choice.denied && &option == &choice.options[*choice.denied])
+      return &option;
+    if (time < least)
+      std::tie(best, least) = std::pair(&option, time);
+  }
+  return best;
+}
+
+/// The wavefronts of `request` under an option that has not been traced.
+double Adviser::recount(const LayoutChoice &choice, const LayoutOption &option,
+                        const TracedRequest &request) const {
+  const Layout &present = choice.options.front().layout;
+  double wavefronts = 0;
+  for (const WarpRequest &part :
+       splitRequest(request.logical, option.chunk * choice.elementBytes,
+                    Storage::get(present).getStep(present.getShape())))
+    wavefronts +=
+        request
+            .getCost(banks,
+                     getPhysicalRequest(part, choice.elementBytes,
+                                        [&](int64_t offset) {
+                                          return option.layout.apply(offset);
+                                        }))
+            .wavefronts;
+  return request.weight * wavefronts;
+}
+
+void Adviser::addSuggestions(AccessReport &access, ArrayRef<Operation *> ops,
+                             ArrayRef<const TracedRequest *> requests) const {
+  const LayoutChoice *choice = byRoot.lookup(requests.front()->root);
+  if (!choice || choice->options.size() < 2 || !access.kind)
+    return;
+  auto countOps = [&](const LayoutOption &option) {
+    double wavefronts = 0;
+    for (Operation *op : ops)
+      wavefronts += option.wavefrontsByOp.lookup({op, *access.kind});
+    return wavefronts;
+  };
+  // The access's wavefronts under `option`, if they are fewer. A trace has the
+  // count of an op in all kernels together.
+  auto count = [&](const LayoutOption &option) -> std::optional<double> {
+    double total = 0;
+    for (const TracedRequest *request : requests) {
+      double own = request->weight * request->cost.wavefronts;
+      if (byRoot.lookup(request->root) == choice)
+        own = option.isTraced
+                  ? own * countOps(option) / countOps(choice->options.front())
+                  : recount(*choice, option, *request);
+      total += own;
+    }
+    return std::round(total) < std::round(access.count.wavefronts)
+               ? std::optional(total)
+               : std::nullopt;
+  };
+
+  const LayoutOption &best = choice->options[choice->best];
+  if (std::optional<double> wavefronts =
+          choice->best ? count(best) : std::nullopt) {
+    access.suggestion = suggest(best, *wavefronts);
+    access.suggestion->vectorBytes =
+        std::min(access.bytes, best.chunk * choice->elementBytes);
+  }
+  if (choice->deniedFits)
+    if (std::optional<double> wavefronts =
+            count(choice->options[*choice->denied]))
+      access.padded = suggest(choice->options[*choice->denied], *wavefronts);
+  if (const LayoutOption *simple = findSimplePadding(*choice))
+    if (std::optional<double> wavefronts = count(*simple)) {
+      Gap gap = simple->layout.getGaps().front();
+      access.padding = {gap.interval, gap.padding, *wavefronts};
+    }
+  if (choice->roots.empty() && (access.suggestion || access.padding)) {
+    access.array = choice->name;
+    access.elementBytes = choice->elementBytes;
+  }
+}
+
+void Adviser::addBuffers(KernelReport &report,
+                         const TracedKernel &kernel) const {
+  llvm::MapVector<const LayoutChoice *, Count> counts;
+  for (const auto &[site, access] : kernel.trace.accesses)
+    for (const TracedRequest &request : access.requests) {
+      const LayoutChoice *choice = byRoot.lookup(request.root);
+      if (!choice)
+        continue;
+      Count &count = counts[choice];
+      count.certainty = std::max(count.certainty, choice->certainty);
+      if (!access.otherSample.empty()) {
+        count.wavefronts += access.share.wavefronts;
+        count.ideal += access.share.ideal;
+        break;
+      }
+      count.wavefronts += request.weight * request.cost.wavefronts;
+      count.ideal += request.weight * request.cost.ideal;
+    }
+
+  for (auto [choice, count] : counts) {
+    BufferReport &buffer = report.buffers.emplace_back(
+        BufferReport{choice->name.str(), choice->loc, count});
+    // A buffer is known no better than its accesses, and they than the kernel.
+    buffer.count.certainty = std::min(count.certainty, report.count.certainty);
+    auto suggestOption = [&, choice = choice](size_t index) {
+      const LayoutOption &option = choice->options[index];
+      return suggest(option, buffer.count.wavefronts * option.work.wavefronts /
+                                 choice->options.front().work.wavefronts);
+    };
+    if (choice->best)
+      buffer.suggestion = suggestOption(choice->best);
+    if (choice->deniedFits)
+      buffer.padded = suggestOption(*choice->denied);
+    if (count.hasConflict() && choice->isWanted && !buffer.suggestion &&
+        !buffer.padded)
+      buffer.reason = explainNoChange(*choice, chosen.getCost());
+  }
+}
+
+std::vector<KernelReport> reportKernels(Operation *top, TracedModule &traced,
+                                        const ConflictOptions &options,
+                                        const InexactReason &always,
+                                        bool advises) {
+  ChoiceOptions choosing;
+  choosing.tracing = options;
+  choosing.findsDenied = choosing.advises = true;
+  choosing.searches =
+      advises &&
+      llvm::any_of(traced.getKernels(), [](const TracedKernel &kernel) {
+        return llvm::any_of(kernel.trace.accesses, [](const auto &entry) {
+          return entry.second.count().hasConflict();
+        });
+      });
+  ModuleChoice chosen(top, traced, choosing);
+  Adviser adviser(chosen, options.model);
+  Reporter reporter(traced);
+  std::vector<KernelReport> reports;
+  for (const TracedKernel &kernel : traced.getKernels()) {
+    reports.push_back(
+        reporter.report(kernel, always,
+                        [&](AccessReport &access, ArrayRef<Operation *> ops,
+                            ArrayRef<const TracedRequest *> requests) {
+                          adviser.addSuggestions(access, ops, requests);
+                        }));
+    adviser.addBuffers(reports.back(), kernel);
+    for (BufferReport &buffer : reports.back().buffers)
+      buffer.count.certainty =
+          std::max(buffer.count.certainty, always.certainty);
+  }
+  return reports;
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,178 @@
+//===- Inventory.cpp - A module's kernels and buffers as they are ---------===//
+
+#include "AutoLayout/Inventory.h"
+
+#include "Analysis/Arithmetic/TypeSizes.h"
+#include "Analysis/BufferNames.h"
+#include "AutoLayout/Candidates.h"
+#include "AutoLayout/KernelWork.h"
+#include "IR/MemRefs.h"
+
+namespace mlir::swz {
+
+/// The kernels of `traced`, without the arithmetic of their layouts.
+static std::vector<KernelCost> countKernels(TracedModule &traced,
+                                            const BufferAnalysis *original) {
+  DenseMap<Operation *, SharedMemoryBudget> budgets;
+  if (original)
+    for (auto [launch, budget] :
+         llvm::zip(original->getLaunches(), findBudgets(*original)))
+      budgets[launch.kernel] = budget;
+  std::vector<KernelCost> kernels;
+  for (const TracedKernel &kernel : traced.getKernels()) {
+    auto [work, liveWords] = countKernelWork(kernel, traced);
+    for (const auto &[site, access] : kernel.trace.accesses)
+      for (const TracedRequest &request : access.requests) {
+        work.wavefronts += request.weight * request.cost.wavefronts;
+        work.instructions += request.weight;
+      }
+    kernels.push_back(
+        {work, llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
+         liveWords,
+         budgets.lookup(
+             TracedModule::getOriginal(kernel.launch.kernel->getLoc()))});
+  }
+  return kernels;
+}
+
+/// Why no kernel accesses `choice` in a way that could be counted.
+static std::string explainNoRequests(const LayoutChoice &choice,
+                                     TracedModule &traced) {
+  if (traced.getKernels().empty())
+    return "there is no kernel; map the loops to threads, and give the "
+           "function gpu.known_block_size";
+  return choice.uncounted.empty()
+             ? "no kernel reaches an access to it; if one should, state the "
+               "kernel's grid and bound its arguments"
+             : "none of its accesses can be counted: " + choice.uncounted;
+}
+
+static void addBuffers(std::vector<LayoutChoice> &choices,
+                       const ChoiceOptions &options,
+                       const BufferAnalysis &buffers, TracedModule &traced) {
+  DenseMap<Operation *, size_t> numbers;
+  for (auto [number, kernel] : llvm::enumerate(traced.getKernels()))
+    numbers[TracedModule::getOriginal(kernel.launch.kernel->getLoc())] = number;
+  for (const Candidate &candidate : findCandidates(buffers)) {
+    Value first = candidate.roots.front();
+    LayoutChoice &choice = choices.emplace_back(LayoutChoice{
+        first.getLoc(), getBufferName(first, buffers), candidate.roots});
+    choice.obstacle = candidate.obstacle;
+    choice.isAdvised = options.advises && candidate.isAdvisable;
+    choice.isWanted =
+        options.buffers.empty() || llvm::any_of(choice.roots, [&](Value root) {
+          return llvm::is_contained(options.buffers,
+                                    getBufferName(root, buffers));
+        });
+    // Advice for an argument or a view leaves its bytes to the author.
+    choice.allocations = std::max<int64_t>(
+        countAllocations(choice.roots, buffers), choice.isAdvised);
+    SetVector<size_t> holders;
+    for (Value root : choice.roots) {
+      if (Value copy = traced.getCopy(root))
+        choice.tracedRoots.push_back(copy);
+      Operation *kernel = buffers.getKernel(root);
+      if (!kernel)
+        holders.insert_range(llvm::seq(traced.getKernels().size()));
+      if (auto own = numbers.find(kernel); own != numbers.end()) {
+        holders.insert(own->second);
+        if (choice.obstacle.empty())
+          choice.obstacle = traced.getKernels()[own->second].problem;
+      }
+    }
+    choice.holders = holders.takeVector();
+  }
+}
+
+/// An array that is accessed through pointers is taken as flat, with the
+/// narrowest element type that any access uses.
+static Layout describeArray(LayoutChoice &choice, TracedModule &traced,
+                            const BufferTrace &buffer) {
+  choice.elementBytes = kMaxAccessBytes;
+  int64_t end = 0;
+  for (const BufferTrace::Use &use : buffer.uses)
+    for (const TracedRequest *request : use.requests) {
+      int64_t own = traced.getModels().get(*use.operand).elementBytes;
+      choice.elementBytes =
+          std::min(choice.elementBytes, own ? own : request->logical.bytes);
+      end = std::max(end, *llvm::max_element(request->logical.offsets) +
+                              request->logical.bytes);
+    }
+  auto array = cast<LLVM::GlobalOp>(cast<Operation *>(choice.tracedRoots[0]));
+  int64_t bytes = TypeSize::get(array.getType()).bytes;
+  if (!bytes)
+    bytes =
+        std::min<int64_t>(llvm::alignTo(end, kBankRowBytes), kMaxSharedBytes);
+  choice.isAdvised = bytes <= kMaxSearchBytes && bytes >= choice.elementBytes;
+  return Layout::getIdentity({bytes / choice.elementBytes});
+}
+
+static void addArrays(std::vector<LayoutChoice> &choices,
+                      const BufferTraces &traces) {
+  for (LLVM::GlobalOp array : traces.getArrays()) {
+    auto spelling = array->getAttrOfType<StringAttr>(kSpellingAttrName);
+    LayoutChoice &choice = choices.emplace_back(LayoutChoice{
+        array.getLoc(), spelling ? spelling.getValue() : array.getSymName()});
+    choice.tracedRoots = {array.getOperation()};
+    choice.obstacle = "only a memref can have an encoding; run the pass before "
+                      "the conversion to LLVM";
+    choice.allocations = 1;
+  }
+}
+
+/// Gives `choice` the layout that it has as its first option, if it has
+/// requests and a static layout. Adds the arithmetic of that layout to
+/// `kernels`.
+static void countAsItIs(LayoutChoice &choice, TracedModule &traced,
+                        const BufferTrace &buffer,
+                        MutableArrayRef<KernelCost> kernels) {
+  findLimits(choice, traced, buffer);
+  if (buffer.uses.empty() && choice.obstacle.empty())
+    choice.obstacle = explainNoRequests(choice, traced);
+  auto type = choice.roots.empty()
+                  ? nullptr
+                  : dyn_cast<MemRefType>(choice.roots.front().getType());
+  if (buffer.uses.empty() ||
+      (!choice.roots.empty() && !describeUnsearchable(type).empty()))
+    return;
+  if (type)
+    choice.elementBytes = getElementBytes(type.getElementType());
+  Layout layout = type ? llvm::cantFail(getLayout(type))
+                       : describeArray(choice, traced, buffer);
+  choice.options = {measureOption(choice, layout, traced, buffer)};
+
+  llvm::MapVector<size_t, double> requests;
+  double all = 0;
+  for (const BufferTrace::Use &use : buffer.uses)
+    for (const TracedRequest *request : use.requests) {
+      requests[use.kernel - traced.getKernels().data()] += request->weight;
+      all += request->weight;
+    }
+  Work arithmetic = choice.options.front().work - buffer.countCopies();
+  arithmetic.wavefronts = 0;
+  arithmetic.instructions -= all;
+  for (auto [kernel, own] : requests) {
+    choice.kernels.emplace_back(kernel, own / all);
+    kernels[kernel].work += arithmetic * (own / all);
+  }
+}
+
+Inventory takeInventory(Operation *top, TracedModule &traced,
+                        const BufferTraces &traces,
+                        const ChoiceOptions &options) {
+  Inventory inventory;
+  std::optional<BufferAnalysis> buffers;
+  if (top)
+    addBuffers(inventory.choices, options, buffers.emplace(top), traced);
+  if (options.advises)
+    addArrays(inventory.choices, traces);
+  inventory.kernels = countKernels(traced, buffers ? &*buffers : nullptr);
+  for (LayoutChoice &choice : inventory.choices) {
+    choice.isWanted &= options.searches;
+    countAsItIs(choice, traced, traces.get(choice.tracedRoots),
+                inventory.kernels);
+  }
+  return inventory;
+}
+
+} // namespace mlir::swz

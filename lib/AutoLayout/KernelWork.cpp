@@ -1,0 +1,288 @@
+//===- KernelWork.cpp - What a kernel does beside its shared accesses -----===//
+
+#include "AutoLayout/KernelWork.h"
+
+#include "Analysis/Effects.h"
+#include "Analysis/Loops.h"
+#include "IR/MemRefs.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <numeric>
+
+namespace mlir::swz {
+
+/// The iterations of `loop`, if its bounds are constant.
+static std::optional<int64_t> getTripCount(Operation *loop) {
+  std::optional<LoopBounds> bounds = LoopBounds::getOfFor(loop);
+  if (!bounds)
+    return std::nullopt;
+  std::optional<int64_t> lower = getConstantBound(bounds->lower),
+                         upper = getConstantBound(bounds->upper),
+                         step = getConstantBound(bounds->step);
+  if (!lower || !upper || !step || *step < 1 || !llvm::isInt<32>(*lower) ||
+      !llvm::isInt<32>(*upper))
+    return std::nullopt;
+  return llvm::divideCeilSigned(std::max<int64_t>(*upper - *lower, 0), *step);
+}
+
+/// Whether the back end can be expected to unroll `loop` fully.
+static bool isFullyUnrolled(Operation *loop) {
+  // LLVM's limit for the size of a fully unrolled loop at -O3.
+  constexpr int64_t kMaxUnrolledOps = 300;
+  std::optional<int64_t> iterations = getTripCount(loop);
+  if (!iterations)
+    return false;
+  if (llvm::any_of(loop->getDiscardableAttrs(), asksToUnroll))
+    return true;
+  int64_t ops = 0;
+  return !loop->walk([&](Operation *) {
+                ops += *iterations;
+                return ops > kMaxUnrolledOps ? WalkResult::interrupt()
+                                             : WalkResult::advance();
+              })
+              .wasInterrupted();
+}
+
+BlockRuns::BlockRuns(const TracedKernel &kernel)
+    : kernel(kernel.launch.kernel),
+      warps(static_cast<double>(llvm::divideCeil(
+          llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
+          kWarpLanes))),
+      runs(kernel.trace.blockRuns) {}
+
+double BlockRuns::get(Block *block) {
+  if (auto *known = runs.find(block); known != runs.end())
+    return known->second;
+  Operation *parent = block->getParentOp();
+  double own = warps;
+  if (parent != kernel && !isa<FunctionOpInterface>(parent)) {
+    // As many as the interpreter gives a loop whose bounds come from data.
+    constexpr int64_t kUsualIterations = 8;
+    own = get(parent->getBlock());
+    if (isa<LoopLikeOpInterface>(parent) && !isMappedLoop(parent))
+      own *=
+          static_cast<double>(getTripCount(parent).value_or(kUsualIterations));
+  }
+  return runs[block] = own;
+}
+
+/// The 32-bit registers that one value of `type` takes.
+static int64_t countWords(Type type) {
+  if (auto matrix = dyn_cast<gpu::MMAMatrixType>(type))
+    return llvm::product_of(matrix.getShape()) *
+           getElementBytes(matrix.getElementType()) / kBankRowBytes;
+  if (type.isIndex())
+    return 1;
+  return type.isInteger(1) || isa<BaseMemRefType>(type)
+             ? 0
+             : llvm::divideCeilSigned(getElementBytes(type), kBankBytes);
+}
+
+/// Whether `op` only names, regroups or reinterprets what is in registers.
+static bool isRenaming(Operation *op) {
+  return op->hasTrait<OpTrait::ConstantLike>() ||
+         op->hasTrait<OpTrait::IsTerminator>() ||
+         isa<ViewLikeOpInterface, arith::IndexCastOp, arith::IndexCastUIOp,
+             arith::TruncIOp, arith::BitcastOp, vector::ExtractOp,
+             vector::InsertOp, vector::ExtractStridedSliceOp,
+             vector::InsertStridedSliceOp, vector::FromElementsOp,
+             vector::ToElementsOp, vector::BroadcastOp, vector::ShapeCastOp,
+             vector::BitCastOp, memref::AllocaOp, memref::AllocOp,
+             memref::GetGlobalOp>(op);
+}
+
+/// The instructions, for each register of its result, of an op that computes.
+static double getLength(Operation *op) {
+  constexpr double kRoutine = 10, kByConstant = 3;
+  if (isa<arith::DivUIOp, arith::DivSIOp, arith::RemUIOp, arith::RemSIOp>(op)) {
+    std::optional<int64_t> divisor = getConstantIntValue(op->getOperand(1));
+    if (!divisor)
+      return 2 * kRoutine;
+    return llvm::isPowerOf2_64(*divisor) ? 1 : kByConstant;
+  }
+  bool isRoutine =
+      isa<arith::DivFOp>(op) ||
+      (op->getName().getDialectNamespace() == "math" &&
+       !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::CtPopOp>(op));
+  // A tensor core takes as long as two instructions for each register it
+  // writes.
+  bool isMma = isa<nvgpu::MmaSyncOp, gpu::SubgroupMmaComputeOp>(op);
+  return isRoutine ? kRoutine : 1 + isMma;
+}
+
+namespace {
+
+class WorkCounter {
+public:
+  WorkCounter(const TracedKernel &kernel, const BufferAnalysis &buffers)
+      : buffers(buffers), runs(kernel) {}
+
+  void count(Block &block);
+  Work work;
+
+private:
+  /// How a value changes while a block runs.
+  struct Variation {
+    /// How often it is computed, leaving out the copies that unrolling makes.
+    double runs = 0;
+    /// Whether it differs between those copies.
+    bool isUnrolled = false;
+  };
+
+  void countArithmetic(Operation *op, double times);
+  void countAccess(Operation *op, const Effects &effects, double times);
+
+  const BufferAnalysis &buffers;
+  BlockRuns runs;
+  DenseMap<Value, Variation> variations;
+  /// How often the innermost loop that stays rolled is run.
+  double rolledRuns = runs.getWarps();
+  /// Whether a load from global memory is under way that others can overlap.
+  bool isLoading = false;
+};
+
+} // namespace
+
+void WorkCounter::countArithmetic(Operation *op, double times) {
+  Variation own{op->getNumOperands() || op->hasTrait<OpTrait::ConstantLike>()
+                    ? 0
+                    : runs.getWarps()};
+  for (Value operand : op->getOperands()) {
+    Variation other = variations.lookup(operand);
+    own = {std::max(own.runs, other.runs), own.isUnrolled || other.isUnrolled};
+  }
+  // The constants of an unrolled loop pass through sums into immediate offsets.
+  bool isLinear = isa<arith::AddIOp, arith::SubIOp, arith::MulIOp,
+                      arith::ShLIOp, affine::AffineApplyOp>(op) ||
+                  isRenaming(op);
+  if (own.isUnrolled && own.runs > 0 && !isLinear)
+    own = {times};
+  own.runs = std::min(own.runs, times);
+  for (Value result : op->getResults()) {
+    variations[result] = own;
+    double length = isRenaming(op) ? 0
+                                   : own.runs * getLength(op) *
+                                         static_cast<double>(std::max<int64_t>(
+                                             countWords(result.getType()), 1));
+    work.instructions += length;
+    if (getElementTypeOrSelf(result).isIntOrIndex() &&
+        !isa<nvgpu::MmaSyncOp>(op))
+      work.integerInstructions += length;
+  }
+}
+
+void WorkCounter::countAccess(Operation *op, const Effects &effects,
+                              double times) {
+  for (Value memory :
+       llvm::concat<const Value>(effects.reads, effects.writes)) {
+    auto type = dyn_cast<MemRefType>(memory.getType());
+    Value root = type ? buffers.getRoot(memory) : Value();
+    // A private array is kept in registers.
+    if (!type || isShared(type) || isShared(root.getType()) ||
+        isAttribution(root) || root.getDefiningOp<memref::AllocaOp>())
+      continue;
+    int64_t bytes = getElementBytes(type.getElementType());
+    for (OpOperand &use : op->getOpOperands())
+      if (std::optional<Access> access = describeAccess(use))
+        bytes = getElementBytes(type.getElementType()) * access->elements;
+    // The lanes are taken to access neighbouring elements.
+    work.sectors +=
+        times * static_cast<double>(bytes * kWarpLanes) / kSectorBytes;
+    work.instructions += 2 * times;
+    work.integerInstructions += times;
+    if (op->getNumResults() && !isa<nvgpu::DeviceAsyncCopyOp>(op) &&
+        !std::exchange(isLoading, true))
+      work.roundTrips += std::min(times, rolledRuns);
+  }
+}
+
+void WorkCounter::count(Block &block) {
+  double times = runs.get(&block);
+  Operation *parent = block.getParentOp();
+  bool isUnrolled = isFullyUnrolled(parent);
+  llvm::SaveAndRestore outerRuns(rolledRuns);
+  for (BlockArgument argument : block.getArguments())
+    variations[argument] = {times};
+  if (isUnrolled) {
+    variations[block.getArgument(0)] = {0, true};
+  } else if (isa<LoopLikeOpInterface>(parent)) {
+    // An increment, a comparison and a branch.
+    work.instructions += 3 * times;
+    work.integerInstructions += 2 * times;
+    rolledRuns = times;
+    isLoading = false;
+  }
+
+  for (Operation &op : block) {
+    Effects effects = getEffects(&op);
+    if (!op.getNumRegions() && effects.isEmpty()) {
+      countArithmetic(&op, times);
+      continue;
+    }
+    for (Value result : op.getResults())
+      variations[result] = {times};
+    countAccess(&op, effects, times);
+    if (effects.isFence && !isRenaming(&op))
+      work.instructions += times;
+    isLoading &= !isBlockBarrier(&op);
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        count(inner);
+  }
+}
+
+/// The most words that are live at once in `kernel`.
+static int64_t countLiveWords(Operation *kernel) {
+  // Each op spans the numbers from its own to that of the last op inside it.
+  DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
+  int64_t next = 0;
+  kernel->walk([&](Operation *op, const WalkStage &stage) {
+    if (stage.isBeforeAllRegions())
+      spans[op].first = next++;
+    spans[op].second = next;
+  });
+  std::vector<int64_t> changes(next + 1);
+  auto add = [&](Value value, int64_t words) {
+    int64_t start = spans[getOwner(value)].first, end = start;
+    if (isa<OpResult>(value))
+      start = end = spans[getOwner(value)].second - 1;
+    for (Operation *user : value.getUsers())
+      // A value that a loop uses lives as long as the loop.
+      if (Operation *outer =
+              value.getParentRegion()->findAncestorOpInRegion(*user))
+        end = std::max(end, spans[outer].second - 1);
+    changes[start] += words;
+    changes[end] -= words;
+  };
+  kernel->walk([&](Block *block) {
+    for (Value argument : block->getArguments())
+      add(argument, countWords(argument.getType()));
+    for (Operation &op : *block)
+      for (Value result : op.getResults())
+        if (isa<memref::AllocaOp>(op) && !isShared(result.getType()))
+          add(result, getStaticBytes(getMemRefType(result)) / kBankBytes);
+        else if (!op.hasTrait<OpTrait::ConstantLike>())
+          add(result, countWords(result.getType()));
+  });
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  return *llvm::max_element(changes);
+}
+
+KernelWork countKernelWork(const TracedKernel &kernel, TracedModule &traced) {
+  const BufferAnalysis &buffers = traced.getPlanner().getBuffers();
+  WorkCounter counter(kernel, buffers);
+  SymbolTableCollection symbols;
+  for (Operation *function :
+       getCallTree(kernel.launch.kernel, buffers.getTop(), symbols))
+    for (Block &block : function->getRegion(0))
+      counter.count(block);
+  return {counter.work, countLiveWords(kernel.launch.kernel)};
+}
+
+} // namespace mlir::swz

@@ -1,0 +1,42 @@
+//===- KernelWork.h - What a kernel does beside its shared accesses -*- C++
+//-*-===//
+
+#ifndef SWZ_LIB_AUTOLAYOUT_KERNELWORK_H
+#define SWZ_LIB_AUTOLAYOUT_KERNELWORK_H
+
+#include "Conflicts/TracedModule.h"
+#include "Layout/TimeModel.h"
+
+namespace mlir::swz {
+
+/// How often the warps of a traced block run each block of code.
+class BlockRuns {
+public:
+  explicit BlockRuns(const TracedKernel &kernel);
+
+  double getWarps() const { return warps; }
+
+  /// The trace's count. Code that has no bearing on shared memory is not
+  /// traced, so its count is estimated from its loops.
+  double get(Block *block);
+
+private:
+  Operation *kernel;
+  double warps;
+  llvm::MapVector<Block *, double> runs;
+};
+
+struct KernelWork {
+  /// All but the accesses to shared memory and the arithmetic of their layouts.
+  Work work;
+  /// The most 32-bit values that a thread holds at once.
+  int64_t liveWords = 0;
+};
+
+/// A rough count from the IR. It is the same under any layout, and tells which
+/// limit of TimeModel.h the kernel is nearest.
+KernelWork countKernelWork(const TracedKernel &kernel, TracedModule &traced);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_AUTOLAYOUT_KERNELWORK_H

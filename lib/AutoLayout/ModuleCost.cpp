@@ -1,0 +1,192 @@
+//===- ModuleCost.cpp - The kernels' times under the buffers' layouts -----===//
+
+#include "AutoLayout/ModuleCost.h"
+
+#include <cmath>
+#include <map>
+
+namespace mlir::swz {
+
+/// The bytes that a change adds to a kernel's shared memory.
+static int64_t getGrowth(const LayoutChoice &choice, const LayoutOption &from,
+                         const LayoutOption &to) {
+  auto align = [](int64_t bytes) {
+    return static_cast<int64_t>(llvm::alignTo(bytes, kMaxAccessBytes));
+  };
+  return choice.allocations * (align(to.extraBytes) - align(from.extraBytes));
+}
+
+double getSaving(const LayoutChoice &choice, const LayoutOption &from,
+                 const LayoutOption &to) {
+  return from.work.wavefronts - to.work.wavefronts -
+         std::clamp(from.randomWavefronts - to.randomWavefronts, -choice.noise,
+                    choice.noise);
+}
+
+void ModuleCost::change(const LayoutChoice &choice, const LayoutOption &from,
+                        const LayoutOption &to) {
+  for (auto [index, share] : choice.kernels)
+    kernels[index].work += (to.work - from.work) * share;
+  for (size_t index : choice.holders)
+    kernels[index].budget.usedBytes += getGrowth(choice, from, to);
+}
+
+int64_t ModuleCost::getOccupancy(const KernelCost &kernel,
+                                 int64_t moreBytes) const {
+  // A kernel that is compiled for its block gets few enough registers to run.
+  int64_t registers = std::min(estimateRegisters(kernel.liveWords),
+                               gpu->registers / kernel.threads);
+  return gpu->countResidentBlocks(
+      kernel.threads, kernel.budget.getResidentBytes() + moreBytes, registers);
+}
+
+double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
+                           const LayoutOption &to) const {
+  Work change = to.work - from.work;
+  change.wavefronts = -getSaving(choice, from, to);
+  double before = 0, after = 0;
+  for (auto [index, share] : choice.kernels) {
+    const KernelCost &kernel = kernels[index];
+    auto getWarps = [&](int64_t moreBytes) {
+      return static_cast<double>(getOccupancy(kernel, moreBytes) *
+                                 llvm::divideCeil(kernel.threads, kWarpLanes));
+    };
+    before += estimateTime(kernel.work, getWarps(0));
+    after += estimateTimeCautiously(kernel.work, kernel.work + change * share,
+                                    getWarps(getGrowth(choice, from, to)));
+  }
+  // Wavefronts are counted well. What `ptxas` makes of the instructions is not
+  // known, so a change that saves only those has to gain more.
+  bool savesWavefronts =
+      -change.wavefronts > kModelError * from.work.wavefronts;
+  return after / before + (savesWavefronts ? 0 : kModelError);
+}
+
+bool ModuleCost::fits(const LayoutChoice &choice, const LayoutOption &from,
+                      const LayoutOption &to) const {
+  return to.extraBytes <= from.extraBytes ||
+         (choice.allocations && llvm::all_of(choice.holders, [&](size_t index) {
+            const SharedMemoryBudget &budget = kernels[index].budget;
+            return budget.usedBytes + getGrowth(choice, from, to) <=
+                   budget.limit;
+          }));
+}
+
+namespace {
+
+/// An option, and the result of `ModuleCost::compare` for it.
+struct Pick {
+  size_t option;
+  double time = 1;
+};
+
+} // namespace
+
+/// The best option of `choice` for which `isAllowed` holds, or `from` if none
+/// beats that. Among those that the model cannot tell from the fastest, the
+/// counts that are certain decide: fewer wavefronts, and then a simpler form.
+static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
+                        size_t from,
+                        function_ref<bool(const LayoutOption &)> isAllowed) {
+  SmallVector<Pick> winners;
+  double least = 1;
+  for (auto [index, option] : llvm::enumerate(choice.options))
+    if (double time = index != from && isAllowed(option)
+                          ? cost.compare(choice, choice.options[from], option)
+                          : 1;
+        time < 1) {
+      winners.push_back({index, time});
+      least = std::min(least, time);
+    }
+  llvm::erase_if(winners, [&](Pick pick) {
+    return pick.time > least * (1 + kModelError / 2);
+  });
+  auto getRank = [&](Pick pick) {
+    const LayoutOption &option = choice.options[pick.option];
+    return std::tuple(
+        -std::round(getSaving(choice, choice.options[from], option)),
+        !getStoredDimensions(option.layout).empty(), pick.time,
+        option.extraBytes);
+  };
+  return winners.empty() ? Pick{from}
+                         : *llvm::min_element(winners, [&](Pick a, Pick b) {
+                             return getRank(a) < getRank(b);
+                           });
+}
+
+void ModuleCost::pick(MutableArrayRef<LayoutChoice> choices,
+                      int64_t maxPaddingBytes, bool tracedOnly) const {
+  ModuleCost now = *this;
+  auto setBest = [&](LayoutChoice &choice, size_t option) {
+    now.change(choice, choice.options[choice.best], choice.options[option]);
+    choice.best = option;
+  };
+  // Advice for a buffer that the pass cannot change is never traced.
+  auto isKnown = [&](const LayoutChoice &choice, const LayoutOption &option) {
+    return option.isTraced || !tracedOnly || !choice.canChange();
+  };
+  auto findWithin = [&](const LayoutChoice &choice, int64_t maxBytes) {
+    const LayoutOption &from = choice.options[choice.best];
+    return findFastest(now, choice, choice.best, [&](const LayoutOption &to) {
+      return isKnown(choice, to) &&
+             to.extraBytes <= std::max(maxBytes, from.extraBytes) &&
+             now.fits(choice, from, to);
+    });
+  };
+  auto counted = llvm::make_filter_range(
+      choices, [](LayoutChoice &choice) { return !choice.options.empty(); });
+
+  // Each pick changes what a wavefront is worth to the other buffers of its
+  // kernel, so all are picked twice. The buffers that gain most get bytes
+  // first.
+  auto pickAll = [&](int64_t maxBytes,
+                     function_ref<size_t(LayoutChoice &)> getStart) {
+    for (int pass = 0; pass < 2; ++pass) {
+      std::multimap<double, LayoutChoice *> byGain;
+      for (LayoutChoice &choice : counted) {
+        size_t last = choice.best;
+        setBest(choice, getStart(choice));
+        byGain.emplace(findWithin(choice, maxBytes).time, &choice);
+        setBest(choice, last);
+      }
+      for (LayoutChoice *choice : llvm::make_second_range(byGain)) {
+        setBest(*choice, getStart(*choice));
+        setBest(*choice, findWithin(*choice, maxBytes).option);
+      }
+    }
+  };
+  for (LayoutChoice &choice : counted)
+    choice.best = 0;
+  pickAll(/*maxBytes=*/0, [](LayoutChoice &) { return 0; });
+  // Bytes are taken only for a clear gain over the best layout without them.
+  for (LayoutChoice &choice : counted)
+    choice.unpadded = choice.best;
+  if (maxPaddingBytes)
+    pickAll(maxPaddingBytes,
+            [](LayoutChoice &choice) { return choice.unpadded; });
+
+  for (LayoutChoice &choice : counted) {
+    const LayoutOption &best = choice.options[choice.best];
+    auto findDenied = [&](bool mustFit) {
+      return findFastest(
+                 now, choice, choice.best,
+                 [&](const LayoutOption &to) {
+                   bool doesFit = now.fits(choice, best, to);
+                   return isKnown(choice, to) &&
+                          (doesFit
+                               ? to.extraBytes >
+                                     std::max(maxPaddingBytes, best.extraBytes)
+                               : !mustFit && best.work.wavefronts > best.ideal);
+                 })
+          .option;
+    };
+    size_t denied = findDenied(/*mustFit=*/true);
+    choice.deniedFits = denied != choice.best;
+    if (!choice.deniedFits)
+      denied = findDenied(/*mustFit=*/false);
+    choice.denied =
+        denied == choice.best ? std::nullopt : std::optional(denied);
+  }
+}
+
+} // namespace mlir::swz
