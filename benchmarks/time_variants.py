@@ -1,15 +1,16 @@
 #!/usr/bin/env python3
-"""Times layouts of each kernel, and prints JSON lines of the times and the time model's counts for fit_time_model.py.
+"""Times layouts of each kernel, and prints the times and the time model's counts as CSV, for fit_time_model.py.
 
 It takes the same kernels as auto_swizzle.py. The layouts are those that `swz tune --list` gives. The model's choice also
 runs with unused shared memory, which lowers its occupancy.
 """
 
 import argparse
-import json
+import csv
 import math
 import re
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -20,7 +21,7 @@ from swz_tools import swz
 
 # The shared memory of one of Hopper's multiprocessors, and what it reserves for each block.
 SHARED_BYTES, RESERVED_BYTES = 228 * 1024, 1024
-VARIANTS = 16
+VARIANTS = 14
 
 Record = dict[str, Any]
 
@@ -47,7 +48,8 @@ def prepare(kernel: baselines.Kernel, source: str) -> tuple[Record, baselines.Co
         "blocks": math.prod(info["grid"] or kernel.grid),
         "threads": math.prod(info["block"]),
         "registers": count_registers(source),
-        **{name: float(count) for name, count in re.findall(r"(\w+)=(\S+)", counts)},
+        **{name: round(float(count)) for name, count in re.findall(r"(\w+)=(\S+)", counts)},
+        "ballast": 0,
     }
     return record, code
 
@@ -57,15 +59,16 @@ def measure(kernel: baselines.Kernel, variants: list[tuple[Record, baselines.Cod
     # The unchanged kernel comes first, and the model's choice next.
     record, code = variants[min(1, len(variants) - 1)]
     resident = min(
-        SHARED_BYTES // int(record["shared_bytes"] + RESERVED_BYTES),
+        SHARED_BYTES // (record["shared_bytes"] + RESERVED_BYTES),
         2048 // record["threads"],
         65536 // (record["threads"] * record["registers"]),
         32,
     )
-    for blocks in sorted({resident - 1, resident * 3 // 4, resident // 2} - {0}):
+    for blocks in sorted({resident * 3 // 4, resident // 2} - {0}):
         total = SHARED_BYTES // blocks // RESERVED_BYTES * RESERVED_BYTES - RESERVED_BYTES
-        ballast[str(len(variants))] = total - code.manifest["kernels"][0]["staticSharedBytes"]
-        variants.append(({**record, "shared_bytes": total, "ballast": True}, code))
+        if total > record["shared_bytes"]:
+            ballast[str(len(variants))] = total - code.manifest["kernels"][0]["staticSharedBytes"]
+            variants.append(({**record, "shared_bytes": total, "ballast": 1}, code))
     times = baselines.race(kernel, {str(number): code for number, (_, code) in enumerate(variants)}, ballast)
     if None in times.values():
         raise SystemExit(f"a layout changes the results of {kernel.name}")
@@ -81,9 +84,10 @@ def main() -> None:
             [threads.submit(prepare, kernel, source) for source in sources]
             for kernel, sources in zip(kernels, threads.map(list_variants, kernels), strict=True)
         ]
+    writer = csv.DictWriter(sys.stdout, [*prepared[0][0].result()[0], "ms"], lineterminator="\n")
+    writer.writeheader()
     for kernel, variants in zip(kernels, prepared, strict=True):
-        for record in measure(kernel, [variant.result() for variant in variants]):
-            print(json.dumps(record))
+        writer.writerows(measure(kernel, [variant.result() for variant in variants]))
 
 
 if __name__ == "__main__":

@@ -21,13 +21,17 @@ AddressCounter::AddressCounter(TracedModule &traced, const BufferTrace &buffer)
         kernels.try_emplace(use.kernel, *use.kernel).first->second;
     Operation *op = use.operand->getOwner();
     SmallVector<double, 4> runs = {blocks.get(op->getBlock())};
-    while ((op = op->getParentOfType<LoopLikeOpInterface>()))
+    SmallVector<bool, 4> isRolled;
+    while ((op = op->getParentOfType<LoopLikeOpInterface>())) {
+      isRolled.push_back(!isFullyUnrolled(op));
       runs.push_back(
           std::min(runs.back(), use.kernel->launch.kernel->isAncestor(op)
                                     ? blocks.get(op->getBlock())
                                     : blocks.getWarps()));
-    std::reverse(runs.begin(), runs.end());
-    uses.push_back({use.operand, runs});
+    }
+    isRolled.push_back(false);
+    uses.push_back({use.operand, llvm::to_vector<4>(llvm::reverse(runs)),
+                    llvm::to_vector<4>(llvm::reverse(isRolled))});
     auto root = dyn_cast<Value>(use.requests.front()->root);
     if (Type original =
             root ? TracedModule::getOriginalRoot(root).getType() : Type();
@@ -147,7 +151,7 @@ Work AddressCounter::count(const Layout &original) {
   Layout layout = getTracedLayout(original);
   double total = 0, serial = 0;
   DenseMap<const FormulaNode *, double> counted;
-  for (const auto &[use, runs] : uses) {
+  for (const auto &[use, runs, isRolled] : uses) {
     // The author of code with pointers is trusted to hoist the arithmetic.
     if (!isa<MemRefType>(use->get().getType())) {
       total += countPlainFormula(layout) * runs.front();
@@ -160,11 +164,14 @@ Work AddressCounter::count(const Layout &original) {
         address = address.getNode()->lhs;
       serial += std::max(getSerialLength(address), 0.0) * runs.back();
       for (SmallVector<Formula> worklist = {address}; !worklist.empty();) {
-        Formula next = worklist.pop_back_val();
-        if (isFree(next))
+        const FormulaNode *next = worklist.pop_back_val().getNode();
+        if (!next)
           continue;
-        const FormulaNode &node = *next.getNode();
-        double times = runs[std::min<size_t>(node.depth, runs.size() - 1)];
+        const FormulaNode &node = *next;
+        size_t depth = std::min<size_t>(node.depth, runs.size() - 1);
+        if (node.isUnrolled && !isRolled[depth])
+          continue;
+        double times = runs[depth];
         if (double &before = counted[&node]; times > before) {
           total += getLength(node) * (times - std::exchange(before, times));
           worklist.append({node.lhs, node.rhs});

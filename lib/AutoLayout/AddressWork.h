@@ -28,6 +28,8 @@ private:
     /// `runs[d]` is how often the block's warps reach the code inside `d` of
     /// the loops around the access. The last entry counts the access itself.
     SmallVector<double, 4> runs;
+    /// Whether the innermost of those `d` loops stays a loop.
+    SmallVector<bool, 4> isRolled;
   };
 
   Layout getTracedLayout(const Layout &layout) const;

@@ -2,6 +2,8 @@
 
 #include "AutoLayout/BufferTrace.h"
 
+#include "AutoLayout/LiveWords.h"
+
 #include <map>
 
 namespace mlir::swz {
@@ -31,8 +33,19 @@ Work BufferTrace::countCopies() const {
     const auto &runs = use.kernel->trace.blockRuns;
     work += *use.copy * (runs.lookup(op->getBlock()) / runs.front().second);
   }
-  work.wavefronts = 0;
+  work.wavefronts = work.requests = work.liveWords = 0;
   return work;
+}
+
+double BufferTrace::countLoadedWords() const {
+  llvm::MapVector<Operation *, SmallVector<Operation *>> loads;
+  for (const Use &use : uses)
+    loads[getLaunchScope(use.operand->getOwner())].push_back(
+        use.operand->getOwner());
+  double most = 0;
+  for (const auto &[scope, own] : loads)
+    most = std::max(most, countLiveWords(scope, own));
+  return most;
 }
 
 bool BufferTrace::canSplit(SiteModels &models) const {

@@ -28,6 +28,9 @@ struct BufferTrace {
   /// the layout.
   Work countCopies() const;
 
+  /// The most words that a thread holds at once of what it has loaded from it.
+  double countLoadedWords() const;
+
   /// Whether every access can be split into its elements, or planned anew.
   bool canSplit(SiteModels &models) const;
 

@@ -15,6 +15,7 @@ swz_add_library(AutoLayout
   Coverage.cpp
   Inventory.cpp
   KernelWork.cpp
+  LiveWords.cpp
   ModuleCost.cpp
   NamedLayouts.cpp
   Options.cpp

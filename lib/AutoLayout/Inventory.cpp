@@ -20,15 +20,16 @@ static std::vector<KernelCost> countKernels(TracedModule &traced,
       budgets[launch.kernel] = budget;
   std::vector<KernelCost> kernels;
   for (const TracedKernel &kernel : traced.getKernels()) {
-    auto [work, liveWords] = countKernelWork(kernel, traced);
+    Work work = countKernelWork(kernel, traced);
     for (const auto &[site, access] : kernel.trace.accesses)
       for (const TracedRequest &request : access.requests) {
         work.wavefronts += request.weight * request.cost.wavefronts;
         work.instructions += request.weight;
+        work.requests += request.weight;
       }
     kernels.push_back(
         {work, llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
-         liveWords,
+
          budgets.lookup(
              TracedModule::getOriginal(kernel.launch.kernel->getLoc()))});
   }
@@ -149,7 +150,7 @@ static void countAsItIs(LayoutChoice &choice, TracedModule &traced,
       all += request->weight;
     }
   Work arithmetic = choice.options.front().work - buffer.countCopies();
-  arithmetic.wavefronts = 0;
+  arithmetic.wavefronts = arithmetic.requests = arithmetic.liveWords = 0;
   arithmetic.instructions -= all;
   for (auto [kernel, own] : requests) {
     choice.kernels.emplace_back(kernel, own / all);

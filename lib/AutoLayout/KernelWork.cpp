@@ -4,16 +4,16 @@
 
 #include "Analysis/Effects.h"
 #include "Analysis/Loops.h"
+#include "AutoLayout/LiveWords.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/NVGPU/IR/NVGPUDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/SaveAndRestore.h"
-
-#include <numeric>
 
 namespace mlir::swz {
 
@@ -31,8 +31,7 @@ static std::optional<int64_t> getTripCount(Operation *loop) {
   return llvm::divideCeilSigned(std::max<int64_t>(*upper - *lower, 0), *step);
 }
 
-/// Whether the back end can be expected to unroll `loop` fully.
-static bool isFullyUnrolled(Operation *loop) {
+bool isFullyUnrolled(Operation *loop) {
   // LLVM's limit for the size of a fully unrolled loop at -O3.
   constexpr int64_t kMaxUnrolledOps = 300;
   std::optional<int64_t> iterations = getTripCount(loop);
@@ -70,18 +69,6 @@ double BlockRuns::get(Block *block) {
           static_cast<double>(getTripCount(parent).value_or(kUsualIterations));
   }
   return runs[block] = own;
-}
-
-/// The 32-bit registers that one value of `type` takes.
-static int64_t countWords(Type type) {
-  if (auto matrix = dyn_cast<gpu::MMAMatrixType>(type))
-    return llvm::product_of(matrix.getShape()) *
-           getElementBytes(matrix.getElementType()) / kBankRowBytes;
-  if (type.isIndex())
-    return 1;
-  return type.isInteger(1) || isa<BaseMemRefType>(type)
-             ? 0
-             : llvm::divideCeilSigned(getElementBytes(type), kBankBytes);
 }
 
 /// Whether `op` only names, regroups or reinterprets what is in registers.
@@ -123,6 +110,8 @@ public:
   WorkCounter(const TracedKernel &kernel, const BufferAnalysis &buffers)
       : buffers(buffers), runs(kernel) {}
 
+  /// An op's users must be noted before the op.
+  void noteIfOnlyInAddresses(Operation *op);
   void count(Block &block);
   Work work;
 
@@ -141,6 +130,7 @@ private:
   const BufferAnalysis &buffers;
   BlockRuns runs;
   DenseMap<Value, Variation> variations;
+  DenseMap<Operation *, bool> inAddresses;
   /// How often the innermost loop that stays rolled is run.
   double rolledRuns = runs.getWarps();
   /// Whether a load from global memory is under way that others can overlap.
@@ -148,6 +138,27 @@ private:
 };
 
 } // namespace
+
+/// Notes whether `op` is a step of the sums that index shared memory, and no
+/// more. Those are rebuilt, and counted with the layout.
+void WorkCounter::noteIfOnlyInAddresses(Operation *op) {
+  bool isSum =
+      isa<arith::AddIOp, arith::SubIOp, arith::IndexCastOp,
+          arith::IndexCastUIOp, affine::AffineApplyOp,
+          affine::AffineDelinearizeIndexOp, affine::AffineLinearizeIndexOp>(
+          op) ||
+      (isa<arith::MulIOp, arith::ShLIOp, arith::ShRUIOp, arith::AndIOp,
+           arith::DivUIOp, arith::RemUIOp>(op) &&
+       getConstantIntValue(op->getOperand(1)));
+  inAddresses[op] = isSum && llvm::all_of(op->getUses(), [&](OpOperand &use) {
+                      Operation *user = use.getOwner();
+                      return inAddresses.lookup(user) ||
+                             (use.get().getType().isIndex() &&
+                              llvm::any_of(user->getOperandTypes(), isShared) &&
+                              llvm::count_if(user->getOperandTypes(),
+                                             llvm::IsaPred<MemRefType>) == 1);
+                    });
+}
 
 void WorkCounter::countArithmetic(Operation *op, double times) {
   Variation own{op->getNumOperands() || op->hasTrait<OpTrait::ConstantLike>()
@@ -166,10 +177,11 @@ void WorkCounter::countArithmetic(Operation *op, double times) {
   own.runs = std::min(own.runs, times);
   for (Value result : op->getResults()) {
     variations[result] = own;
-    double length = isRenaming(op) ? 0
-                                   : own.runs * getLength(op) *
-                                         static_cast<double>(std::max<int64_t>(
-                                             countWords(result.getType()), 1));
+    double length = isRenaming(op) || inAddresses.lookup(op)
+                        ? 0
+                        : own.runs * getLength(op) *
+                              static_cast<double>(std::max<int64_t>(
+                                  countWords(result.getType()), 1));
     work.instructions += length;
     if (getElementTypeOrSelf(result).isIntOrIndex() &&
         !isa<nvgpu::MmaSyncOp>(op))
@@ -237,52 +249,19 @@ void WorkCounter::count(Block &block) {
   }
 }
 
-/// The most words that are live at once in `kernel`.
-static int64_t countLiveWords(Operation *kernel) {
-  // Each op spans the numbers from its own to that of the last op inside it.
-  DenseMap<Operation *, std::pair<int64_t, int64_t>> spans;
-  int64_t next = 0;
-  kernel->walk([&](Operation *op, const WalkStage &stage) {
-    if (stage.isBeforeAllRegions())
-      spans[op].first = next++;
-    spans[op].second = next;
-  });
-  std::vector<int64_t> changes(next + 1);
-  auto add = [&](Value value, int64_t words) {
-    int64_t start = spans[getOwner(value)].first, end = start;
-    if (isa<OpResult>(value))
-      start = end = spans[getOwner(value)].second - 1;
-    for (Operation *user : value.getUsers())
-      // A value that a loop uses lives as long as the loop.
-      if (Operation *outer =
-              value.getParentRegion()->findAncestorOpInRegion(*user))
-        end = std::max(end, spans[outer].second - 1);
-    changes[start] += words;
-    changes[end] -= words;
-  };
-  kernel->walk([&](Block *block) {
-    for (Value argument : block->getArguments())
-      add(argument, countWords(argument.getType()));
-    for (Operation &op : *block)
-      for (Value result : op.getResults())
-        if (isa<memref::AllocaOp>(op) && !isShared(result.getType()))
-          add(result, getStaticBytes(getMemRefType(result)) / kBankBytes);
-        else if (!op.hasTrait<OpTrait::ConstantLike>())
-          add(result, countWords(result.getType()));
-  });
-  std::partial_sum(changes.begin(), changes.end(), changes.begin());
-  return *llvm::max_element(changes);
-}
-
-KernelWork countKernelWork(const TracedKernel &kernel, TracedModule &traced) {
+Work countKernelWork(const TracedKernel &kernel, TracedModule &traced) {
   const BufferAnalysis &buffers = traced.getPlanner().getBuffers();
   WorkCounter counter(kernel, buffers);
   SymbolTableCollection symbols;
   for (Operation *function :
-       getCallTree(kernel.launch.kernel, buffers.getTop(), symbols))
+       getCallTree(kernel.launch.kernel, buffers.getTop(), symbols)) {
+    function->walk<WalkOrder::PostOrder, ReverseIterator>(
+        [&](Operation *op) { counter.noteIfOnlyInAddresses(op); });
     for (Block &block : function->getRegion(0))
       counter.count(block);
-  return {counter.work, countLiveWords(kernel.launch.kernel)};
+  }
+  counter.work.liveWords = countLiveWords(kernel.launch.kernel);
+  return counter.work;
 }
 
 } // namespace mlir::swz

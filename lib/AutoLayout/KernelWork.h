@@ -9,6 +9,10 @@
 
 namespace mlir::swz {
 
+/// Whether the back end can be expected to unroll `loop` fully. It does so
+/// under any layout if it would under none.
+bool isFullyUnrolled(Operation *loop);
+
 /// How often the warps of a traced block run each block of code.
 class BlockRuns {
 public:
@@ -26,16 +30,9 @@ private:
   llvm::MapVector<Block *, double> runs;
 };
 
-struct KernelWork {
-  /// All but the accesses to shared memory and the arithmetic of their layouts.
-  Work work;
-  /// The most 32-bit values that a thread holds at once.
-  int64_t liveWords = 0;
-};
-
-/// A rough count from the IR. It is the same under any layout, and tells which
-/// limit of TimeModel.h the kernel is nearest.
-KernelWork countKernelWork(const TracedKernel &kernel, TracedModule &traced);
+/// A rough count from the IR of all but the accesses to shared memory and their
+/// addresses. It tells which limit of TimeModel.h the kernel is nearest.
+Work countKernelWork(const TracedKernel &kernel, TracedModule &traced);
 
 } // namespace mlir::swz
 

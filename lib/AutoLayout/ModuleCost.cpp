@@ -33,11 +33,23 @@ void ModuleCost::change(const LayoutChoice &choice, const LayoutOption &from,
 
 int64_t ModuleCost::getOccupancy(const KernelCost &kernel,
                                  int64_t moreBytes) const {
-  // A kernel that is compiled for its block gets few enough registers to run.
-  int64_t registers = std::min(estimateRegisters(kernel.liveWords),
-                               gpu->registers / kernel.threads);
-  return gpu->countResidentBlocks(
-      kernel.threads, kernel.budget.getResidentBytes() + moreBytes, registers);
+  return gpu->countResidentBlocks(kernel.threads,
+                                  kernel.budget.getResidentBytes() + moreBytes,
+                                  std::lround(estimateRegisters(kernel.work)));
+}
+
+/// The warps of `kernel` on a multiprocessor if it does `work` with
+/// `moreBytes`. Registers are only estimated, so their limit is not rounded to
+/// whole blocks.
+static double countResidentWarps(const Gpu &gpu, const KernelCost &kernel,
+                                 const Work &work, int64_t moreBytes) {
+  auto warps =
+      static_cast<double>(llvm::divideCeil(kernel.threads, kWarpLanes));
+  auto blocks = static_cast<double>(gpu.countResidentBlocks(
+      kernel.threads, kernel.budget.getResidentBytes() + moreBytes));
+  return std::clamp(static_cast<double>(gpu.registers) / kWarpLanes /
+                        estimateRegisters(work),
+                    warps, blocks * warps);
 }
 
 double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
@@ -47,13 +59,12 @@ double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
   double before = 0, after = 0;
   for (auto [index, share] : choice.kernels) {
     const KernelCost &kernel = kernels[index];
-    auto getWarps = [&](int64_t moreBytes) {
-      return static_cast<double>(getOccupancy(kernel, moreBytes) *
-                                 llvm::divideCeil(kernel.threads, kWarpLanes));
-    };
-    before += estimateTime(kernel.work, getWarps(0));
-    after += estimateTimeCautiously(kernel.work, kernel.work + change * share,
-                                    getWarps(getGrowth(choice, from, to)));
+    Work changed = addCautiously(kernel.work, change * share);
+    before += estimateTime(kernel.work,
+                           countResidentWarps(*gpu, kernel, kernel.work, 0));
+    after +=
+        estimateTime(changed, countResidentWarps(*gpu, kernel, changed,
+                                                 getGrowth(choice, from, to)));
   }
   // Wavefronts are counted well. What `ptxas` makes of the instructions is not
   // known, so a change that saves only those has to gain more.
@@ -105,8 +116,8 @@ static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
     const LayoutOption &option = choice.options[pick.option];
     return std::tuple(
         -std::round(getSaving(choice, choice.options[from], option)),
-        !getStoredDimensions(option.layout).empty(), pick.time,
-        option.extraBytes);
+        !getStoredDimensions(option.layout).empty(),
+        option.layout.getXorMap().has_value(), pick.time, option.extraBytes);
   };
   return winners.empty() ? Pick{from}
                          : *llvm::min_element(winners, [&](Pick a, Pick b) {

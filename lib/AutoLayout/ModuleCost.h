@@ -12,7 +12,7 @@ namespace mlir::swz {
 /// One block of a kernel, under the layouts that are picked now.
 struct KernelCost {
   Work work;
-  int64_t threads = 1, liveWords = 0;
+  int64_t threads = 1;
   /// `usedBytes` includes what the picks add.
   SharedMemoryBudget budget;
 };

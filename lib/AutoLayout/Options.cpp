@@ -46,6 +46,7 @@ LayoutOption measureOption(const LayoutChoice &choice, const Layout &layout,
                       layout.getExtraElements() * choice.elementBytes,
                       AddressCounter(traced, buffer).count(layout) +
                           buffer.countCopies()};
+  option.work.liveWords = buffer.countLoadedWords();
   option.isTraced = true;
   option.isExact = buffer.reason.certainty == Certainty::Exact;
   for (const BufferTrace::Use &use : buffer.uses) {
@@ -57,6 +58,7 @@ LayoutOption measureOption(const LayoutChoice &choice, const Layout &layout,
       ofOp += wavefronts;
       option.work.wavefronts += wavefronts;
       option.work.instructions += request->weight;
+      option.work.requests += request->weight;
       option.ideal += request->weight * request->cost.ideal;
       option.randomWavefronts += request->isRandom ? wavefronts : 0;
     }
@@ -140,6 +142,8 @@ void proposeOptions(LayoutChoice &choice, SearchSpace space,
 
   AddressCounter addresses(traced, buffer);
   Work copies = buffer.countCopies();
+  double loadedWords = buffer.countLoadedWords();
+  int64_t widest = getWidestChunk(problem);
   auto predict = [&](const Proposal &proposal) {
     const Layout &layout = proposal.layout;
     LayoutOption option{layout,
@@ -149,7 +153,11 @@ void proposeOptions(LayoutChoice &choice, SearchSpace space,
                         proposal.ideal,
                         proposal.randomWavefronts};
     option.work.instructions += proposal.requests;
+    option.work.requests = proposal.requests;
     option.work.wavefronts = proposal.wavefronts;
+    // Narrower loads hold fewer words.
+    option.work.liveWords = loadedWords * static_cast<double>(proposal.chunk) /
+                            static_cast<double>(widest);
     if (!proposal.isBound)
       option.work.wavefronts +=
           countSpecialWavefronts(special, problem, layout);

@@ -70,7 +70,6 @@ static LayoutVariant makeVariant(ModuleOp module, ModuleChoice &chosen,
     variant.counts.emplace_back(name, work.*field);
   for (const KernelCost &kernel : cost.getKernels().take_front()) {
     variant.blocks = cost.getOccupancy(kernel);
-    variant.counts.emplace_back("live_words", kernel.liveWords);
     variant.counts.emplace_back("shared_bytes",
                                 kernel.budget.getResidentBytes());
   }

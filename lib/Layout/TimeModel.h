@@ -18,7 +18,6 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
-#include <cstdint>
 #include <utility>
 
 namespace mlir::swz {
@@ -44,6 +43,10 @@ struct Work {
   double serialInstructions = 0;
   /// How often a warp has to wait for global memory.
   double roundTrips = 0;
+  /// Those of `instructions` that access shared memory.
+  double requests = 0;
+  /// The most 32-bit values that one thread holds at once. This is no sum.
+  double liveWords = 0;
 
   /// Every count with its name.
   using Field = std::pair<llvm::StringLiteral, double Work::*>;
@@ -59,15 +62,12 @@ struct Work {
 /// warps of the kernel.
 double estimateTime(const Work &work, double residentWarps = 32);
 
-/// The cycles of `after`, for a change to a kernel that does `before`. Counts
-/// are not exact, so savings are taken to be a little smaller than they seem,
-/// and added work a little larger.
-double estimateTimeCautiously(const Work &before, const Work &after,
-                              double residentWarps);
+/// `work` after a `change`. Counts are not exact, so savings are taken to be a
+/// little smaller than they seem, and added work a little larger.
+Work addCautiously(Work work, const Work &change);
 
-/// The registers that `ptxas` is likely to give a thread that holds at most
-/// `liveWords` 32-bit values at once.
-int64_t estimateRegisters(int64_t liveWords);
+/// The registers that `ptxas` is likely to give each thread.
+double estimateRegisters(const Work &work);
 
 } // namespace mlir::swz
 

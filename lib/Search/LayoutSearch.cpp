@@ -75,6 +75,13 @@ listOrders(llvm::ArrayRef<int64_t> shape, llvm::ArrayRef<int64_t> given) {
   return orders;
 }
 
+int64_t getWidestChunk(const SearchProblem &problem) {
+  int64_t widest = problem.minChunk;
+  for (const Pattern &pattern : problem.patterns)
+    widest = std::max(widest, pattern.request.bytes / problem.elementBytes);
+  return widest;
+}
+
 /// At most `count` of the patterns, as layouts of `family` split them.
 SearchProblem LayoutSearch::getPatterns(const Family &family,
                                         size_t count) const {
@@ -85,10 +92,7 @@ SearchProblem LayoutSearch::getPatterns(const Family &family,
 }
 
 std::multimap<double, Family> LayoutSearch::listFamilies() const {
-  int64_t widest = problem.minChunk;
-  for (const Pattern &pattern : problem.patterns)
-    widest = std::max(widest, pattern.request.bytes / problem.elementBytes);
-
+  int64_t widest = getWidestChunk(problem);
   std::multimap<double, Family> families;
   const Storage &given = space.storage;
   for (int64_t chunk = widest; chunk >= problem.minChunk; chunk /= 2) {

@@ -99,6 +99,9 @@ struct Proposals {
 /// may cost less than the plain one would with the same counts.
 using LayoutCost = llvm::function_ref<double(const Proposal &)>;
 
+/// The elements in the widest pattern, and at least `problem.minChunk`.
+int64_t getWidestChunk(const SearchProblem &problem);
+
 /// The promising layouts of `space` for a valid `problem`, whose offsets may
 /// lie outside the buffer. Patterns are split down to `problem.minChunk`
 /// elements.

@@ -1,0 +1,12 @@
+// Written by benchmarks/fit_time_model.py from benchmarks/time_model.csv.
+static constexpr double kRequest = 0.13;
+static constexpr double kSector = 1.4;
+static constexpr double kInstruction = 0.22;
+static constexpr double kIntegerInstruction = 0.3;
+static constexpr double kWavefrontWait = 10;
+static constexpr double kInstructionWait = 0.3;
+static constexpr double kSerialWait = 6;
+static constexpr double kRoundTripWait = 2000;
+static constexpr double kNorm = 3;
+static constexpr double kBaseRegisters = 28;
+static constexpr double kRegistersPerWord = 0.6;
