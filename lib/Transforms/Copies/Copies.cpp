@@ -131,9 +131,13 @@ static CopyValues buildValues(IntBuilder &b, const PlannedCopy &planned) {
 /// Puts a wait after `copy`, and if `sinks`, as late in its block as possible.
 /// No access may touch the target before a barrier, so it can pass all others.
 static void addWait(IntBuilder &b, Operation *copy, bool sinks) {
+  auto stopAtFence = [](Operation *op) {
+    return getEffects(op).isFence ? WalkResult::interrupt()
+                                  : WalkResult::advance();
+  };
   Operation *next = copy->getNextNode();
   while (sinks && !next->hasTrait<OpTrait::IsTerminator>() &&
-         !next->getNumRegions() && !getEffects(next).isFence)
+         !next->walk(stopAtFence).wasInterrupted())
     next = next->getNextNode();
   if (isa<WaitCopiesOp>(next))
     return;

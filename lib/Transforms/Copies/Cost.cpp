@@ -221,7 +221,8 @@ void countGlobalTraffic(const CopyProblem &problem, CopyPlan &plan) {
     RequestSample sample(problem, plan, side);
     // Every row starts at a multiple of this from the first.
     int64_t granule = kLineBytes;
-    for (int64_t dim : llvm::drop_begin(problem.sides[side].getOrder()))
+    Coordinates order = problem.sides[side].getOrder();
+    for (int64_t dim : llvm::drop_begin(order))
       granule = std::gcd(granule, problem.sides[side].strides[dim] *
                                       problem.elementBytes);
     auto count = [&](int64_t bytes) {

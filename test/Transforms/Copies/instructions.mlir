@@ -16,7 +16,9 @@
 func.func @fill(%from: !from {llvm.align = 16}, %flag: memref<i1>, %x: i1) attributes {gpu.known_block_size = array<i32: 32, 1, 1>} {
   %tile = memref.alloc() : memref<8x32xf32, 3>
   swz.copy %from, %tile : !from to memref<8x32xf32, 3>
-  memref.store %x, %flag[] : memref<i1>
+  scf.if %x {
+    memref.store %x, %flag[] : memref<i1>
+  }
   gpu.barrier
   return
 }
@@ -107,5 +109,18 @@ func.func @structures(%from: memref<128x3xf32> {llvm.align = 16}) attributes {gp
 func.func @column_major(%from: !from {llvm.align = 16}) attributes {gpu.known_block_size = array<i32: 32, 1, 1>} {
   %tile = memref.alloc() : !tile
   swz.copy %from, %tile : !from to !tile
+  return
+}
+
+// -----
+
+// Six dimensions in another order: each 16-byte load has two pairs, which go to different rows.
+// CHECK-LABEL: @six_dimensions
+// CHECK-COUNT-3: vector.load {{.*}} vector<4xf32>
+// CHECK-COUNT-6: vector.store {{.*}} vector<2xf32>
+!from = memref<4x2x8x3x4x2xf32, strided<[128, 2, 16, 512, 4, 1]>>
+func.func @six_dimensions(%from: !from {llvm.align = 16}) attributes {gpu.known_block_size = array<i32: 128, 1, 1>} {
+  %tile = memref.alloc() : memref<4x2x8x3x4x2xf32, 3>
+  swz.copy %from, %tile : !from to memref<4x2x8x3x4x2xf32, 3>
   return
 }
