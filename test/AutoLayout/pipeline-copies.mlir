@@ -16,6 +16,8 @@
 // CHECK-NOT: gpu.barrier
 // CHECK: swz.wait_copies pending 1
 // CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: memref.load
+// CHECK-NEXT: arith.addf
 // CHECK-NEXT: %[[AHEAD:.*]] = affine.apply #{{.*}}%[[I]]
 // CHECK-NEXT: arith.cmpi slt, %[[AHEAD]], %arg1
 // CHECK-NEXT: scf.if
@@ -23,7 +25,7 @@
 // CHECK-NEXT: swz.copy async
 // CHECK-NEXT: }
 // CHECK-NEXT: swz.commit_copies
-// CHECK-NEXT: memref.load
+// CHECK-NEXT: scf.yield
 !op = !transform.any_op
 !tile = memref<64xf32, 3>
 !part = memref<64xf32, strided<[1], offset: ?>>

@@ -6,9 +6,9 @@
 //                              fill(0), commit, fill(1), commit
 //     for i {                  for i {
 //       barrier                  wait for all groups but one, barrier
-//       fill(i)          =>      fill(i + 2), commit
+//       fill(i)          =>      use stage i mod 3
 //       barrier
-//       use the tiles            use stage i mod 3
+//       use the tiles            fill(i + 2), commit
 //     }                        }
 //
 // `fill(i + 2)` overwrites the stage that iteration i - 1 used, so the one
@@ -172,6 +172,8 @@ Error pipelineCopies(RewriterBase &rewriter, Operation *op, unsigned stages) {
   b.moveTo(head.copies.back());
   WaitCopiesOp::create(b, b.getI32IntegerAttr(static_cast<int32_t>(ahead - 1)));
   gpu::BarrierOp::create(b);
+  // The copies come last, so that they do not delay the use of the new tiles.
+  b.setInsertionPoint(loop.getBody()->getTerminator());
   startCopies(b, loop, slice, loop.getInductionVar(), ahead);
   for (Operation *replaced : head.barriers)
     rewriter.eraseOp(replaced);
