@@ -44,15 +44,18 @@ gpu.module @kernels {{
 def through_tma(element: str, side: int, mode: int, uses_copy: bool = True) -> str:
     """TMA fills a tile of 128-byte rows, in the mode of `mode` bytes, and the threads read its columns.
 
-    Without `uses_copy`, neighbouring threads read neighbouring elements of a column in a loop.
+    Without `uses_copy`, each warp reads every fourth column in a loop.
     """
     size, threads = np.dtype(DTYPES[element]).itemsize, 128
     width = 128 // size
     height = max(width, 64)
     swizzle = f"vec = {16 // size}, perPhase = {128 // mode}, maxPhase = {mode // 16}"
-    loop = f"""affine.for %n = 0 to {height * width} step {threads} {{
-      %v = affine.load %tile[(%n + %t) mod {height}, (%n + %t) floordiv {height}] : !tile
-      affine.store %v, %transposed[(%n + %t) mod {height}, (%n + %t) floordiv {height}] : !transposed
+    at = "[%i + %t mod 32, %j + %t floordiv 32]"
+    loop = f"""affine.for %j = 0 to {width} step {threads // 32} {{
+      affine.for %i = 0 to {height} step 32 {{
+        %v = affine.load %tile{at} : !tile
+        affine.store %v, %transposed{at} : !transposed
+      }}
     }}"""
     return f"""!array = memref<{side}x{side}x{element}>
 !tile = memref<{height}x{width}x{element}, #swz.shared<{{{swizzle}, order = [1, 0], hasLeadingOffset = true}}>, {SHARED}>
