@@ -27,7 +27,7 @@ swz_add_library(AutoLayout
   TransformOps/Allocations.cpp
   TransformOps/Bounds.cpp
   TransformOps/CopyAsTma.cpp
-  TransformOps/DistributeCopy.cpp
+  TransformOps/PipelineCopies.cpp
   TransformOps/TransformOps.cpp
   Variants.cpp
   WrittenElements.cpp
