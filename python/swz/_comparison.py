@@ -74,6 +74,9 @@ class Comparison(Sequence[Form]):
         ]
 
     def _list_buffers(self) -> list[str]:
+        """The buffers to show one by one. There are none unless some form has several."""
+        if all(len(form.buffers) < 2 for form in self):
+            return []
         return list(dict.fromkeys(buffer for form in self for buffer in form.buffers))
 
     def _make_columns(self) -> list[tuple[str, list[str]]]:
@@ -87,7 +90,7 @@ class Comparison(Sequence[Form]):
             return [
                 ("Form", form.name),
                 ("Wavefronts", count),
-                *((f"in {name or '?'}", show_number(form.buffers.get(name))) for name in buffers if len(buffers) > 1),
+                *((f"in {name or '?'}", show_number(form.buffers.get(name))) for name in buffers),
                 ("Ideal", show_number(form.ideal)),
                 ("Shared bytes", str(form.shared_bytes)),
                 ("Registers", show_number(form.registers)),

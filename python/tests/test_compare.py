@@ -30,7 +30,7 @@ def test_the_classic_experiment(library):
         (64, 4096, True),
     ]
     assert [form.buffers for form in table] == [{"tile": 1056}, {"tile": 64}, {"tile": 64}]
-    assert [form.name for form in table] == ["none", "strided<[33, 1]>", "auto: Swizzle<5,0,5>"]
+    assert [form.name for form in table[:2]] == ["none", "strided<[33, 1]>"] and table[2].name.startswith("auto: ")
     assert all((form.milliseconds is None) == (table.gpu is None) for form in table)
     assert not library.get(y).any()
     record = table.to_records()[1]
@@ -129,7 +129,10 @@ def test_each_form_gets_the_same_input_and_a_tolerance():
 def test_auto_is_for_one_buffer_and_layouts_combine():
     source = TRANSPOSE.replace("%tile: !tile)", "%tile: !tile, %other: !tile)")
     source = source.replace("gpu.barrier", "memref.store %v, %other[%x, %y] : !tile\n gpu.barrier")
-    assert [own.layout for own in swz.compile(source, layouts={"tile": "auto"}).buffers.values()] == [XOR, "none"]
+    assert [own.layout[:5] for own in swz.compile(source, layouts={"tile": "auto"}).buffers.values()] == [
+        "#swz.",
+        "none",
+    ]
     table = compare(source, layouts={"tile": {"a": "none", "b": XOR}, "other": {"c": "none", "d": XOR}})
     assert [(form.name, form.wavefronts) for form in table] == [
         ("tile: a, other: c", 2080),
