@@ -93,6 +93,20 @@ struct Pick {
 
 } // namespace
 
+static bool isReordered(const LayoutOption &option) {
+  return !getStoredDimensions(option.layout).empty();
+}
+
+/// Whether `option` has both an XOR and another order, although `other` does as
+/// well with its dimensions as they are.
+static bool isNeedlesslyReordered(const LayoutOption &option,
+                                  const LayoutOption &other) {
+  return isReordered(option) && option.layout.getSharedParams()->maxPhase > 1 &&
+         !isReordered(other) &&
+         other.work.wavefronts <= option.work.wavefronts &&
+         other.work.requests <= option.work.requests;
+}
+
 /// The best option of `choice` for which `isAllowed` holds, or `from` if none
 /// beats that. Among those that the model cannot tell from the fastest, the
 /// counts that are certain decide: fewer wavefronts, and then a simpler form.
@@ -100,15 +114,20 @@ static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
                         size_t from,
                         function_ref<bool(const LayoutOption &)> isAllowed) {
   SmallVector<Pick> winners;
-  double least = 1;
   for (auto [index, option] : llvm::enumerate(choice.options))
-    if (double time = index != from && isAllowed(option)
-                          ? cost.compare(choice, choice.options[from], option)
-                          : 1;
-        time < 1) {
-      winners.push_back({index, time});
-      least = std::min(least, time);
-    }
+    if (index != from && isAllowed(option))
+      winners.push_back(
+          {index, cost.compare(choice, choice.options[from], option)});
+  llvm::erase_if(winners, [](Pick pick) { return pick.time >= 1; });
+  llvm::erase_if(winners, [&, all = winners](Pick pick) {
+    return llvm::any_of(all, [&](Pick other) {
+      return isNeedlesslyReordered(choice.options[pick.option],
+                                   choice.options[other.option]);
+    });
+  });
+  double least = 1;
+  for (Pick pick : winners)
+    least = std::min(least, pick.time);
   llvm::erase_if(winners, [&](Pick pick) {
     return pick.time > least * (1 + kModelError / 2);
   });
@@ -116,8 +135,8 @@ static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
     const LayoutOption &option = choice.options[pick.option];
     return std::tuple(
         -std::round(getSaving(choice, choice.options[from], option)),
-        !getStoredDimensions(option.layout).empty(),
-        option.layout.getXorMap().has_value(), pick.time, option.extraBytes);
+        isReordered(option), option.layout.getXorMap().has_value(), pick.time,
+        option.extraBytes);
   };
   return winners.empty() ? Pick{from}
                          : *llvm::min_element(winners, [&](Pick a, Pick b) {

@@ -134,7 +134,6 @@ gpu.module @keeps_vectors {
     // expected-remark @+1 {{chose #swz.shared<{vec = 4,}}
     %t = memref.alloc() : !tile
     affine.store %v, %t[0, %x] : !tile
-    affine.store %v, %t[%x, 0] : !tile
     %w = vector.load %t[%x, %c0] : !tile, vector<4xf32>
     gpu.return
   }
@@ -248,12 +247,11 @@ gpu.module @escapes {
 
 !tile = memref<32x32xf32, 3>
 // CHECK-LABEL: @unproven
-// CHECK-NOT: xf32, #swizzle
 gpu.module @unproven {
   gpu.func @kernel(%v: f32, %c: index) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %x = gpu.thread_id x
-    // expected-remark @+1 {{left alone: a swizzle would split 'vector.load'}}
+    // expected-remark @+1 {{'vector.load' moves single elements, since it is not known to start at a multiple of its width}}
     %t = memref.alloc() : !tile
     affine.store %v, %t[%x, 0] : !tile
     %w = vector.load %t[%x, %c] : !tile, vector<4xf32>

@@ -45,7 +45,7 @@ gpu.module @m { gpu.func @exchanges() workgroup(%tile: !tile) kernel {
 !acc = !gpu.mma_matrix<16x16xf32, "COp">
 gpu.module @m { gpu.func @wmma(%right: !gpu.mma_matrix<16x16xf16, "BOp">) workgroup(%a: !halves, %c: !sums) kernel {
   %c0 = arith.constant 0 : index
-  // expected-remark @+1 {{32 wavefronts, ideal 4 (exact); 8-way conflict: lanes 0-7 in bank 0; 4 wavefronts with #swz.padded<[64:+8]>, which pads rows of 64 to 72}}
+  // expected-remark @+1 {{32 wavefronts, ideal 4 (exact); 8-way conflict: lanes 0-7 in bank 0; 4 wavefronts with #swz.padded<[64:+8]>, for 240 more bytes}}
   %left = gpu.subgroup_mma_load_matrix %a[%c0, %c0] {leadDimension = 64 : index} : !halves -> !gpu.mma_matrix<16x16xf16, "AOp">
   // expected-remark @+1 {{8 wavefronts, ideal 8 (exact)}}
   %old = gpu.subgroup_mma_load_matrix %c[%c0, %c0] {leadDimension = 36 : index, transpose} : !sums -> !acc
