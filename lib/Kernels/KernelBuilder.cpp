@@ -5,6 +5,7 @@
 #include "IR/CreatedDialects.h"
 #include "IR/MemRefs.h"
 #include "mlir/IR/Iterators.h"
+#include "swz/Layout/BankModel.h"
 
 namespace mlir::swz {
 
@@ -127,21 +128,32 @@ Value KernelBuilder::castElements(Value array, Type element) {
 }
 
 Value KernelBuilder::slice(Value memref, ArrayRef<Int> offsets,
-                           ArrayRef<int64_t> sizes) {
-  SmallVector<OpFoldResult> starts,
-      extents(offsets.size() - sizes.size(), getIndexAttr(1)),
-      strides(offsets.size(), getIndexAttr(1));
-  for (const Int &offset : offsets) {
-    std::optional<int64_t> constant = offset.getConstant();
-    starts.push_back(constant ? OpFoldResult(getIndexAttr(*constant))
-                              : getIndex(offset));
+                           ArrayRef<Int> sizes) {
+  auto fold = [&](const Int &number) -> OpFoldResult {
+    if (std::optional<int64_t> constant = number.getConstant())
+      return getIndexAttr(*constant);
+    return getIndex(number);
+  };
+  SmallVector<OpFoldResult> starts = llvm::map_to_vector(offsets, fold),
+                            extents(offsets.size() - sizes.size(),
+                                    getIndexAttr(1)),
+                            strides(offsets.size(), getIndexAttr(1));
+  SmallVector<int64_t> shape;
+  for (const Int &size : sizes) {
+    extents.push_back(fold(size));
+    shape.push_back(size.getConstant().value_or(ShapedType::kDynamic));
   }
-  for (int64_t size : sizes)
-    extents.push_back(getIndexAttr(size));
   MemRefType type = memref::SubViewOp::inferRankReducedResultType(
-      sizes, getMemRefType(memref), starts, extents, strides);
+      shape, getMemRefType(memref), starts, extents, strides);
   return memref::SubViewOp::create(*this, type, memref, starts, extents,
                                    strides);
+}
+
+Value KernelBuilder::transpose(Value matrix) {
+  return memref::TransposeOp::create(
+      *this, matrix,
+      AffineMapAttr::get(AffineMap::getPermutationMap(ArrayRef<unsigned>{1, 0},
+                                                      getContext())));
 }
 
 Value KernelBuilder::name(StringRef text, Value value) {
@@ -187,6 +199,12 @@ void KernelBuilder::store(Value value, Value memref, ArrayRef<Int> indices) {
                             /*nontemporal=*/false, getSize(type));
   else
     memref::StoreOp::create(*this, value, memref, getIndices(indices));
+}
+
+CopyOp KernelBuilder::copy(Value source, Value target) {
+  auto op = CopyOp::create(*this, source, target);
+  op.setAlignment(kMaxAccessBytes);
+  return op;
 }
 
 void KernelBuilder::barrier() { gpu::BarrierOp::create(*this); }

@@ -46,7 +46,9 @@ public:
 
   /// A slice with unit strides. Leading dimensions that `sizes` omits are
   /// dropped.
-  Value slice(Value memref, ArrayRef<Int> offsets, ArrayRef<int64_t> sizes);
+  Value slice(Value memref, ArrayRef<Int> offsets, ArrayRef<Int> sizes);
+  /// A view of `matrix` with its two dimensions swapped.
+  Value transpose(Value matrix);
 
   /// Gives `value` a name in the printed IR.
   Value name(StringRef text, Value value);
@@ -59,6 +61,10 @@ public:
   Value load(Value memref, ArrayRef<Int> indices);
   Value loadVector(Value memref, ArrayRef<Int> indices, int64_t elements);
   void store(Value value, Value memref, ArrayRef<Int> indices);
+
+  /// A `swz.copy`, which promises that each row in global memory is aligned for
+  /// the widest access.
+  CopyOp copy(Value source, Value target);
 
   void barrier();
   /// Builds `body` in an `scf.if`, unless `condition` is a constant.

@@ -1,10 +1,10 @@
 //===- BlocksMethod.cpp - Transposes of 16-byte-aligned rows --------------===//
 //
-// A thread loads a square whose rows are chunks of 16 bytes, transposes it in
-// registers, and stores its columns to the shared tile. So every access, global
-// or shared, moves one chunk.
+// One `swz.copy` transposes a block's part of the input into the shared tile.
+// The tile is swizzled for squares whose rows are chunks of 16 bytes. If rows
+// of the output start at sectors, a second copy stores the tile.
 //
-// Rows of the output need not be aligned, but stores are fast only if they are
+// Those rows need not be aligned, but stores are fast only if they are
 // aligned and fill whole sectors. So each output row is cut into tiles at
 // aligned addresses of its own. Take 1001 rows of f32 and tiles of 56 rows:
 //
@@ -17,7 +17,8 @@
 // repeats every `period` output rows, here 4. A thread stores to that many
 // rows, so it knows each row's shift at compile time. It makes an aligned
 // vector from two chunks of the tile with a fixed shuffle. Only the two ends of
-// an output row are left to store element by element.
+// an output row are left to store element by element. What a block stores is
+// then no strided view, so it cannot be a copy.
 //
 //===----------------------------------------------------------------------===//
 
@@ -53,7 +54,9 @@ public:
   OwningOpRef<ModuleOp> run();
 
 private:
-  void loadSquare(const Int &item);
+  void loadRows(const Int &first, const Int &rows);
+  void loadTile();
+  void storeTile();
   void storeRuns(const Int &item);
   void storeRun(const Int &c, const Int &along, const Int &early,
                 int64_t shift);
@@ -67,6 +70,8 @@ private:
   /// The integer type of row and column indices.
   Type type;
   Int thread, matrix, top, left;
+  /// How many of the tile's columns lie within the input.
+  Int columns;
   /// The offset at which the first output row that the tile writes to starts.
   Int target;
 };
@@ -101,27 +106,37 @@ BlockEmitter::BlockEmitter(const BlockGeometry &g, const Layout &layout)
   matrix = at.matrix.to(index);
   top = b.name("top", at.row.to(type) * g.tileRows);
   left = b.name("left", at.col.to(type) * g.tileCols);
+  columns = g.isNarrow ? b.name("columns", min(g.cols - left, g.tileCols))
+                       : g.tileCols;
   if (g.halo)
     target = b.name("target", (matrix * g.cols + left.to(index)) * g.rows);
 }
 
-void BlockEmitter::loadSquare(const Int &item) {
-  Int r = b.name("r", (item / g.across * g.chunk).to(type));
-  Int c = b.name("c", (item % g.across * g.chunk).to(type));
-  // Indices past the matrix's edge are clamped, since a redundant load is
-  // cheaper than a branch.
-  Int row = g.halo ? max(top + r - g.halo, 0) : top + r;
-  row = b.name("row",
-               g.isShort && g.period == 1 ? min(row, g.rows - g.chunk) : row);
-  Int col =
-      b.name("col", g.isNarrow ? min(left + c, g.cols - g.chunk) : left + c);
-  auto loadRow = [&](int64_t k) {
-    Int at = g.period > 1 ? min(row + k, g.rows - 1) : row + k;
-    return b.loadVector(input, g.batched(matrix, at, col), g.chunk);
-  };
-  g.transposeSquare(b, loadRow, [&](int64_t k, Value column) {
-    b.store(column, tile, {c + k, r});
-  });
+/// Copies `rows` rows of the input, from row `first` on, into the tile.
+void BlockEmitter::loadRows(const Int &first, const Int &rows) {
+  Value from = b.slice(input, g.batched(matrix, first, left), {rows, columns});
+  Int position = g.halo ? first + g.halo - top : 0;
+  b.copy(from, b.transpose(b.slice(tile, {0, position}, {columns, rows})));
+}
+
+/// Copies the block's part of the input, with its halo, into the tile.
+void BlockEmitter::loadTile() {
+  Int first = g.halo ? b.name("first", max(top - g.halo, 0)) : top;
+  // Rows after the last whole square get a copy of their own. Otherwise the
+  // blocks that have them could store no vector to the tile.
+  int64_t rest = g.rows % g.chunk, end = g.rows - rest;
+  Int rows = g.halo ? min(top + g.tileRows, g.halo + g.tileRows) : g.tileRows;
+  if (end)
+    loadRows(first, g.isShort ? b.name("rows", min(end - first, rows)) : rows);
+  if (rest)
+    b.when(top >= end - g.tileRows + 1, [&] { loadRows(end, rest); });
+}
+
+/// Copies a tile that has no halo to the output.
+void BlockEmitter::storeTile() {
+  Int rows = g.isShort ? min(g.rows - top, g.tileRows) : g.tileRows;
+  Value from = b.slice(tile, {0, 0}, {columns, rows});
+  b.copy(from, b.slice(output, g.batched(matrix, left, top), {columns, rows}));
 }
 
 /// Stores the aligned vector of the tile's row `c` that starts `early + shift`
@@ -200,9 +215,12 @@ void BlockEmitter::storeRowEnds() {
 }
 
 OwningOpRef<ModuleOp> BlockEmitter::run() {
-  b.shareUnrolled(thread, g.threads, g.down * g.across,
-                  [&](Int item) { loadSquare(item); });
+  loadTile();
   b.barrier();
+  if (!g.halo) {
+    storeTile();
+    return b.finish();
+  }
   b.shareUnrolled(thread, g.threads, g.tileCols / g.period * g.down,
                   [&](Int item) { storeRuns(item); });
   if (g.period > 1)
