@@ -133,7 +133,9 @@ def transpose(rows, cols, **flags):
 
 
 def matmul(variant):
-    return generate("matmul", m=128, n=128, k=512, variant=variant), numbers("f2", (128, 512), (512, 128)), []
+    """The last of the four steps reads the first stage, which the result then overwrites."""
+    source = generate("matmul", m=64, n=64, k=256, tile="64x64x64", stages=3, variant=variant)
+    return source, numbers("f2", (64, 256), (256, 64)), []
 
 
 KERNELS = {

@@ -32,16 +32,33 @@ def check(launch):
 @pytest.mark.parametrize("element", ["f16", "bf16"])
 @pytest.mark.parametrize("variant", ["swizzled", "padded", "plain"])
 def test_mma_sync(check, device, variant, element):
-    check(device, 256, 128, 320, element, variant=variant)
+    check(device, 256, 128, 320, element, variant=variant, tile="128x128x64")
 
 
 @pytest.mark.parametrize(
     ("m", "n", "k", "flags"),
-    [(64, 64, 32, {}), (192, 64, 96, {"stages": 2}), (128, 256, 256, {"tile": "128x256x32", "stages": 5})],
+    [
+        (64, 64, 32, {}),
+        (64, 64, 1536, {}),
+        (192, 64, 96, {"stages": 2}),
+        (64, 256, 96, {"tile": "16x256x32", "stages": 8}),
+        (128, 256, 256, {"tile": "128x256x32", "stages": 5}),
+    ],
     ids=str,
 )
-def test_mma_sync_tiles(check, device, m, n, k, flags):
-    check(device, m, n, k, "f16", "f32", **flags)
+@pytest.mark.parametrize("result_type", [None, "f32"])
+def test_mma_sync_tiles(check, device, m, n, k, flags, result_type):
+    check(device, m, n, k, "f16", result_type, **flags)
+
+
+@pytest.mark.parametrize(
+    ("m", "n", "blocks"), [(256, 256, 128), (64, 4096, 128), (1024, 1024, 128), (1280, 1280, 100), (4096, 4096, 1024)]
+)
+def test_the_tile_follows_the_size_and_fits_every_gpu(m, n, blocks):
+    source = generate("matmul", m=m, n=n, k=1024)
+    launch = compile_kernel(source, "--arch=sm_86")[1]
+    assert launch["grid"] == [blocks, 1, 1]
+    assert launch["dynamicSharedBytes"] <= 96 << 10
 
 
 @pytest.mark.parametrize("result_type", [None, "f32"])

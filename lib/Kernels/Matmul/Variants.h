@@ -8,6 +8,17 @@
 
 namespace mlir::swz {
 
+/// The M and the K of one `mma.sync`, and the side of what one `ldmatrix`
+/// loads.
+inline constexpr int64_t kMmaSide = 16;
+
+/// The part of a block's tile of C that each warp computes with `mma.sync`.
+struct WarpPatch {
+  WarpPatch(int64_t tileM, int64_t tileN);
+
+  int64_t rows, cols, warps = 1;
+};
+
 /// The first row and column of C that this block computes.
 std::pair<Int, Int> getOutputCorner(KernelBuilder &b,
                                     const MatmulOptions &options);
