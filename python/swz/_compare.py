@@ -139,7 +139,7 @@ def count(request: Request, sizes: Mapping[str, Any], arguments: Arguments, padd
         given = ", ".join(f"{buffer}: {label}" for buffer, (label, _) in request.layouts.items())
         raise _core.Error(f"{error}\nnote: in the form with {given}") from None
     labels = {
-        buffer: f"auto: {shorten(kernel.buffers[buffer].layout, kernel, buffer)}" if label == "auto" else label
+        buffer: f"auto ({shorten(kernel.buffers[buffer].layout, kernel, buffer)})" if label == "auto" else label
         for buffer, (label, _) in request.layouts.items()
     }
     parts = [f"{buffer}: {label}" if len(labels) > 1 else label for buffer, label in labels.items()]

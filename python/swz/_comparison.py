@@ -133,7 +133,7 @@ class Comparison(Sequence[Form]):
 
         panels = [Panel("Wavefronts for one block", list(map(count_bar, self)), buffers, "ideal")]
         if any(form.milliseconds for form in self):
-            panels.append(Panel("Time, \N{MICRO SIGN}s", list(map(time_bar, self))))
+            panels.append(Panel("Time, \N{MICRO SIGN}s", list(map(time_bar, self)), colours=["#777"]))
         labels = [f"WRONG: {form.name}" if form.agrees is False else form.name for form in self]
         return draw_bars(labels, [form.agrees is False for form in self], panels)
 
@@ -141,7 +141,7 @@ class Comparison(Sequence[Form]):
         def join(tag: str, cells: Sequence[str], style: str = "") -> str:
             sides = ["left", *["right"] * len(cells)]
             return "".join(
-                f'<{tag} style="text-align:{side}{style}">{html.escape(cell)}</{tag}>'
+                f'<{tag} style="padding:0.4em 0.6em;text-align:{side}{style}">{html.escape(cell)}</{tag}>'
                 for side, cell in zip(sides, cells, strict=False)
             )
 

@@ -27,6 +27,7 @@ class Panel(NamedTuple):
     # The names of the parts, and of the marks.
     legend: Sequence[str] = ()
     mark: str = ""
+    colours: Sequence[str] = COLOURS
 
 
 def write_text(x: float, y: float, text: str, attributes: str = "") -> str:
@@ -49,7 +50,7 @@ def draw_panel(panel: Panel, left: float, top: float) -> list[str]:
     for row, bar in enumerate(panel.bars):
         x, y = left, top + row * ROW + (ROW - BAR) // 2
         for index, value in enumerate(bar.parts):
-            parts.append(write_box(x, y, value * scale, BAR, COLOURS[index % len(COLOURS)]))
+            parts.append(write_box(x, y, value * scale, BAR, panel.colours[index % len(panel.colours)]))
             x += value * scale
         if bar.mark is not None:
             parts.append(write_box(left + bar.mark * scale - 1, y - 2, 2, BAR + 4, "black"))
@@ -59,7 +60,7 @@ def draw_panel(panel: Panel, left: float, top: float) -> list[str]:
 
 def draw_legend(panel: Panel, x: float, y: float) -> tuple[list[str], float]:
     """Also returns where it ends."""
-    keys = [(name or "?", 10, COLOURS[index % len(COLOURS)]) for index, name in enumerate(panel.legend)]
+    keys = [(name or "?", 10, panel.colours[index % len(panel.colours)]) for index, name in enumerate(panel.legend)]
     parts = []
     for name, width, colour in [*keys, (panel.mark, 2, "black")]:
         parts += [write_box(x, y - 10, width, 11, colour), write_text(x + width + 5, y, abbreviate(name))]

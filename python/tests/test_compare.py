@@ -30,7 +30,7 @@ def test_the_classic_experiment(library):
         (64, 4096, True),
     ]
     assert [form.buffers for form in table] == [{"tile": 1056}, {"tile": 64}, {"tile": 64}]
-    assert [form.name for form in table[:2]] == ["none", "strided<[33, 1]>"] and table[2].name.startswith("auto: ")
+    assert [form.name for form in table[:2]] == ["none", "strided<[33, 1]>"] and table[2].name.startswith("auto (")
     assert all((form.milliseconds is None) == (table.gpu is None) for form in table)
     assert not library.get(y).any()
     record = table.to_records()[1]
