@@ -138,7 +138,8 @@ def compare_peers() -> None:
     capability = 10 * device.major + device.minor
     configs = {size: matmul_peer.list_configs(size, device.multi_processor_count) for size in SIZES}
     variants = ["plain", "padded", "swizzled", *["wgmma"] * (gpu.arch() == "sm_90a")]
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as processes:
+    # These processes use no GPU, so they can be forked, which saves importing PyTorch again.
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as processes:
         jobs = [(size, config, capability) for size in SIZES for config in configs[size]]
         list(processes.map(matmul_peer.fill_cache, *zip(*jobs, strict=True)))
     with ThreadPoolExecutor() as threads:
