@@ -6,8 +6,8 @@ import numpy as np
 import swz
 
 
-def block_for_each_row(x: Any, *_: Any) -> int:
-    return len(x)
+def block_for_each_row(x: Any, *_: Any) -> Any:
+    return x.shape[0]
 
 
 @swz.kernel(block=256, grid=block_for_each_row)

@@ -45,6 +45,21 @@ def test_each_library(library):
     np.testing.assert_array_equal(library.get(y if result is None else result), x.T)
 
 
+def test_under_pytorchs_tracers(with_torch):
+    import torch
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    kernel, _ = define("y[t] = 2 * x[t]")
+
+    def model(x):
+        kernel(x + 1, y := torch.empty_like(x))
+        return y + 1
+
+    x = with_torch.put(X)
+    for traced in (torch.compile(model, backend="eager"), make_fx(model, tracing_mode="fake")(x)):
+        np.testing.assert_array_equal(with_torch.get(traced(x)), 2 * X + 3)
+
+
 RESULTS = {
     "y[t] = x[t - 1] + x[::-1][t] + x[4:][::2][t % 14]": np.roll(X, 1) + X[::-1] + X[4::2][T % 14],
     "y.reshape(4, -1).T[t // 4, t % 4] = x[...][t]": X.reshape(8, 4).T.ravel(),

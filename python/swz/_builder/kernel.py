@@ -5,6 +5,7 @@ import functools
 import inspect
 import linecache
 import re
+import sys
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
@@ -29,7 +30,8 @@ def explain(error: Exception, location: ir.Location | None) -> str:
     """The error in a compiler's form, with the calls that led to it."""
     lines, label = [], f"error: {error}"
     if isinstance(error, RecursionError):
-        label = "error: this is nested too deeply; a recursion must end by a constant condition, and a long unrolled loop cannot exit early"
+        label = "error: this nests too deeply; a recursion must end by a constant condition, "
+        label += "and a long unrolled loop cannot exit early"
     while location:
         lines += [f"{location.file}:{location.line}:{location.column}: {label}"]
         if source := linecache.getline(location.file, location.line).rstrip():
@@ -59,6 +61,9 @@ class KernelFunction:
 
     def __call__(self, *arguments: Any, grid: Launch = None, block: Launch = None) -> Any:
         """Launches the kernel as `swz.Kernel` does. The keywords replace the decorator's."""
+        if (torch := sys.modules.get("torch")) and torch.compiler.is_dynamo_compiling():
+            # A graph break. torch.compile would otherwise try to compile the builder itself.
+            return torch.compiler.disable(self.__call__)(*arguments, grid=grid, block=block)
         return self.specialize(*arguments, grid=grid, block=block)(*arguments)
 
     def specialize(self, *arguments: Any, grid: Launch = None, block: Launch = None) -> Kernel:
