@@ -260,6 +260,13 @@ def test_bounds_remove_the_ops_for_negative_numbers():
     assert "scf.for" in text and not re.search("select|divsi|shrsi", text), text
 
 
+def test_a_while_loop_has_its_body_in_the_second_region():
+    text = define("k = t\nwhile x[k] < 20:\n    y[k], k = 1, (k + 1) % 32")[0].specialize(X, X.copy()).mlir
+    assert (
+        re.search(r"scf.while.*memref.load.*scf.condition.*} do {.*memref.store", text, re.S) and "scf.if" not in text
+    )
+
+
 def test_strided_misaligned_and_overlapping_arguments(mutable):
     kernel, _ = define("if t == 0:\n    v = x[0]\n    swz.store(y, 0, swz.load(x, 0, 4) + 1)\n    y[4] = x[0] - v")
     for first, second in [

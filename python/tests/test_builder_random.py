@@ -6,10 +6,7 @@ import runpy
 import numpy as np
 import pytest
 import swz
-from conftest import library_fixture
 from random_kernels import THREADS, Writer
-
-device = library_fixture(["numpy", "cupy-cuda"])
 
 
 def make_input(random, dtype):
@@ -23,13 +20,14 @@ def make_input(random, dtype):
 
 
 @pytest.mark.parametrize("seed", range(*map(int, os.environ.get("SWZ_SEEDS", "0:30").split(":"))))
-def test_against_python(seed, device, tmp_path):
+@pytest.mark.parametrize("mutable", ["numpy", "cupy-cuda"], indirect=True)
+def test_against_python(seed, mutable, tmp_path):
     writer, random = Writer(seed), np.random.default_rng(seed)
     (path := tmp_path / "kernel.py").write_text(writer.write())
     thread = runpy.run_path(str(path))["thread"]
     inputs = [int(random.integers(-20, 20)), *(make_input(random, dtype) for dtype in writer.types)]
     expected = np.zeros((THREADS, 17)), np.zeros((THREADS, 23), "i8")
-    actual = list(map(device.put, expected))
+    actual = list(map(mutable.put, expected))
     with np.errstate(all="ignore"):
         for t in range(THREADS):
             thread(t, *inputs, *expected)
@@ -38,6 +36,6 @@ def test_against_python(seed, device, tmp_path):
     def kernel(*arguments):
         thread(swz.thread_idx.x, *arguments)
 
-    kernel(inputs[0], *map(device.put, inputs[1:]), *actual)
+    kernel(inputs[0], *map(mutable.put, inputs[1:]), *actual)
     for own, wanted in zip(actual, expected, strict=True):
-        np.testing.assert_array_equal(device.get(own), wanted, err_msg=path.read_text())
+        np.testing.assert_array_equal(mutable.get(own), wanted, err_msg=path.read_text())

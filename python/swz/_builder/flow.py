@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from swz._builder.arithmetic import apply, negate, select
 from swz._builder.arrays import Array
 from swz._builder.ir import Op, Region, RunTime, Slot, Value, get_builder, get_region, inside, make_value, suggest_name
+from swz._builder.iteration import split_iteration
 from swz._builder.ranges import UNBOUNDED, Bounds
 from swz._builder.types import BOOL, FLOAT, INT, Type
 from swz._builder.values import convert, convert_exactly, find_bounds, get_shape, get_type, is_operand
@@ -218,15 +219,19 @@ class Machine:
                 again = paths.pop("next", Path(False, start))
                 widest, has_lost = self.join(start, again.state, carrier.pass_on)
                 is_settled = not has_lost and not carrier.has_widened
-                header = header if header.startswith("scf.for") else f"scf.condition({convert(again.condition, BOOL)})"
+                go = str(convert(again.condition, BOOL))
         builder.loop_depth -= 1
-        if header.startswith("scf.for"):
+        if header:
             # `widest` has the variables that only the body assigns.
             paths = {"done": Path(True, widest)}
         if not paths:
             raise ValueError("this loop never ends")
-        paths = substitute(simplify(paths), functools.partial(carrier.export, is_for=header.startswith("scf.for")))
-        get_region().ops.append(Op(header, location, [], False, [carrier.region], carrier.slots))
+        paths = substitute(simplify(paths), functools.partial(carrier.export, is_for=bool(header)))
+        get_region().ops.append(
+            op := Op(header or f"scf.condition({go})", location, [], False, [carrier.region], carrier.slots)
+        )
+        if not header:
+            split_iteration(op, go)
         return dict(paths)
 
 
@@ -302,7 +307,7 @@ class Meeting:
         if id(value) not in self.exported:
             result = self.exported[id(value)] = replace(value, region=get_region(), opposite="")
             if not self.is_flat:
-                result.name = get_builder().make_name()
+                result.name = get_builder().make_name(value.mlir)
                 inputs = [value.name, make_placeholder(value)]
                 self.slots.append(Slot(result.name, value.mlir, inputs[::-1] if side else inputs))
         return self.exported[id(value)]
@@ -326,7 +331,8 @@ class Carrier:
     def carry(self, initial: Any, widest: Any, type: Type) -> Value:
         first = convert_exactly(initial, type) if type.kind != "m" else initial
         argument = replace(self.make_argument(type, first, widest), region=self.region)
-        self.slots.append(Slot(get_builder().make_name(), argument.mlir, [str(first), argument.name], [argument.name]))
+        result = get_builder().make_name(argument.mlir)
+        self.slots.append(Slot(result, argument.mlir, [str(first), argument.name], [argument.name]))
         self.carried[id(argument)] = argument, self.slots[-1]
         return argument
 
@@ -348,6 +354,6 @@ class Carrier:
             if is_for:
                 result.name = self.carried[id(value)][1].result
             else:
-                result.name = get_builder().make_name()
+                result.name = get_builder().make_name(value.mlir)
                 self.slots.append(Slot(result.name, value.mlir, [value.name]))
         return self.exported[id(value)]

@@ -4,7 +4,6 @@ An op is its line of MLIR, in which a value is `%` and a number until the kernel
 """
 
 import contextlib
-import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -61,7 +60,11 @@ class Value(RunTime):
 
 @dataclass
 class Slot:
-    """A value that an `scf` op carries. `inputs` are what it yields, by region; a loop's first input is the initial one."""
+    """A value that goes through an `scf` op.
+
+    A branch has an input from each side. A value that a loop carries has two as well: its first, and its next. The
+    first region of an `scf.while` passes values with one input to the second region, or out of the loop.
+    """
 
     result: str
     type: str
@@ -108,12 +111,14 @@ class Builder:
         # For each memref type, a buffer that every region can see. It stands in on a path that yields none.
         self.buffers: dict[Type, Value] = {}
         self.loop_depth = 0
-        self.numbers = itertools.count()
+        # Each value's type, by its name.
+        self.types: dict[str, str] = {}
 
-    def make_name(self) -> str:
-        if (number := next(self.numbers)) > MAX_VALUES:
+    def make_name(self, type: str) -> str:
+        if len(self.types) > MAX_VALUES:
             raise OverflowError(f"the kernel has over {MAX_VALUES} ops; unroll less")
-        return f"%{number}"
+        self.types[name := f"%{len(self.types)}"] = type
+        return name
 
 
 CURRENT: ContextVar[Builder] = ContextVar("builder")
@@ -153,7 +158,7 @@ def quote(text: str) -> str:
 
 def make_value(type: Type, shape: tuple[int, ...] = (), known: Sum | Bounds = UNBOUNDED) -> Value:
     """A new value of the current region. `known` is what it equals, or what it lies between."""
-    value = Value(get_builder().make_name(), type, get_region(), shape)
+    value = Value(get_builder().make_name(spell_type(type, shape)), type, get_region(), shape)
     if type.kind in "iu":
         # A type of 64 bits gives no bounds, since every sum would seem to overflow them.
         least, most = type.limits if type.itemsize < 8 else (0 if type.kind == "u" else -math.inf, math.inf)

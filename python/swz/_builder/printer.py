@@ -88,37 +88,34 @@ class Printer:
         for op in ops:
             if id(op) in self.live:
                 slots = [slot for slot in op.slots if slot.result in self.live]
-                lines = list(self.write_structured(op, slots)) if op.regions else [op.text]
-                if results := [*op.results, *(slot.result for slot in slots)]:
-                    lines[0] = f"{', '.join(results)} = {lines[0]}"
+                results = [slot for slot in slots if len(slot.inputs) == 1 or not op.text.startswith("scf.condition")]
+                lines = list(self.write_structured(op, slots, results)) if op.regions else [op.text]
+                if names := [*op.results, *(slot.result for slot in results)]:
+                    lines[0] = f"{', '.join(names)} = {lines[0]}"
                 lines[-1] += f" loc({self.locate(op.location)})"
                 yield from ("  " + line for line in lines)
         if last:
             yield "  " + last
 
-    def write_structured(self, op: Op, slots: Sequence[Slot]) -> Iterator[str]:
-        """An `scf.while` has its whole iteration in the first region; its text is the `scf.condition`."""
-
-        def write_region(index: int, which: int) -> list[str]:
-            return list(self.write_ops(op.regions[index].ops, f"scf.yield{spell_operands(slots, which)}" * bool(slots)))
-
-        types = ", ".join(slot.type for slot in slots)
-        arrow = f" -> ({types})" * bool(slots)
-        carried = [slot for slot in slots if slot.arguments]
-        initial = ", ".join(f"{slot.arguments[0]} = {slot.inputs[0]}" for slot in carried)
+    def write_structured(self, op: Op, slots: Sequence[Slot], results: Sequence[Slot]) -> Iterator[str]:
+        """The text of an `scf.while` is its `scf.condition`."""
+        carried = [slot for slot in slots if len(slot.inputs) == 2]
+        types = ", ".join(slot.type for slot in results)
+        arrow = f" -> ({types})" * bool(results)
+        initial = ", ".join(f"{slot.arguments[0]} = {slot.inputs[0]}" for slot in carried if slot.arguments)
+        first, second = (f"scf.yield{spell_operands(carried, which)}" for which in (0, 1))
         if op.text.startswith("scf.if"):
-            yield from [f"{op.text}{arrow} {{", *write_region(0, 0)]
-            if otherwise := write_region(1, 1):
+            yield from [f"{op.text}{arrow} {{", *self.write_ops(op.regions[0].ops, first * bool(slots))]
+            if otherwise := list(self.write_ops(op.regions[1].ops, second * bool(slots))):
                 yield from ["} else {", *otherwise]
         elif op.text.startswith("scf.for"):
-            yield from [op.text + f" iter_args({initial})" * bool(slots) + f"{arrow} {{", *write_region(0, 1)]
+            yield op.text + f" iter_args({initial})" * bool(slots) + f"{arrow} {{"
+            yield from self.write_ops(op.regions[0].ops, second * bool(slots))
         else:
             yield f"scf.while ({initial}) : ({', '.join(slot.type for slot in carried)}) -> ({types}) {{"
-            yield from self.write_ops(op.regions[0].ops, op.text + spell_operands(slots, -1))
-            passed = [Slot("", s.type, [self.builder.make_name()], s.arguments) for s in slots]
-            yield "} do {"
-            yield f"^bb0({', '.join(f'{slot.inputs[0]}: {slot.type}' for slot in passed)}):"
-            yield "  scf.yield" + spell_operands([slot for slot in passed if slot.arguments], 0)
+            yield from self.write_ops(op.regions[0].ops, op.text + spell_operands(results, 0))
+            yield from ["} do {", f"^bb0({', '.join(f'{slot.arguments[0]}: {slot.type}' for slot in results)}):"]
+            yield from self.write_ops(op.regions[1].ops, second)
         yield "}"
 
     def write_kernel(self, name: str, parameters: Sequence[tuple[Value, str]], location: Location) -> str:

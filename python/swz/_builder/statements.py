@@ -245,7 +245,7 @@ class Interpreter(Expressions):
             most = range(first, end, stride)[-1]
         if can_leave(node.body):
             return self.run_counted(first, end, stride, lambda counter: visit(find_item(counter)))
-        name, bounds = get_builder().make_name(), [convert(x, INT) for x in (first, end, stride)]
+        name, bounds = get_builder().make_name(INT.mlir), [convert(x, INT) for x in (first, end, stride)]
 
         def iterate_once() -> Paths:
             counter = make_value(INT, known=(least, most))
