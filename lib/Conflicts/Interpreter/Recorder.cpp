@@ -236,14 +236,21 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
     WarpRequest physical = logical;
     for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
       int64_t offset = (offsets[lane] & kOffsetBits) + instruction.first;
-      offset &= trust == Trust::Data ? kOffsetBits & -needed : kOffsetBits;
-      int64_t unit = model.elementBytes;
-      addresses[lane] =
-          (target->base[lane] +
-           (hasLayout
+      auto getAddress = [&] {
+        int64_t unit = model.elementBytes;
+        int64_t stored =
+            hasLayout
                 ? target->layout->apply(offset / unit) * unit + offset % unit
-                : offset)) &
-          kOffsetBits;
+                : offset;
+        return (target->base[lane] + stored) & kOffsetBits;
+      };
+      offset &= kOffsetBits;
+      addresses[lane] = getAddress();
+      // Random data may break the alignment that the program promises.
+      if (trust == Trust::Data && addresses[lane] & (needed - 1)) {
+        offset &= -needed;
+        addresses[lane] = getAddress();
+      }
       if (logical.mask >> lane & 1) {
         logical.offsets[lane] = offset;
         physical.offsets[lane] = addresses[lane];
