@@ -116,6 +116,29 @@ def test_verify_compares_with_single_elements():
     assert not re.search(r"\.shared\S*\.[bu]16", swz("compile", example, "--auto-swizzle"))
 
 
+def test_a_view_of_a_reused_pool_gets_a_layout():
+    body = """%c0 = arith.constant 0 : index
+      %pool = gpu.dynamic_shared_memory : !pool
+      %numbers = memref.view %pool[%c0][] : !pool to !numbers
+      %tile = memref.view %pool[%c0][] : !pool to !tile
+      memref.store %t, %numbers[%t] : !numbers
+      gpu.barrier
+      swz.copy %in, %tile : !array to !tile
+      gpu.barrier
+      %columns = memref.transpose %out (i, j) -> (j, i) : !array to !columns
+      swz.copy %tile, %columns : !tile to !columns"""
+    source = f"""!pool = memref<?xi8, #gpu.address_space<workgroup>>
+      !numbers = memref<32xindex, #gpu.address_space<workgroup>>
+      !tile = memref<32x32xf32, #gpu.address_space<workgroup>>
+      !array = memref<32x32xf32>
+      !columns = memref<32x32xf32, strided<[1, 32]>>
+      {kernel("%in: !array {llvm.align = 16}, %out: !array {llvm.align = 16}", body, 32)}"""
+    before, after = (
+        count_conflicts(swz("compile", "-", *flags, stdin=source), "--block=32") for flags in ([], ["--auto-swizzle"])
+    )
+    assert before["wavefronts"] > after["wavefronts"] == after["ideal"]
+
+
 def fault(body):
     """What the CPU device says of `body`, in which %own is the thread's number as far as only a run can tell."""
     prologue = """%tile = memref.alloc() : !tile

@@ -11,6 +11,7 @@
 #include "Conflicts/ScratchCopy.h"
 #include "IR/MemRefs.h"
 #include "Layout/Lanes.h"
+#include "Transforms/Copies/Copies.h"
 #include "Transforms/Expansion/Expand.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -306,6 +307,11 @@ std::string describeUncoveredRead(const CoverageQuery &query,
       query.roots, [&](Value root) { return copy.mapping.lookup(root); });
   CoverageQuery copied{launch, roots, query.hasOneOffset, getCopy(query.loop)};
   IRRewriter rewriter(scope->getContext());
+  // Every plan of a copy touches the same elements. A copy that cannot be
+  // expanded stays, as an access to unknown ones.
+  CopyOptions plain;
+  plain.isPlain = true;
+  llvm::consumeError(expandCopies(rewriter, copy.top, plain).takeError());
   expandCompoundOps(rewriter, copy.top, [&](OpOperand &use) {
     // An expansion replaces the ops in its regions, which the query may name.
     Operation *op = use.getOwner();

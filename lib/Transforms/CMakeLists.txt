@@ -41,6 +41,7 @@ swz_add_library(Core
   Merging/MergeBlock.cpp
   Merging/Runs.cpp
   Merging/StoredOrder.cpp
+  Merging/StoredUses.cpp
   Merging/Unroll.cpp
   PackSharedMemory/Arrays.cpp
   PackSharedMemory/PackSharedMemory.cpp

@@ -22,6 +22,7 @@
 #include "Analysis/IndexRanges.h"
 #include "IR/MemRefs.h"
 #include "Transforms/Merging/MergeAnalysis.h"
+#include "Transforms/Merging/StoredUses.h"
 #include "Transforms/Pieces.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -89,76 +90,6 @@ private:
 };
 
 } // namespace
-
-/// Whether nothing outside the analysed op sees the shape of `root`.
-static bool ownsShape(Value root, const BufferAnalysis &buffers) {
-  if (memref::GlobalOp global = buffers.getGlobal(root))
-    return buffers.ownsSymbols() && global.isUninitialized();
-  return isAttribution(root) ||
-         isa_and_present<memref::AllocOp, memref::AllocaOp, ViewOp>(
-             root.getDefiningOp());
-}
-
-/// Whether the result of the view `op` has its source's shape and encoding.
-static bool keepsEncoding(Operation *op) {
-  return isa_and_present<memref::AssumeAlignmentOp, memref::MemorySpaceCastOp>(
-      op);
-}
-
-/// The axes of `memref` as a slice of its whole encoded buffer, if it is one.
-static std::optional<SmallVector<ViewModel::Axis>> findSlice(Value memref) {
-  Position position = locate(memref);
-  if (!position.coordinates || !hasEncoding(position.base.getType()))
-    return std::nullopt;
-  SmallVector<ViewModel::Axis> axes(
-      ViewModel::getIdentity(getMemRefType(memref).getRank()).axes);
-  for (; memref != position.base;
-       memref = memref.getDefiningOp()->getOperand(0)) {
-    ViewModel model = *describeView(memref.getDefiningOp());
-    DenseSet<int64_t> seen;
-    for (ViewModel::Axis &axis : axes) {
-      const ViewModel::Axis &outer = model.axes[axis.along.front()];
-      if (outer.along.size() != 1 || !seen.insert(outer.along.front()).second ||
-          !llvm::all_of(outer.step, isOneInteger))
-        return std::nullopt;
-      axis = {outer.along, {}, axis.size ? axis.size : outer.size};
-    }
-  }
-  return axes;
-}
-
-/// Why `buffer` cannot be given another shape, or empty.
-static StringRef findObstacleToTransposing(const Buffer &buffer,
-                                           AccessPlanner &planner) {
-  const BufferAnalysis &buffers = planner.getBuffers();
-  MemRefType type = getMemRefType(buffer.roots.front());
-  if (!getStaticBytes(type) || buffer.reinterpretedBytes > getStaticBytes(type))
-    return "its size is not static";
-  for (Value root : buffer.roots)
-    if (root.getType() != type || !ownsShape(root, buffers))
-      return "it is declared elsewhere, or with several types";
-  for (Value value : buffer.values) {
-    if (!hasEncoding(value.getType()))
-      continue;
-    if (Operation *op = value.getDefiningOp(); isView(op) && !keepsEncoding(op))
-      return "a view restates its encoding";
-    for (OpOperand &use : value.getUses())
-      if (isa<ViewOpInterface>(use.getOwner()) ||
-          (buffers.getFlow().isForwarded(use) &&
-           buffers.getFlow().getTargets(use).empty()))
-        return "its type is needed by another dialect or a signature";
-  }
-  for (OpOperand *use : buffer.uses) {
-    std::optional<Access> access = describeAccess(*use);
-    bool canMove = access && !isa<AccessOpInterface>(use->getOwner()) &&
-                   (access->isSplittable ||
-                    planner.plan(*use, *access).pieces.size() == 1);
-    canMove |= isa<CopyOp>(use->getOwner()) && findSlice(use->get());
-    if (!canMove && !touchesNoElement(*use))
-      return "it has a use that is no load, store or atomic";
-  }
-  return {};
-}
 
 Transposer::Transposer(const Buffer &buffer, AccessPlanner &planner,
                        IndexRanges &ranges, IntRewriter &b, bool assertsFacts)
@@ -352,42 +283,14 @@ void Transposer::rewrite(const LogicalAccess &access) {
 void Transposer::rewriteCopy(OpOperand &use) {
   b.moveTo(use.getOwner());
   Position position = locate(use.get());
-  SmallVector<OpFoldResult> starts, sizes(shape.size(), b.getIndexAttr(1));
-  SmallVector<OpFoldResult> steps = sizes;
+  SmallVector<OpFoldResult> starts;
   for (AffineExpr start : *position.coordinates)
     starts.push_back(getAsOpFoldResult(b.getIndex(build(start, position))));
-  SmallVector<ViewModel::Axis> axes = *findSlice(use.get());
-  for (const ViewModel::Axis &axis : axes)
-    sizes[axis.along.front()] =
-        axis.size ? axis.size : b.getIndexAttr(shape[axis.along.front()]);
-
-  // The slice's dimensions come in stored order, and are then put back.
-  SmallVector<unsigned> order(axes.size());
-  SmallVector<int64_t> extents, strides;
-  MemRefType stored = getStoredType(position.base);
-  applyPermutationToVector(starts, dimensions);
-  applyPermutationToVector(sizes, dimensions);
-  MemRefType type =
-      memref::SubViewOp::inferResultType(stored, starts, sizes, steps);
-  auto [allStrides, offset] = type.getStridesAndOffset();
-  for (auto [index, dim] : llvm::enumerate(dimensions))
-    for (auto [axis, source] : llvm::zip(axes, order))
-      if (axis.along.front() == dim) {
-        source = extents.size();
-        extents.push_back(type.getDimSize(index));
-        strides.push_back(allStrides[index]);
-      }
-  type = MemRefType::Builder(type).setShape(extents).setLayout(
-      StridedLayoutAttr::get(b.getContext(), offset, strides));
-  Value view =
-      memref::SubViewOp::create(b, type, position.base, starts, sizes, steps);
-  storedViews.insert(view.getDefiningOp());
-  if (!llvm::is_sorted(order))
-    view = memref::TransposeOp::create(
-        b, view,
-        AffineMapAttr::get(
-            AffineMap::getPermutationMap(order, b.getContext())));
-  b.rewriter.modifyOpInPlace(use.getOwner(), [&] { use.set(view); });
+  auto [subview, view] = buildStoredSlice(
+      b, use.get(), starts, getStoredType(position.base), dimensions);
+  storedViews.insert(subview);
+  b.rewriter.modifyOpInPlace(use.getOwner(),
+                             [&, view = view] { use.set(view); });
 }
 
 void Transposer::retype(Value value) {
