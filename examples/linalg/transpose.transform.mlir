@@ -5,7 +5,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
     %whole = transform.structured.match ops{["linalg.transpose"]} in %root : (!op) -> !op
     %block, %grid = transform.structured.tile_using_forall %whole tile_sizes [64, 64]
-        (mapping = [#gpu.block<x>, #gpu.block<y>]) : (!op) -> (!op, !op)
+        (mapping = [#gpu.block<y>, #gpu.block<x>]) : (!op) -> (!op, !op)
     %promoted = transform.structured.promote %block
         {operands_to_promote = [0], use_original_subview_size, memory_space = #gpu.address_space<workgroup>}
         : (!op) -> !op
@@ -17,9 +17,9 @@ module attributes {transform.with_named_sequence} {
     %copies = transform.swz.convert_copies %mapped {alignment = 16} : (!op) -> !op
 
     %kernel = transform.get_parent_op %mapped {isolated_from_above} : (!op) -> !op
-    %expanded = transform.swz.expand_copies %kernel : (!op) -> !op
-    %chosen = transform.swz.choose_layouts %expanded : (!op) -> !op
-    %lowered = transform.swz.lower %chosen : (!op) -> !op
+    %chosen = transform.swz.choose_layouts %kernel : (!op) -> !op
+    %expanded = transform.swz.expand_copies %chosen : (!op) -> !op
+    %lowered = transform.swz.lower %expanded : (!op) -> !op
     transform.yield
   }
 }
