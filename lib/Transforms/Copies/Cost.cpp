@@ -95,8 +95,13 @@ void countCopyInstructions(const CopyProblem &problem, CopyPlan &plan) {
   for (size_t side : {kSource, kTarget}) {
     Work traffic = getLeastTraffic(problem, plan, side);
     plan.work += traffic;
-    if (problem.sides[side].isShared)
+    double requests = countLaneAccesses(problem, plan.sides[side]) / kWarpLanes;
+    if (problem.sides[side].isShared) {
       plan.sharedWavefronts += traffic.wavefronts;
+      plan.work.requests += requests;
+    } else {
+      plan.work.wavefronts += requests;
+    }
   }
 }
 

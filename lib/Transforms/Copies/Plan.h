@@ -114,8 +114,9 @@ struct CopyPlan {
   bool isAsync = false;
   std::array<SidePlan, 2> sides;
 
-  /// Its wavefronts include one for each cache line that a group of lanes
-  /// touches in global memory, since the two memories share a data path.
+  /// The two memories share a data path. So these wavefronts include one for
+  /// each global request, and for each cache line that a group of its lanes
+  /// touches.
   Work work;
   /// The wavefronts of shared memory alone, and the excess among them.
   double sharedWavefronts = 0, excessWavefronts = 0;

@@ -48,9 +48,9 @@ func.func @transpose_in_registers(%to: !to {llvm.align = 16}) attributes {gpu.kn
 // CHECK: %[[SECOND:.*]] = vector.load
 // CHECK: arith.select %[[SWAPS:.*]], %[[SECOND]], %[[FIRST]]
 // CHECK: arith.select %[[SWAPS]], %[[FIRST]], %[[SECOND]]
-!tile = memref<64x64xf16, #swz.shared<{vec = 8, perPhase = 1, maxPhase = 8, order = [1, 0]}>, 3>
-!to = memref<64x64xf16, strided<[1, 1024]>>
-func.func @stagger(%to: !to {llvm.align = 16}) attributes {gpu.known_block_size = array<i32: 256, 1, 1>} {
+!tile = memref<16x16xf64, #swz.shared<{vec = 2, perPhase = 1, maxPhase = 8, order = [1, 0]}>, 3>
+!to = memref<16x16xf64, strided<[1, 1024]>>
+func.func @stagger(%to: !to {llvm.align = 16}) attributes {gpu.known_block_size = array<i32: 64, 1, 1>} {
   %tile = memref.alloc() : !tile
   swz.copy %tile, %to : !tile to !to
   return
