@@ -1,5 +1,7 @@
 // In row r of the keys and of the scores, 16-byte chunk c is at c ^ (r % 8).
 // Queries and values are plain.
+// --layout=k=#swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>
+// --layout=s=#swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

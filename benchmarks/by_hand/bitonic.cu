@@ -1,4 +1,5 @@
 // Bit 5 of an index flips its bits 1 to 4. Pairs stay whole.
+// --layout=keys=#swz.xor<bases = [1, 2, 4, 8, 16, 62]>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

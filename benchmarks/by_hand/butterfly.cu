@@ -1,6 +1,7 @@
 // Bit 5 of an index flips its bits 1 to 4, and bits 6 to 9 flip one of them
 // each. Pairs stay whole. The map is linear, so each stage's address is one XOR
 // away from the last.
+// --layout=tile=#swz.xor<bases = [1, 2, 4, 8, 16, 62, 66, 132, 264, 528]>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,5 +1,6 @@
 // Element (r, c) is in column c ^ (r / 4) ^ {0, 8, 12, 4}[r % 4], which spreads
 // the diagonal as well as the columns.
+// --layout=a=#swz.xor<bases = [1, 2, 4, 8, 16, 40, 76, 129, 258, 516]>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,4 +1,5 @@
 // The tile is kept by columns, and element (r, c) is in row r ^ (c / 8 % 2).
+// --layout=tile=#swz.shared<{vec = 1, perPhase = 8, maxPhase = 2, order = [0, 1]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

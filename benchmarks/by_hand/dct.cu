@@ -1,4 +1,5 @@
 // In row r, 16-byte chunk c is at c ^ (r % 8).
+// --layout=tile=#swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,5 +1,6 @@
 // In each line of 128 bytes, the line's number modulo 4 flips bits 5 and 6 of
 // the byte, and modulo 2 bit 4.
+// --layout=tile=#swz.xor<bases = [1, 2, 4, 8, 16, 44, 80]>
 #include <cuda_fp16.h>
 
 template <class T>

@@ -1,4 +1,5 @@
 // Bits 1 and 2 of y flip bits 2 and 3 of x, and bit 0 of z flips bit 0 of y.
+// --layout=brick=#swz.xor<bases = [1, 2, 4, 8, 16, 36, 72, 128, 272]>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

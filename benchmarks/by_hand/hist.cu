@@ -1,6 +1,7 @@
 // The copy of a bin for a lane is in column lane ^ (bin % 8 * 4).
 // That frees the final sums of conflicts, but the atomics then have some, which
 // depend on the data.
+// --layout=bins=#swz.shared<{vec = 4, perPhase = 1, maxPhase = 8, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,5 +1,6 @@
 // In row r of B's tile, 16-byte chunk c is at c ^ (r / 4 % 8). A's tile is
 // plain.
+// --layout=view_5=#swz.shared<{vec = 4, perPhase = 4, maxPhase = 8, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,4 +1,5 @@
 // Element i is at i ^ (i >> 5).
+// --layout=tile=#swz.shared<{vec = 1, perPhase = 1, maxPhase = 32, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,4 +1,5 @@
 // Element (k, m) of A's tile is in column m ^ (k / 4 * 8). B's tile is plain.
+// --layout=tile_a=#swz.shared<{vec = 8, perPhase = 4, maxPhase = 4, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

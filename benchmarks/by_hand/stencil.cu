@@ -1,4 +1,5 @@
 // Element (r, c) is in column c ^ (r / 4 % 8).
+// --layout=tile=#swz.shared<{vec = 1, perPhase = 4, maxPhase = 8, order = [1, 0]}>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -1,5 +1,9 @@
 // Element i of each array is at i ^ (i / 32 % 16), which leaves element 512
 // where it is.
+// --layout=a=Swizzle<4, 0, 5>
+// --layout=b=Swizzle<4, 0, 5>
+// --layout=c=Swizzle<4, 0, 5>
+// --layout=d=Swizzle<4, 0, 5>
 template <class T>
 __device__ T &at(void *tile, unsigned byte) {
   return *(T *)((char *)tile + byte);

@@ -27,6 +27,7 @@ swz_add_library(Target
   Serializer/Indices/LinearAddress.cpp
   Serializer/Indices/Narrowing.cpp
   Serializer/Indices/Ranges.cpp
+  Serializer/Indices/SkippedBlocks.cpp
   Serializer/Indices/SmallDivisions.cpp
   Serializer/Indices/Synthesis.cpp
   Serializer/Indices/Unrolling.cpp

@@ -159,7 +159,8 @@ SplitOffset IntervalCounter::count(int64_t interval) {
   SplitOffset ofCoordinates = divideCoordinates(order, interval);
   auto countDivisions = [&](const SplitOffset &quotient) {
     const FormulaNode *node = quotient.opaque.getNode();
-    return 2 * (node && node->op == IntegerOp::DivU) +
+    // A new division costs more than those that the program has anyway.
+    return (node && node->op == IntegerOp::DivU ? 2U : 0U) +
            sums.countDivisions(quotient.sum);
   };
   return countDivisions(ofOffset) < countDivisions(ofCoordinates)

@@ -56,4 +56,42 @@ gpu.module @kernels {
     }
     gpu.return
   }
+
+  // Only one warp in sixteen enters these branches. Each keeps its arithmetic, behind a copy of the thread's id.
+  // CHECK-LABEL: @skipped_branches
+  // CHECK-NOT: shl
+  // CHECK: br i1
+  // CHECK: %[[COPY:.*]] = call i32 asm "mov.b32
+  // CHECK-NEXT: shl i32 %[[COPY]]
+  gpu.func @skipped_branches(%value: f64) kernel attributes {known_block_size = array<i32: 512, 1, 1>} {
+    %tile = memref.get_global @tile : !tile
+    %c32 = arith.constant 32 : index
+    %t = gpu.thread_id x
+    %active = arith.cmpi ult, %t, %c32 : index
+    scf.if %active {
+      memref.store %value, %tile[%t] : !tile
+    }
+    gpu.barrier
+    scf.if %active {
+      memref.store %value, %tile[%t] : !tile
+    }
+    gpu.return
+  }
+
+  // The loop never changes bit 0 of %i, so the bits that it flips are selected before the loop.
+  // CHECK-LABEL: @fixed_low_bits
+  // CHECK: select
+  // CHECK: phi
+  // CHECK-NOT: select
+  // CHECK: ret void
+  gpu.func @fixed_low_bits(%value: f32, %end: i8) workgroup(%own: memref<256xf32, #swz.xor<bases = [57, 2, 4, 8, 16, 32]>, 3>)
+      kernel attributes {known_block_size = array<i32: 2, 1, 1>} {
+    %c2 = arith.constant 2 : index
+    %t = gpu.thread_id x
+    %last = arith.index_castui %end : i8 to index
+    scf.for %i = %t to %last step %c2 {
+      %old = memref.atomic_rmw addf %value, %own[%i] : (f32, memref<256xf32, #swz.xor<bases = [57, 2, 4, 8, 16, 32]>, 3>) -> f32
+    } {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}
+    gpu.return
+  }
 }

@@ -137,3 +137,18 @@ func.func @gaps_and_xor(%t: !both) -> (f32, f32) {
   %y = memref.load %t[%a, %lane] : !both
   return %x, %y : f32, f32
 }
+
+// -----
+
+// In another order, a gap after every two columns follows from the column.
+// CHECK-LABEL: @gap_after_two_columns
+// CHECK-NOT: arith.{{div|rem}}
+// CHECK: arith.shrui %{{.*}}, %c1_i32
+// CHECK-NOT: arith.{{div|rem}}
+// CHECK: return
+!tile = memref<24x40xf32, #swz.padded<[48:+1], #swz.shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0, 1]}>>, 3>
+func.func @gap_after_two_columns(%t: !tile, %row: index) -> f32 {
+  %lane = gpu.lane_id
+  %v = memref.load %t[%row, %lane] : !tile
+  return %v : f32
+}

@@ -4,9 +4,13 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 
 namespace mlir::swz::indices {
+
+/// How many instructions above an integer are looked through.
+static constexpr int kMaxDepth = 32;
 
 uint32_t BitForm::getVaryingBits() const {
   uint32_t bits = 0;
@@ -90,6 +94,35 @@ static BitForm spreadForm(const BitForm &condition, uint32_t bits) {
   return condition.transform([&](uint32_t mask) { return mask * bits; });
 }
 
+/// Rewrites a chain of sums and products with constants as one product and one
+/// sum. Carries can cancel on the way, as in `(2 t + 2) * 4 - 4`.
+std::optional<BitForm> BitForms::foldConstants(Instruction &op, int depth) {
+  using namespace llvm::PatternMatch;
+  uint32_t factor = 1, constant = 0;
+  Value *value = &op;
+  for (; depth < kMaxDepth; ++depth) {
+    Value *source = nullptr;
+    const llvm::APInt *operand = nullptr;
+    if (!match(value, m_BinOp(m_Value(source), m_APInt(operand))))
+      break;
+    auto number =
+        static_cast<uint32_t>(operand->zextOrTrunc(kWordBits).getZExtValue());
+    if (match(value, m_AddLike(m_Value(), m_Value())))
+      constant += factor * number;
+    else if (match(value, m_Mul(m_Value(), m_Value())))
+      factor *= number;
+    else if (match(value, m_Shl(m_Value(), m_Value())) &&
+             operand->ult(kWordBits))
+      factor <<= number;
+    else
+      break;
+    value = source;
+  }
+  std::optional<BitForm> product =
+      value == &op ? std::nullopt : multiplyForm(get(value, depth), factor);
+  return product ? addForms(*product, {{}, constant}) : std::nullopt;
+}
+
 /// The form may have bits above the width of `op`.
 std::optional<BitForm> BitForms::takeApart(Instruction &op, int depth) {
   if (!op.getNumOperands() || !op.getOperand(0)->getType()->isIntegerTy())
@@ -130,7 +163,9 @@ std::optional<BitForm> BitForms::takeApart(Instruction &op, int depth) {
     return both ? std::optional(lhs ^ rhs ^ *both) : std::nullopt;
   }
   case Instruction::Add:
-    return addForms(getOperand(0), getOperand(1));
+    if (std::optional<BitForm> sum = addForms(getOperand(0), getOperand(1)))
+      return sum;
+    return foldConstants(op, depth);
   case Instruction::Mul:
     if (!constant)
       return std::nullopt;
@@ -179,7 +214,6 @@ static uint32_t getBitsInRange(const ConstantRange &range) {
 }
 
 BitForm BitForms::get(Value *value, int depth) {
-  constexpr int kMaxDepth = 32;
   if (auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value))
     return {{},
             static_cast<uint32_t>(

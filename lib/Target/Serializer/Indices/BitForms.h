@@ -69,6 +69,8 @@ public:
 private:
   std::optional<BitForm> takeApart(Instruction &op, int depth);
 
+  std::optional<BitForm> foldConstants(Instruction &op, int depth);
+
   const Ranges &ranges;
   llvm::SmallVector<Value *> atoms;
   /// The bits of each atom that LLVM does not know to be zero.

@@ -47,7 +47,8 @@ Value *Emitter::build(const Key &key,
   };
   Instruction *next = user;
   if (BasicBlock *block = user->getParent();
-      isShortBranch(block) && canMoveTo(block->getSinglePredecessor()))
+      isShortBranch(block) && !skipped.contains(block) &&
+      canMoveTo(block->getSinglePredecessor()))
     next = block->getSinglePredecessor()->getTerminator();
   for (llvm::Loop *loop = code.loops.getLoopFor(user->getParent()); loop;
        loop = loop->getParentLoop()) {

@@ -13,7 +13,8 @@ namespace mlir::swz::indices {
 /// that it builds can trap or create poison.
 class Emitter {
 public:
-  explicit Emitter(const AnalyzedFunction &code) : code(code) {}
+  explicit Emitter(const AnalyzedFunction &code)
+      : code(code), skipped(findSkippedBlocks(code)) {}
 
   /// What is built from now on is for `access`.
   void setUser(Instruction *access) { user = access; }
@@ -51,6 +52,7 @@ private:
                llvm::function_ref<Value *(llvm::IRBuilder<> &)> create);
 
   const AnalyzedFunction &code;
+  llvm::DenseSet<const BasicBlock *> skipped;
   Instruction *user = nullptr;
   llvm::DenseMap<Key, llvm::SmallVector<Value *, 1>> built;
   llvm::DenseMap<const Value *, unsigned> numbers;

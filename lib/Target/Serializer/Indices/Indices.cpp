@@ -66,7 +66,8 @@ void prepareIndices(llvm::Module &module) {
 }
 
 void simplifyIndices(llvm::Module &module) {
-  runRewrites(module, {indices::narrowIntegers, indices::rebuildAddresses});
+  runRewrites(module, {indices::narrowIntegers, indices::rebuildAddresses,
+                       indices::pinArithmetic});
   keepAdds(module);
 }
 

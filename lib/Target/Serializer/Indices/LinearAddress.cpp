@@ -97,9 +97,10 @@ void Linearizer::accumulate(Value *value, uint64_t factor,
     add(lhs, number->sextOrTrunc(64).getZExtValue());
   } else if (is(m_Shl(m_Value(lhs), m_APInt(number))) && number->ult(64)) {
     add(lhs, uint64_t{1} << number->getZExtValue());
-  } else if (!((address.factors[value] += factor) &
-               llvm::maskTrailingOnes<uint64_t>(bits))) {
-    address.factors.erase(value);
+  } else {
+    uint64_t total = address.factors[value] += factor;
+    if (!(total & llvm::maskTrailingOnes<uint64_t>(bits)))
+      address.factors.erase(value);
   }
 }
 

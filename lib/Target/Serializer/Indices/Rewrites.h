@@ -4,6 +4,7 @@
 #define SWZ_LIB_TARGET_SERIALIZER_INDICES_REWRITES_H
 
 #include "Target/Serializer/Indices/Ranges.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace mlir::swz::indices {
 
@@ -34,6 +35,14 @@ void narrowIntegers(const AnalyzedFunction &code);
 /// Rewrites addresses as a base, a 32-bit offset and a constant. Addresses that
 /// differ in the constant alone share the rest.
 void rebuildAddresses(const AnalyzedFunction &code);
+
+/// The blocks that at most a quarter of the warps enter.
+llvm::DenseSet<const BasicBlock *>
+findSkippedBlocks(const AnalyzedFunction &code);
+
+/// Keeps arithmetic in the skipped blocks. The back end would compute what two
+/// of them have in common before the first one's branch.
+void pinArithmetic(const AnalyzedFunction &code);
 
 } // namespace mlir::swz::indices
 

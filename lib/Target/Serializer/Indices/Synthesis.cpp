@@ -2,6 +2,9 @@
 
 #include "Target/Serializer/Indices/Synthesis.h"
 
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
+
 #include <cmath>
 
 namespace mlir::swz::indices {
@@ -15,6 +18,26 @@ static uint32_t shiftLeft(uint32_t word, int shift) {
 
 static Instruction::BinaryOps getShiftOp(int shift) {
   return shift >= 0 ? Instruction::Shl : Instruction::LShr;
+}
+
+/// The value before the loop that `value` counts in, if `bits` are the same in
+/// both. Otherwise null.
+static Value *getLoopStart(Value *value, uint32_t bits) {
+  using namespace llvm::PatternMatch;
+  auto keepsBits = [&](const llvm::APInt *step) {
+    return step->countr_zero() >= static_cast<unsigned>(llvm::bit_width(bits));
+  };
+  const llvm::APInt *step = nullptr;
+  if (Value *source = nullptr;
+      match(value, m_Add(m_Value(source), m_APInt(step))) && keepsBits(step))
+    value = source;
+  auto *phi = llvm::dyn_cast<llvm::PHINode>(value);
+  llvm::BinaryOperator *next = nullptr;
+  Value *start = nullptr, *increment = nullptr;
+  bool counts =
+      phi && llvm::matchSimpleRecurrence(phi, next, start, increment) &&
+      match(next, m_Add(m_Specific(phi), m_APInt(step))) && keepsBits(step);
+  return counts ? start : nullptr;
 }
 
 uint32_t Synthesizer::getPossibleBits(unsigned atom) {
@@ -37,9 +60,50 @@ Synthesizer::Term Synthesizer::makeField(Term::Kind kind, unsigned atom,
   uint32_t source = getPossibleBits(atom);
   if (kind == Term::Kind::ReversedField)
     source = llvm::reverseBits(source);
-  return {kind,         atom,
-          shift,        shiftLeft(source, shift) & ~mask ? mask : kNoMask,
-          /*factor=*/1, /*bits=*/mask};
+  return {kind,
+          atom,
+          forms.getAtom(atom),
+          shift,
+          shiftLeft(source, shift) & ~mask ? mask : kNoMask,
+          /*factor=*/1,
+          /*bits=*/mask};
+}
+
+/// A loop with a step of 4 never changes the low two bits of its induction
+/// variable. A term that reads only such bits takes them from the loop's start.
+void Synthesizer::moveToLoopStart(Term &term) {
+  uint32_t read = term.kind == Term::Kind::Bit
+                      ? uint32_t{1} << term.shift
+                      : shiftLeft(term.bits, -term.shift);
+  if (term.kind == Term::Kind::ReversedField)
+    read = llvm::reverseBits(read);
+  if (Value *start = getLoopStart(term.source, read);
+      start && emitter.isAvailable(start)) {
+    term.source = start;
+    term.mask = term.bits;
+  }
+}
+
+/// Copies of one atom that do not overlap are one product. Returns whether
+/// `other` has become part of `term`.
+bool Synthesizer::mergeFields(Term &term, const Term &other) {
+  Value *atom = forms.getAtom(term.atom);
+  auto isCopy = [&](const Term &each) {
+    return each.kind == Term::Kind::Field && each.shift >= 0 &&
+           each.source == atom;
+  };
+  if (!isCopy(term) || !isCopy(other))
+    return false;
+  uint32_t possible = getPossibleBits(term.atom),
+           factor = term.factor << term.shift;
+  uint32_t reached = possible * factor, added = possible << other.shift;
+  if (reached & added)
+    return false;
+  term.shift = 0;
+  term.factor = factor + (uint32_t{1} << other.shift);
+  term.bits |= other.bits;
+  term.mask = (reached | added) & ~term.bits ? term.bits : kNoMask;
+  return true;
 }
 
 /// Adds terms for `images`, which belong to one atom, and clears their masks.
@@ -51,7 +115,7 @@ void Synthesizer::cover(llvm::MutableArrayRef<BitImage> images, Plan &plan) {
   bool isReversed = false;
   while (llvm::any_of(images, [](BitImage image) { return image.mask; })) {
     // A field is a diagonal of the matrix from the atom's bits to the result's.
-    std::array<uint32_t, 2 * kWordBits> fields{}, reversed{};
+    std::array<uint32_t, size_t{2} * kWordBits> fields{}, reversed{};
     for (BitImage image : images)
       for (uint32_t rest = image.mask; rest; rest &= rest - 1) {
         unsigned to = llvm::countr_zero(rest);
@@ -73,8 +137,8 @@ void Synthesizer::cover(llvm::MutableArrayRef<BitImage> images, Plan &plan) {
                  isReversed ? 2 : 4.5);
     }
     for (BitImage image : images)
-      consider({Kind::Bit, atom, static_cast<int>(image.bit), kNoMask,
-                image.mask, image.mask},
+      consider({Kind::Bit, atom, forms.getAtom(atom),
+                static_cast<int>(image.bit), kNoMask, image.mask, image.mask},
                3);
     isReversed |= best.kind == Kind::ReversedField;
     for (BitImage &image : images) {
@@ -86,23 +150,10 @@ void Synthesizer::cover(llvm::MutableArrayRef<BitImage> images, Plan &plan) {
       else if (static_cast<int>(image.bit) == best.shift)
         image.mask = 0;
     }
-    // Whole copies of the atom that do not overlap are one product.
-    auto isWholeCopy = [](const Term &term) {
-      return term.kind == Kind::Field && term.mask == kNoMask &&
-             term.shift >= 0;
-    };
-    Term *other = llvm::find_if(
-        llvm::drop_begin(plan.terms, first), [&](const Term &term) {
-          return isWholeCopy(best) && isWholeCopy(term) &&
-                 !(term.bits & best.bits);
-        });
-    if (other == plan.terms.end()) {
+    moveToLoopStart(best);
+    if (llvm::none_of(llvm::drop_begin(plan.terms, first),
+                      [&](Term &term) { return mergeFields(term, best); }))
       plan.terms.push_back(best);
-      continue;
-    }
-    other->factor = (other->factor << std::exchange(other->shift, 0)) +
-                    (uint32_t{1} << best.shift);
-    other->bits |= best.bits;
   }
 }
 
@@ -136,9 +187,10 @@ std::optional<Synthesizer::Plan> Synthesizer::planSum(const BitForm &form) {
     });
     if (term == plan.terms.end()) {
       int zeros = std::min<int>(llvm::countr_zero(weight), image.bit);
-      term = &plan.terms.emplace_back(Term{
-          Term::Kind::Field, image.atom, zeros - static_cast<int>(image.bit),
-          /*mask=*/0, /*factor=*/0, /*bits=*/0});
+      term = &plan.terms.emplace_back(
+          Term{Term::Kind::Field, image.atom, forms.getAtom(image.atom),
+               zeros - static_cast<int>(image.bit),
+               /*mask=*/0, /*factor=*/0, /*bits=*/0});
       term->factor = static_cast<int32_t>(weight) >> zeros;
     }
     term->mask |= uint32_t{1} << (image.bit + term->shift);
@@ -153,7 +205,7 @@ std::optional<Synthesizer::Plan> Synthesizer::planSum(const BitForm &form) {
 /// mask and XOR, XOR three words, or multiply and add.
 void Synthesizer::estimate(Plan &plan) {
   auto getDepth = [&](const Term &term) {
-    return emitter.getDepth(forms.getAtom(term.atom));
+    return emitter.getDepth(term.source);
   };
   auto isProduct = [](const Term &term) {
     return term.kind == Term::Kind::Field && term.mask == kNoMask &&
@@ -162,7 +214,8 @@ void Synthesizer::estimate(Plan &plan) {
   auto getRank = [&](const Term &term) {
     return std::tuple{getDepth(term),   term.kind == Term::Kind::Bit,
                       !isProduct(term), term.atom,
-                      term.shift,       term.kind};
+                      term.shift,       term.kind,
+                      term.bits};
   };
   llvm::sort(plan.terms, [&](const Term &a, const Term &b) {
     return getRank(a) < getRank(b);
@@ -180,9 +233,8 @@ void Synthesizer::estimate(Plan &plan) {
   for (const Term &term : plan.terms) {
     depth = std::max(depth, getDepth(term));
     bool isAdded = plan.isSum || (isProduct(term) && !(used & term.bits));
-    bool isShifted =
-        emitter.find(getShiftOp(term.shift), forms.getAtom(term.atom),
-                     emitter.getWord(std::abs(term.shift)));
+    bool isShifted = emitter.find(getShiftOp(term.shift), term.source,
+                                  emitter.getWord(std::abs(term.shift)));
     bool isMasked = term.mask != kNoMask, isScaled = term.factor != 1;
     if (term.kind == Term::Kind::Bit) {
       count(2.5, depth);
@@ -216,7 +268,7 @@ Value *Synthesizer::build(const Plan &plan) {
   };
   uint32_t constant = plan.constant;
   for (const Term &term : plan.terms) {
-    Value *atom = forms.getAtom(term.atom);
+    Value *atom = term.source;
     // The constant goes in before the first term that changes faster.
     if (result && constant &&
         emitter.getDepth(atom) > emitter.getDepth(result)) {
@@ -234,9 +286,14 @@ Value *Synthesizer::build(const Plan &plan) {
       word = emitter.reverseBits(word);
     word = emitter.get(getShiftOp(term.shift), word,
                        emitter.getWord(std::abs(term.shift)));
-    word = emitter.get(Instruction::And, word, emitter.getWord(term.mask));
+    Value *mask = emitter.getWord(term.mask);
+    word = plan.isSum
+               ? emitter.multiply(emitter.get(Instruction::And, word, mask),
+                                  term.factor)
+               : emitter.get(Instruction::And,
+                             emitter.multiply(word, term.factor), mask);
     bool isFirst = !result, isProduct = term.mask == kNoMask && term.shift >= 0;
-    join(emitter.multiply(word, term.factor), term.bits, isProduct);
+    join(word, term.bits, isProduct);
     if (isFirst && isProduct && constant && !(constant & used)) {
       join(emitter.getWord(constant), constant, /*prefersAdd=*/true);
       constant = 0;

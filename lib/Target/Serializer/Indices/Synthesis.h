@@ -30,7 +30,8 @@ private:
   /// The bits `bits` of an atom, moved or multiplied.
   struct Term {
     enum class Kind {
-      /// `(atom << shift & mask) * factor`. A negative shift goes right.
+      /// `(source << shift) * factor & mask`. In a sum, the mask comes before
+      /// the factor. A negative shift goes right.
       Field,
       /// The same for the atom with its bits in reverse order.
       ReversedField,
@@ -39,6 +40,8 @@ private:
     };
     Kind kind;
     unsigned atom;
+    /// The atom, or a value that has the same bits where the term reads it.
+    Value *source;
     int shift;
     uint32_t mask, factor;
     /// The bits that the term can have set.
@@ -64,6 +67,8 @@ private:
   uint32_t getPossibleBits(unsigned atom);
   BitForm dropZeroBits(BitForm form);
   Term makeField(Term::Kind kind, unsigned atom, int shift, uint32_t mask);
+  void moveToLoopStart(Term &term);
+  bool mergeFields(Term &term, const Term &other);
   void cover(llvm::MutableArrayRef<BitImage> images, Plan &plan);
   Plan planXors(const BitForm &form, const Known *start);
   std::optional<Plan> planSum(const BitForm &form);
