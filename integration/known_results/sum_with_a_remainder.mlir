@@ -1,0 +1,25 @@
+// Unrolling by 4 leaves 2 iterations, which go on from the sum so far. Each element starts as its own offset.
+// RESULT: 153 1305 2457
+!tile = memref<8x64xi32, #swz.shared<{vec = 4, perPhase = 1, maxPhase = 4, order = [1, 0]}>, 3>
+gpu.module @kernels {
+  gpu.func @k(%out: memref<64xi32>) workgroup(%tile: !tile) kernel
+      attributes {known_block_size = array<i32: 8, 8, 1>, known_grid_size = array<i32: 1, 1, 1>} {
+    %x = gpu.thread_id x
+    %y = gpu.thread_id y
+    %t = affine.apply affine_map<(x, y) -> (y * 8 + x)>(%x, %y)
+    affine.for %r = 0 to 8 {
+      %offset = affine.apply affine_map<(r, t) -> (r * 64 + t)>(%r, %t)
+      %own = arith.index_cast %offset : index to i32
+      memref.store %own, %tile[%r, %t] : !tile
+    }
+    gpu.barrier
+    %zero = arith.constant 0 : i32
+    %result = affine.for %k = 0 to 18 iter_args(%sum = %zero) -> i32 {
+      %v = memref.load %tile[%x, %k] : !tile
+      %next = arith.addi %sum, %v : i32
+      affine.yield %next : i32
+    }
+    memref.store %result, %out[%t] : memref<64xi32>
+    gpu.return
+  }
+}
