@@ -32,13 +32,14 @@ class Place:
 
 @dataclass(frozen=True)
 class Cure:
-    """The best swizzle for an access's buffer, as an attribute, for CuTe and as C, and the wavefronts under it."""
+    """The suggested layout of a buffer, as an attribute, for CuTe and as C, and the wavefronts under it."""
 
     encoding: str
     wavefronts: int
     cute: str | None = None
     index: str | None = None
     vector_bytes: int | None = None
+    extra_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,9 @@ class BufferReport:
     name: str
     wavefronts: int | None
     ideal: int | None
+    cure: Cure | None = None
+    padded: Cure | None = None
+    reason: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -168,6 +172,7 @@ PARTS: dict[str, Any] = {
     "accesses": Access,
     "buffers": BufferReport,
     "cure": Cure,
+    "padded": Cure,
     "padding": Padding,
     "inlined_at": Place,
     "merged_into": Place,

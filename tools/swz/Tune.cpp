@@ -124,6 +124,12 @@ Error tuneFile(Command &command) {
   auto module = command.readModule(input);
   if (!module)
     return module.takeError();
+  std::unique_ptr<Device> gpu;
+  if (Error error = lists ? Error::success() : Device::openCuda().moveInto(gpu))
+    return fail("{0}; --list prints the variants without a GPU",
+                llvm::toString(std::move(error)));
+  if (gpu)
+    options.compile.arch = options.getCompileOptions(*gpu).arch;
   Expected<std::vector<LayoutVariant>> variants =
       listVariants(**module, options, count);
   if (!variants)
@@ -140,10 +146,6 @@ Error tuneFile(Command &command) {
     return writeFiles({{output, {all}}});
   }
 
-  std::unique_ptr<Device> gpu;
-  if (Error error = Device::openCuda().moveInto(gpu))
-    return fail("{0}; --list prints the variants without a GPU",
-                llvm::toString(std::move(error)));
   Binder bind;
   if (!flags.isEmpty())
     bind = [&](const KernelInfo &info) { return flags.bind(info); };

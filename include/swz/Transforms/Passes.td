@@ -153,11 +153,10 @@ def AlignAccessesPass
 def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
   let summary = "Give each shared buffer its fastest layout";
   let description = [{
-    Traces every kernel's shared-memory accesses. For each buffer, it compares swizzles
-    and paddings by their wavefronts, address instructions and bytes, and adds the best
-    encoding to the buffer's type. It never narrows an access that was written as a
-    vector, and never fails on a valid program: a buffer that it cannot improve safely
-    is left alone.
+    Traces every kernel's shared-memory accesses. For each buffer, it compares orders,
+    swizzles and paddings by the kernel's estimated time, and adds the best encoding to
+    the buffer's type. It never fails on a valid program: a buffer that it cannot improve
+    safely is left alone.
 
     ```console
     $ swz-opt --swz-auto-swizzle examples/kernels/transpose.mlir
@@ -179,7 +178,7 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
     ListOption<"blockSize", "block-size", "unsigned",
                "Threads in x, y and z, for kernels whose IR does not say">,
     Option<"arch", "arch", "std::string", "\"sm_90\"",
-           "The GPU whose limits decide what padding costs in occupancy">,
+           "The GPU, which decides the occupancy and the plans of copies">,
     ListOption<"onlyBuffers", "buffers", "std::string",
                "Choose only for the buffers of these names. A name is a "
                "global's symbol, or the name in an allocation's location">

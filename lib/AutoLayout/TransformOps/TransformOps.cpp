@@ -229,11 +229,12 @@ SwzChooseLayoutsOp::apply(TransformRewriter &rewriter,
     if (llvm::Error error = boundSharedTiles(rewriter, target))
       return refuse(*this, std::move(error), target->getLoc());
   }
-  return runPass(*this,
-                 createAutoSwizzlePass(
-                     {getRemarks(), static_cast<unsigned>(getMaxPaddingBytes()),
-                      llvm::to_vector_of<unsigned>(getBlockSize())}),
-                 results, state);
+  return runPass(
+      *this,
+      createAutoSwizzlePass(
+          {getRemarks(), static_cast<unsigned>(getMaxPaddingBytes()),
+           llvm::to_vector_of<unsigned>(getBlockSize()), getArch().str()}),
+      results, state);
 }
 
 DiagnosedSilenceableFailure SwzExpandCopiesOp::apply(TransformRewriter &,

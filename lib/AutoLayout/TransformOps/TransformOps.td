@@ -182,7 +182,7 @@ def SwzChooseLayoutsOp : Swz_PassOp<"choose_layouts"> {
                        DefaultValuedOptionalAttr<ConfinedAttr<I64Attr,
                            [IntNonNegative, IntMaxValue<0xffffffff>]>, "0">:$max_padding_bytes,
                        DefaultValuedOptionalAttr<DenseI32ArrayAttr, "{}">:$block_size,
-                       UnitAttr:$remarks);
+                       DefaultValuedOptionalAttr<StrAttr, "\"sm_90\"">:$arch, UnitAttr:$remarks);
 }
 
 def SwzExpandCopiesOp : Swz_PassOp<"expand_copies"> {
