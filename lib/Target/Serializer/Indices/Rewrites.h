@@ -36,7 +36,7 @@ void narrowIntegers(const AnalyzedFunction &code);
 /// differ in the constant alone share the rest.
 void rebuildAddresses(const AnalyzedFunction &code);
 
-/// The blocks that at most a quarter of the warps enter.
+/// The blocks that at most half of the warps enter.
 llvm::DenseSet<const BasicBlock *>
 findSkippedBlocks(const AnalyzedFunction &code);
 

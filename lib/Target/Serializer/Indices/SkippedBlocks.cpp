@@ -30,7 +30,7 @@ findSkippedBlocks(const AnalyzedFunction &code) {
     };
     uint64_t warps = countWarps(code.ranges.get(id));
     for (BasicBlock &block : code.function)
-      if (4 * countWarps(code.ranges.get(id, block.getTerminator())) <= warps)
+      if (2 * countWarps(code.ranges.get(id, block.getTerminator())) <= warps)
         skipped.insert(&block);
   }
   return skipped;
