@@ -5,7 +5,6 @@
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "swz/Layout/BankModel.h"
 #include "swz/Layout/Failure.h"
 
@@ -114,20 +113,6 @@ std::pair<Value, Value> MatrixTiling::addArrays(KernelBuilder &b) const {
   Value output = b.addArray("output", problem.outputType);
   return {view(input, batched(matrices, rows, cols)),
           view(output, batched(matrices, cols, rows))};
-}
-
-void MatrixTiling::transposeSquare(
-    KernelBuilder &b, function_ref<Value(int64_t)> loadRow,
-    function_ref<void(int64_t, Value)> storeColumn) const {
-  Value square = arith::ConstantOp::create(
-      b, b.getZeroAttr(VectorType::get({chunk, chunk}, problem.source)));
-  for (int64_t row = 0; row < chunk; ++row)
-    square = vector::InsertOp::create(b, loadRow(row), square, row);
-  square =
-      b.name("transposed",
-             vector::TransposeOp::create(b, square, ArrayRef<int64_t>{1, 0}));
-  for (int64_t column = 0; column < chunk; ++column)
-    storeColumn(column, vector::ExtractOp::create(b, square, column));
 }
 
 } // namespace mlir::swz::permute

@@ -46,9 +46,6 @@ struct MatrixTiling {
   /// Adds the kernel's arguments. Returns the input and the output, viewed as
   /// matrices.
   std::pair<Value, Value> addArrays(KernelBuilder &b) const;
-  /// Transposes a square of `chunk` rows and columns in registers.
-  void transposeSquare(KernelBuilder &b, function_ref<Value(int64_t)> loadRow,
-                       function_ref<void(int64_t, Value)> storeColumn) const;
 
   const PermuteProblem &problem;
   int64_t matrices, rows, cols;

@@ -7,7 +7,7 @@ namespace mlir::swz::permute {
 
 Generated emitTma(const MatrixTiling &tiling) {
   const PermuteProblem &problem = tiling.problem;
-  int64_t chunk = tiling.chunk, panel = kBankRowBytes / problem.sourceBytes;
+  int64_t panel = kBankRowBytes / problem.sourceBytes;
   if (llvm::Error error = tiling.checkAlignment(panel))
     return error;
   // Two tiles have to fit in shared memory.
@@ -64,22 +64,10 @@ Generated emitTma(const MatrixTiling &tiling) {
   });
   b.barrier();
   b.waitForPhase(landed, 0, 0);
-  // Eight neighbouring lanes take a diagonal of squares, so that neither their
-  // loads nor their stores conflict.
-  int64_t down = tiling.tileRows / chunk, across = tiling.tileCols / chunk;
-  b.shareUnrolled(thread, tiling.threads, down * across, [&](Int item) {
-    Int column = item % across;
-    Int r = b.name("r", (item / across + column) % down * chunk);
-    Int c = b.name("c", column * chunk);
-    tiling.transposeSquare(
-        b,
-        [&](int64_t k) {
-          return b.loadVector(source, tiling.batched<Int>(0, r + k, c), chunk);
-        },
-        [&](int64_t k, Value transposed) {
-          b.store(transposed, target, tiling.batched<Int>(0, c + k, r));
-        });
-  });
+  SmallVector<Int, 3> corner = tiling.batched<Int>(0, 0, 0);
+  Value from = b.slice(source, corner, {tiling.tileRows, tiling.tileCols});
+  Value to = b.slice(target, corner, {tiling.tileCols, tiling.tileRows});
+  b.copy(from, b.transpose(to));
   b.fenceAsyncProxy();
   b.barrier();
   b.when(isLeader,
