@@ -82,7 +82,7 @@ class Writer:
             lambda: f"{self.pick('-', 'abs', '+' if name in FLOATS else '~')}({x()})",
             lambda: f"{self.pick('min', 'max')}({x()}, {x()})",
             lambda: f"({x()} if {self.condition(depth - 1)} else {x()})",
-            lambda: f"{self.typed(other, depth - 1)}.astype(np.{name})",
+            lambda: f"({self.typed(other, depth - 1)}).astype(np.{name})",
             lambda: (
                 f"{self.pick('ab'[:1] if name != self.types[1] else 'b')}[{self.index(depth - 1)}].astype(np.{name})"
             ),
@@ -123,7 +123,7 @@ class Writer:
         mixed = f"{self.typed(first, 1)} {self.pick('+', '*', '-', '/')} {self.typed(second, 1)}"
         return self.pick(
             f"bits[t, {self.outputs % 16}] = {self.small(3)}",
-            f"bits[t, {self.outputs % 16}] ^= {self.typed(self.random.choice(INTEGERS), 3)}.astype(np.int64)",
+            f"bits[t, {self.outputs % 16}] ^= ({self.typed(self.random.choice(INTEGERS), 3)}).astype(np.int64)",
             f"out[t, {self.outputs % 16}] = {self.pick(mixed, self.typed(self.types[1], 3))}",
         )
 

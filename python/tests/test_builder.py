@@ -132,6 +132,13 @@ def test_math(mutable):
     np.testing.assert_allclose(result, [eval(text) for v in x] + (T + 1) ** -0.5, rtol=1e-5)
 
 
+def test_doubles_round_once_to_16_bits(mutable):
+    """By way of float32, each would become a tie, and round down to 1."""
+    kernel, _ = define("y[t] = np.float16(x[0]) if t else swz.cast(x[1], 'bfloat16').astype(np.float16)")
+    result = run(mutable, kernel, 1 + np.array([2**-11, 2**-8]) + 2**-40, np.zeros(32))
+    assert list(result[:2]) == [1 + 2**-7, 1 + 2**-10]
+
+
 def test_numbers_as_arguments(mutable):
     @swz.kernel(block=32, grid=lambda y, *_: len(y) // 32)
     def fill(y, a, b, c, is_on):

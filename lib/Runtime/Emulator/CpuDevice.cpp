@@ -137,6 +137,16 @@ static float truncateToBFloat(float value) {
   return rounded.bitcastToAPInt().zext(32).bitsToFloat();
 }
 
+/// The same from f64, to f16 or bf16. Even where libgcc has these functions,
+/// the JIT cannot see them in a process that loads swz as a Python module.
+template <const llvm::fltSemantics &(*getSemantics)()>
+static float truncateDouble(double value) {
+  APFloat rounded(value);
+  bool losesInfo = false;
+  rounded.convert(getSemantics(), APFloat::rmNearestTiesToEven, &losesInfo);
+  return rounded.bitcastToAPInt().zext(32).bitsToFloat();
+}
+
 static llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createHostTarget() {
   [[maybe_unused]] static const bool isMissing =
       llvm::InitializeNativeTarget() ||
@@ -186,6 +196,10 @@ Error Program::build(StringRef code) {
                 llvm::toString(std::move(error)), problem);
   retargeted.externals["__truncsfbf2"] =
       reinterpret_cast<void *>(truncateToBFloat);
+  retargeted.externals["__truncdfbf2"] =
+      reinterpret_cast<void *>(&truncateDouble<APFloat::BFloat>);
+  retargeted.externals["__truncdfhf2"] =
+      reinterpret_cast<void *>(&truncateDouble<APFloat::IEEEhalf>);
   engine->registerSymbols([&](llvm::orc::MangleAndInterner mangle) {
     llvm::orc::SymbolMap symbols;
     for (const auto &[name, address] : retargeted.externals)
