@@ -28,7 +28,7 @@ def test_random_copies(launch, device, seeds):
 
 def test_random_copies_under_other_plans(launch, device, swz_opt, seeds):
     for seed in seeds[::4]:
-        program = random_copies(-1 - seed)
+        program = random_copies(seed + 1)
         check(launch, device, program, swz_opt(program.source, f"--swz-expand-copies=rank={1 + seed % 13}"))
 
 
@@ -49,7 +49,7 @@ def transpose_in_tiles(shape, swizzle):
 @pytest.mark.parametrize(("element", "op"), [("f16", "ldmatrix"), ("f16", "stmatrix"), ("f32", "ldmatrix")])
 def test_staggered_matrices(launch, cpu_or_hopper, swz_opt, element, op):
     source = transpose_in_tiles(*MATRIX_TILES[element])
-    forms = (swz_opt(source, f"--swz-expand-copies=rank={rank}") for rank in range(100))
+    forms = (swz_opt(source, f"--swz-expand-copies=rank={rank}") for rank in range(400))
     form = next(each for each in forms if op in each)
     side = int(MATRIX_TILES[element][0].partition("x")[0])
     data = random_bits((side, side), element)

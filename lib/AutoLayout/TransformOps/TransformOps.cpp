@@ -334,6 +334,7 @@ struct SwzExtension : TransformDialectExtension<SwzExtension> {
     declareGeneratedDialect<scf::SCFDialect>();
     declareGeneratedDialect<SwzDialect>();
     declareGeneratedDialect<tensor::TensorDialect>();
+    declareGeneratedDialect<ub::UBDialect>();
     declareGeneratedDialect<vector::VectorDialect>();
     registerTransformOps<
 #define GET_OP_LIST

@@ -29,6 +29,10 @@ static constexpr int64_t kTypicalThreads = 128, kDynamicBatch = 4;
 /// The most `cp.async` of a thread that are unrolled.
 static constexpr int64_t kMaxUnrolledAsync = 64;
 
+/// The most registers for a patch from shared memory. `ptxas` can spill while
+/// it transposes a larger one.
+static constexpr int64_t kMaxSharedPatchRegisters = 32;
+
 /// The smallest patches that are whole vectors on `side`, the widest first. In
 /// shared memory, a patch may also be several vectors long, for a stagger.
 static SmallVector<Coordinates> listSidePatches(const CopyProblem &problem,
@@ -226,13 +230,16 @@ std::vector<CopyPlan> PlanLister::run() {
       if (!llvm::is_contained(patches, patch))
         patches.push_back(patch);
     }
+  int64_t registers = problem.registers;
+  if (problem.sides[kSource].isShared)
+    registers = std::min(registers, kMaxSharedPatchRegisters);
   for (const Coordinates &patch : patches) {
     CopyPlan plan;
     plan.patch = patch;
     for (size_t side : {kSource, kTarget})
       plan.sides[side] = getWidestVectors(problem, problem.sides[side], patch);
     if (llvm::product_of(patch) > 1 &&
-        plan.countRegisters(problem.elementBytes) > problem.registers)
+        plan.countRegisters(problem.elementBytes) > registers)
       continue;
     addTilings(plan);
     for (size_t side : {kSource, kTarget})
