@@ -224,7 +224,7 @@ class Kernel:
         if len(arguments) != len(parameters):
             raise TypeError(f"@{self.name} has {len(parameters)} arguments, but gets {len(arguments)}")
         launch, replays = self._read_launch(grid, block, cluster, dynamic_shared_bytes), self._replays
-        if (replay := replays.known.get(replays.identify(arguments))) and replay.launch(arguments, launch):
+        if replays.launch(arguments, launch):
             return None
 
         call = (self._recipe, self.name, launch)

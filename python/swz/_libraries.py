@@ -1,9 +1,10 @@
 """What DLPack leaves to each array library: its current stream, its allocator, its conversions, and what may be written."""
 
 import functools
+import operator
 import re
 import sys
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from swz._core import Error
@@ -63,12 +64,12 @@ class Library:
         # DLPack calls the default stream 1.
         return read_capsule(export(array, stream=stream or 1))
 
-    def identify(self, array: Any) -> Hashable:
-        """All that the checks of a launch depend on, except the address. None if each launch must check `array` anew."""
+    def identify(self, arrays: Sequence[Any]) -> Hashable:
+        """All that the checks of a launch depend on, except addresses. None if each launch must check `arrays` anew."""
         return None
 
-    def get_address(self, array: Any) -> int:
-        return self.view(array, self.get_stream(array)).address
+    def get_addresses(self, arrays: Sequence[Any]) -> list[int]:
+        return [self.view(array, self.get_stream(array)).address for array in arrays]
 
     def locate(self, new: Any) -> tuple[int, object]:
         """The address of an array from `allocate`, and an object that must live until the launch is queued."""
@@ -136,6 +137,10 @@ class NumPy(Library):
         return array.astype(element)
 
 
+READ_CUPY_FORM = operator.attrgetter("dtype", "shape", "strides", "data.device_id")
+READ_CUPY_ADDRESS = operator.attrgetter("data.ptr")
+
+
 class CuPy(Library):
     def get_stream(self, array: Any) -> int | None:
         return int(sys.modules["cupy"].cuda.get_current_stream(array.device.id).ptr)
@@ -144,11 +149,11 @@ class CuPy(Library):
         with array.device:
             return super().view(array, stream)
 
-    def identify(self, array: Any) -> Hashable:
-        return array.dtype, array.shape, array.strides, array.data.device_id
+    def identify(self, arrays: Sequence[Any]) -> Hashable:
+        return tuple(map(READ_CUPY_FORM, arrays))
 
-    def get_address(self, array: Any) -> int:
-        return array.data.ptr  # type: ignore[no-any-return]
+    def get_addresses(self, arrays: Sequence[Any]) -> list[int]:
+        return list(map(READ_CUPY_ADDRESS, arrays))
 
     def locate(self, new: Any) -> tuple[int, object]:
         return int(new.data.ptr), new

@@ -24,14 +24,15 @@ class Replay:
         self.values, views = bind(parameters, arguments)
         positions = [position for position, parameter in enumerate(parameters) if parameter["kind"] not in IMPLIED]
         explicit = list(enumerate(positions))
-        self.numbers = [(index, at, parameters[at]) for index, at in explicit if at not in views]
+        # Each number's index, position and parameter, and then its last value with the bits of that.
+        self.numbers = [(index, at, parameters[at], [(object(), 0)]) for index, at in explicit if at not in views]
         # The kernel's pointer lies some bytes before the array's first element, if the type has an offset.
         leads = {at: view.address - self.values[at] for at, view in views.items()}
-        self.arrays = [(index, at, leads[at]) for index, at in explicit if at in views]
+        self.pointers = list(leads.items())
         self.written = [
             (index, views[at]._replace(capsule=None)) for index, at in explicit if parameters[at].get("written")
         ]
-        self.leader = (self.written or self.arrays)[0][0]
+        self.leader = self.written[0][0] if self.written else positions.index(min(views))
         # For two pointers: the distances from the first to the second at which their arrays overlap.
         self.overlaps = []
         for first, second in list_disjoint(parameters, views):
@@ -39,19 +40,23 @@ class Replay:
             shift = leads[first] - leads[second]
             self.overlaps.append((first, second, range(shift - (other_end - other_start) + 1, shift + end - start)))
 
-    def launch(self, arguments: Sequence[Any], launch: Launch) -> bool:
+    def launch(self, arguments: Sequence[Any], arrays: Sequence[Any], launch: Launch) -> bool:
         """Returns False, without launching, if the full checks have something to say about `arguments`."""
         values, library = self.values.copy(), self.library
-        for index, at, lead in self.arrays:
-            if (address := library.get_address(arguments[index])) <= lead:
+        addresses = library.get_addresses(arrays)
+        for at, lead in reversed(self.pointers):
+            if (address := addresses.pop()) <= lead:
                 return False
             values[at] = address - lead
         for first, second, distances in self.overlaps:
             if values[second] - values[first] in distances:
                 return False
         try:
-            for index, at, parameter in self.numbers:
-                values[at] = read_number(parameter, arguments[index])
+            for index, at, parameter, last in self.numbers:
+                number, values[at] = last[0]
+                if arguments[index] is not number:
+                    values[at] = read_number(parameter, arguments[index])
+                    last[0] = arguments[index], values[at]
             for index, view in self.written:
                 library.prepare_to_write(arguments[index], view)
         except (TypeError, ValueError, RuntimeError):
@@ -68,24 +73,21 @@ class Replays:
     def __init__(self, arrays: Sequence[int]) -> None:
         # The indices of the arguments that are arrays.
         self.arrays = arrays
-        # By the type of an array.
-        self.libraries: dict[type, Library] = {}
-        self.known: dict[Hashable, Replay] = {}
+        # By the arrays' classes, and then by what their library says of them.
+        self.known: dict[tuple[type, ...], tuple[Library, dict[Hashable, Replay]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Replays, (self.arrays,)
 
-    def identify(self, arguments: Sequence[Any]) -> Hashable:
-        """None unless all arrays are of one library, which knows them by sight."""
-        if (library := self.libraries.get(type(arguments[self.arrays[0]]))) is None:
-            return None
-        key: list[Hashable] = [type(library)]
-        for index in self.arrays:
-            array = arguments[index]
-            if self.libraries.get(type(array)) is not library or (own := library.identify(array)) is None:
-                return None
-            key.append(own)
-        return tuple(key)
+    def launch(self, arguments: Sequence[Any], launch: Launch) -> bool:
+        """Returns whether it has launched the kernel."""
+        arrays = [arguments[index] for index in self.arrays]
+        if (entry := self.known.get(tuple(map(type, arrays)))) is None:
+            return False
+        library, replays = entry
+        return (replay := replays.get(library.identify(arrays))) is not None and replay.launch(
+            arguments, arrays, launch
+        )
 
     def add(self, call: Call, library: Library, arguments: Sequence[Any], checked: Sequence[View | int]) -> None:
         """Remembers a launch that has succeeded, if it can be repeated."""
@@ -93,8 +95,8 @@ class Replays:
         assert isinstance(first, View)
         if first.device == CPU or any(type(find_library(array)) is not type(library) for array in arrays):
             return
-        self.libraries |= dict.fromkeys(map(type, arrays), library)
-        if (key := self.identify(arguments)) is not None:
-            if len(self.known) >= self.KEPT:
-                self.known.clear()
-            self.known[key] = Replay(load(*call[:2], first.device), library, checked)
+        if (key := library.identify(arrays)) is not None:
+            _, replays = self.known.setdefault(tuple(map(type, arrays)), (library, {}))
+            if len(replays) >= self.KEPT:
+                replays.clear()
+            replays[key] = Replay(load(*call[:2], first.device), library, checked)

@@ -10,6 +10,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import torch
+from torch.autograd.graph import increment_version
 
 from swz._binding import Parameter, read_number
 from swz._core import Error
@@ -52,13 +53,14 @@ class Torch(Library):
             return super().view(array.detach(), stream)
         return read_tensor(array)
 
-    def identify(self, array: Any) -> Hashable:
-        if torch.compiler.is_compiling() or not array.is_cuda or array.is_conj() or array.is_neg() or is_traced(array):
+    def identify(self, arrays: Sequence[Any]) -> Hashable:
+        # Only plain tensors have been launched on before, and so get here. For those, a tracer sees all or none.
+        if torch.compiler.is_compiling() or is_traced(arrays[0]):
             return None
-        return array.dtype, array.shape, array.stride(), array.get_device()
+        return tuple([(own.dtype, own.shape, own.stride(), own.device, own.is_conj(), own.is_neg()) for own in arrays])
 
-    def get_address(self, array: Any) -> int:
-        return array.data_ptr()  # type: ignore[no-any-return]
+    def get_addresses(self, arrays: Sequence[Any]) -> list[int]:
+        return list(map(torch.Tensor.data_ptr, arrays))
 
     def locate(self, new: Any) -> tuple[int, object]:
         return new.data_ptr(), new
@@ -77,8 +79,9 @@ class Torch(Library):
         return array, read_tensor(array), self.get_stream(array)
 
     def prepare_to_write(self, array: Any, view: View) -> None:
-        check_no_grad(array)
-        torch.autograd.graph.increment_version(array)
+        if array.requires_grad:
+            check_no_grad(array)
+        increment_version(array)
 
 
 TORCH = Torch()

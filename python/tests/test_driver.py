@@ -87,8 +87,8 @@ def test_a_captured_kernel_stays_loaded(notes):
 
 
 def test_a_later_launch_gets_its_own_addresses_and_stream(notes):
-    script = f"""swz._libraries.Library.identify = lambda self, array: array.device
-        swz._libraries.Library.get_address = lambda self, array: array.data.ctypes.data
+    script = f"""swz._libraries.Library.identify = lambda self, arrays: arrays[0].device
+        swz._libraries.Library.get_addresses = lambda self, arrays: [array.data.ctypes.data for array in arrays]
         kernel, first, second = swz.compile({TRANSPOSE!r}), *backing
         kernel(Array(first, 0, 5), Array(second, 0, 5))
         Array.__dlpack__ = None
