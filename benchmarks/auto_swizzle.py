@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Times the automatic choice against plain buffers, each kernel's baseline and upstream's pass.
 
-It takes the examples, benchmarks/kernels, and any folders of kernels with static arrays that are given.
+It takes the examples and benchmarks/kernels, or else the folders of kernels with static arrays that are given. Each
+choice must pass `swz verify`, and write the same bits as the plain kernel.
 """
 
 import argparse
@@ -19,6 +20,7 @@ FORMS = ["plain", "baseline", "upstream", "no bytes", "4096 bytes"]
 RATIOS = {
     "no bytes, over plain or upstream": ("no bytes", "upstream"),
     "4096 bytes, over plain or baseline": ("4096 bytes", "baseline"),
+    "4096 bytes, over no bytes": ("4096 bytes", "no bytes"),
 }
 
 
@@ -29,8 +31,7 @@ def through_upstream(kernel: baselines.Kernel) -> str | None:
         if source.count("arith.xori") == kernel.plain.count("arith.xori"):
             return None
         # A fault would end this process, so another tries it first.
-        grid = [f"--grid={','.join(map(str, kernel.grid))}"] if kernel.grid else []
-        swz("tune", "-", "--variants=1", *grid, stdin=source)
+        swz("tune", "-", "--variants=1", *kernel.flags, stdin=source)
     except ToolError as error:
         print(f"upstream's pass breaks {kernel.name}: {str(error).partition('error: ')[2].splitlines()[0]}")
         return None
@@ -38,6 +39,8 @@ def through_upstream(kernel: baselines.Kernel) -> str | None:
 
 
 def prepare(kernel: baselines.Kernel) -> dict[str, baselines.Code]:
+    for choice in ("--auto-swizzle", "--max-padding-bytes=4096"):
+        swz("verify", "-", "--device=cuda", choice, *kernel.flags, stdin=kernel.plain)
     sources = [kernel.plain, kernel.baseline, through_upstream(kernel), kernel.plain, kernel.plain]
     paddings = [None, None, None, 0, 4096]
     return {
@@ -64,8 +67,9 @@ def main() -> None:
         cells = [f"{times[name]:.4f}" if name in times else "differs" * (name in measured) for name in FORMS]
         rows.append([kernel.name, *cells, *(f"{ratio:.3f}" for ratio in ratios)])
         columns.append(ratios)
-    means = [f"{statistics.geometric_mean(column):.3f}" for column in zip(*columns, strict=True)]
-    print("\n" + table(["Kernel, ms", *FORMS, *RATIOS], [*rows, ["Geometric mean", *[""] * len(FORMS), *means]]))
+    for title, summarize in (("Geometric mean", statistics.geometric_mean), ("Least", min)):
+        rows.append([title, *[""] * len(FORMS), *(f"{summarize(column):.3f}" for column in zip(*columns, strict=True))])
+    print("\n" + table(["Kernel, ms", *FORMS, *RATIOS], rows))
 
 
 if __name__ == "__main__":

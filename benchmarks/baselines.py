@@ -26,14 +26,19 @@ class Kernel:
     # For a kernel whose IR does not give the grid.
     grid: Sequence[int] | None = None
 
+    @property
+    def flags(self) -> list[str]:
+        return [f"--grid={','.join(map(str, self.grid))}"] if self.grid else []
+
 
 def list_kernels(folders: Sequence[Path]) -> list[Kernel]:
-    """The examples, benchmarks/kernels and `folders`.
+    """The kernels in `folders`, or else the examples and those in benchmarks/kernels.
 
     NAME_padded.mlir or NAME_hand.mlir is the hand-tuned baseline of NAME.mlir.
     """
-    kernels = [Kernel(example.name, example.plain, example.padded, [*example.grid, 1]) for example in EXAMPLES]
-    for folder in [ROOT / "benchmarks/kernels", *folders]:
+    examples = [] if folders else EXAMPLES
+    kernels = [Kernel(example.name, example.plain, example.padded, [*example.grid, 1]) for example in examples]
+    for folder in folders or [ROOT / "benchmarks/kernels"]:
         for path in sorted(folder.glob("*.mlir")):
             paths = [path.with_stem(path.stem + suffix) for suffix in BASELINE_SUFFIXES]
             if not path.stem.endswith(BASELINE_SUFFIXES):

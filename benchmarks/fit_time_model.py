@@ -29,6 +29,7 @@ STARTS = {
     "kInstructionWait": 2,
     "kSerialWait": 6,
     "kRoundTripWait": 1000,
+    "kBarrierWait": 50,
     "kNorm": 3,
 }
 # Of the H100 and the H200.
@@ -70,6 +71,7 @@ def predict(data: Timings, weights: dict[str, float]) -> Floats:
         + weights["kInstructionWait"] * data["instructions"]
         + weights["kSerialWait"] * data["serial_instructions"]
         + weights["kRoundTripWait"] * data["round_trips"]
+        + weights["kBarrierWait"] * data["barriers"]
     )
     limits = [
         data["wavefronts"] + weights["kRequest"] * data["requests"],

@@ -34,7 +34,9 @@ def list_variants(kernel: baselines.Kernel) -> list[str]:
 def count_registers(source: str) -> int:
     with tempfile.TemporaryDirectory() as folder:
         swz("compile", "-", "-o", Path(folder, "k.ptx"), stdin=source)
-        log = subprocess.run(["ptxas", "-v", "-arch=sm_90", "k.ptx"], cwd=folder, capture_output=True, check=True).stderr
+        log = subprocess.run(
+            ["ptxas", "-v", "-arch=sm_90", "k.ptx"], cwd=folder, capture_output=True, check=True
+        ).stderr
     return int(re.findall(rb"Used (\d+) registers", log)[0])
 
 

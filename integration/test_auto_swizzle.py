@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from example_kernels import EXAMPLES
-from swz_tools import ROOT, ToolError, count_conflicts, same_bits, swz
+from swz_tools import BIN, ROOT, ToolError, call, count_conflicts, same_bits, swz
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
@@ -16,6 +16,17 @@ def test_examples(launch, device, example):
     assert same_bits(launch(example.padded, device, inputs, 1, grid)[0], plain)
     for choice in ("--auto-swizzle", "--max-padding-bytes=4096"):
         assert same_bits(launch(example.plain, device, inputs, 1, grid, choice)[0], plain)
+
+
+@pytest.mark.parametrize("name", ["conv", "nw", "rgb_planar", "selective_scan", "wavelet"])
+def test_the_report_names_what_the_pass_takes(name):
+    source = (ROOT / f"benchmarks/kernels/{name}.mlir").read_text()
+    before = count_conflicts(source)
+    after = count_conflicts(call(BIN / "swz-opt", "--swz-auto-swizzle", stdin=source))
+    promised = [buffer.get("cure", buffer)["wavefronts"] for buffer in before["buffers"]]
+    assert promised == [buffer["wavefronts"] for buffer in after["buffers"]]
+    assert sum(promised) == pytest.approx(after["wavefronts"], abs=len(promised))
+    assert after["wavefronts"] < before["wavefronts"]
 
 
 def test_tune_prints_a_winner_without_the_conflicts(gpu):

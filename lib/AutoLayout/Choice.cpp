@@ -67,13 +67,14 @@ void ModuleChoice::propose(LayoutChoice &choice, const Storage &storage,
     space.maxGaps = choice.roots.empty() ? 1 : 3;
     space.padsSwizzles = !choice.roots.empty();
   }
-  // An option that loses now may win once the kernel's other buffers have
-  // changed, and explains why a buffer is left alone.
-  constexpr double kWorstKept = 1.5;
-  space.toBeat = kWorstKept;
+  // An option that loses narrowly now may win once the kernel's other buffers
+  // have changed. A tuner also wants those that the model would never pick.
+  constexpr double kSlack = 2 * kModelError, kTunerSlack = 0.5;
+  double least = 1;
   for (const LayoutOption &option : ArrayRef(choice.options).drop_front())
-    if (!option.extraBytes && !options.isExhaustive)
-      space.toBeat = std::min(space.toBeat, getCost(option) + kModelError);
+    if (!option.extraBytes)
+      least = std::min(least, getCost(option));
+  space.toBeat = options.isExhaustive ? 1 + kTunerSlack : least + kSlack;
   proposeOptions(choice, space, traced, buffer, getCost);
 }
 

@@ -108,7 +108,7 @@ namespace {
 class WorkCounter {
 public:
   WorkCounter(const TracedKernel &kernel, const BufferAnalysis &buffers)
-      : buffers(buffers), runs(kernel) {}
+      : kernel(kernel.launch.kernel), buffers(buffers), runs(kernel) {}
 
   /// An op's users must be noted before the op.
   void noteIfOnlyInAddresses(Operation *op);
@@ -122,11 +122,16 @@ private:
     double runs = 0;
     /// Whether it differs between those copies.
     bool isUnrolled = false;
+    /// Whether it differs between blocks of the grid.
+    bool isPerBlock = false;
   };
+
+  Variation combine(ValueRange values) const;
 
   void countArithmetic(Operation *op, double times);
   void countAccess(Operation *op, const Effects &effects, double times);
 
+  Operation *kernel;
   const BufferAnalysis &buffers;
   BlockRuns runs;
   DenseMap<Value, Variation> variations;
@@ -160,20 +165,29 @@ void WorkCounter::noteIfOnlyInAddresses(Operation *op) {
                     });
 }
 
-void WorkCounter::countArithmetic(Operation *op, double times) {
-  Variation own{op->getNumOperands() || op->hasTrait<OpTrait::ConstantLike>()
-                    ? 0
-                    : runs.getWarps()};
-  for (Value operand : op->getOperands()) {
-    Variation other = variations.lookup(operand);
-    own = {std::max(own.runs, other.runs), own.isUnrolled || other.isUnrolled};
+WorkCounter::Variation WorkCounter::combine(ValueRange values) const {
+  Variation all;
+  for (Value value : values) {
+    Variation own = variations.lookup(value);
+    std::optional<LaunchQuery> id = describeId(value);
+    bool isBlockId = id && (id->kind == LaunchQuery::Kind::BlockId ||
+                            id->kind == LaunchQuery::Kind::GlobalId);
+    all = {std::max(all.runs, own.runs), all.isUnrolled || own.isUnrolled,
+           all.isPerBlock || own.isPerBlock || isBlockId};
   }
+  return all;
+}
+
+void WorkCounter::countArithmetic(Operation *op, double times) {
+  Variation own = combine(op->getOperands());
+  if (!op->getNumOperands() && !op->hasTrait<OpTrait::ConstantLike>())
+    own.runs = runs.getWarps();
   // The constants of an unrolled loop pass through sums into immediate offsets.
   bool isLinear = isa<arith::AddIOp, arith::SubIOp, arith::MulIOp,
                       arith::ShLIOp, affine::AffineApplyOp>(op) ||
                   isRenaming(op);
   if (own.isUnrolled && own.runs > 0 && !isLinear)
-    own = {times};
+    own = {times, /*isUnrolled=*/false, own.isPerBlock};
   own.runs = std::min(own.runs, times);
   for (Value result : op->getResults()) {
     variations[result] = own;
@@ -199,18 +213,30 @@ void WorkCounter::countAccess(Operation *op, const Effects &effects,
     if (!type || isShared(type) || isShared(root.getType()) ||
         isAttribution(root) || root.getDefiningOp<memref::AllocaOp>())
       continue;
-    int64_t bytes = getElementBytes(type.getElementType());
+    int64_t elements = 1;
+    SmallVector<Value> address = {memory};
+    llvm::copy_if(op->getOperands(), std::back_inserter(address),
+                  [](Value operand) { return operand.getType().isIndex(); });
     for (OpOperand &use : op->getOpOperands())
       if (std::optional<Access> access = describeAccess(use))
-        bytes = getElementBytes(type.getElementType()) * access->elements;
+        elements = access->elements;
+    // An access leaves the loops that its address does not depend on.
+    Variation own = combine(address);
+    double distinct =
+        std::min(times, std::max(own.runs, runs.getWarps()) *
+                            (own.isUnrolled ? times / rolledRuns : 1));
+    work.instructions += 2 * distinct;
+    work.integerInstructions += distinct;
+    // What all blocks read alike stays in the cache.
+    if (!own.isPerBlock)
+      continue;
     // The lanes are taken to access neighbouring elements.
-    work.sectors +=
-        times * static_cast<double>(bytes * kWarpLanes) / kSectorBytes;
-    work.instructions += 2 * times;
-    work.integerInstructions += times;
+    int64_t bytes =
+        getElementBytes(type.getElementType()) * elements * kWarpLanes;
+    work.sectors += distinct * static_cast<double>(bytes) / kSectorBytes;
     if (op->getNumResults() && !isa<nvgpu::DeviceAsyncCopyOp>(op) &&
         !std::exchange(isLoading, true))
-      work.roundTrips += std::min(times, rolledRuns);
+      work.roundTrips += std::min(distinct, rolledRuns);
   }
 }
 
@@ -219,15 +245,18 @@ void WorkCounter::count(Block &block) {
   Operation *parent = block.getParentOp();
   bool isUnrolled = isFullyUnrolled(parent);
   llvm::SaveAndRestore outerRuns(rolledRuns);
+  bool isPerBlock = combine(parent->getOperands()).isPerBlock ||
+                    isMappedToBlocks(parent) ||
+                    (isa<FunctionOpInterface>(parent) && parent != kernel);
   for (BlockArgument argument : block.getArguments())
-    variations[argument] = {times};
+    variations[argument] = {times, /*isUnrolled=*/false, isPerBlock};
   if (isUnrolled) {
     variations[block.getArgument(0)] = {0, true};
   } else if (isa<LoopLikeOpInterface>(parent)) {
     // An increment, a comparison and a branch.
     work.instructions += 3 * times;
     work.integerInstructions += 2 * times;
-    rolledRuns = times;
+    rolledRuns = std::max(times, 1.0);
     isLoading = false;
   }
 
@@ -238,11 +267,15 @@ void WorkCounter::count(Block &block) {
       continue;
     }
     for (Value result : op.getResults())
-      variations[result] = {times};
+      variations[result] = {times, /*isUnrolled=*/false,
+                            combine(op.getOperands()).isPerBlock};
     countAccess(&op, effects, times);
     if (effects.isFence && !isRenaming(&op))
       work.instructions += times;
-    isLoading &= !isBlockBarrier(&op);
+    if (isBlockBarrier(&op)) {
+      work.barriers += times;
+      isLoading = false;
+    }
     for (Region &region : op.getRegions())
       for (Block &inner : region)
         count(inner);

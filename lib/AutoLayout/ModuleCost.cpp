@@ -129,7 +129,7 @@ static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
   for (Pick pick : winners)
     least = std::min(least, pick.time);
   llvm::erase_if(winners, [&](Pick pick) {
-    return pick.time > least * (1 + kModelError / 2);
+    return pick.time > least * (1 + kModelError);
   });
   auto getRank = [&](Pick pick) {
     const LayoutOption &option = choice.options[pick.option];

@@ -11,13 +11,14 @@ namespace mlir::swz {
 #include "Layout/TimeWeights.inc"
 
 llvm::ArrayRef<Work::Field> Work::getFields() {
-  static constexpr std::array<Field, 8> kFields = {
+  static constexpr std::array<Field, 9> kFields = {
       {{"wavefronts", &Work::wavefronts},
        {"sectors", &Work::sectors},
        {"instructions", &Work::instructions},
        {"integer_instructions", &Work::integerInstructions},
        {"serial_instructions", &Work::serialInstructions},
        {"round_trips", &Work::roundTrips},
+       {"barriers", &Work::barriers},
        {"requests", &Work::requests},
        {"live_words", &Work::liveWords}}};
   return kFields;
@@ -39,7 +40,8 @@ Work Work::operator*(double factor) const {
 double estimateTime(const Work &work, double residentWarps) {
   double waiting =
       kWavefrontWait * work.wavefronts + kInstructionWait * work.instructions +
-      kSerialWait * work.serialInstructions + kRoundTripWait * work.roundTrips;
+      kSerialWait * work.serialInstructions + kRoundTripWait * work.roundTrips +
+      kBarrierWait * work.barriers;
   double sum = 0;
   for (double limit : {work.wavefronts + kRequest * work.requests,
                        kSector * work.sectors, kInstruction * work.instructions,

@@ -24,7 +24,7 @@ namespace mlir::swz {
 
 /// The share of a kernel's time below which the model cannot tell two layouts
 /// apart by their instructions.
-inline constexpr double kModelError = 0.02;
+inline constexpr double kModelError = 0.01;
 
 /// What a block, or a part of its code, does. Each count is summed over the
 /// block's warps.
@@ -43,6 +43,8 @@ struct Work {
   double serialInstructions = 0;
   /// How often a warp has to wait for global memory.
   double roundTrips = 0;
+  /// How often a warp waits at a barrier of the block.
+  double barriers = 0;
   /// Those of `instructions` that access shared memory.
   double requests = 0;
   /// The most 32-bit values that one thread holds at once. This is no sum.

@@ -10,6 +10,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
+#include <cmath>
 #include <map>
 
 namespace mlir::swz {
@@ -118,7 +119,7 @@ std::multimap<double, Family> LayoutSearch::listFamilies() const {
   return families;
 }
 
-/// Counts `patterns` under `layout`, and keeps it if it beats `space.toBeat`.
+/// Counts `patterns` under `layout`, and keeps it if the buffer can have it.
 void LayoutSearch::propose(const Layout &layout,
                            const SearchProblem &patterns) {
   if (llvm::any_of(found.layouts, [&](const Proposal &known) {
@@ -137,7 +138,7 @@ void LayoutSearch::propose(const Layout &layout,
       proposal.randomWavefronts += pattern.weight * own.wavefronts;
   }
   proposal.cost = cost(proposal);
-  if (proposal.cost >= space.toBeat)
+  if (std::isinf(proposal.cost))
     return;
   auto getRank = [](const Proposal &each) {
     return std::pair(each.cost, each.layout.getExtraElements());

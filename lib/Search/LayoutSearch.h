@@ -63,7 +63,8 @@ struct SearchSpace {
   /// The best layouts are found both within this many extra elements and
   /// beyond.
   int64_t extraElements = 0;
-  /// The cost of what the caller has already. Nothing costlier is proposed.
+  /// The cost of what the caller has already. Orders and chunks that cannot
+  /// beat it are not searched.
   double toBeat = std::numeric_limits<double>::infinity();
   /// Whether to go on where a cheaper layout has been found, as a tuner wants.
   bool isExhaustive = false;

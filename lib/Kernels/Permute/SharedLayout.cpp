@@ -119,7 +119,8 @@ void chooseSharedLayout(CostedPlan &plan, double rival) {
           return estimateWith(g, proposal.wavefronts, proposal.ideal).total;
         });
     for (const Proposal &proposal : found.layouts)
-      if (!proposal.layout.getExtraElements()) {
+      if (!proposal.layout.getExtraElements() &&
+          proposal.cost < plan.cost.total) {
         g.encoding = proposal.layout.getXorMap();
         plan = {g, estimateWith(g, proposal.wavefronts, proposal.ideal)};
         break;
