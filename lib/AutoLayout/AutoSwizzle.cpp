@@ -7,6 +7,7 @@
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
+#include "Transforms/Copies/Convert.h"
 #include "swz/Transforms/Passes.h"
 
 namespace mlir::swz {
@@ -28,6 +29,10 @@ void AutoSwizzlePass::runOnOperation() {
   if (failed(report(checkEncodingsFit(getOperation()), loc)) ||
       failed(report(Arch::get(arch).takeError(), loc)))
     return signalPassFailure();
+  if (convert) {
+    IRRewriter rewriter(&getContext());
+    llvm::cantFail(convertCopies(rewriter, getOperation(), getOperation()));
+  }
   if (remarks)
     getOperation()->walk([](LLVM::GlobalOp array) {
       auto type = dyn_cast<LLVM::LLVMArrayType>(array.getType());

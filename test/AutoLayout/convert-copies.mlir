@@ -1,5 +1,6 @@
 // RUN: swz-opt %s --transform-interpreter -split-input-file -verify-diagnostics --mlir-print-local-scope | FileCheck %s
 // RUN: swz-opt %s --swz-expand-copies='convert remarks=false' -split-input-file | FileCheck %s --check-prefix=PASS
+// RUN: swz-opt %s --swz-auto-swizzle='convert remarks=false' -split-input-file | FileCheck %s --check-prefix=PASS
 
 // PASS-LABEL: gpu.func @padded
 // PASS-NOT: {{linalg.|memref.copy}}

@@ -181,7 +181,8 @@ def AutoSwizzlePass : Swz_Pass<"swz-auto-swizzle"> {
            "The GPU, which decides the occupancy and the plans of copies">,
     ListOption<"onlyBuffers", "buffers", "std::string",
                "Choose only for the buffers of these names. A name is a "
-               "global's symbol, or the name in an allocation's location">
+               "global's symbol, or the name in an allocation's location">,
+    Swz_ConvertCopiesOption
   ];
 }
 
