@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "integration/harness"))
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "integration/harness"))
 
 from markdown_table import table
+from swz_tools import ROOT
 
 # Each weight of lib/Layout/TimeModel.cpp, with the value that the fit starts from and is drawn weakly towards.
 STARTS = {

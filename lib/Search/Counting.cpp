@@ -34,21 +34,34 @@ double countIdealWavefronts(const SearchProblem &problem) {
 SearchProblem samplePatterns(SearchProblem problem, size_t count) {
   if (problem.patterns.size() <= count)
     return problem;
-  double total = 0;
-  for (const Pattern &pattern : problem.patterns)
-    total += pattern.weight;
-  // Stratified sampling: one draw from each equal share of the weight. The
-  // position within a share varies, or patterns that repeat with the share's
-  // period would hide the others.
-  double share = total / static_cast<double>(count), end = 0, draws = 0;
-  std::vector<Pattern> drawn;
+  // Half of the draws go by weight. The others go by the wavefronts lost to
+  // conflicts, so that a rare request with a bad conflict is seen.
+  std::vector<double> losses;
+  double weights = 0;
   for (const Pattern &pattern : problem.patterns) {
-    end += pattern.weight;
+    RequestCost cost = problem.model.getCost(pattern.request);
+    losses.push_back(pattern.weight * (cost.wavefronts - cost.ideal));
+    weights += pattern.weight;
+  }
+  double lost = llvm::sum_of(losses);
+
+  // Stratified sampling: one draw from each equal share. The position within a
+  // share varies, or patterns that repeat with its period would hide the
+  // others.
+  double end = 0, draws = 0;
+  std::vector<Pattern> drawn;
+  for (auto [pattern, loss] : llvm::zip(problem.patterns, losses)) {
+    double byWeight = pattern.weight / weights;
+    double expected = static_cast<double>(count) *
+                      (byWeight + (lost > 0 ? loss / lost : byWeight)) / 2;
+    end += expected;
     double before = draws;
-    while ((draws + std::fmod(draws * llvm::numbers::phi, 1)) * share < end)
+    while (draws + std::fmod(draws * llvm::numbers::phi, 1) < end)
       ++draws;
-    if (draws > before)
-      drawn.emplace_back(pattern).weight = (draws - before) * share;
+    // A pattern that is sure to be drawn stands only for itself.
+    if (draws > before || expected >= 1)
+      drawn.emplace_back(pattern).weight /=
+          expected >= 1 ? 1 : expected / (draws - before);
   }
   problem.patterns = std::move(drawn);
   return problem;

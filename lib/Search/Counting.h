@@ -15,8 +15,8 @@ double countWavefronts(const SearchProblem &problem,
 /// The wavefronts of all patterns if none had a conflict.
 double countIdealWavefronts(const SearchProblem &problem);
 
-/// `problem` with at most `count` patterns, drawn by their weights, which keep
-/// their sum.
+/// `problem` with about `count` patterns at most. Their weights are raised to
+/// stand for those that are left out.
 SearchProblem samplePatterns(SearchProblem problem, size_t count);
 
 /// `problem` for layouts that keep only `chunk` elements together: each wider

@@ -15,6 +15,9 @@
 
 namespace mlir::swz {
 
+/// The patterns on which a proposal is counted, for each one that picks it.
+static constexpr size_t kCountedShare = 4;
+
 namespace {
 
 /// The layouts of one order and one chunk.
@@ -31,7 +34,10 @@ class LayoutSearch {
 public:
   LayoutSearch(const SearchProblem &problem, const SearchSpace &space,
                LayoutCost cost)
-      : problem(problem), space(space), cost(cost) {}
+      : problem(samplePatterns(
+            problem,
+            llvm::SaturatingMultiply(space.samplePatterns, kCountedShare))),
+        widest(getWidestChunk(problem)), space(space), cost(cost) {}
 
   Proposals run();
 
@@ -45,7 +51,8 @@ private:
               bool isWidest, llvm::function_ref<void(const Layout &)> add);
   void propose(const Layout &layout, const SearchProblem &patterns);
 
-  const SearchProblem &problem;
+  SearchProblem problem;
+  int64_t widest;
   const SearchSpace &space;
   LayoutCost cost;
   Proposals found;
@@ -93,7 +100,6 @@ SearchProblem LayoutSearch::getPatterns(const Family &family,
 }
 
 std::multimap<double, Family> LayoutSearch::listFamilies() const {
-  int64_t widest = getWidestChunk(problem);
   std::multimap<double, Family> families;
   const Storage &given = space.storage;
   for (int64_t chunk = widest; chunk >= problem.minChunk; chunk /= 2) {
@@ -208,8 +214,6 @@ LayoutSearch::addSwizzles(const StoredProblem &stored,
 }
 
 void LayoutSearch::explore(const Family &family) {
-  /// The patterns on which a proposal is counted, for each that picks it.
-  constexpr size_t kCountedShare = 4;
   StoredProblem stored(getPatterns(family, space.samplePatterns),
                        family.storage);
   SearchProblem counted = getPatterns(
