@@ -76,8 +76,12 @@ class KernelWriter:
         return self.define(f"arith.{op} {lhs}, {right} : index", lambda at: BINARY[op](at[lhs], at[right]))
 
     def below(self, lhs: str, rhs: str) -> str:
-        kind, key = self.rng.choice([("slt", int), ("ult", unsigned)])
+        keys: dict[str, Callable[[int], int]] = {"slt": int, "ult": unsigned}
+        kind, key = self.rng.choice(list(keys.items()))
         return self.define(f"arith.cmpi {kind}, {lhs}, {rhs} : index", lambda at: key(at[lhs]) < key(at[rhs]))
+
+    def either(self, *operands: str | int) -> str | int:
+        return self.rng.choice(operands)
 
     def pick(self) -> str:
         return self.rng.choice(self.names[-self.rng.choice([3, 100]) :])
@@ -100,9 +104,7 @@ class KernelWriter:
         elif "div" in op or "rem" in op:
             name = self.binary(op, lhs, rng.choice(SMALL))
         else:
-            name = self.binary(
-                op, lhs, rng.choice([self.pick(), *rng.sample(SMALL, 2), self.pick(), rng.choice(LARGE)])
-            )
+            name = self.binary(op, lhs, self.either(self.pick(), *rng.sample(SMALL, 2), self.pick(), rng.choice(LARGE)))
         self.names.append(name)
 
     def index(self, end: int) -> str:
@@ -112,7 +114,7 @@ class KernelWriter:
         if end > 8 and self.rng.random() < 0.6:
             factor = self.rng.choice([1, 1, 2, 3, 4])
             first = self.binary("muli", self.index(end // 2 // factor), factor)
-            rest = self.rng.choice([self.index(end // 2), self.rng.randrange(end // 2)])
+            rest = self.either(self.index(end // 2), self.rng.randrange(end // 2))
             return self.binary("addi", first, rest)
         if self.rng.random() < 0.6:
             return self.binary("andi", self.pick(), (1 << end.bit_length() - 1) - 1)
@@ -135,7 +137,7 @@ class KernelWriter:
         dim = self.rng.randrange(len(shape))
         for _ in range(self.rng.randrange(3) if shape[dim] % 2 == 0 else 0):
             block = shape[dim] & -shape[dim]
-            flips = self.rng.choice([self.rng.randrange(block), self.index(block)])
+            flips = self.either(self.rng.randrange(block), self.index(block))
             indices = [*indices[:dim], self.binary("xori", indices[dim], flips), *indices[dim + 1 :]]
             self.load(memref, kind, shape, indices)
 
