@@ -5,6 +5,7 @@
 #include "Layout/Hardware.h"
 #include "Layout/Lanes.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <numeric>
 

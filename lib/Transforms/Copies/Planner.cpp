@@ -14,7 +14,9 @@
 #include "Transforms/Copies/Cost.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/DebugLog.h"
+#include "llvm/Support/MathExtras.h"
 
+#include <cmath>
 #include <functional>
 #include <numeric>
 
