@@ -238,6 +238,7 @@ def run_on_host(llvm_ir: str, seeds: Sequence[int]) -> list[int]:
     code = re.sub(r'^(target|declare .*@llvm\.nvvm).*|ptx_kernel |"target-\w+"="[^"]*"', "", llvm_ir, flags=re.M)
     code = re.sub(r"(tail )?call [^@\n]*@llvm\.nvvm\.read\.ptx\.sreg\.(\w+)\.x.*", r"load i32, ptr @\2", code)
     code = re.sub(r".*@llvm\.nvvm\.barrier.*", "", code)
+    code = re.sub(r'call i32 asm "mov\.b32.*\((i32 .*)\).*', r"add \1, 0", code)
     elements = ARRAY[0] * ARRAY[1]
     launches = "".join(
         f"""
