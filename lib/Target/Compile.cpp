@@ -19,7 +19,8 @@ compileCopy(ModuleOp module, const CompileOptions &options, bool skipsMerging) {
   pm.addNestedPass<gpu::GPUModuleOp>(createCheckConvertedPass());
   if (options.format != OutputFormat::Nvvm)
     pm.addPass(
-        createSerializePass({options.arch, options.format, options.toolkit}));
+        createSerializePass({options.arch, options.format, options.toolkit,
+                             options.lowering == Lowering::Plain}));
   OwningOpRef<ModuleOp> copy = module.clone();
   if (failed(pm.run(*copy)))
     return failure();

@@ -428,7 +428,9 @@ def SerializePass
              clEnumValN(OutputFormat::Cubin, "cubin", "Machine code, by ptxas"),
              clEnumValN(OutputFormat::LlvmIr, "llvm", "Optimised LLVM IR, as text"))}]>,
     Option<"toolkit", "toolkit", "std::string", "",
-           "A folder to find libdevice and ptxas in, after PATH and CUDA_HOME">
+           "A folder to find libdevice and ptxas in, after PATH and CUDA_HOME">,
+    Option<"plain", "plain", "bool", "false",
+           "Leave index arithmetic to LLVM alone, for the reference of swz verify">
   ];
   let statistics = [
     Statistic<"numBytes", "bytes", "Bytes of code">

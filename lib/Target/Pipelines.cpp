@@ -120,7 +120,8 @@ void buildToPtxPipeline(OpPassManager &pm, const CompileOptions &options) {
   addNvvmPasses(pm, options);
   pm.addNestedPass<gpu::GPUModuleOp>(createCheckConvertedPass());
   pm.addPass(
-      createSerializePass({options.arch, OutputFormat::Ptx, options.toolkit}));
+      createSerializePass({options.arch, OutputFormat::Ptx, options.toolkit,
+                           options.lowering == Lowering::Plain}));
 }
 
 void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options) {

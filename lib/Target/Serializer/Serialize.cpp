@@ -72,7 +72,7 @@ struct SerializePass : impl::SerializePassBase<SerializePass> {
         return emitError(loc)
                << "swz compiles only for #nvvm.target, not " << attr;
       FailureOr<std::string> code =
-          serialize(module, target, format, toolkit, manifest.kernels);
+          serialize(module, target, format, toolkit, plain, manifest.kernels);
       if (failed(code))
         return failure();
       numBytes += code->size();

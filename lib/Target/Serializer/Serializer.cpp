@@ -39,11 +39,12 @@ namespace {
 class Serializer : public LLVM::ModuleToObject {
 public:
   Serializer(gpu::GPUModuleOp module, NVVM::NVVMTargetAttr target,
-             OutputFormat format, StringRef toolkit,
+             OutputFormat format, StringRef toolkit, bool isPlain,
              MutableArrayRef<KernelInfo> kernels)
       : ModuleToObject(*module, target.getTriple(), target.getChip(),
                        target.getFeatures(), target.getO()),
-        target(target), format(format), toolkit(toolkit), kernels(kernels) {}
+        target(target), format(format), toolkit(toolkit), isPlain(isPlain),
+        kernels(kernels) {}
 
 private:
   using Libraries = SmallVector<std::unique_ptr<llvm::Module>>;
@@ -62,6 +63,7 @@ private:
   NVVM::NVVMTargetAttr target;
   OutputFormat format;
   StringRef toolkit;
+  bool isPlain;
   MutableArrayRef<KernelInfo> kernels;
   /// LLVM's first error.
   std::string problem;
@@ -128,10 +130,12 @@ void Serializer::handleModulePostLink(llvm::Module &code) {
 }
 
 LogicalResult Serializer::optimizeModule(llvm::Module &code, int level) {
-  prepareIndices(code);
+  if (!isPlain)
+    prepareIndices(code);
   if (failed(ModuleToObject::optimizeModule(code, level)))
     return failure();
-  simplifyIndices(code);
+  if (!isPlain)
+    simplifyIndices(code);
   fuseCompareExchanges(code);
   splitMaskedLoads(code);
   for (KernelInfo &kernel : kernels)
@@ -183,11 +187,12 @@ FailureOr<SmallVector<char, 0>> Serializer::moduleToObject(llvm::Module &code) {
 FailureOr<std::string> serialize(gpu::GPUModuleOp module,
                                  NVVM::NVVMTargetAttr target,
                                  OutputFormat format, StringRef toolkit,
+                                 bool isPlain,
                                  MutableArrayRef<KernelInfo> kernels) {
   NVVM::SerializeGPUModuleBase::init();
   unwrapWmmaLoads(module);
   std::optional<SmallVector<char, 0>> object =
-      Serializer(module, target, format, toolkit, kernels).run();
+      Serializer(module, target, format, toolkit, isPlain, kernels).run();
   if (!object)
     return failure();
   return std::string(object->begin(), object->end());

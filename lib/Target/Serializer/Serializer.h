@@ -10,10 +10,12 @@
 namespace mlir::swz {
 
 /// Compiles `module` for `target`, and sets the static shared bytes of
-/// `kernels` to what is left after optimization. Errors are diagnostics.
+/// `kernels` to what is left after optimization. With `isPlain`, none of the
+/// rewrites in Indices.h run. Errors are diagnostics.
 FailureOr<std::string> serialize(gpu::GPUModuleOp module,
                                  NVVM::NVVMTargetAttr target,
                                  OutputFormat format, StringRef toolkit,
+                                 bool isPlain,
                                  MutableArrayRef<KernelInfo> kernels);
 
 } // namespace mlir::swz
