@@ -121,8 +121,8 @@ static SmallVector<int64_t> listBlockSizes(const PermuteGeometry &g) {
   // multiprocessor.
   if (g.method != Method::Blocks)
     return {64, 128, 256, 384, 512, 672, 1024};
-  // Threads beyond those that load a square still help to store. For aligned
-  // rows of 1-byte elements, that is not worth the registers that they take.
+  // A thread for each square, or two. For aligned rows of 1-byte elements, the
+  // second is not worth the registers that it takes.
   int64_t loaders = roundUp(g.countSquares(), kWarpLanes);
   SmallVector<int64_t> sizes{std::min(loaders, kMaxBlockThreads)};
   if (g.problem->sourceBytes > 1 || !g.out.isAligned())
@@ -233,6 +233,16 @@ Error checkSettings(const PermuteProblem &problem) {
   return obstacle.empty() ? Error::success() : fail("{0}", obstacle);
 }
 
+/// A cached input limits a thread to 32 registers. With a whole square of
+/// 4-byte elements in them, ptxas waits for the first load before it issues the
+/// last. So each thread of the `Blocks` plan `g` then gets half a square.
+/// `benchmarks/transpose.py --small` has such inputs.
+static void halveCachedSquares(PermuteGeometry &g, const Workload &work) {
+  if (!g.problem->threads && g.problem->sourceBytes == kBankBytes &&
+      work.limitsRegisters)
+    g.threads = listBlockSizes(g).back();
+}
+
 /// A guess for each tile and method, best first.
 static llvm::Expected<Plans> guessPlans(const PermuteProblem &problem) {
   std::set<Tile> tiles;
@@ -308,6 +318,8 @@ llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
         continue;
       chooseSharedLayout(plan, rival);
     }
+    if (plan.geometry.method == Method::Blocks)
+      halveCachedSquares(plan.geometry, plan.cost.work);
     finalists.push_back(std::move(plan));
     sortByCost(finalists);
     if (finalists.size() > count)
