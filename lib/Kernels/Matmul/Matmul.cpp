@@ -19,6 +19,9 @@ std::pair<Int, Int> getOutputCorner(KernelBuilder &b,
   return {top, b.name("left", at.col * options.tileN)};
 }
 
+/// The size of an element of A or B.
+static constexpr int64_t kOperandBytes = 2;
+
 /// The cycles that the busiest multiprocessor of an H100 needs for each slice
 /// of K with `mma.sync`: those of its tensor cores, plus the wavefronts of
 /// shared memory. A larger tile has fewer wavefronts for each product, but
@@ -26,12 +29,12 @@ std::pair<Int, Int> getOutputCorner(KernelBuilder &b,
 /// --tiles` times the choice that follows beside the other tiles.
 static int64_t estimateSliceCycles(const MatmulOptions &options, int64_t tileM,
                                    int64_t tileN) {
-  constexpr int64_t kProductsPerCycle = 2048, kElementBytes = 2;
+  constexpr int64_t kProductsPerCycle = 2048;
   WarpPatch patch(tileM, tileN);
   int64_t stored = tileM + tileN,
           loaded = patch.warps * (patch.rows + patch.cols);
   int64_t cycles = tileM * tileN * kMmaSide / kProductsPerCycle +
-                   (stored + loaded) * kMmaSide * kElementBytes / kBankRowBytes;
+                   (stored + loaded) * kMmaSide * kOperandBytes / kBankRowBytes;
   int64_t blocks = options.m / tileM * (options.n / tileN);
   return ceilDiv(blocks, Gpu::getH100().multiprocessors) * cycles;
 }
@@ -77,10 +80,16 @@ static void completeMmaSyncOptions(MatmulOptions &options,
       }
 
   // The stages get 96 KiB, which a block can have on every GPU from sm_80 on.
+  // Two such blocks fit on an H100's multiprocessor. If it has more to run,
+  // they get 72 KiB, so that three fit.
+  constexpr int64_t kBytesForTwo = 96 << 10, kBytesForThree = 72 << 10;
+  int64_t blocks = options.m / options.tileM * (options.n / options.tileN);
+  int64_t bytes = blocks > 2 * Gpu::getH100().multiprocessors ? kBytesForThree
+                                                              : kBytesForTwo;
+  int64_t depth = bytes / kOperandBytes / (options.tileM + options.tileN);
   // Deep stages save barriers. Three stages are enough to hide global memory's
   // latency under a large tile, and a fourth is added if it fits.
-  constexpr int64_t kElements = 48 << 10, kFewestStages = 3, kAlwaysDepth = 64;
-  int64_t depth = kElements / (options.tileM + options.tileN);
+  constexpr int64_t kFewestStages = 3, kAlwaysDepth = 64;
   int64_t deepest =
       std::max(depth / std::max(options.stages, kFewestStages), kAlwaysDepth);
   if (!options.tileK)
