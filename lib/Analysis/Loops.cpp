@@ -62,6 +62,19 @@ std::optional<int64_t> getConstantBound(const AffineForm &bound) {
   return bound.map.getSingleConstantResult();
 }
 
+std::optional<int64_t> getTripCount(Operation *loop) {
+  std::optional<LoopBounds> bounds = LoopBounds::getOfFor(loop);
+  if (!bounds)
+    return std::nullopt;
+  std::optional<int64_t> lower = getConstantBound(bounds->lower),
+                         upper = getConstantBound(bounds->upper),
+                         step = getConstantBound(bounds->step);
+  if (!lower || !upper || !step || *step < 1 || !llvm::isInt<32>(*lower) ||
+      !llvm::isInt<32>(*upper))
+    return std::nullopt;
+  return llvm::divideCeilSigned(std::max<int64_t>(*upper - *lower, 0), *step);
+}
+
 bool asksToUnroll(NamedAttribute attribute) {
   auto annotation = dyn_cast<LLVM::LoopAnnotationAttr>(attribute.getValue());
   LLVM::LoopUnrollAttr unroll = annotation ? annotation.getUnroll() : nullptr;

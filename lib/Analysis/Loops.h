@@ -27,6 +27,9 @@ struct LoopBounds {
 /// The value of `bound`, if it is one constant.
 std::optional<int64_t> getConstantBound(const AffineForm &bound);
 
+/// The iterations of `loop`, if it is a `for` with constant bounds of 32 bits.
+std::optional<int64_t> getTripCount(Operation *loop);
+
 /// Whether `attribute` of a loop tells LLVM to unroll it fully.
 bool asksToUnroll(NamedAttribute attribute);
 

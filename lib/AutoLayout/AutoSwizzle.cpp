@@ -2,8 +2,9 @@
 
 #include "Analysis/Legality.h"
 #include "AutoLayout/Apply.h"
-#include "AutoLayout/Choice.h"
+#include "AutoLayout/Interleaving.h"
 #include "AutoLayout/Remarks.h"
+#include "Conflicts/Format.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
@@ -20,6 +21,9 @@ namespace {
 struct AutoSwizzlePass : impl::AutoSwizzlePassBase<AutoSwizzlePass> {
   using Base::Base;
   void runOnOperation() override;
+
+private:
+  void choose(const ChoiceOptions &options, bool interleaves);
 };
 
 } // namespace
@@ -52,8 +56,27 @@ void AutoSwizzlePass::runOnOperation() {
   llvm::append_range(options.tracing.blockSize, blockSize);
   llvm::append_range(options.buffers, onlyBuffers);
   options.findsDenied = remarks;
+  choose(options, /*interleaves=*/true);
+}
+
+void AutoSwizzlePass::choose(const ChoiceOptions &options, bool interleaves) {
   TracedModule traced(getOperation(), options.tracing);
   ModuleChoice chosen(getOperation(), traced, options);
+  std::vector<Interleaving> interleavings;
+  if (interleaves)
+    interleavings =
+        chooseInterleavings(getOperation(), traced, chosen, options);
+  if (!interleavings.empty()) {
+    for (auto [each, array] :
+         llvm::zip(interleavings, interleave(interleavings, {})))
+      if (remarks)
+        emitRemark(array.getLoc())
+            << "interleaved " << each.describeBuffers() << " as "
+            << array.getType() << ": " << formatCount(each.before)
+            << " wavefronts before, " << formatCount(each.after) << " after";
+    return choose(options, /*interleaves=*/false);
+  }
+
   SmallVector<const Layout *> layouts;
   for (const LayoutChoice &choice : chosen.getChoices()) {
     const Layout *best = layouts.emplace_back(

@@ -13,6 +13,7 @@ swz_add_library(AutoLayout
   Candidates.cpp
   Choice.cpp
   Coverage.cpp
+  Interleaving.cpp
   Inventory.cpp
   KernelWork.cpp
   LiveWords.cpp
@@ -20,6 +21,7 @@ swz_add_library(AutoLayout
   NamedLayouts.cpp
   Options.cpp
   PoolViews.cpp
+  Records.cpp
   Remarks.cpp
   Report.cpp
   ReportConflicts.cpp

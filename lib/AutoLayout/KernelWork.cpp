@@ -17,20 +17,6 @@
 
 namespace mlir::swz {
 
-/// The iterations of `loop`, if its bounds are constant.
-static std::optional<int64_t> getTripCount(Operation *loop) {
-  std::optional<LoopBounds> bounds = LoopBounds::getOfFor(loop);
-  if (!bounds)
-    return std::nullopt;
-  std::optional<int64_t> lower = getConstantBound(bounds->lower),
-                         upper = getConstantBound(bounds->upper),
-                         step = getConstantBound(bounds->step);
-  if (!lower || !upper || !step || *step < 1 || !llvm::isInt<32>(*lower) ||
-      !llvm::isInt<32>(*upper))
-    return std::nullopt;
-  return llvm::divideCeilSigned(std::max<int64_t>(*upper - *lower, 0), *step);
-}
-
 bool isFullyUnrolled(Operation *loop) {
   // LLVM's limit for the size of a fully unrolled loop at -O3.
   constexpr int64_t kMaxUnrolledOps = 300;

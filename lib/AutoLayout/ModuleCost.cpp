@@ -52,6 +52,11 @@ static double countResidentWarps(const Gpu &gpu, const KernelCost &kernel,
                     warps, blocks * warps);
 }
 
+double ModuleCost::getTime(size_t kernel) const {
+  const KernelCost &own = kernels[kernel];
+  return estimateTime(own.work, countResidentWarps(*gpu, own, own.work, 0));
+}
+
 double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
                            const LayoutOption &to) const {
   Work change = to.work - from.work;
@@ -60,8 +65,7 @@ double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
   for (auto [index, share] : choice.kernels) {
     const KernelCost &kernel = kernels[index];
     Work changed = addCautiously(kernel.work, change * share);
-    before += estimateTime(kernel.work,
-                           countResidentWarps(*gpu, kernel, kernel.work, 0));
+    before += getTime(index);
     after +=
         estimateTime(changed, countResidentWarps(*gpu, kernel, changed,
                                                  getGrowth(choice, from, to)));
@@ -109,7 +113,8 @@ static bool isNeedlesslyReordered(const LayoutOption &option,
 
 /// The best option of `choice` for which `isAllowed` holds, or `from` if none
 /// beats that. Among those that the model cannot tell from the fastest, the
-/// counts that are certain decide: fewer wavefronts, and then a simpler form.
+/// counts that are certain decide: fewer wavefronts. A simpler form wins a near
+/// tie.
 static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
                         size_t from,
                         function_ref<bool(const LayoutOption &)> isAllowed) {
@@ -133,10 +138,11 @@ static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
   });
   auto getRank = [&](Pick pick) {
     const LayoutOption &option = choice.options[pick.option];
+    int oddities = isReordered(option) + option.layout.getXorMap().has_value();
+    constexpr double kOddityCost = kModelError / 5;
     return std::tuple(
         -std::round(getSaving(choice, choice.options[from], option)),
-        isReordered(option), option.layout.getXorMap().has_value(), pick.time,
-        option.extraBytes);
+        pick.time + kOddityCost * oddities, option.extraBytes);
   };
   return winners.empty() ? Pick{from}
                          : *llvm::min_element(winners, [&](Pick a, Pick b) {

@@ -28,6 +28,9 @@ public:
   /// The kernels with every buffer as it is.
   ArrayRef<KernelCost> getKernels() const { return kernels; }
 
+  /// The estimated time of a block of the kernel with this index.
+  double getTime(size_t kernel) const;
+
   /// Changes the layout of `choice` in every kernel.
   void change(const LayoutChoice &choice, const LayoutOption &from,
               const LayoutOption &to);

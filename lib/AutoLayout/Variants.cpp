@@ -4,7 +4,7 @@
 
 #include "Analysis/Legality.h"
 #include "AutoLayout/Apply.h"
-#include "AutoLayout/Choice.h"
+#include "AutoLayout/Interleaving.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 
@@ -76,6 +76,48 @@ static LayoutVariant makeVariant(ModuleOp module, ModuleChoice &chosen,
   return variant;
 }
 
+static std::vector<LayoutVariant> listVariants(ModuleOp module,
+                                               const ChoiceOptions &choosing,
+                                               size_t count,
+                                               bool isInterleaved) {
+  TracedModule traced(module.getOperation(), choosing.tracing);
+  ModuleChoice chosen(module, traced, choosing);
+
+  ArrayRef<LayoutChoice> choices = chosen.getChoices();
+  Picks best = llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::best));
+  SmallVector<Picks> list = {
+      Picks(choices.size()), best,
+      llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::unpadded))};
+  if (isInterleaved)
+    list.erase(list.begin());
+  list.append(listNeighbours(chosen, best, choosing.maxPaddingBytes));
+
+  std::vector<LayoutVariant> variants;
+  for (auto [index, picks] : llvm::enumerate(list))
+    if (variants.size() < count &&
+        !llvm::is_contained(ArrayRef(list).take_front(index), picks))
+      variants.push_back(makeVariant(module, chosen, picks));
+
+  std::vector<Interleaving> interleavings;
+  if (!isInterleaved && count > 1)
+    interleavings = chooseInterleavings(module, traced, chosen, choosing);
+  if (interleavings.empty())
+    return variants;
+  // Half of the variants have the buffers interleaved, and the pass's is
+  // second.
+  IRMapping mapping;
+  OwningOpRef<ModuleOp> copy = cast<ModuleOp>(module->clone(mapping));
+  interleave(interleavings, mapping);
+  std::vector<LayoutVariant> more =
+      listVariants(*copy, choosing, count / 2, /*isInterleaved=*/true);
+  for (LayoutVariant &variant : more)
+    variant.layouts.insert(variant.layouts.begin(), "interleaved");
+  variants.resize(std::min(variants.size(), count - more.size()));
+  variants.insert(variants.begin() + 1, std::make_move_iterator(more.begin()),
+                  std::make_move_iterator(more.end()));
+  return variants;
+}
+
 FailureOr<std::vector<LayoutVariant>>
 listLayoutVariants(ModuleOp module, const VariantOptions &options) {
   loadCreatedDialects(module.getContext());
@@ -86,22 +128,8 @@ listLayoutVariants(ModuleOp module, const VariantOptions &options) {
   choosing.tracing.arch = options.arch;
   llvm::append_range(choosing.tracing.blockSize, options.blockSize);
   choosing.isExhaustive = true;
-  TracedModule traced(module.getOperation(), choosing.tracing);
-  ModuleChoice chosen(module, traced, choosing);
-
-  ArrayRef<LayoutChoice> choices = chosen.getChoices();
-  Picks best = llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::best));
-  SmallVector<Picks> list = {
-      Picks(choices.size()), best,
-      llvm::map_to_vector(choices, std::mem_fn(&LayoutChoice::unpadded))};
-  list.append(listNeighbours(chosen, best, options.maxPaddingBytes));
-
-  std::vector<LayoutVariant> variants;
-  for (auto [index, picks] : llvm::enumerate(list))
-    if (variants.size() < std::max(options.count, 1U) &&
-        !llvm::is_contained(ArrayRef(list).take_front(index), picks))
-      variants.push_back(makeVariant(module, chosen, picks));
-  return variants;
+  return listVariants(module, choosing, std::max(options.count, 1U),
+                      /*isInterleaved=*/false);
 }
 
 } // namespace mlir::swz

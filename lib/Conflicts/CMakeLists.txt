@@ -18,6 +18,7 @@ swz_add_library(Tracing
   Interpreter/Interpreter.cpp
   Interpreter/Loops.cpp
   Interpreter/Neighbours.cpp
+  Interpreter/PrivateArrays.cpp
   Interpreter/Recorder.cpp
   Interpreter/Sampling.cpp
   Interpreter/Sites.cpp

@@ -179,6 +179,7 @@ LayoutSearch::addSwizzles(const StoredProblem &stored,
     if (!result.layout.getExtraElements())
       fewest = std::min(fewest, result.wavefronts);
   }
+  llvm::for_each(findPanels(stored, counter), add);
   auto simple = best.empty() ? std::nullopt : std::optional(best.front());
   if (fewest <= counter.getIdeal() || !stored.isPlain())
     return simple;

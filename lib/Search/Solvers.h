@@ -17,6 +17,11 @@ findSwizzles(const SearchProblem &problem, const QuickCounter &counter,
              size_t count, bool hasXorMaps,
              llvm::function_ref<bool(const Layout &)> isWanted);
 
+/// The divisions into panels with no XOR that save wavefronts. They interleave
+/// the rows: `[r][c]` is stored as `[c / w][r][c % w]`.
+std::vector<Layout> findPanels(const SearchProblem &problem,
+                               const QuickCounter &counter);
+
 /// Improves `start` greedily: toggles one bank bit of one basis at a time,
 /// while that saves wavefronts and `work` lasts. This finds maps with few
 /// shifts that the solver cannot reach in a large problem.

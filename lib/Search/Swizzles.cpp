@@ -13,8 +13,9 @@ static int64_t getBankSpan(const SearchProblem &problem) {
   return problem.model.banks * kBankBytes / problem.elementBytes;
 }
 
-/// Visits each `#swz.shared`, each CuTe swizzle and each division into panels
-/// that fits the shape and can change a bank, while `visit` returns true.
+/// Visits each `#swz.shared`, each CuTe swizzle and each `#swz.shared` in
+/// panels that fits the shape and can change a bank, while `visit` returns
+/// true.
 static void forEachSwizzle(const SearchProblem &problem, bool hasXorMaps,
                            llvm::function_ref<bool(const Layout &)> visit) {
   llvm::ArrayRef<int64_t> shape = problem.shape;
@@ -51,13 +52,7 @@ static void forEachSwizzle(const SearchProblem &problem, bool hasXorMaps,
            ++shift)
         consider(llvm::cantFail(XorMap::get(CuteSwizzle{bits, base, shift})));
 
-  if (shape.size() < 2)
-    return;
-  // Panels interleave the rows: `[r][c]` is stored as `[c / w][r][c % w]`.
-  for (int64_t width = span; width > 1; width /= 2)
-    if (width < shape.back())
-      consider(SharedParams{width, 1, 1, order, /*hasLeadingOffset=*/true});
-  if (goesOn)
+  if (shape.size() >= 2 && goesOn)
     forEachShared(/*hasPanels=*/true);
 }
 
@@ -86,6 +81,26 @@ findSwizzles(const SearchProblem &problem, const QuickCounter &counter,
     return limit > counter.getIdeal();
   });
   return best;
+}
+
+std::vector<Layout> findPanels(const SearchProblem &problem,
+                               const QuickCounter &counter) {
+  std::vector<Layout> found;
+  llvm::ArrayRef<int64_t> shape = problem.shape;
+  double limit = counter.count(Layout::getIdentity(shape));
+  for (int64_t width = getBankSpan(problem);
+       shape.size() >= 2 && width >= std::max<int64_t>(problem.minChunk, 2);
+       width /= 2) {
+    std::optional<Layout> layout = llvm::expectedToOptional(Layout::get(
+        shape, SharedParams{width, 1, 1, getRowMajorOrder(shape.size()),
+                            /*hasLeadingOffset=*/true}));
+    if (double own = layout ? counter.count(*layout, limit) : limit;
+        own < limit) {
+      found.push_back(*layout);
+      limit = own;
+    }
+  }
+  return found;
 }
 
 SearchResult improveXorMap(const SearchProblem &problem,

@@ -7,6 +7,7 @@ swz_add_library(Core
   Addresses/Splitter.cpp
   AlignAccesses.cpp
   Aligner.cpp
+  Attributions.cpp
   Copies/Convert.cpp
   Copies/ConvertBarriers.cpp
   Copies/Copies.cpp

@@ -163,6 +163,8 @@ void Interpreter::runCall(CallOpInterface call, FunctionOpInterface callee,
 }
 
 void Interpreter::runOp(Operation *op, uint32_t mask) {
+  if (privateArrays.run(op, values, mask))
+    return;
   FunctionOpInterface callee = sites.getCallee(op);
   if (!callee &&
       (!op->getNumRegions() || isa<memref::GenericAtomicRMWOp>(op))) {
@@ -176,7 +178,7 @@ void Interpreter::runOp(Operation *op, uint32_t mask) {
       recorder.passBarrier();
     return values.evaluate(op, mask);
   }
-  if (sites.get(op).empty() &&
+  if (sites.get(op).empty() && !privateArrays.isFilledBy(op) &&
       llvm::none_of(op->getResultTypes(), WarpValues::isTracked))
     return;
 

@@ -34,6 +34,7 @@
 #define SWZ_LIB_CONFLICTS_INTERPRETER_INTERPRETER_H
 
 #include "Conflicts/Interpreter/BlockOrder.h"
+#include "Conflicts/Interpreter/PrivateArrays.h"
 #include "Conflicts/Interpreter/Recorder.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -135,6 +136,7 @@ private:
   SiteFinder &sites;
   WarpValues values;
   Recorder recorder;
+  PrivateArrays privateArrays{facts.launch.kernel};
   int64_t maxIterations, budget, allowed;
   /// Once the budget is down to this, the warp cuts unstructured loops short.
   int64_t floor = 0;

@@ -20,7 +20,7 @@ static constexpr int64_t kShortestWindow = 4;
 /// accesses in `loop`.
 bool Interpreter::dependsOnIteration(Operation *loop) {
   auto [entry, isNew] = varying.try_emplace(loop, true);
-  if (!isNew)
+  if (!isNew || privateArrays.isFilledBy(loop))
     return entry->second;
   SetVector<Value> reached;
   for (Value argument : loop->getRegion(0).getArguments())
@@ -131,6 +131,7 @@ void Interpreter::runLoopNest(Operation *loop, ArrayRef<Induction> inductions,
     length = 2;
   } else if (iterations > maxIterations) {
     degrade(loop, reasons::kLongLoop);
+    privateArrays.forget(loop);
     int64_t samples = std::min(maxIterations, kSampledIterations);
     windows = carries || samples < kWindows * kShortestWindow ? 1 : kWindows;
     length = samples / windows;

@@ -100,15 +100,24 @@ WarpValue WarpValues::evaluateVector(Operation *op) {
     result.trust = std::max(result.trust, value.trust);
     operands.push_back(value.parts);
   }
-  auto isStatic = [](auto positioned) {
-    return !positioned ||
-           llvm::all_of(positioned.getStaticPosition(),
-                        [](int64_t index) { return index >= 0; });
-  };
   auto extract = dyn_cast<vector::ExtractOp>(op);
   auto insert = dyn_cast<vector::InsertOp>(op);
-  if (!isStatic(extract) || !isStatic(insert))
-    return {};
+  // Each lane's first element in the whole vector that is extracted or
+  // inserted.
+  Lanes starts = splat(0);
+  if (extract || insert) {
+    ArrayRef<int64_t> whole =
+        getShape(extract ? op->getOperand(0) : op->getResult(0));
+    for (auto [index, size, stride] : llvm::zip(
+             extract ? extract.getMixedPosition() : insert.getMixedPosition(),
+             whole, computeStrides(whole))) {
+      // An index that is out of bounds gives poison, for which any element will
+      // do.
+      WarpValue own = get(index);
+      computeValue(IntegerOp::Mod, own, WarpValue::exact(size));
+      starts = multiplyAdd(own.parts[0], splat(stride), starts);
+    }
+  }
 
   ArrayRef<int64_t> shape = getShape(op->getResult(0));
   ArrayRef<int64_t> from =
@@ -120,13 +129,14 @@ WarpValue WarpValues::evaluateVector(Operation *op) {
       return operands[flat][0];
     if (isa<vector::ShapeCastOp>(op))
       return operands[0][flat];
-    if (extract)
-      return operands[0]
-                     [getFlatIndex(from, extract.getStaticPosition()) + flat];
-    if (insert) {
-      size_t inner = flat - getFlatIndex(shape, insert.getStaticPosition());
-      return inner < operands[0].size() ? operands[0][inner]
-                                        : operands[1][flat];
+    if (extract || insert) {
+      Lanes element;
+      for (auto [lane, start] : llvm::enumerate(starts)) {
+        size_t inner = extract ? start + flat : flat - start;
+        element[lane] = (inner < operands[0].size() ? operands[0][inner]
+                                                    : operands[1][flat])[lane];
+      }
+      return element;
     }
     if (isa<vector::CreateMaskOp, vector::ConstantMaskOp>(op)) {
       Lanes mask = splat(-1);

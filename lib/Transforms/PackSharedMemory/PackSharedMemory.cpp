@@ -6,6 +6,7 @@
 #include "IR/Diagnostics.h"
 #include "IR/MemRefs.h"
 #include "Transforms/Aligner.h"
+#include "Transforms/Attributions.h"
 #include "Transforms/PackSharedMemory/Arrays.h"
 #include "Transforms/PackSharedMemory/Sink.h"
 #include "swz/IR/SwzOps.h"
@@ -140,29 +141,6 @@ static Value viewAs(ImplicitLocOpBuilder &b, Value pool, int64_t offset,
   auto [strides, first] = type.getStridesAndOffset();
   return memref::ReinterpretCastOp::create(b, type, value, first,
                                            type.getShape(), strides);
-}
-
-static void eraseAttribution(RewriterBase &rewriter, BlockArgument root) {
-  Operation *kernel = getOwner(root);
-  rewriter.modifyOpInPlace(kernel, [&] {
-    if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel)) {
-      SmallVector<Attribute> attributes;
-      if (ArrayAttr all = function.getWorkgroupAttribAttrsAttr())
-        llvm::append_range(attributes, all);
-      size_t index = root.getArgNumber() - function.getNumArguments();
-      if (index < attributes.size()) {
-        attributes.erase(attributes.begin() + index);
-        function.setWorkgroupAttribAttrsAttr(rewriter.getArrayAttr(attributes));
-      }
-    }
-    // `gpu.func` and `gpu.launch` store their number of attributions under the
-    // same name.
-    StringRef name = gpu::LaunchOp::getNumWorkgroupAttributionsAttrName();
-    kernel->setAttr(name,
-                    rewriter.getI64IntegerAttr(
-                        kernel->getAttrOfType<IntegerAttr>(name).getInt() - 1));
-    root.getOwner()->eraseArgument(root.getArgNumber());
-  });
 }
 
 static Value createPool(RewriterBase &rewriter, const Plan &plan) {
