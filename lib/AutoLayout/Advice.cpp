@@ -18,14 +18,19 @@ class Adviser {
 public:
   Adviser(const ModuleChoice &chosen, const BankModel &banks);
 
-  void addSuggestions(AccessReport &access, ArrayRef<Operation *> ops,
+  /// `kernel` is the index of the kernel that is reported.
+  void addSuggestions(AccessReport &access, size_t kernel,
+                      ArrayRef<Operation *> ops,
                       ArrayRef<const TracedRequest *> requests) const;
-  void addBuffers(KernelReport &report, const TracedKernel &kernel) const;
+  void addBuffers(KernelReport &report, size_t kernel,
+                  const KernelTrace &trace) const;
 
 private:
   const LayoutOption *findSimplePadding(const LayoutChoice &choice) const;
   double recount(const LayoutChoice &choice, const LayoutOption &option,
                  const TracedRequest &request) const;
+  double countInKernel(const LayoutChoice &choice, const LayoutOption &option,
+                       size_t kernel, const KernelTrace &trace) const;
 
   const ModuleChoice &chosen;
   const BankModel &banks;
@@ -92,7 +97,25 @@ double Adviser::recount(const LayoutChoice &choice, const LayoutOption &option,
   return request.weight * wavefronts;
 }
 
-void Adviser::addSuggestions(AccessReport &access, ArrayRef<Operation *> ops,
+/// The wavefronts of `choice` under `option` in one of the kernels that use it.
+double Adviser::countInKernel(const LayoutChoice &choice,
+                              const LayoutOption &option, size_t kernel,
+                              const KernelTrace &trace) const {
+  double wavefronts = 0;
+  if (option.isTraced) {
+    for (const auto &[key, own] : option.wavefrontsByOp)
+      wavefronts += std::get<size_t>(key) == kernel ? own : 0;
+    return wavefronts;
+  }
+  for (const auto &[site, access] : trace.accesses)
+    for (const TracedRequest &request : access.requests)
+      if (byRoot.lookup(request.root) == &choice)
+        wavefronts += recount(choice, option, request);
+  return wavefronts;
+}
+
+void Adviser::addSuggestions(AccessReport &access, size_t kernel,
+                             ArrayRef<Operation *> ops,
                              ArrayRef<const TracedRequest *> requests) const {
   const LayoutChoice *choice = byRoot.lookup(requests.front()->root);
   if (!choice || choice->options.size() < 2 || !access.kind)
@@ -100,11 +123,10 @@ void Adviser::addSuggestions(AccessReport &access, ArrayRef<Operation *> ops,
   auto countOps = [&](const LayoutOption &option) {
     double wavefronts = 0;
     for (Operation *op : ops)
-      wavefronts += option.wavefrontsByOp.lookup({op, *access.kind});
+      wavefronts += option.wavefrontsByOp.lookup({kernel, op, *access.kind});
     return wavefronts;
   };
-  // The access's wavefronts under `option`, if they are fewer. A trace has the
-  // count of an op in all kernels together.
+  // The access's wavefronts under `option`, if they are fewer.
   auto count = [&](const LayoutOption &option) -> std::optional<double> {
     double total = 0;
     for (const TracedRequest *request : requests) {
@@ -142,10 +164,10 @@ void Adviser::addSuggestions(AccessReport &access, ArrayRef<Operation *> ops,
   }
 }
 
-void Adviser::addBuffers(KernelReport &report,
-                         const TracedKernel &kernel) const {
+void Adviser::addBuffers(KernelReport &report, size_t kernel,
+                         const KernelTrace &trace) const {
   llvm::MapVector<const LayoutChoice *, Count> counts;
-  for (const auto &[site, access] : kernel.trace.accesses)
+  for (const auto &[site, access] : trace.accesses)
     for (const TracedRequest &request : access.requests) {
       const LayoutChoice *choice = byRoot.lookup(request.root);
       if (!choice)
@@ -168,8 +190,10 @@ void Adviser::addBuffers(KernelReport &report,
     buffer.count.certainty = std::min(count.certainty, report.count.certainty);
     auto suggestOption = [&, choice = choice](size_t index) {
       const LayoutOption &option = choice->options[index];
-      return suggest(option, buffer.count.wavefronts * option.work.wavefronts /
-                                 choice->options.front().work.wavefronts);
+      return suggest(option, buffer.count.wavefronts *
+                                 countInKernel(*choice, option, kernel, trace) /
+                                 countInKernel(*choice, choice->options.front(),
+                                               kernel, trace));
     };
     if (choice->best)
       buffer.suggestion = suggestOption(choice->best);
@@ -188,25 +212,19 @@ std::vector<KernelReport> reportKernels(Operation *top, TracedModule &traced,
   ChoiceOptions choosing;
   choosing.tracing = options;
   choosing.findsDenied = choosing.advises = true;
-  choosing.searches =
-      advises &&
-      llvm::any_of(traced.getKernels(), [](const TracedKernel &kernel) {
-        return llvm::any_of(kernel.trace.accesses, [](const auto &entry) {
-          return entry.second.count().hasConflict();
-        });
-      });
+  choosing.searches = advises;
   ModuleChoice chosen(top, traced, choosing);
   Adviser adviser(chosen, options.model);
   Reporter reporter(traced);
   std::vector<KernelReport> reports;
-  for (const TracedKernel &kernel : traced.getKernels()) {
-    reports.push_back(
-        reporter.report(kernel, always,
-                        [&](AccessReport &access, ArrayRef<Operation *> ops,
-                            ArrayRef<const TracedRequest *> requests) {
-                          adviser.addSuggestions(access, ops, requests);
-                        }));
-    adviser.addBuffers(reports.back(), kernel);
+  for (auto [index, kernel] : llvm::enumerate(traced.getKernels())) {
+    reports.push_back(reporter.report(
+        kernel, always,
+        [&, index = index](AccessReport &access, ArrayRef<Operation *> ops,
+                           ArrayRef<const TracedRequest *> requests) {
+          adviser.addSuggestions(access, index, ops, requests);
+        }));
+    adviser.addBuffers(reports.back(), index, kernel.trace);
     for (BufferReport &buffer : reports.back().buffers)
       buffer.count.certainty =
           std::max(buffer.count.certainty, always.certainty);

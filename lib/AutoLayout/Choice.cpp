@@ -36,9 +36,10 @@ public:
                        const Layout &layout) {
     LayoutOption option =
         measureOption(choice, layout, traced, getTrace(buffer));
-    for (auto [key, wavefronts] : std::exchange(option.wavefrontsByOp, {}))
-      option.wavefrontsByOp[{originals.lookup(key.first), key.second}] +=
-          wavefronts;
+    for (auto [key, wavefronts] : std::exchange(option.wavefrontsByOp, {})) {
+      auto [kernel, op, kind] = key;
+      option.wavefrontsByOp[{kernel, originals.lookup(op), kind}] += wavefronts;
+    }
     return option;
   }
 

@@ -142,7 +142,8 @@ void CoverageRun::runUnknown(Operation *op, const Masks &masks) {
     if (region.empty())
       continue;
     if (!region.hasOneBlock()) {
-      problem = "it is used in code that is not structured";
+      problem = "it is used in code that is not structured; use scf or affine "
+                "ops there";
       return;
     }
     WrittenElements::State before = written.getState();
@@ -229,7 +230,8 @@ void CoverageRun::runCall(CallOpInterface call, const Masks &masks) {
       dyn_cast_if_present<FunctionOpInterface>(call.resolveCallable());
   if (!callee || !callee.getFunctionBody().hasOneBlock() ||
       !activeCallees.insert(callee).second) {
-    problem = "it is passed to a function that is recursive or not structured";
+    problem = "it is passed to a function that is recursive or not structured; "
+              "inline that function";
     return;
   }
   for (WarpValues &warp : warps)
@@ -276,7 +278,7 @@ void CoverageRun::runBlock(Block &block, const Masks &masks) {
     constexpr int64_t kMaxLaneOps = 1 << 25;
     if (laneOps > kMaxLaneOps || written.isExhausted())
       problem = "it takes too long to follow the accesses before all of the "
-                "view is written";
+                "view is written; fill the view sooner";
   }
 }
 
@@ -288,7 +290,7 @@ std::string CoverageRun::run() {
 std::string describeUncoveredRead(const CoverageQuery &query,
                                   const BufferAnalysis &buffers) {
   if (!query.launch.block)
-    return "the kernel does not state its block size";
+    return "the kernel does not state its block size; add known_block_size";
   // Compound ops are expanded in a copy of all code that uses the views.
   Operation *scope = query.launch.kernel;
   bool needsCallees = llvm::any_of(query.roots, [&](Value root) {

@@ -45,7 +45,8 @@ static std::string explainNoRequests(const LayoutChoice &choice,
   return choice.uncounted.empty()
              ? "no kernel reaches an access to it; if one should, state the "
                "kernel's grid and bound its arguments"
-             : "none of its accesses can be counted: " + choice.uncounted;
+             : "none of its accesses can be counted: " + choice.uncounted +
+                   "; set its layout by hand";
 }
 
 static void addBuffers(std::vector<LayoutChoice> &choices,
@@ -152,6 +153,7 @@ static void countAsItIs(LayoutChoice &choice, TracedModule &traced,
   Work arithmetic = choice.options.front().work - buffer.countCopies();
   arithmetic.wavefronts = arithmetic.requests = arithmetic.liveWords = 0;
   arithmetic.instructions -= all;
+  choice.addressInstructions = arithmetic.instructions;
   for (auto [kernel, own] : requests) {
     choice.kernels.emplace_back(kernel, own / all);
     kernels[kernel].work += arithmetic * (own / all);
@@ -169,9 +171,13 @@ Inventory takeInventory(Operation *top, TracedModule &traced,
     addArrays(inventory.choices, traces);
   inventory.kernels = countKernels(traced, buffers ? &*buffers : nullptr);
   for (LayoutChoice &choice : inventory.choices) {
-    choice.isWanted &= options.searches;
     countAsItIs(choice, traced, traces.get(choice.tracedRoots),
                 inventory.kernels);
+    // Only a conflict is worth a change that the author has to make by hand.
+    bool hasConflict =
+        !choice.options.empty() &&
+        choice.options.front().work.wavefronts > choice.options.front().ideal;
+    choice.isWanted &= options.searches && (!choice.isAdvised || hasConflict);
   }
   return inventory;
 }

@@ -40,17 +40,35 @@ static AccessKind getKind(const BufferTrace::Use &use, TracedModule &traced) {
   return traced.getModels().get(*use.operand).kind.value_or(AccessKind::Load);
 }
 
+/// Under another order, merging may unroll more loops, which folds their
+/// indices. LLVM does the same under the present layout, so that is no gain.
+/// Returns the instructions that it takes off the trace of `choice` under
+/// `layout`.
+static Work countFoldedWork(const LayoutChoice &choice, const Layout &layout,
+                            AddressCounter &addresses) {
+  Work folded;
+  if (choice.canChange() && !getStoredDimensions(layout).empty())
+    folded.instructions = folded.integerInstructions = std::max(
+        choice.addressInstructions -
+            addresses.count(choice.options.front().layout).instructions,
+        0.0);
+  return folded;
+}
+
 LayoutOption measureOption(const LayoutChoice &choice, const Layout &layout,
                            TracedModule &traced, const BufferTrace &buffer) {
+  AddressCounter addresses(traced, buffer);
   LayoutOption option{layout, layout.getChunk(),
                       layout.getExtraElements() * choice.elementBytes,
-                      AddressCounter(traced, buffer).count(layout) +
+                      addresses.count(layout) +
+                          countFoldedWork(choice, layout, addresses) +
                           buffer.countCopies()};
   option.work.liveWords = buffer.countLoadedWords();
   option.isTraced = true;
   option.isExact = buffer.reason.certainty == Certainty::Exact;
   for (const BufferTrace::Use &use : buffer.uses) {
     double &ofOp = option.wavefrontsByOp[{
+        use.kernel - traced.getKernels().data(),
         TracedModule::getOriginal(use.operand->getOwner()->getLoc()),
         getKind(use, traced)}];
     for (const TracedRequest *request : use.requests) {
@@ -84,11 +102,12 @@ void findLimits(LayoutChoice &choice, TracedModule &traced,
             .hasUnknownStart)
       choice.unaligned = getDisplayName(op);
     for (const TracedRequest *request : use.requests)
-      variance += request->isRandom ? request->weight * request->weight : 0;
+      if (request->isRandom)
+        variance += request->weight * request->weight * request->cost.ideal;
   }
-  // Under another layout, 32 random addresses take about one wavefront more or
-  // less. The luckiest of a thousand layouts gains about three times the
-  // standard deviation of the sum.
+  // Under another layout, each group of random lanes takes about one wavefront
+  // more or less. The luckiest of a thousand layouts gains about three times
+  // the standard deviation of the sum.
   constexpr double kDeviations = 4;
   choice.noise = kDeviations * std::sqrt(variance);
 }
@@ -141,7 +160,9 @@ void proposeOptions(LayoutChoice &choice, SearchSpace space,
   space.solverWork = kSolverWork / 4;
 
   AddressCounter addresses(traced, buffer);
-  Work copies = buffer.countCopies();
+  Work common = buffer.countCopies() +
+                countFoldedWork(choice, space.storage.getLayout(problem.shape),
+                                addresses);
   double loadedWords = buffer.countLoadedWords();
   int64_t widest = getWidestChunk(problem);
   auto predict = [&](const Proposal &proposal) {
@@ -149,7 +170,7 @@ void proposeOptions(LayoutChoice &choice, SearchSpace space,
     LayoutOption option{layout,
                         proposal.chunk,
                         layout.getExtraElements() * choice.elementBytes,
-                        addresses.count(layout) + copies,
+                        addresses.count(layout) + common,
                         proposal.ideal,
                         proposal.randomWavefronts};
     option.work.instructions += proposal.requests;

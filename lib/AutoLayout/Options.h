@@ -42,8 +42,10 @@ struct LayoutOption {
   /// Whether the counts come from a trace of the IR with this layout.
   bool isTraced = false;
   bool isExact = false;
-  /// If so: the wavefronts of each op of the original module.
-  llvm::MapVector<std::pair<Operation *, AccessKind>, double> wavefrontsByOp;
+  /// If it is traced: the wavefronts of each op of the original module, in the
+  /// kernel of each index.
+  llvm::MapVector<std::tuple<size_t, Operation *, AccessKind>, double>
+      wavefrontsByOp;
 };
 
 struct LayoutChoice {
@@ -76,6 +78,8 @@ struct LayoutChoice {
   SmallVector<size_t, 1> holders;
   /// The allocations that grow with it: 0 if it cannot grow.
   int64_t allocations = 0;
+  /// The instructions that compute its addresses under the layout that it has.
+  double addressInstructions = 0;
   /// The difference in `randomWavefronts` that chance can explain.
   double noise = 0;
 

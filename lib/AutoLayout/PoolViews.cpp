@@ -127,9 +127,10 @@ std::string PoolViews::checkCoverage(ArrayRef<Value> group,
     if (!own || own->pool != first->pool ||
         root.getType() != group.front().getType())
       return entry->second = "it is interchangeable with a buffer of another "
-                             "type or pool";
+                             "type or pool; give both one type and one pool";
     if (own->bytes > getAllocatedBytes(getMemRefType(root)))
-      return entry->second = "a memref.reinterpret_cast reaches past its end";
+      return entry->second = "a memref.reinterpret_cast reaches past its end; "
+                             "declare the view at its full size";
     hasOneOffset &= !own->stride && own->start == first->start;
   }
   return entry->second = describeUncoveredRead(
@@ -170,7 +171,8 @@ static Operation *addUses(const Buffer &buffer, const Timeline &timeline,
 /// `other`, and they are never in use at once.
 std::string PoolViews::checkReuse(Value root, Value other) {
   constexpr const char *kNotInKernel =
-      "only views that are made in a kernel itself can reuse bytes";
+      "only views that are made in a kernel itself can reuse bytes; make both "
+      "views there";
   Operation *kernel = buffers.getKernel(root);
   const Launch *launch =
       llvm::find_if(buffers.getLaunches(), [&](const Launch &candidate) {
@@ -189,7 +191,8 @@ std::string PoolViews::checkReuse(Value root, Value other) {
         return kNotInKernel;
       if (Operation *user =
               addUses(buffers.getBuffer(member), timeline, lifetime))
-        return llvm::formatv("it is not known when '{0}' is done with them",
+        return llvm::formatv("it is not known when '{0}' is done with them; "
+                             "give the views separate bytes",
                              user->getName());
     }
   if (!lifetimes[0].first || !lifetimes[1].first)
@@ -204,9 +207,12 @@ std::string PoolViews::checkReuse(Value root, Value other) {
   earlier.origin = earlier.first;
   later.origin = later.last;
   if (!timeline.areApart(earlier, later))
-    return "no barrier separates all uses of one from all uses of the other";
+    return "no barrier separates all uses of one from all uses of the other; "
+           "put a gpu.barrier between them (in a loop, also after the later "
+           "one), or give them separate bytes";
   if (mayExitEarly(kernel, buffers))
-    return "a thread may exit before it has written its part";
+    return "a thread may exit before it has written its part; remove the early "
+           "exit, or give the views separate bytes";
 
   Operation *loop = timeline.findLoopAround(earlier.last, later.first);
   for (ArrayRef<Value> group : llvm::drop_begin(views, loop ? 0 : 1))
@@ -225,12 +231,13 @@ std::string PoolViews::collectPeers(memref::ViewOp view,
       "other functions may view its bytes; run the pass on the module";
   Value pool = view.getSource();
   if (!llvm::is_contained(buffers.getBuffer(pool).roots, pool))
-    return "it is a view of a slice or a cast of its pool";
+    return "it is a view of a slice or a cast of its pool; view the pool "
+           "itself, at a byte offset";
   if (!view.getType().hasStaticShape())
-    return "its shape is dynamic";
+    return "its shape is dynamic; view it at its bound, and take a subview";
   std::optional<Placement> own = getPlacement(view);
   if (!own)
-    return "its pool comes from elsewhere";
+    return "its pool comes from elsewhere; allocate the pool in the kernel";
   if (!own->coincidesWith(*own))
     return llvm::formatv(
         "two of its offsets in its pool may be less than its {0} bytes apart; "
@@ -238,7 +245,7 @@ std::string PoolViews::collectPeers(memref::ViewOp view,
         own->bytes);
   if (own->stride && std::gcd(own->start, own->stride) % kMaxAccessBytes)
     return llvm::formatv("its offset in its pool is neither a constant nor a "
-                         "multiple of {0} bytes",
+                         "multiple of {0} bytes; round the offset up",
                          kMaxAccessBytes);
   if (!own->pool && !buffers.getKernel(view) && !buffers.ownsSymbols())
     return kNeedsModule;
@@ -247,7 +254,8 @@ std::string PoolViews::collectPeers(memref::ViewOp view,
     if (!root || !isa_and_present<memref::ViewOp, ViewOp>(root.getDefiningOp()))
       return isa<CallOpInterface>(user) && !buffers.ownsSymbols()
                  ? kNeedsModule
-                 : llvm::formatv("'{0}' uses the bytes of its pool directly",
+                 : llvm::formatv("'{0}' uses the bytes of its pool directly; "
+                                 "access them through a view",
                                  user->getName())
                        .str();
     std::optional<Placement> other = getPlacement(root);

@@ -3,6 +3,7 @@
 #include "AutoLayout/Remarks.h"
 
 #include "Conflicts/Format.h"
+#include "Notation/CExpression.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::swz {
@@ -33,6 +34,32 @@ static std::string describePrice(const LayoutChoice &choice,
       more.serialInstructions > 0 ? ", on a chain of dependent loads" : "");
 }
 
+/// The fastest option that saves wavefronts to speak of, or null.
+static const LayoutOption *findNearestMiss(const LayoutChoice &choice,
+                                           const ModuleCost &cost) {
+  const LayoutOption &plain = choice.options.front();
+  const LayoutOption *next = nullptr;
+  for (const LayoutOption &option : choice.options)
+    if (getSaving(choice, plain, option) >
+            kModelError * plain.work.wavefronts &&
+        (!next || cost.compare(choice, plain, option) <
+                      cost.compare(choice, plain, *next)))
+      next = &option;
+  return next;
+}
+
+/// How to get `option` although the model declines it.
+static std::string describeOverride(const LayoutChoice &choice,
+                                    const LayoutOption &option) {
+  if (!choice.canChange())
+    return "; to be sure, time the kernel with it";
+  std::string text = "; to have it all the same, set it with --layout, or time "
+                     "it with swz tune";
+  if (option.extraBytes)
+    text += llvm::formatv(" --max-padding-bytes={0}", option.extraBytes);
+  return text;
+}
+
 std::string explainNoChange(const LayoutChoice &choice,
                             const ModuleCost &cost) {
   if (choice.options.empty() || !(choice.canChange() || choice.isAdvised))
@@ -44,7 +71,8 @@ std::string explainNoChange(const LayoutChoice &choice,
                          choice.uncounted.empty() ? "" : "known ", before,
                          plain.isExact ? "" : ", estimated");
   std::string ideal = describeIdeal(choice);
-  if (!choice.needsPitch.empty())
+  const LayoutOption *next = findNearestMiss(choice, cost);
+  if (!choice.needsPitch.empty() && (choice.denied || !next))
     return llvm::formatv(
         "'{0}' cannot follow a swizzle{1}, so it keeps its {2} "
         "wavefronts {3}",
@@ -54,26 +82,21 @@ std::string explainNoChange(const LayoutChoice &choice,
     return llvm::formatv("no swizzle pays off on its {0} wavefronts {1}",
                          before, ideal);
 
-  const LayoutOption *next = nullptr;
-  for (const LayoutOption &option : choice.options)
-    if (getSaving(choice, plain, option) > 0 &&
-        (!next || cost.compare(choice, plain, option) <
-                      cost.compare(choice, plain, *next)))
-      next = &option;
   if (next)
     return llvm::formatv(
-        "{0} would reduce its {1} wavefronts to {2} {3}, which {4}; to have it "
-        "all the same, write it in the type, or time it with swz tune",
-        next->layout.str(), before, formatCount(next->work.wavefronts), ideal,
-        describePrice(choice, *next, cost));
+        "{0} would reduce its {1} wavefronts to {2} {3}, which {4}{5}",
+        choice.roots.empty() ? "element i at " + getCExpression(next->layout)
+                             : next->layout.str(),
+        before, formatCount(next->work.wavefronts), ideal,
+        describePrice(choice, *next, cost), describeOverride(choice, *next));
   if (plain.randomWavefronts > 0)
     return llvm::formatv(
         "its addresses depend on data, and on random data no layout beats its "
         "{0} wavefronts {1} by more than chance; a copy of the buffer for each "
         "lane would",
         before, ideal);
-  return llvm::formatv("no layout beats its {0} wavefronts {1}; only other "
-                       "accesses can, so change which lane takes which element",
+  return llvm::formatv("no layout that swz tried beats its {0} wavefronts {1} "
+                       "by 1%; change which lane takes which element",
                        before, ideal);
 }
 
@@ -112,6 +135,11 @@ std::string describeChoice(const LayoutChoice &choice, const ModuleCost &cost) {
         "chose {0}: {1} wavefronts before, {2} after {3}", best.layout.str(),
         formatCount(choice.options.front().work.wavefronts),
         formatCount(best.work.wavefronts), describeIdeal(choice));
+  if (const Work &plain = choice.options.front().work;
+      choice.best && best.work.wavefronts >= plain.wavefronts)
+    remark += llvm::formatv(", in {0} instructions instead of {1}",
+                            formatCount(best.work.instructions),
+                            formatCount(plain.instructions));
   if (best.extraBytes)
     remark += llvm::formatv(", for {0} more bytes", best.extraBytes);
   if (!choice.uncounted.empty())
@@ -124,7 +152,7 @@ std::string describeChoice(const LayoutChoice &choice, const ModuleCost &cost) {
         "multiple of its width; if it does, state its alignment",
         choice.unaligned);
   if (choice.isCutShort && choice.best && best.layout.getGaps().empty() &&
-      best.work.wavefronts > best.ideal)
+      best.work.wavefronts > best.ideal && best.randomWavefronts == 0)
     remark += "; the search stopped early, so a better XOR may exist";
   return remark;
 }

@@ -81,9 +81,10 @@ std::string WrittenElements::access(OpOperand &use, WarpValues &values,
       (!isExact(address) || (rows->mask && !isExact(enabled))))
     return "";
   if (!isExact(address))
-    return llvm::formatv("'{0}' reads at an unknown address before all of "
-                         "the view is certain to be written",
-                         name);
+    return llvm::formatv(
+        "'{0}' reads at an unknown address before all of "
+        "the view is certain to be written; fill all of it first",
+        name);
 
   const WarpValue &memref = values.get(use.get());
   Lanes starts = WarpValues::getStart(memref);
@@ -110,9 +111,11 @@ std::string WrittenElements::access(OpOperand &use, WarpValues &values,
               {isMatrixUse(use) ? getWarpScope(warp) : thread, start, offset});
       } else if (!isSeenBy(kBlock) && !isSeenBy(getWarpScope(warp)) &&
                  !isSeenBy(thread)) {
-        return llvm::formatv("'{0}' in thread {1} may read element {2} "
-                             "before a write of it and a barrier",
-                             name, thread, offset);
+        return llvm::formatv(
+            "'{0}' in thread {1} may read element {2} "
+            "before a write of it and a barrier; write it through the view "
+            "that reads it, or give the views separate bytes",
+            name, thread, offset);
       }
     }
   }

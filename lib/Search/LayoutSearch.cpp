@@ -5,6 +5,7 @@
 #include "Layout/Hardware.h"
 #include "Layout/Requests.h"
 #include "Layout/Seams.h"
+#include "Layout/TimeModel.h"
 #include "Search/Solvers.h"
 #include "Search/StoredProblem.h"
 #include "llvm/ADT/STLExtras.h"
@@ -57,7 +58,8 @@ private:
   LayoutCost cost;
   Proposals found;
   /// The least cost so far with no extra elements, and with gaps that
-  /// `space.extraElements` allows.
+  /// `space.extraElements` allows. The latter leaves a margin, so that gaps of
+  /// about equal cost are found however many elements are allowed.
   double leastUnpadded = space.toBeat, leastPadded = space.toBeat;
 };
 
@@ -157,8 +159,10 @@ void LayoutSearch::propose(const Layout &layout,
                        proposal);
   if (int64_t extra = layout.getExtraElements();
       !space.isExhaustive && extra <= space.extraElements) {
-    double &least = extra ? leastPadded : leastUnpadded;
-    least = std::min(least, proposal.cost);
+    if (extra)
+      leastPadded = std::min(leastPadded, proposal.cost * (1 + kModelError));
+    else
+      leastUnpadded = std::min(leastUnpadded, proposal.cost);
   }
 }
 
