@@ -26,6 +26,20 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // %half is never negative, but its product wraps: for %n = -2, the index is 0. So the low word acts as -1.
+  // CHECK-LABEL: @wrapping_product
+  // CHECK: %[[LOW:.*]] = trunc i64
+  // CHECK-NEXT: sext i32 %[[LOW]] to i64
+  gpu.func @wrapping_product(%out: memref<1024xindex>, %n: index) kernel {
+    %c1 = arith.constant 1 : index
+    %c4 = arith.constant 4 : index
+    %half = arith.shrui %n, %c1 : index
+    %product = arith.muli %half, %c4 : index
+    %index = arith.addi %product, %c4 : index
+    memref.store %half, %out[%index] : memref<1024xindex>
+    gpu.return
+  }
+
   // CHECK-LABEL: @too_large
   // CHECK-NOT: trunc
   gpu.func @too_large(%out: memref<65536x32769xi8>, %row: index, %column: index, %x: i8) kernel {

@@ -160,18 +160,19 @@ Value *AddressRebuilder::emitGlobal(const LinearAddress &address,
                           .multiply(llvm::APInt(64, times, /*isSigned=*/true)));
     summands.emplace_back(value, times);
   }
-  // The sum is right modulo 2^64, which determines the low word of the index
-  // only if `unit` is a power of two, or if the sum does not wrap.
+  // The array bounds `index * unit` modulo 2^64. If that product can wrap, the
+  // index's sign says nothing, and its low word is determined only if `unit` is
+  // a power of two.
+  bool mayWrap = !fits(range, 63 - llvm::bit_width<uint64_t>(unit));
   auto constant = static_cast<int64_t>(address.constant);
   bool isBounded = arrayBytes && llvm::isInt<48>(constant) &&
-                   (llvm::isPowerOf2_64(unit) ||
-                    fits(range.multiply(llvm::APInt(64, unit)), 63)) &&
+                   (!mayWrap || llvm::isPowerOf2_64(unit)) &&
                    llvm::isInt<kWordBits>(static_cast<int64_t>(
                        (arrayBytes + std::abs(constant)) / unit));
   if (!fits(range) && !isBounded)
     return nullptr;
-  Value *index = emitter.resize(emitSum(summands), 64,
-                                /*isSigned=*/!range.isAllNonNegative());
+  bool isNatural = range.isAllNonNegative() && (fits(range) || !mayWrap);
+  Value *index = emitter.resize(emitSum(summands), 64, /*isSigned=*/!isNatural);
   return addConstant(emitter.advance(address.base, index, unit), constant);
 }
 
