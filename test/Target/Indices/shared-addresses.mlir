@@ -94,4 +94,29 @@ gpu.module @kernels {
     } {loop_annotation = #llvm.loop_annotation<unroll = <disable = true>>}
     gpu.return
   }
+
+  // A hash is affine over XOR too, but computing it from the seed's bits would take dozens of terms.
+  // CHECK-LABEL: @xorshift
+  // CHECK-COUNT-12: xor i32
+  // CHECK-NOT: = {{xor|select}}
+  // CHECK: ret void
+  gpu.func @xorshift(%seed: i32, %value: f32) workgroup(%table: memref<1024xf32, 3>) kernel {
+    %c5 = arith.constant 5 : i32
+    %c13 = arith.constant 13 : i32
+    %c17 = arith.constant 17 : i32
+    %c22 = arith.constant 22 : i32
+    %hash = affine.for %round = 0 to 4 iter_args(%a = %seed) -> i32 {
+      %a13 = arith.shli %a, %c13 : i32
+      %b = arith.xori %a, %a13 : i32
+      %b17 = arith.shrui %b, %c17 : i32
+      %c = arith.xori %b, %b17 : i32
+      %shifted = arith.shli %c, %c5 : i32
+      %d = arith.xori %c, %shifted : i32
+      affine.yield %d : i32
+    }
+    %top = arith.shrui %hash, %c22 : i32
+    %slot = arith.index_castui %top : i32 to index
+    %old = memref.atomic_rmw addf %value, %table[%slot] : (f32, memref<1024xf32, 3>) -> f32
+    gpu.return
+  }
 }

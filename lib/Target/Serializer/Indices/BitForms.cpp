@@ -213,6 +213,16 @@ static uint32_t getBitsInRange(const ConstantRange &range) {
   return (~range.toKnownBits().Zero).zextOrTrunc(kWordBits).getZExtValue();
 }
 
+/// Whether `form` is better computed as the program wrote it. Each round of a
+/// hash such as xorshift takes two instructions, but doubles the form's terms.
+static bool isDense(const BitForm &form) {
+  constexpr int kMaxBits = 3 * kWordBits;
+  int bits = 0;
+  for (BitImage image : form.images)
+    bits += llvm::popcount(image.mask);
+  return bits > kMaxBits;
+}
+
 BitForm BitForms::get(Value *value, int depth) {
   if (auto *constant = llvm::dyn_cast<llvm::ConstantInt>(value))
     return {{},
@@ -223,7 +233,8 @@ BitForm BitForms::get(Value *value, int depth) {
   auto *op = llvm::dyn_cast<Instruction>(value);
   uint32_t possible = getBitsInRange(ranges.get(value));
   if (std::optional<BitForm> form =
-          op && depth < kMaxDepth ? takeApart(*op, depth) : std::nullopt) {
+          op && depth < kMaxDepth ? takeApart(*op, depth) : std::nullopt;
+      form && !isDense(*form)) {
     unsigned width =
         std::min(value->getType()->getIntegerBitWidth(), kWordBits);
     return forms[value] =

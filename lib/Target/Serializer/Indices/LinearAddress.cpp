@@ -128,10 +128,14 @@ std::optional<LinearAddress> linearize(Value *pointer, unsigned bits,
                                        const llvm::DataLayout &dataLayout) {
   Linearizer linearizer{ranges, bits, {pointer, {}}};
   LinearAddress &address = linearizer.address;
+  // A pointer that an unrolled loop advances is cheapest as it is.
+  constexpr int kMaxSteps = 16;
+  int steps = 0;
   while (auto *step = llvm::dyn_cast<llvm::GEPOperator>(address.base)) {
     llvm::SmallMapVector<Value *, llvm::APInt, 4> indices;
     llvm::APInt constant(64, 0);
-    if (!step->collectOffset(dataLayout, 64, indices, constant))
+    if (++steps > kMaxSteps ||
+        !step->collectOffset(dataLayout, 64, indices, constant))
       return std::nullopt;
     address.constant += constant.getZExtValue();
     for (auto &[index, scale] : indices)
