@@ -2,6 +2,7 @@
 
 // RUN: swz-opt %s --swz-auto-swizzle=max-padding-bytes=4096 -o %t.mlir 2>&1 | FileCheck %s --check-prefix=PASS
 // RUN: swz conflicts %s | FileCheck %s
+// RUN: swz conflicts %s --kernel=wider | FileCheck %s --check-prefix=ALONE
 
 !square = memref<32x32xf32, 3>
 !rows = memref<16x32xf64, 3>
@@ -65,6 +66,7 @@ gpu.module @kernels {
   // PASS: remark: chose {{.*}}order = [0, 1]{{.*}}: 32 wavefronts before, 32 after (ideal 32), in {{[0-9]+}} instructions instead of
   // CHECK-LABEL: @wider,
   // CHECK-NEXT: rows: 32 wavefronts, ideal 32; 32 with #swz.shared<{{.*}}order = [0, 1]
+  // ALONE: rows: 32 wavefronts, ideal 32; 32 with #swz.shared
   gpu.func @wider(%out: memref<32xf64>) workgroup(%rows: !rows) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %zero = arith.constant 0.0 : f64
     %t = gpu.thread_id x
