@@ -43,6 +43,7 @@ swz_add_library(Target
   SharedBytes.cpp
   TensorMaps.cpp
   ToNVVM/AlignSharedMemory.cpp
+  ToNVVM/AllowNegativeStrides.cpp
   ToNVVM/BindClusterSizes.cpp
   ToNVVM/CarryMatrices.cpp
   ToNVVM/CheckArch.cpp

@@ -305,6 +305,22 @@ def ExpandAllReducePass
   let dependentDialects = !listconcat(CreatedDialects, ["::mlir::cf::ControlFlowDialect"]);
 }
 
+def AllowNegativeStridesPass : Pass<"swz-allow-negative-strides"> {
+  let summary = "Let the offset of a load or a store be negative";
+  let description = [{
+    Upstream marks the address of each `memref.load` and `memref.store` as `nuw`. With a
+    negative stride that address is poison, and LLVM may drop the access. This pass
+    removes the flag where a stride is negative or dynamic.
+
+    ```text
+    llvm.mul %i, %stride overflow<nsw, nuw>  =>  llvm.mul %i, %stride overflow<nsw>
+    ```
+  }];
+  let statistics = [
+    Statistic<"numAddresses", "addresses", "Addresses that lost the flag">
+  ];
+}
+
 def PinTensorMapsPass
     : Pass<"swz-pin-tensor-maps", "::mlir::gpu::GPUModuleOp"> {
   let summary = "Pass tensor maps by value, in parameter memory";

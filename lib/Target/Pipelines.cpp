@@ -77,6 +77,7 @@ static void addDevicePasses(OpPassManager &pm, const CompileOptions &options) {
   pm.addPass(createExpandAllReducePass());
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createConvertGpuOpsToNVVMOps());
+  pm.addPass(createAllowNegativeStridesPass());
   pm.addPass(createPinTensorMapsPass());
   pm.addPass(createConvertNVVMToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
@@ -143,6 +144,7 @@ void buildToLlvmPipeline(OpPassManager &pm, const CompileOptions &options) {
   pm.addPass(createConvertVectorToLLVMPass());
   pm.addPass(createGpuToLLVMConversionPass());
   pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createAllowNegativeStridesPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createCheckConvertedPass());
 }
