@@ -102,6 +102,26 @@ def test_any_element_type(launch, device, element):
     assert np.array_equal(result[..., :6], data.transpose(1, 0, 2)[..., :6])
 
 
+@pytest.mark.parametrize("threads", [1, 33])
+def test_interleaved_views_with_a_negative_stride(launch, device, threads):
+    """The even elements are filled from the input, and then mirrored into the odd ones."""
+    body = """%from = memref.subview %in[0] [64] [1] : !array to !half
+      %even = memref.subview %out[0] [64] [2] : !array to !even
+      %odd = memref.reinterpret_cast %out to offset: [127], sizes: [64], strides: [-2] : !array to !odd
+      swz.copy %from, %even : !half to !even
+      gpu.barrier
+      swz.copy %even, %odd : !even to !odd"""
+    source = f"""!array = memref<128xi16>
+      !half = memref<64xi16, strided<[1]>>
+      !even = memref<64xi16, strided<[2]>>
+      !odd = memref<64xi16, strided<[-2], offset: 127>>
+      {kernel("%in: !array, %out: !array", body, threads)}"""
+    data = np.arange(128, dtype="i2")
+    result = launch(source, device, [data])[0]
+    assert np.array_equal(result[::2], data[:64])
+    assert np.array_equal(result[::-2], data[:64])
+
+
 @pytest.mark.parametrize("mode", [32, 64, 128])
 @pytest.mark.parametrize("element", ["i8", "f16", "f32", "f64"])
 def test_columns_of_a_tma_tile(element, mode):
@@ -139,7 +159,7 @@ def test_a_view_of_a_reused_pool_gets_a_layout():
     assert before["wavefronts"] > after["wavefronts"] == after["ideal"]
 
 
-def fault(body):
+def fault(body, *flags):
     """What the CPU device says of `body`, in which %own is the thread's number as far as only a run can tell."""
     prologue = """%tile = memref.alloc() : !tile
       %loaded = memref.load %in[%t] : !array
@@ -149,8 +169,10 @@ def fault(body):
       %c40 = arith.constant 40 : index
     """
     types = "!array = memref<64xi32>\n!tile = memref<64xi32, 3>\n!part = memref<?xi32, strided<[1], offset: ?>>\n"
+    types += "!any = memref<16xi32, strided<[?], offset: ?>>\n"
+    source = types + kernel("%in: !array, %out: !array", prologue + body, 64)
     with pytest.raises(ToolError) as error:
-        run(types + kernel("%in: !array, %out: !array", prologue + body, 64), "cpu", [np.arange(64, dtype="i4")])
+        run(source, "cpu", [np.arange(64, dtype="i4")], 1, *flags)
     assert re.search(r"<stdin>:\d+:\d+: error", str(error.value))
     return str(error.value)
 
@@ -183,5 +205,23 @@ def test_a_missing_barrier():
     assert "with no barrier since a swz.copy wrote it" in fault(FILL + DRAIN)
 
 
-def test_a_missing_wait():
-    assert "has waited for its copy" in fault(FILL.replace("copy", "copy async") + "gpu.barrier\n" + DRAIN)
+# With a fill value that is not zero, no plan has cp.async.
+PLAIN_ASYNC = "swz.copy async %in, %tile fill %one : !array to !tile\n"
+
+
+@pytest.mark.parametrize("arch", ["sm_75", "sm_90"])
+@pytest.mark.parametrize("wait", ["", "swz.commit_copies\nswz.wait_copies pending 1\n", "swz.wait_copies pending 0\n"])
+@pytest.mark.parametrize("start", [FILL.replace("copy", "copy async"), PLAIN_ASYNC], ids=["cp.async", "stores"])
+def test_a_missing_wait(start, wait, arch):
+    body = "%one = arith.constant 1 : i32\n" + start + wait + "gpu.barrier\n" + DRAIN
+    assert "has waited for its copy" in fault(body, f"--arch={arch}")
+
+
+@pytest.mark.parametrize(("start", "step"), [(15, 1), (30, -1), (32, 0)])
+def test_an_overlap_in_global_memory(start, step):
+    body = f"""%start = arith.constant {start} : index
+      %step = arith.constant {step} : index
+      %from = memref.subview %out[0] [16] [1] : !array to memref<16xi32, strided<[1]>>
+      %to = memref.reinterpret_cast %out to offset: [%start], sizes: [16], strides: [%step] : !array to !any
+      swz.copy %from, %to : memref<16xi32, strided<[1]>> to !any"""
+    assert "whose target overlaps" in fault(body)

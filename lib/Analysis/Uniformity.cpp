@@ -5,8 +5,10 @@
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Dominance.h"
 #include "swz/IR/SwzDialect.h"
 
 namespace mlir::swz {
@@ -27,6 +29,30 @@ static Uniformity addControl(Operation *op, SetVector<Value> &inputs) {
     return Uniformity::Unknown;
   }
   return Uniformity::Uniform;
+}
+
+/// The conditions of the `cf` branches that decide whether `block` runs, and
+/// how often.
+static SmallVector<Value> findBranchConditions(Block *block) {
+  PostDominanceInfo dominance;
+  SetVector<Block *> deciding;
+  deciding.insert(block);
+  SmallVector<Value> conditions;
+  for (size_t next = 0; next < deciding.size(); ++next) {
+    Block *decided = deciding[next];
+    auto leadsThere = [&](Block *successor) {
+      return dominance.postDominates(decided, successor);
+    };
+    for (Block &other : *block->getParent()) {
+      if (llvm::none_of(other.getSuccessors(), leadsThere) ||
+          llvm::all_of(other.getSuccessors(), leadsThere))
+        continue;
+      deciding.insert(&other);
+      if (isa<cf::CondBranchOp, cf::SwitchOp>(other.back()))
+        conditions.push_back(other.back().getOperand(0));
+    }
+  }
+  return conditions;
 }
 
 /// Whether the results of `op` depend on its operands alone.
@@ -115,7 +141,8 @@ Uniformity UniformityAnalysis::getReach(Operation *op) {
   for (size_t next = 0; next < reached.size(); ++next) {
     Operation *inner = reached[next], *parent = inner->getParentOp();
     if (!inner->getBlock()->isEntryBlock())
-      result = std::max(result, Uniformity::Unknown);
+      result = std::max({result, Uniformity::Unknown,
+                         get(findBranchConditions(inner->getBlock()), inner)});
     if (parent != getLaunchScope(parent)) {
       result = std::max(result, getControl(parent));
       reached.insert(parent);

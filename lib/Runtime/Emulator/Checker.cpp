@@ -133,11 +133,18 @@ bool Checker::check(const AccessSite &site, Thread &thread, const char *base,
     log.add(site, thread.number, thread.progress, first, offset, bytes);
   if (!options.checksRaces)
     return true;
-  if (site.kind == AccessKind::Store || site.kind == AccessKind::StMatrix)
+  bool isStore =
+      site.kind == AccessKind::Store || site.kind == AccessKind::StMatrix;
+  bool isDelayed = isStore && thread.isInAsyncCopy;
+  if (isDelayed)
+    thread.copies.back().push_back(
+        {&array->bytes[offset], nullptr, static_cast<size_t>(bytes), 0});
+  if (isStore && !isDelayed)
     stores.push_back(
         {&site, &thread, array, offset, {address, address + bytes}});
-  else if (auto race = races.access(*array->history, site, thread.number,
-                                    thread.blockCopy, offset, bytes))
+  else if (auto race = races.access(
+               *array->history, site, thread.number, thread.blockCopy, offset,
+               bytes, isDelayed || site.kind == AccessKind::AsyncCopy))
     reportRace(site, thread, *array, *race);
   return !error;
 }
@@ -147,10 +154,11 @@ void Checker::finishStores() {
     auto changes = [&](int64_t byte) {
       return store.array->bytes[byte] != store.before[byte - store.offset];
     };
-    if (auto race = races.access(
-            *store.array->history, *store.site, store.thread->number,
-            store.thread->blockCopy, store.offset,
-            static_cast<int64_t>(store.before.size()), changes);
+    if (auto race = races.access(*store.array->history, *store.site,
+                                 store.thread->number, store.thread->blockCopy,
+                                 store.offset,
+                                 static_cast<int64_t>(store.before.size()),
+                                 /*isInFlight=*/false, changes);
         race && !error)
       reportRace(*store.site, *store.thread, *store.array, *race);
   }

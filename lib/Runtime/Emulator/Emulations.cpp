@@ -138,32 +138,78 @@ static Emulation emulateAsyncCopy(NVVM::CpAsyncOp op, unsigned loopDepth) {
   };
 }
 
-/// Emulates a wait that leaves `pending` groups of `cp.async` in flight. Copies
-/// are made only here, which is as late as the hardware may make them.
-static Emulation emulateAsyncWait(size_t pending) {
-  return [pending](Machine &machine, Slots) {
-    auto &groups = machine.getThread().copies;
-    for (; groups.size() > pending + 1; groups.pop_front())
-      for (const AsyncCopy &copy : groups.front()) {
-        std::memset(copy.target, 0, copy.bytes);
-        std::copy_n(copy.source, copy.sourceBytes, copy.target);
-        machine.getChecker().land(machine.getThread(), copy);
-      }
-  };
+static void commitCopies(Machine &machine, Slots) {
+  machine.getThread().copies.emplace_back();
 }
 
-/// The only inline PTX that can be run is the marks around a `swz.copy`.
-static Emulation emulateMark(LLVM::InlineAsmOp mark, unsigned loopDepth) {
-  if (mark.getAsmString() == kCopyEndMark)
-    return [](Machine &machine, Slots) { machine.getThread().blockCopy = 0; };
-  size_t count = mark->getNumOperands();
-  if (mark.getAsmString() != kCopyStartMark || !count)
-    return {};
-  return [=](Machine &machine, Slots slots) {
-    machine.startBlockCopy({slots, count}, loopDepth);
-    if (!*slots)
-      machine.fault("runs a swz.copy between views whose extents do not fit");
+/// Leaves `pending` groups of `cp.async` in flight. Copies are made only here,
+/// which is as late as the hardware may make them.
+static void waitForCopies(Machine &machine, size_t pending) {
+  auto &groups = machine.getThread().copies;
+  for (; groups.size() > pending + 1; groups.pop_front())
+    for (const AsyncCopy &copy : groups.front()) {
+      if (copy.source) {
+        std::memset(copy.target, 0, copy.bytes);
+        std::copy_n(copy.source, copy.sourceBytes, copy.target);
+      }
+      machine.getChecker().land(machine.getThread(), copy);
+    }
+}
+
+/// The address of each element of `view`, as `kCopyViewsMark` describes it.
+static std::vector<uint64_t> listAddresses(ArrayRef<uint64_t> view) {
+  std::vector<uint64_t> addresses{view.consume_front()};
+  size_t rank = view.size() / 2;
+  for (auto [extent, stride] : llvm::zip(view, view.drop_front(rank)))
+    for (uint64_t start : std::exchange(addresses, {}))
+      for (int64_t index = 0; index < static_cast<int64_t>(extent); ++index)
+        addresses.push_back(start + index * stride);
+  return addresses;
+}
+
+/// Whether an element of the target shares a byte with another of either side.
+static bool haveOverlap(ArrayRef<uint64_t> views) {
+  uint64_t bytes = views.consume_front();
+  std::vector<uint64_t> written =
+      listAddresses(views.take_back(views.size() / 2));
+  llvm::sort(written);
+  auto areClose = [&](uint64_t low, uint64_t high) {
+    return high - low < bytes;
   };
+  return llvm::adjacent_find(written, areClose) != written.end() ||
+         llvm::any_of(listAddresses(views.take_front(views.size() / 2)),
+                      [&](uint64_t read) {
+                        auto next = llvm::upper_bound(written, read - bytes);
+                        return next != written.end() && *next < read + bytes;
+                      });
+}
+
+/// The only inline PTX that can be run is the marks of `swz.copy`.
+static Emulation emulateMark(LLVM::InlineAsmOp mark, unsigned loopDepth) {
+  StringRef text = mark.getAsmString();
+  size_t count = mark->getNumOperands();
+  if (text == kCopyStartMark && count >= 2)
+    return [=](Machine &machine, Slots slots) {
+      machine.startBlockCopy({slots, count}, loopDepth);
+      machine.getThread().isInAsyncCopy = slots[1];
+      if (!slots[0])
+        machine.fault("runs a swz.copy between views whose extents do not fit");
+    };
+  if (text == kCopyViewsMark && count % 4 == 3)
+    return [=](Machine &machine, Slots slots) {
+      if (!machine.getThread().number && haveOverlap({slots, count}))
+        machine.fault(
+            "runs a swz.copy whose target overlaps its source or itself");
+    };
+  if (text == kCopyEndMark)
+    return [](Machine &machine, Slots) {
+      machine.getThread().blockCopy = 0;
+      machine.getThread().isInAsyncCopy = false;
+    };
+  if (text == kWaitMark && count == 1)
+    return
+        [](Machine &machine, Slots slots) { waitForCopies(machine, *slots); };
+  return text == kCommitMark ? commitCopies : Emulation();
 }
 
 Emulation getEmulation(Operation *op, unsigned loopDepth) {
@@ -219,13 +265,12 @@ Emulation getEmulation(Operation *op, unsigned loopDepth) {
       .Case<MmaOp, WMMAMmaOp, ConvertF32x2ToF8x2Op, ConvertF8x2ToF16x2Op>(
           [](auto arithmetic) { return emulate(arithmetic); })
       .Case([&](CpAsyncOp copy) { return emulateAsyncCopy(copy, loopDepth); })
-      .Case([](CpAsyncCommitGroupOp) {
-        return [](Machine &machine, Slots) {
-          machine.getThread().copies.emplace_back();
+      .Case([](CpAsyncCommitGroupOp) { return commitCopies; })
+      .Case([](CpAsyncWaitGroupOp wait) {
+        return [pending = wait.getN()](Machine &machine, Slots) {
+          waitForCopies(machine, pending);
         };
       })
-      .Case(
-          [](CpAsyncWaitGroupOp wait) { return emulateAsyncWait(wait.getN()); })
       .Default(Emulation());
 }
 

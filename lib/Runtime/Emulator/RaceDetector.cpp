@@ -145,8 +145,8 @@ const Event *RaceDetector::write(History::Word &word, const Event &event,
 std::optional<RaceDetector::Race>
 RaceDetector::access(History &history, const AccessSite &site, uint16_t thread,
                      uint32_t copy, int64_t offset, int64_t bytes,
-                     function_ref<bool(int64_t)> changes) {
-  uint64_t time = site.kind == AccessKind::AsyncCopy ? kInFlight : now;
+                     bool isInFlight, function_ref<bool(int64_t)> changes) {
+  uint64_t time = isInFlight ? kInFlight : now;
   for (int64_t byte = offset; byte < offset + bytes;) {
     int64_t index = byte / kBankBytes;
     Event event{&site, time, thread, 0, copy};
@@ -176,8 +176,9 @@ RaceDetector::access(History &history, const AccessSite &site, uint16_t thread,
 
 void RaceDetector::land(History &history, uint16_t thread, int64_t offset,
                         int64_t bytes) {
-  for (int64_t byte = offset; byte < offset + bytes; byte += kBankBytes) {
-    History::Word &word = history.words[byte / kBankBytes];
+  for (int64_t index = offset / kBankBytes; index * kBankBytes < offset + bytes;
+       ++index) {
+    History::Word &word = history.words[index];
     for (Event &event : llvm::concat<Event>(word.writes, word.exclusive))
       if (event.thread == thread && event.time == kInFlight)
         event.time = now;

@@ -11,8 +11,9 @@
 //     thread 3: .            .           .            load a[0]     a race
 //
 // A `cp.async` is in flight, and races even with its own thread, until that
-// thread has waited for it. The accesses of a `swz.copy` race with those around
-// it in their own thread too, since another plan would give them to another.
+// thread has waited for it. So is any store of a `swz.copy async`. The accesses
+// of a `swz.copy` race with those around it in their own thread too, since
+// another plan would give them to another.
 //
 // One pattern is allowed, since MLIR's undistributed fills and copies are made
 // of it: several threads make a common store, of the same value to one byte,
@@ -95,7 +96,7 @@ public:
   /// says whether it gave the byte at an offset a new value.
   std::optional<Race> access(History &history, const AccessSite &site,
                              uint16_t thread, uint32_t copy, int64_t offset,
-                             int64_t bytes,
+                             int64_t bytes, bool isInFlight,
                              function_ref<bool(int64_t)> changes = {});
 
   /// Ends the asynchronous copy that `thread` began to these bytes.

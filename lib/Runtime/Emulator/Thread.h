@@ -35,6 +35,8 @@ struct Collective {
 
 struct AsyncCopy {
   char *target;
+  /// Null for an ordinary store in a `swz.copy async`. That is made at once,
+  /// but counts as in flight, since another plan would use `cp.async`.
   const char *source;
   size_t bytes, sourceBytes;
 };
@@ -67,6 +69,7 @@ struct Thread {
   /// How many `swz.copy` ops it has started. `blockCopy` is that number inside
   /// one, and 0 outside.
   uint32_t blockCopies = 0, blockCopy = 0;
+  bool isInAsyncCopy = false;
 };
 
 } // namespace mlir::swz

@@ -54,8 +54,10 @@ findContexts(const BufferAnalysis &buffers) {
     scopes.insert(launch.kernel);
     for (Operation *scope : scopes)
       scope->walk([&](Operation *op) {
-        if (auto copy = dyn_cast<CopyOp>(op))
+        if (auto copy = dyn_cast<CopyOp>(op)) {
           copies.push_back(copy);
+          hasGroups |= copy.getAsync();
+        }
         hasGroups |= isa<CommitCopiesOp, WaitCopiesOp, NVVM::CpAsyncWaitGroupOp,
                          nvgpu::DeviceAsyncWaitOp>(op);
       });
@@ -139,7 +141,7 @@ static void addWait(IntBuilder &b, Operation *copy, bool sinks) {
   while (sinks && !next->hasTrait<OpTrait::IsTerminator>() &&
          !next->walk(stopAtFence).wasInterrupted())
     next = next->getNextNode();
-  if (isa<WaitCopiesOp>(next))
+  if (auto wait = dyn_cast<WaitCopiesOp>(next); wait && !wait.getPending())
     return;
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPoint(next);
@@ -158,7 +160,7 @@ static ExpandedCopy expandPlannedCopy(IntRewriter &b,
       }))
     addWait(b, op, /*sinks=*/!options.addsMarks);
   if (options.addsMarks)
-    markCopyStart(b, op);
+    markCopyStart(b, copy);
   CopyValues values = buildValues(b, planned);
   for (const CopyVersion &version : planned.versions) {
     std::string condition;
@@ -187,9 +189,7 @@ static ExpandedCopy expandPlannedCopy(IntRewriter &b,
 
 /// Replaces a commit or a wait by upstream's ops. Those need a token, but a
 /// group includes all earlier copies whatever its operands.
-static void expandGroupOp(RewriterBase &rewriter, Operation *op) {
-  IntRewriter b(rewriter);
-  b.moveTo(op);
+static void expandGroupOp(IntBuilder &b, Operation *op) {
   auto wait = dyn_cast<WaitCopiesOp>(op);
   Type type = nvgpu::DeviceAsyncTokenType::get(b.getContext());
   Value token = ub::PoisonOp::create(b, type);
@@ -291,8 +291,12 @@ expandCopies(RewriterBase &rewriter, Operation *top,
   top->walk([&](Operation *op) {
     if (!isa<CommitCopiesOp, WaitCopiesOp>(op))
       return;
+    IntRewriter b(rewriter);
+    b.moveTo(op);
     if (options.archVersion >= kAsyncArch)
-      expandGroupOp(rewriter, op);
+      expandGroupOp(b, op);
+    else if (options.addsMarks)
+      markGroupOp(b, op);
     rewriter.eraseOp(op);
   });
   return results;

@@ -244,6 +244,12 @@ llvm::Expected<CopyOperands> CopyAnalysis::describe(CopyOp op,
     problem.extents = {0};
     return copy;
   }
+  for (auto [dim, stride] :
+       llvm::enumerate(op.getTarget().getType().getStridesAndOffset().first))
+    if (!stride && getStaticSize(to[dim]) > 1)
+      return fail("the target has the stride 0 in dimension {0}, so threads "
+                  "would race to write each element",
+                  dim);
   copy.groups = groupDimensions(copy);
   for (const Coordinates &group : copy.groups) {
     problem.extents.push_back(1);

@@ -64,6 +64,40 @@ func.func @own_array(%b: memref<64xf32, 3>) attributes {gpu.known_block_size = a
 
 // -----
 
+// The first copy follows a branch that all threads have left again.
+func.func @early_return(%a: memref<64xf32>, %b: memref<64xf32, 3>, %wanted: i1) attributes {gpu.known_block_size = array<i32: 64, 1, 1>} {
+  %t = gpu.thread_id x
+  %c32 = arith.constant 32 : index
+  %is_first = arith.cmpi ult, %t, %c32 : index
+  cf.cond_br %is_first, ^first, ^all
+^first:
+  cf.br ^all
+^all:
+  cf.cond_br %wanted, ^copy, ^done
+^copy:
+  swz.copy %a, %b : memref<64xf32> to memref<64xf32, 3>
+  cf.cond_br %is_first, ^done, ^some
+^some:
+  cf.cond_br %wanted, ^again, ^done
+^again:
+  // expected-error @+1 {{all threads of the block must reach this copy}}
+  swz.copy %a, %b : memref<64xf32> to memref<64xf32, 3>
+  return
+^done:
+  return
+}
+
+// -----
+
+!one_row = memref<8x8xf32, strided<[0, 1]>>
+func.func @repeated(%a: memref<8x8xf32, 3>, %b: !one_row) attributes {gpu.known_block_size = array<i32: 64, 1, 1>} {
+  // expected-error @+1 {{the target has the stride 0 in dimension 0}}
+  swz.copy %a, %b : memref<8x8xf32, 3> to !one_row
+  return
+}
+
+// -----
+
 func.func @unbounded(%a: memref<?xf32>, %b: memref<?xf32>) attributes {gpu.known_block_size = array<i32: 64, 1, 1>} {
   // expected-error @+1 {{found no static bound for dimension 0 of this copy}}
   swz.copy %a, %b : memref<?xf32> to memref<?xf32>
