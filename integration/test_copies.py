@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from copy_transposes import through_tma
-from differential.copies import random_copies
+from differential.copies import get_offsets, random_copies
 from small_kernels import kernel
 from swz_tools import ROOT, ToolError, compile_kernel, count_conflicts, random_bits, run, same_bits, swz
 
@@ -120,6 +120,27 @@ def test_interleaved_views_with_a_negative_stride(launch, device, threads):
     result = launch(source, device, [data])[0]
     assert np.array_equal(result[::2], data[:64])
     assert np.array_equal(result[::-2], data[:64])
+
+
+@pytest.mark.parametrize(("strides", "start"), [((1, -1), 4), ((-1, 1), 64), ((-2, 1), 128)])
+def test_no_vector_runs_backwards(launch, device, swz_opt, strides, start):
+    """A Toeplitz matrix has the strides 1 and -1. Mirrored rows of 2 touch each other, but in the wrong order."""
+    body = f"""%view = memref.reinterpret_cast %in to offset: [{start}], sizes: [64, 2], strides: {list(strides)}
+        : !array to !view
+      %tile = memref.alloc() : !tile
+      swz.copy async %view, %tile : !view to !tile
+      swz.wait_copies
+      gpu.barrier
+      swz.copy %tile, %out : !tile to !out"""
+    source = f"""!array = memref<256xi32>
+      !view = memref<64x2xi32, strided<{list(strides)}, offset: {start}>>
+      !tile = memref<64x2xi32, 3>
+      !out = memref<64x2xi32>
+      {kernel("%in: !array {llvm.align = 16}, %out: !out", body, 32)}"""
+    for rank in range(2):
+        form = swz_opt(source, f"--swz-expand-copies=rank={rank}")
+        result = launch(form, device, [np.arange(256, dtype="i4")])[0]
+        assert np.array_equal(result, get_offsets(start, [64, 2], list(strides)))
 
 
 @pytest.mark.parametrize("mode", [32, 64, 128])

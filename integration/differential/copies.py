@@ -116,6 +116,13 @@ class Writer:
             strides[dim] = span
             span = span * self.bounds[dim] + self.pick_margin()
         start, hiding = self.pick_margin(), rng.choice([0, 0, 0.5, 1])
+        for dim, bound in enumerate(self.bounds):
+            # The input may repeat its elements, and either array may be mirrored.
+            if name == "in" and rng.random() < 0.05:
+                strides[dim] = rng.choice([0, 1])
+            if rng.random() < 0.1:
+                start += strides[dim] * (bound - 1)
+                strides[dim] *= -1
         first, *steps = (self.hide(each) if rng.random() < hiding else str(each) for each in (start, *strides))
         offsets = get_offsets(start, sizes, strides)
         self.lengths.append(int(offsets.max(initial=start)) + 1)

@@ -180,6 +180,8 @@ void CopyAnalysis::describeSide(CopyOperands &copy, size_t side) {
     int64_t dim = group.empty() ? 0 : group.back();
     int64_t stride = group.empty() ? 1 : strides[dim];
     proved.isContiguous |= stride == 1 && hasVectors && !group.empty();
+    if (ShapedType::isStatic(stride) && stride < 0)
+      proved.reversed.push_back(static_cast<int64_t>(proved.strides.size()));
     proved.strides.push_back(ShapedType::isStatic(stride) ? std::abs(stride)
                                                           : 0);
     hoped.strides.push_back(proved.strides.back());
@@ -198,6 +200,7 @@ void CopyAnalysis::describeSide(CopyOperands &copy, size_t side) {
     }
   }
   hoped.isContiguous |= proved.isContiguous;
+  hoped.reversed = proved.reversed;
 
   for (auto [group, whole] : llvm::zip(copy.groups, copy.proved.extents)) {
     proved.divisors.push_back(0);

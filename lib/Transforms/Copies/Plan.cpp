@@ -14,10 +14,12 @@ namespace mlir::swz {
 Coordinates CopySide::getOrder() const {
   auto order = llvm::to_vector<4>(llvm::seq<int64_t>(strides.size()));
   // A stride of 0 repeats an element, and goes last.
-  llvm::sort(order, [&](int64_t a, int64_t b) {
-    return std::pair(static_cast<uint64_t>(strides[a] - 1), b) <
-           std::pair(static_cast<uint64_t>(strides[b] - 1), a);
-  });
+  auto getKey = [&](int64_t dim) {
+    return std::tuple(static_cast<uint64_t>(strides[dim] - 1),
+                      llvm::is_contained(reversed, dim), -dim);
+  };
+  llvm::sort(order,
+             [&](int64_t a, int64_t b) { return getKey(a) < getKey(b); });
   return order;
 }
 
@@ -94,7 +96,7 @@ std::optional<Coordinates> findRun(const CopyProblem &problem,
       continue;
     }
     // The vectors go on into the next dimension only from a whole one.
-    if (side.strides[dim] != length ||
+    if (side.strides[dim] != length || llvm::is_contained(side.reversed, dim) ||
         (!run.empty() && (patch[run.back()] != problem.extents[run.back()] ||
                           side.divisors[run.back()])))
       return std::nullopt;

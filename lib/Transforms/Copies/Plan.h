@@ -43,6 +43,8 @@ struct CopySide {
   /// dynamic one this is a sample, with no more alignment than is known.
   int64_t start = 0;
   Coordinates strides;
+  /// The dimensions whose static stride is negative. No vector runs along one.
+  Coordinates reversed;
   /// The widest vector that the first element's alignment and the layout allow.
   int64_t maxWidth = 1;
   /// Whether the smallest stride is known to be 1, and vectors can be used.
