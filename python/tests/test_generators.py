@@ -30,6 +30,11 @@ def test_a_generated_kernel_takes_other_layouts():
     assert "memref.load %tile" in kernel.mlir.splitlines()[access.line - 1]
 
 
+def test_the_tiles_of_a_product_take_other_layouts():
+    table = swz.compare(swz.gen.matmul(64, 64, 32, "f16"), layouts={"tile_a": ["none", "auto"], "tile_c": "none"})
+    assert all(form.agrees for form in table) and table[0].buffers["tile_a"] > table[1].buffers["tile_a"]
+
+
 @pytest.mark.parametrize("name", swz.gen.__all__)
 def test_each_flag_is_a_keyword(python, name):
     usage = python(f"import sys, swz.__main__; sys.argv[1:] = ['gen', '{name}', '--help']; swz.__main__.main()")

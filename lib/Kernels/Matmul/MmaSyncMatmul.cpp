@@ -220,6 +220,9 @@ OwningOpRef<ModuleOp> MmaSyncEmitter::run() {
   // A fragment's row of 16-bit elements is only half a sector. So the result
   // goes through the shared memory of the stages, and leaves it in whole rows.
   Value tileC = addTile("tile_c", 0, {tileM, tileN});
+  // The groups that are still pending are empty. Only this wait shows that to
+  // the passes, which otherwise cannot give the tiles other layouts.
+  WaitCopiesOp::create(b, /*pending=*/IntegerAttr());
   b.barrier();
   storePatch(sums, tileC, 0, 0);
   b.barrier();
