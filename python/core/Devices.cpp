@@ -82,8 +82,12 @@ static void emulate(const Loaded &loaded, Values values,
                     const LaunchSizes &launch,
                     const std::vector<Region> &regions) {
   Device *device = loaded.owner.device.get();
-  // A copy keeps the alignment of its original, up to this many bytes.
-  constexpr uint64_t kAlignment = 256;
+  constexpr int64_t kDeviceAlignment = 256;
+  // A copy is as misaligned as its original, but only as far as the kernel can
+  // tell: the bytes in front of the copy would pass for a part of it.
+  int64_t alignment = 16;
+  for (const auto &argument : loaded.kernel->getInfo().arguments)
+    alignment = std::clamp(argument.alignment, alignment, kDeviceAlignment);
   auto getBytes = [](const Region &region) {
     return MutableArrayRef(llvm::bit_cast<char *>(std::get<0>(region)),
                            llvm::bit_cast<char *>(std::get<1>(region)));
@@ -93,10 +97,10 @@ static void emulate(const Loaded &loaded, Values values,
     for (const Region &region : regions) {
       const auto &[start, end, isWritten, parameters] = region;
       Expected<uint64_t> allocation =
-          device->allocate(start % kAlignment + end - start);
+          device->allocate(start % alignment + end - start);
       if (!allocation)
         return allocation.takeError();
-      uint64_t copy = copies.emplace_back(*allocation + start % kAlignment);
+      uint64_t copy = copies.emplace_back(*allocation + start % alignment);
       if (Error error = device->upload(copy, getBytes(region)))
         return error;
       for (size_t parameter : parameters)
@@ -113,7 +117,7 @@ static void emulate(const Loaded &loaded, Values values,
   std::unique_lock lock = loaded.owner.lock();
   llvm::scope_exit free([&] {
     for (uint64_t copy : copies)
-      llvm::consumeError(device->release(llvm::alignDown(copy, kAlignment)));
+      llvm::consumeError(device->release(llvm::alignDown(copy, alignment)));
   });
   runInSession(run);
 }
