@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from swz import _core, _programs
 from swz._comparison import Comparison, Form
-from swz._kernel import Kernel, Sizes, compile, write_layout
+from swz._kernel import Kernel, Sizes, check_layouts, compile, write_layout
 from swz._layout import Layout
 from swz._programs import Launch
 from swz._report import KernelReport, conflicts
@@ -79,8 +79,8 @@ def shorten(text: str, kernel: Kernel, buffer: str) -> str:
     with contextlib.suppress(_core.Error, KeyError, ValueError):
         own = kernel.buffers[buffer]
         cute = Layout(text, own.shape, own.dtype).notations.get("cute")
-        if text != "none" and cute and cute.startswith("Swizzle<") and cute.endswith(">"):
-            return cute
+        if cute and cute.startswith("Swizzle<") and cute.endswith(">"):
+            return "none" if cute.startswith("Swizzle<0,") else cute
     return text
 
 
@@ -273,7 +273,7 @@ def compare(
         raise TypeError("the kernels take different numbers of arguments")
     # The arrays are read on this thread, whose streams are the current ones.
     checked = {id(base): read_arguments(base.name, base._info["arguments"], arguments) for base in bases.values()}
-    requests = list_requests(bases, layouts or {})
+    requests = list_requests(bases, check_layouts(layouts))
 
     meter = Progress(len(requests), progress)
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))

@@ -70,6 +70,12 @@ def write_layout(layout: Any, buffer: str, recipe: Recipe, kernel: str | None) -
     return layout._tile.attribute
 
 
+def check_layouts(layouts: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    if not isinstance(layouts, Mapping | None):
+        raise TypeError(f"layouts is a dict whose keys are the names of buffers, not a {type(layouts).__name__}")
+    return layouts or {}
+
+
 def add_layouts(recipe: Recipe, layouts: Mapping[str, Any], kernel: str | None) -> Recipe:
     texts = {buffer: write_layout(layout, buffer, recipe, kernel) for buffer, layout in layouts.items()}
     merged = tuple((dict(recipe.options.layouts) | texts).items())
@@ -87,10 +93,21 @@ class Kernel:
         self._block, self._grid = recipe.options.block or None, read_sizes("grid", grid) or None
         self._code = _programs.build(recipe.source, recipe.options, arch)
         self._kernels = {kernel["name"]: kernel for kernel in self.manifest["kernels"]}
+        # MLIR's integers have no sign, but Python's arrays do: "s" or "u", by the index of such an argument.
+        self._signs: Mapping[int, str] = {}
+
+    def _derive(self, recipe: Recipe, name: str | None, grid: Sizes | None, log: str = "") -> "Kernel":
+        """Another kernel for the same arguments."""
+        kernel = Kernel(recipe, self._arch, name, grid, log)
+        kernel._signs = self._signs
+        return kernel
 
     @functools.cached_property
     def _info(self) -> dict[str, Any]:
         info: dict[str, Any] = self._kernels[self.name]
+        explicit: list[Any] = list_explicit(info["arguments"])
+        for index, sign in self._signs.items():
+            explicit[index]["type"] = sign + explicit[index]["type"].lstrip("su")
         return info
 
     @functools.cached_property
@@ -161,7 +178,7 @@ class Kernel:
     def __getitem__(self, name: str) -> "Kernel":
         if name not in self._kernels:
             raise KeyError(f"there is no kernel {name!r}, only {', '.join(self._kernels)}")
-        return Kernel(self._recipe, self._arch, name, self._grid, self._log)
+        return self._derive(self._recipe, name, self._grid, self._log)
 
     # Without this, Python would iterate by trying the names 0, 1, and so on.
     __iter__ = None
@@ -175,17 +192,17 @@ class Kernel:
 
     def with_layouts(self, layouts: Mapping[str, Any], *, max_padding_bytes: int | None = None) -> "Kernel":
         """The same kernel with other layouts, as for `compile`. The buffers that are not named keep theirs."""
-        recipe = add_layouts(self._recipe, layouts, self._name)
+        recipe = add_layouts(self._recipe, check_layouts(layouts), self._name)
         if max_padding_bytes is not None:
             padding = read_count("max_padding_bytes", max_padding_bytes)
             recipe = recipe._replace(options=recipe.options._replace(max_padding_bytes=padding))
-        return Kernel(recipe, self._arch, self._name, self._grid)
+        return self._derive(recipe, self._name, self._grid)
 
     def _with_sizes(self, block: Sizes | None, grid: Sizes | None) -> "Kernel":
         options = self._recipe.options
         if block is not None and not self._info["block"]:
             options = options._replace(block=read_sizes("block", block))
-        return Kernel(self._recipe._replace(options=options), self._arch, self._name, grid or self._grid, self._log)
+        return self._derive(self._recipe._replace(options=options), self._name, grid or self._grid, self._log)
 
     def _read_launch(
         self,
@@ -268,9 +285,7 @@ class Kernel:
             read_count("variants", variants),
         )
         kept = Options(block=tuple(launch.block or ()), fma=options.fma, fast_math=options.fast_math)
-        return Kernel(
-            Recipe(Source(text, "<tuned>"), kept, self._recipe.arch), self._arch, self._name, launch.grid, log
-        )
+        return self._derive(Recipe(Source(text, "<tuned>"), kept, self._recipe.arch), self._name, launch.grid, log)
 
     def verify(
         self,
@@ -356,7 +371,7 @@ def compile(
     padding = read_count("max_padding_bytes", max_padding_bytes or 0)
     if arch is not None and not str(arch).startswith("sm_"):
         raise ValueError(f"an architecture has a name such as 'sm_90', not {arch!r}")
-    has_auto = any(isinstance(layout, str) and layout == "auto" for layout in (layouts or {}).values())
+    has_auto = any(isinstance(layout, str) and layout == "auto" for layout in check_layouts(layouts).values())
     chooses = bool(auto_swizzle) or (max_padding_bytes is not None and not has_auto)
     options = Options(chooses, read_sizes("block", block), padding, bool(fma), bool(fast_math))
     text = read_source(source)

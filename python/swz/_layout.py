@@ -47,8 +47,8 @@ class Layout:
         dtype: A library's dtype, or a name of MLIR's or Triton's. The default is what `text` states, or else 32 bits.
     """
 
-    def __init__(self, text: Any, shape: Sequence[int] | None = None, dtype: Any = None) -> None:
-        extents = None if shape is None else list(map(operator.index, shape))
+    def __init__(self, text: Any, shape: int | Sequence[int] | None = None, dtype: Any = None) -> None:
+        extents = None if shape is None else list(map(operator.index, [shape] if isinstance(shape, int) else shape))
         if extents is not None and not (extents and all(0 < extent < 2**31 for extent in extents)):
             raise ValueError(f"a shape has one or more extents from 1 to 2^31 - 1, not {shape}")
         if type(text).__module__.startswith("triton."):

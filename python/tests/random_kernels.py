@@ -50,7 +50,7 @@ class Writer:
             lambda: f"int({self.condition(depth - 1)})",
             lambda: f"int(np.int8({self.typed(self.types[0], depth - 1)}))",
             lambda: f"{self.pick('regs', 'alias')}[{self.random.randint(-3, 2)}]",
-            lambda: f"len(a[{x()} : {x()} : {self.pick('1', '3')}])",
+            lambda: f"len(a[{x()} : {x()} ^ n : {self.pick('1', '3')}])",
             lambda: f"int(np.int8(a[{x()} % 20 : 40][{self.index(depth - 1, 20)}]))",
             lambda: f"{self.pick(*self.helpers)}({x()} % 50 - 20, t, n, a, b)" if self.helpers else x(),
         )

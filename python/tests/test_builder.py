@@ -1,33 +1,19 @@
-"""@swz.kernel: what it computes, what it refuses, and when it compiles again."""
+"""@swz.kernel: what it computes, and when it compiles again."""
 
-import linecache
 import math
 import re
 import runpy
-import textwrap
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import swz
-
-
-def define(body, **names):
-    """A kernel of one warp, defined as a notebook does it: its source is only in `linecache`."""
-    source = f"def kernel(x, y):\n    t = swz.thread_idx.x\n{textwrap.indent(textwrap.dedent(body).strip(), '    ')}\n"
-    file = f"<cell-{hash(source)}>"
-    linecache.cache[file] = (len(source), None, source.splitlines(True), file)
-    exec(compile(source, file, "exec"), scope := {"swz": swz, "np": np, "math": math, **names})
-    return swz.kernel(block=32, grid=1)(scope["kernel"]), scope
+from cells import T, X, define
 
 
 def run(library, kernel, x, y):
     kernel(library.put(x), y := library.put(y))
     return library.get(y)
-
-
-T = np.arange(32)
-X = (T * 7 % 32 - 10).astype("i4")
 
 
 @swz.kernel(block=(32, 32), grid=1)
@@ -66,6 +52,13 @@ RESULTS = {
     "y[t] = x[t // 16 * 16 :][:16].reshape(2, 8)[1, t % 8]": X[T // 16 * 16 + 8 + T % 8],
     "if t == 0: return\nrow = x.reshape(4, 8)[t % 4].reshape(2, 4)\ny[t] = row[1, 1]": X[T % 4 * 8 + 5] * (T > 0),
     "k = 1\nfor _ in range(t): k -= 1\ny[t] = x[k] + k // 3": X[1 - T] + (1 - T) // 3,
+    "for v in x[t::4]: y[t] += v": [X[t::4].sum() for t in T],
+    "own = swz.private(2, int)\nown[0], own[1] = 1, t\nfor v in reversed(own): own[0] += v\ny[t] = own[0]": 2 + 2 * T,
+    "y[t] = operator.add(*reversed(swz.load(x, 0, 2) * t)) + operator.xor(t, 1)": (X[0] + X[1]) * T + (T ^ 1),
+    "for k in range(3): y[t] += 2**k * np.square(t)": 7 * T * T,
+    "y[t] = x[max(t - 1, 0) : t + 2].size + x[-3:-1][0]": 3 - (T % 31 == 0) + X[-3],
+    "y[t] = sum({'a': t, 'b': 1}.values()) + swz.cast(1.5, 'f4') + swz.cast(0.5, 'f16')": T + 3,
+    "v = swz.cast(t, 'bfloat16')\ny[t] = (v.dtype == 'bfloat16') + 2 * (x.dtype == v.dtype)": [1] * 32,
     "y[t] = sum(map(abs, x[:3])) + x[t:].size + max(x[4:8])": abs(X[:3]).sum() + 32 - T + X[4:8].max(),
     "y[t] = swz.shuffle(x[t], xor=3) + swz.shuffle(t, 31 - t) + swz.shuffle(x[t] > 0, down=2)": (
         X[T ^ 3] + 31 - T + (X[np.where(T < 30, T + 2, T)] > 0)
@@ -195,63 +188,6 @@ def test_half_precision_product(mutable):
     np.testing.assert_array_equal(run(mutable, kernel, x, np.zeros((16, 8), "f4")), x[:16] @ x[16:, :8] + 1)
 
 
-ERRORS = {
-    "if t: v = 1\ny[t] = v": "not every path through line 3 assigns it",
-    "for k in range(t): pass\ny[t] = k": "not every path",
-    "v = x[0]\nif t: v = 0.5\ny[t] = v": "float on one path through line 4, and int32 on another",
-    "v = x[0]\nfor k in range(3): v = v / 2": "int32 on one path through line 4, and float64 on another",
-    "y[t] = min(t - 5, np.uint32(x[t]))": "may not fit in uint32",
-    "own = []\nif t: own.append(1)\ny[t] = len(own)": "a sequence of 1 on one path",
-    "own = []\nfor k in range(3):\n    own.append(k)": "a sequence of 0 on one path",
-    "own = [1]\nfor v in own: own += [2] * (v == 1) if t > 3 and own.append(3) else []": "cannot be used here",
-    "a, b = [1], [2]\nc = a if t else b\nc[0] = 5": "line 4 picks one of two lists",
-    "a = swz.private(1, int)\nfor k in range(3):\n    a[0] = 1; a = swz.private(1, int)": "that a loop makes",
-    "items = zip((1, 2))": "make a list of it",
-    "OUTSIDE.append(1)": "cannot change a list from outside",
-    "y[t] = [1, 2][t % 2]": "must be a constant",
-    "y[t] = x[t] + 2**31": "2147483648 does not fit in int32",
-    "y[t] = np.float16(x[t]) + 1e5": "does not fit in float16",
-    "y[t] = np.uint8(x[t]) + 100 * t": "may not fit in uint8",
-    "y[t] = (t << 40) * (t << 30) >> 60": "more than 64 bits",
-    "y[t] = np.uint64(x[t]) < x[0]": "no integer of 64 bits holds both",
-    "y[t] = ~(t < 3)": "one thing in Python and another in NumPy",
-    "y[t] = x[t + 32]": "out of bounds",
-    "y[t] = x[-33]": "out of bounds",
-    "y[t] = x[t / 2]": "expected an integer, but got float",
-    "y[t] = x[t > 2]": "expected an integer, but got bool",
-    "y[t] = t // 0": "division by zero",
-    "y[:] = 0": "one number in one element",
-    "y += 1": "not with arrays",
-    "if swz.load(x, 0, 2) > 0: pass": "neither true nor false",
-    "y[t] = isinstance(t, int)": "only on constants",
-    "y[t] = (t, 1) == (2, 1)": "known only at run time",
-    "y[t] = sum([k for k in (1, 2) if k < t])": "known only at run time",
-    "y[t] = np.random.rand()": "use it outside",
-    "y[t] = OUTSIDE[1][t]": "pass it as an argument",
-    "return t": "returns nothing",
-    "while True: pass": "never ends",
-    "f = lambda n: f(n - 1) if n else 0; f(x[t])": "recursion must end",
-    "with x: pass": "kind of statement",
-    "assert x.ndim == 2, 'a matrix'": "assertion failed: a matrix",
-    "swz.copy(x[:16], swz.shared(32, x.dtype))": r"the shapes \(16\) and \(32\) differ",
-}
-
-
-@pytest.mark.parametrize("body", ERRORS, ids=range(len(ERRORS)))
-def test_errors_name_the_last_line(body):
-    kernel, _ = define(body, OUTSIDE=[1, np.zeros(10**5)])
-    with pytest.raises(swz.Error, match=rf"^<cell-.*>:{body.count(chr(10)) + 3}:\d+: error: .*{ERRORS[body]}"):
-        kernel(X, X.copy())
-
-
-def test_errors_at_run_time_name_lines():
-    kernel, _ = define("def put(a):\n    a[0] = t\nput(swz.shared(4, int))")
-    with pytest.raises(swz.Error, match=r">:4:9: error: .* is in a race"):
-        kernel(X, X.copy())
-    with pytest.raises(swz.Error, match=r">:3:5: error: .*x\[t\] < 20"):
-        define("assert x[t] < 20")[0](X, X.copy())
-
-
 def test_print(capfd):
     define("if t == 3: print('100% of', t, x[0], t / 2)")[0](X, X.copy())
     assert capfd.readouterr().out == "100% of 3 -10 1.5\n"
@@ -265,6 +201,13 @@ def test_bounds_remove_the_ops_for_negative_numbers():
     """)
     text = kernel.specialize(X, X.copy()).mlir
     assert "scf.for" in text and not re.search("select|divsi|shrsi", text), text
+
+
+def test_the_code_does_not_depend_on_the_addresses_of_lists():
+    body = "sums = [[0] for _ in range(8)]\nfor k in range(t):\n    for own in sums: own[0] += x[k]\n"
+    body += "y[t] = sum(own[0] for own in sums)"
+    texts = {define(body)[0].specialize(X, X.copy()).mlir for _ in range(4)}
+    assert len(texts) == 1
 
 
 def test_a_while_loop_has_its_body_in_the_second_region():
@@ -333,6 +276,47 @@ def test_a_layout_function_is_an_ordinary_helper():
     before = swz.conflicts(kernel.specialize(X, y := X.copy())).kernels[0].wavefronts
     scope["PITCH"] = 33
     assert (before, swz.conflicts(kernel.specialize(X, y)).kernels[0].wavefronts) == (33, 3)
+
+
+@pytest.mark.parametrize("result", ["(i, i ^ j)", "(i, (i + j) % 32)", "32 * i + (j if i % 2 else 31 - j) + i // 2"])
+def test_a_layout_function_is_what_it_is_for_compile(result):
+    body = "tile = swz.shared((32, 32), x.dtype{})\ntile[t, 0] = x[t]\nswz.barrier()\ny[t] = tile[31 - t, 0]"
+    kernel, _ = define(body.format(f", layout=lambda i, j: {result}"))
+    kernel(X, y := X.copy())
+    np.testing.assert_array_equal(y, X[::-1])
+    plain = define(body.format(""))[0].specialize(X, y)
+    assert kernel.specialize(X, y).ptx == plain.with_layouts({"tile": eval(f"lambda i, j: {result}")}).ptx
+
+
+def test_a_specialized_kernel_knows_the_signs_of_its_arrays():
+    kernel = define("tile = swz.shared(32, x.dtype)\ntile[t] = x[t]\ny[t] = tile[t]")[0].specialize(
+        X, y := np.zeros(32)
+    )
+    for own in (kernel, kernel.with_layouts({"tile": "auto"})):
+        own(X, y)
+        with pytest.raises(TypeError, match=r"takes 32xsi32, but .* uint32"):
+            own(X.astype("u4"), y)
+
+
+def test_the_methods_of_a_compiled_kernel():
+    kernel, _ = define("y[t] = x[t]")
+    assert "agrees" in kernel.verify(X, X.copy(), block=16, device="cpu")
+    with pytest.raises(AttributeError, match=r"use .specialize\(\*arguments\).mlir"):
+        print(kernel.mlir)
+
+
+def test_pytorchs_dtypes_equal_an_arrays(with_torch):
+    import torch
+
+    kernel, _ = define("y[t] = (x.dtype == torch.int32) + 2 * (x.dtype == torch.bfloat16)", torch=torch)
+    np.testing.assert_array_equal(run(with_torch, kernel, X, X.copy()), [1] * 32)
+
+
+def test_a_bad_access_is_counted_from_the_start_of_its_array():
+    memory = np.zeros(128, "i4")
+    for start in (0, 4, 8):
+        with pytest.raises(swz.Error, match=r"at byte 128 of argument 1, .* it has 128 bytes"):
+            define("y[t + 1] = 1")[0](X, memory[start : start + 32])
 
 
 def test_missing_and_changed_source(tmp_path):

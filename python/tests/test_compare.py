@@ -56,6 +56,13 @@ def test_a_function_becomes_an_encoding(function, text):
     assert swz.compile(TRANSPOSE, layouts={"tile": function}).buffers["tile"].layout.startswith(text)
 
 
+def test_layouts_need_the_names_of_buffers():
+    with pytest.raises(TypeError, match="keys are the names of buffers, not a list"):
+        compare(layouts=["none"])
+    assert compare(layouts={"tile": swz.Layout("none", (32, 32))})[0].name == "none"
+    assert swz.Layout("none", 64) == swz.Layout("none", (64,))
+
+
 def test_functions_that_no_encoding_expresses():
     functions = [
         lambda i, j: (i, (j - i) % 32),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from swz._builder import ranges
-from swz._builder.ir import Value, compute, get_region, spell_type
+from swz._builder.ir import RunTime, Value, compute, get_region, spell_type
 from swz._builder.ranges import UNBOUNDED, Bounds, Sum
 from swz._builder.types import BOOL, FLOAT, FLOAT64, INT, UINT64, Type, promote
 from swz._builder.values import convert, convert_implicitly, find_bounds, fits, get_shape, get_sum, get_type
@@ -58,7 +58,7 @@ def find_common_type(a: Any, b: Any) -> Type:
 
 def compare(name: str, a: Any, b: Any) -> Any:
     """A condition, or a bool if the bounds decide it."""
-    if not isinstance(a, Value) and not isinstance(b, Value):
+    if not isinstance(a, RunTime) and not isinstance(b, RunTime):
         return getattr(operator, name)(a, b)
     facts: dict[str, list[Sum]] = {}
     if (left := get_sum(a)) and (right := get_sum(b)):
@@ -226,6 +226,8 @@ def raise_to_power(a: Value, exponent: Any) -> Value:
     if a.type.kind == "f":
         is_square = not isinstance(exponent, Value) and exponent == 2
         return apply("mulf", a, a) if is_square else apply("math.powf", a, exponent)
+    if get_constant(a) == 2 and find_bounds(exponent)[0] >= 0:
+        return shift(convert(1, a.type, a.shape), convert(exponent, a.type, a.shape), is_left=True)
     if isinstance(exponent, Value) or not 0 <= exponent <= 64:
         raise TypeError("an integer's exponent must be a constant from 0 to 64; for 2 ** n, write 1 << n")
     return functools.reduce(multiply, [a] * exponent, convert(1, a.type, a.shape))
@@ -249,7 +251,7 @@ ON_FLOATS: dict[str, Callable[[Value, Value], Value]] = {
 
 def binary(name: str, a: Any, b: Any) -> Any:
     """The operator that the module `operator` calls `name`."""
-    if not isinstance(a, Value) and not isinstance(b, Value):
+    if not isinstance(a, RunTime) and not isinstance(b, RunTime):
         return getattr(operator, name)(a, b)
     type, shape = promote(get_type(a), get_type(b)), get_shape(a, b)
     if type == BOOL and name in ("and_", "or_", "xor"):

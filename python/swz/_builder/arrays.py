@@ -102,6 +102,10 @@ def read_index(index: Any, size: Int) -> Int:
 def read_slice(part: slice, size: Int) -> tuple[Int, Int, int]:
     """Its start, its length and its step. As in NumPy, it is cut off at the ends of the axis."""
     start, stop, step = (None if x is None else to_int(x) for x in (part.start, part.stop, part.step))
+    is_window = start is not None and stop is not None and compare("lt", start, stop) is True
+    # x[i - 1 : i + 2] would be empty for i = 0. A bound beyond the axis says nothing about the real start.
+    if is_window and -find_bounds(size)[1] <= find_bounds(start)[0] < 0 < find_bounds(stop)[1]:
+        raise IndexError("this slice can start below 0, where it would count from the end; use max(start, 0)")
     if not any(isinstance(x, Value) for x in (start, stop, step, size)):
         indices = range(size)[start:stop:step]
         return indices.start if indices else 0, len(indices), indices.step
@@ -223,36 +227,6 @@ def list_neighbours(array: Array, key: Any, count: int) -> tuple[list[Array], bo
     for k, origin in enumerate(origins):
         origin[axis] = binary("add", origin[axis], k * step)
     return [replace(first, origin=tuple(origin)) for origin in origins], is_vector
-
-
-def spell_alignment(alignment: int | None) -> str:
-    if alignment is not None and (alignment < 1 or int(alignment).bit_count() != 1):
-        raise ValueError(f"an alignment is a power of two, not {alignment}")
-    return f" {{alignment = {int(alignment)}}}" if alignment else ""
-
-
-def load_vector(array: Array, key: Any, count: int, alignment: int | None) -> Value:
-    elements, is_vector = list_neighbours(array, key, count)
-    if not is_vector:
-        return make_vector([load(element) for element in elements])
-    value = make_value(array.memory.element, (count,))
-    types = f"{array.memref.mlir}, {value.mlir}"
-    emit(f"vector.load {spell_element(elements[0])}{spell_alignment(alignment)} : {types}", value)
-    return value
-
-
-def store_vector(array: Array, key: Any, x: Any, alignment: int | None) -> None:
-    type = array.memory.element
-    vector = convert(x, type) if isinstance(x, Value) else make_vector(x, type)
-    if len(vector.shape) != 1:
-        raise TypeError("swz.store takes a list, or a vector with one axis")
-    elements, is_vector = list_neighbours(array, key, vector.shape[0])
-    if is_vector:
-        types = f"{array.memref.mlir}, {vector.mlir}"
-        emit(f"vector.store {vector}, {spell_element(elements[0])}{spell_alignment(alignment)} : {types}")
-    else:
-        for k, element in enumerate(elements):
-            store(element, extract(vector, k))
 
 
 def index_vector(vector: Value, key: Any) -> Value:

@@ -3,7 +3,7 @@
 import ast
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, ValuesView
 from dataclasses import dataclass
 from types import BuiltinMethodType, FunctionType, MappingProxyType
 from typing import Any
@@ -120,7 +120,7 @@ class Expressions(Machine):
             case ast.Slice(start, stop, step):
                 return slice(*(part and self.evaluate(part) for part in (start, stop, step)))
             case ast.BinOp(left, op, right):
-                return self.operate(name_operator(op), self.evaluate(left), self.evaluate(right))
+                return binary(name_operator(op), self.evaluate(left), self.evaluate(right))
             case ast.UnaryOp(ast.Not(), operand):
                 return negate(self.test(operand))
             case ast.UnaryOp(op, operand):
@@ -165,11 +165,6 @@ class Expressions(Machine):
         if name in (outer := function.__code__.co_freevars) and function.__closure__:
             return self.host.read_cell(function.__closure__[outer.index(name)])
         return self.host.read_global(function.__globals__, name)
-
-    def operate(self, name: str, a: Any, b: Any) -> Any:
-        if any(isinstance(x, Array) for x in (a, b)):
-            raise TypeError("a thread computes with single elements, or with the vectors of swz.load, not with arrays")
-        return binary(name, a, b)
 
     def test(self, node: ast.expr) -> bool | Value:
         """Only the truth of `a and b` matters here, so the two need not have one type."""
@@ -241,7 +236,7 @@ class Expressions(Machine):
             return library.get_attribute(x, name)
         if isinstance(x, Opaque):
             return self.host.read_attribute(x.inner, name)
-        is_library = type(x).__module__.partition(".")[0] in ("builtins", "numpy", "swz", "torch")
+        is_library = type(x).__module__.partition(".")[0] in ("builtins", "numpy", "swz")
         if name.startswith("_") or not (is_library or name in getattr(x, "_fields", ("name", "value"))):
             raise AttributeError(f"a kernel cannot read the attribute {name!r} of {type(x).__name__}")
         return getattr(x, name) if is_library or isinstance(x, tuple) else self.host.read_attribute(x, name)
@@ -266,8 +261,8 @@ class Expressions(Machine):
             if function.__name__ not in LIST_READERS and isinstance(function.__self__, list):
                 self.check_mutable(function.__self__)
             return function(*arguments, **keywords)
-        if function is reversed and isinstance(arguments[0], range | library.Range):
-            return library.reverse_range(*arguments)
+        if function is reversed and isinstance(arguments[0], range | RunTime):
+            return library.reverse(*arguments)
         if function is map or function is functools.reduce:
             inner = arguments[0]
             arguments = [lambda *items: self.call(inner, list(items), {}), *arguments[1:]]
@@ -278,11 +273,9 @@ class Expressions(Machine):
         if function is all or function is any:
             return self.connect_all(function is all, iterate(*arguments))
         if function in library.ARRANGERS or module == "itertools":
-            views = (Array, Value) if function in (list, reversed, tuple) else ()
-            arguments = [list(iterate(x)) if isinstance(x, views) else x for x in arguments]
             arguments = [iterate(x) if isinstance(x, Array | Value) and x.shape else x for x in arguments]
             return function(*arguments, **keywords)
-        arguments = [list(x) if isinstance(x, Iterator) else x for x in arguments]
+        arguments = [list(x) if isinstance(x, Iterator | ValuesView) else x for x in arguments]
         if not has_run_time([*arguments, *keywords.values()]):
             return function(*arguments, **keywords)
         if function not in library.MEANINGS or keywords:

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from swz._builder.arithmetic import apply, negate, select
 from swz._builder.arrays import Array
-from swz._builder.ir import Op, Region, RunTime, Slot, Value, get_builder, get_region, inside, make_value, suggest_name
+from swz._builder.ir import Op, Region, Slot, Value, get_builder, get_region, inside, make_value, suggest_name
 from swz._builder.iteration import split_iteration
 from swz._builder.ranges import UNBOUNDED, Bounds
 from swz._builder.types import BOOL, FLOAT, INT, Type
-from swz._builder.values import convert, convert_exactly, find_bounds, get_shape, get_type, is_operand
+from swz._builder.values import convert, convert_exactly, find_bounds, get_shape, get_type, is_operand, is_same_constant
 
 # A variable's key is its frame and its name. A list's key is its id, and its entry is a tuple.
 State = dict[Hashable, Any]
@@ -58,6 +58,7 @@ def find_joint_type(a: Any, b: Any) -> Type | None:
 
 
 def rebuild(model: tuple[Any, ...], parts: list[Any]) -> tuple[Any, ...]:
+    """A tuple of the same class, which may be a named tuple."""
     return getattr(model, "_make", tuple)(parts)
 
 
@@ -95,27 +96,24 @@ class Machine:
         self.variables: State = {}
         # By id: every list that the kernel has seen, those that the current state has, and why some cannot change.
         self.all_lists: dict[int, list[Any]] = {}
-        self.lists: set[int] = set()
+        self.lists: dict[int, list[Any]] = {}
         self.frozen: dict[int, str] = {}
 
     def add_list(self, items: list[Any]) -> None:
         if len(items) >= MAX_ITEMS and not isinstance(items[0], Unusable):
             raise ValueError(f"a list in a kernel has fewer than {MAX_ITEMS} items")
-        self.all_lists[id(items)] = items
-        self.lists.add(id(items))
+        self.all_lists[id(items)] = self.lists[id(items)] = items
 
     def save(self) -> State:
-        lists = {key: self.all_lists[key] for key in self.lists}
-        return self.variables | {
-            key: x[0] if x and isinstance(x[0], Unusable) else tuple(x) for key, x in lists.items()
-        }
+        lists = {key: x[0] if x and isinstance(x[0], Unusable) else tuple(x) for key, x in self.lists.items()}
+        return self.variables | lists
 
     def restore(self, state: State) -> None:
         self.variables = {key: x for key, x in state.items() if not isinstance(key, int)}
-        self.lists = {key for key in state if isinstance(key, int)}
-        for key in self.lists:
+        self.lists = {key: self.all_lists[key] for key in state if isinstance(key, int)}
+        for key, items in self.lists.items():
             # An unusable list is long, so that a loop that is going through it meets an unusable item before the end.
-            self.all_lists[key][:] = [state[key]] * MAX_ITEMS if isinstance(state[key], Unusable) else state[key]
+            items[:] = [state[key]] * MAX_ITEMS if isinstance(state[key], Unusable) else state[key]
 
     def stop(self, kind: str = "next") -> Paths:
         return {kind: Path(True, self.save())}
@@ -126,8 +124,7 @@ class Machine:
         joined: State = {}
 
         def visit(a: Any, b: Any) -> Any:
-            is_constant = not isinstance(a, RunTime | tuple | list) and type(a) is type(b)
-            if a is b or isinstance(a, Unusable) or (is_constant and is_same_constant(a, b)):
+            if a is b or isinstance(a, Unusable) or is_same_constant(a, b):
                 return a
             if isinstance(a, list) and isinstance(b, list):
                 if id(a) not in self.frozen:
@@ -235,11 +232,6 @@ class Machine:
         return dict(paths)
 
 
-def is_same_constant(a: Any, b: Any) -> bool:
-    """Unlike ==, this tells 0.0 from -0.0."""
-    return (is_operand(a) or isinstance(a, str | range | Type)) and repr(a) == repr(b)
-
-
 def find_hull(type: Type, *operands: Any) -> Bounds:
     if type.kind not in "iu":
         return UNBOUNDED
@@ -267,7 +259,7 @@ class Meeting:
         values, names, hulls = [], [], list[float]()
         for region, x in zip(self.regions, (a, b), strict=True):
             with inside(region):
-                values.append(convert_exactly(x, type) if type.kind != "m" else x)
+                values.append(convert_exactly(x, type))
                 hulls += find_hull(type, values[-1])
                 names.append(str(values[-1]))
         result = make_value(type, values[0].shape, (min(hulls), max(hulls)))
@@ -329,7 +321,7 @@ class Carrier:
         return make_value(type, get_shape(a, b), (0 if least >= 0 else -math.inf, 1 if most <= 1 else math.inf))
 
     def carry(self, initial: Any, widest: Any, type: Type) -> Value:
-        first = convert_exactly(initial, type) if type.kind != "m" else initial
+        first = convert_exactly(initial, type)
         argument = replace(self.make_argument(type, first, widest), region=self.region)
         result = get_builder().make_name(argument.mlir)
         self.slots.append(Slot(result, argument.mlir, [str(first), argument.name], [argument.name]))
@@ -337,7 +329,7 @@ class Carrier:
         return argument
 
     def pass_on(self, start: Any, end: Any, type: Type) -> Any:
-        last = convert_exactly(end, type) if type.kind != "m" else end
+        last = convert_exactly(end, type)
         is_carried = id(start) in self.carried and start.type == type
         if is_carried and find_hull(type, start, last) == find_hull(type, start):
             self.carried[id(start)][1].inputs[1] = str(last)

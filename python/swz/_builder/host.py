@@ -14,17 +14,18 @@ from typing import Any, NoReturn
 
 import numpy
 
-from swz._builder.intrinsics import Coordinates
+from swz._builder.flow import rebuild
 from swz._builder.ir import RunTime
 from swz._builder.library import PURE_FUNCTIONS
-from swz._builder.types import Type
+from swz._builder.types import Type, read_dtype
+from swz._builder.values import is_same_constant
 from swz._layout import Layout
 from swz._libraries import is_instance
 
 MISSING = object()
 MAX_CONSTANT_ELEMENTS = 4096
-IMMUTABLE = (int, float, complex, str, bytes, range, slice, frozenset, type(None), type(...), enum.Enum)
-IMMUTABLE_TOO = (numpy.number, numpy.bool_, numpy.dtype, Layout, Type, Coordinates, RunTime)
+PYTHON_CONSTANTS = (int, float, complex, str, bytes, range, slice, frozenset, type(None), type(...), enum.Enum)
+IMMUTABLE = (*PYTHON_CONSTANTS, numpy.number, numpy.bool_, numpy.dtype, Layout, Type, RunTime)
 # The results of their functions depend only on the arguments, except for these.
 PURE_MODULES = ("math", "itertools", "numpy", "swz")
 IMPURE_NAMES = ("load", "loadtxt", "genfromtxt", "fromfile", "memmap", "empty", "empty_like")
@@ -43,10 +44,8 @@ def is_same(a: object, b: object) -> bool:
     if isinstance(a, MethodType):
         return a == b
     if isinstance(a, tuple) and isinstance(b, tuple):
-        return (
-            type(a) is type(b) and len(a) == len(b) and all(x is y or is_same(x, y) for x, y in zip(a, b, strict=True))
-        )
-    return type(a) is type(b) and isinstance(a, int | float | str | numpy.number) and repr(a) == repr(b)
+        return type(a) is type(b) and len(a) == len(b) and all(map(is_same, a, b))
+    return a is b or is_same_constant(a, b)
 
 
 class Opaque:
@@ -86,8 +85,7 @@ class Host:
         text = f"def test(arguments, grid, block):\n try: {unpack}; return {' and '.join(self.guards)}"
         text += "\n except Exception: return False"
         exec(text, names := {**self.objects, "is_same": is_same, "is_": operator.is_})
-        test: Any = names["test"]
-        return test  # type: ignore[no-any-return]
+        return names["test"]  # type: ignore[return-value]
 
     def read_global(self, names: dict[str, Any], name: str) -> Any:
         if name in names:
@@ -113,10 +111,13 @@ class Host:
         return self.admitted[id(x)][1]
 
     def convert(self, x: Any) -> Any:
-        if isinstance(x, IMMUTABLE + IMMUTABLE_TOO) or is_instance(x, "torch", "dtype") or is_pure(x):
+        if isinstance(x, IMMUTABLE) or is_pure(x):
             return x
+        if is_instance(x, "torch", "dtype"):
+            # It has to equal an array's `.dtype`.
+            return read_dtype(x).dtype
         if isinstance(x, tuple):
-            return getattr(x, "_make", tuple)(map(self.admit, x))
+            return rebuild(x, list(map(self.admit, x)))
         if type(x) in (list, dict):
             for part in ("{0}", "{0}.values()") if isinstance(x, dict) else ("{0}",):
                 items = tuple(x.values() if "values" in part else x)

@@ -7,32 +7,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy
-
 from swz._builder import arrays, ir
 from swz._builder.arithmetic import apply, compare, find_extreme
 from swz._builder.arrays import SHARED, Array, Memory
 from swz._builder.ir import Value, compute, emit, get_builder, make_value
 from swz._builder.types import FLOAT32, INT, INT32, promote, read_dtype, to_element
-from swz._builder.values import convert, get_shape, get_type, make_constant, make_vector, to_int
+from swz._builder.values import convert, extract, get_shape, get_type, make_constant, make_vector, to_int
+from swz._functions import write_function
 from swz._views import dense_strides
 
 
-class Coordinates:
+class Coordinates(ir.RunTime):
     """Its `x`, `y` and `z` are Python ints."""
 
     def __init__(self, level: str, op: str = "") -> None:
         self._level, self._op = level, op
 
-    def _get(self, axis: int) -> Any:
-        size = getattr(get_builder(), self._level)[axis]
+    def _get(self, axis: str) -> Any:
+        size = getattr(get_builder(), self._level)["xyz".index(axis)]
         if not self._op or size == 1:
             return 0 if self._op else size
         with ir.at_top():
-            value = compute(f"gpu.{self._op} {'xyz'[axis]}", INT, known=(0, size - 1))
-        return ir.suggest_name(value, self._op[0] + "xyz"[axis])
+            value = compute(f"gpu.{self._op} {axis}", INT, known=(0, size - 1))
+        return ir.suggest_name(value, self._op[0] + axis)
 
-    x, y, z = (property(functools.partial(lambda axis, self: self._get(axis), axis)) for axis in range(3))
+    x, y, z = (property(operator.methodcaller("_get", axis)) for axis in "xyz")
 
 
 thread_idx, block_idx = Coordinates("block", "thread_id"), Coordinates("grid", "block_id")
@@ -58,15 +57,14 @@ def shared(shape: int | Sequence[int], dtype: Any, *, name: str | None = None, l
 
     Args:
         name: For reports and `swz.compare`. The default is the name of the variable that it is assigned to.
-        layout: Any notation that `swz.Layout` reads, a `swz.Layout`, a function from indices to an offset, or "auto".
+        layout: Any notation that `swz.Layout` reads, a `swz.Layout`, a function of the indices, or "auto".
     """
     memory, builder = describe_memory(shape, dtype, SHARED), get_builder()
     if name is not None and not (isinstance(name, str) and name):
         raise TypeError("a shared array's name is a string that is not empty")
     if callable(layout):
         # The function can only run while the kernel is being built, which also notes what it reads.
-        offsets = [operator.index(layout(*index)) for index in numpy.ndindex(memory.shape)]
-        layout = functools.partial(lambda table, *index: table[index], numpy.reshape(offsets, memory.shape))
+        layout = write_function(layout, memory.shape)
     with ir.at_top():
         buffer = make_value(memory.type)
     builder.shared.append(
@@ -100,17 +98,39 @@ def check_array(array: object) -> Array:
     return array
 
 
+def spell_alignment(alignment: int | None) -> str:
+    if alignment is not None and (alignment < 1 or int(alignment).bit_count() != 1):
+        raise ValueError(f"an alignment is a power of two, not {alignment}")
+    return f" {{alignment = {int(alignment)}}}" if alignment else ""
+
+
 def load(array: Any, index: Any, count: int, *, alignment: int | None = None) -> Any:
     """A vector of `count` elements along the last axis, from `array[index]` on.
 
     `alignment` promises that their address is a multiple of that many bytes, for cases that swz cannot prove.
     """
-    return arrays.load_vector(check_array(array), index, operator.index(count), alignment)
+    elements, is_vector = arrays.list_neighbours(check_array(array), index, operator.index(count))
+    if not is_vector:
+        return make_vector([arrays.load(element) for element in elements])
+    value = make_value(array.memory.element, (int(count),))
+    types = f"{array.memref.mlir}, {value.mlir}"
+    emit(f"vector.load {arrays.spell_element(elements[0])}{spell_alignment(alignment)} : {types}", value)
+    return value
 
 
 def store(array: Any, index: Any, values: Any, *, alignment: int | None = None) -> None:
     """The reverse of `load`, for a vector or a list."""
-    arrays.store_vector(check_array(array), index, values, alignment)
+    type = check_array(array).memory.element
+    value = convert(values, type) if isinstance(values, Value) else make_vector(values, type)
+    if len(value.shape) != 1:
+        raise TypeError("swz.store takes a list, or a vector with one axis")
+    elements, is_vector = arrays.list_neighbours(array, index, value.shape[0])
+    if is_vector:
+        types = f"{array.memref.mlir}, {value.mlir}"
+        emit(f"vector.store {value}, {arrays.spell_element(elements[0])}{spell_alignment(alignment)} : {types}")
+    else:
+        for k, element in enumerate(elements):
+            arrays.store(element, extract(value, k))
 
 
 def vector(values: Any, dtype: Any = None) -> Any:
@@ -209,7 +229,7 @@ def copy(
     left = arrays.spell_view(replace(source, shape=common))
     right = arrays.spell_view(replace(target, shape=common) if fill is None else target)
     rest = "" if fill is None else f" fill {convert(fill, target.memory.element)}"
-    rest += arrays.spell_alignment(alignment)
+    rest += spell_alignment(alignment)
     emit(f"swz.copy {'async ' * bool(asynchronous)}{left}, {right}{rest} : {left.mlir} to {right.mlir}")
 
 
@@ -246,7 +266,9 @@ def mma(a: Any, b: Any, c: Any) -> Any:
     `a` and `b` are vectors with a row for each register, as `ldmatrix` gives them. `c` has rows of 2 elements.
     """
     if not all(isinstance(x, Value) and len(x.shape) == 2 for x in (a, b, c)):
-        raise TypeError("swz.mma takes vectors with two axes, from swz.ldmatrix or swz.vector")
+        raise TypeError(
+            "swz.mma takes vectors with two axes, as from swz.ldmatrix; c is like swz.vector([[0, 0], [0, 0]], dtype)"
+        )
     if any(x.type.kind == "u" for x in (a, b, c)):
         raise TypeError("swz.mma takes no unsigned integers")
     m, k = 4 * math.prod(c.shape), 4 * math.prod(b.shape)

@@ -29,7 +29,9 @@ class RunTime:
     """A base for what exists only when the kernel runs. Python code that tries to look into it gets an error."""
 
     def refuse(self, *_: object) -> NoReturn:
-        raise TypeError("this needs a constant, but gets a value that is known only at run time")
+        raise TypeError(
+            "this needs a constant, but gets a value that is known only at run time, such as an id or a number argument"
+        )
 
     __bool__ = __index__ = __float__ = __eq__ = __hash__ = refuse
 

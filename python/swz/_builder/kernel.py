@@ -66,6 +66,17 @@ class KernelFunction:
             return torch.compiler.disable(self.__call__)(*arguments, grid=grid, block=block)
         return self.specialize(*arguments, grid=grid, block=block)(*arguments)
 
+    def __getattr__(self, name: str) -> Any:
+        """`time`, `tune` and `verify` are those of the kernel for their arguments."""
+        if name not in ("time", "tune", "verify"):
+            hint = f"; its code depends on its arguments, so use .specialize(*arguments).{name}" * hasattr(Kernel, name)
+            raise AttributeError(f"a @swz.kernel has no attribute {name!r}{hint}")
+
+        def method(*arguments: Any, grid: Launch = None, block: Launch = None, **keywords: Any) -> Any:
+            return getattr(self.specialize(*arguments, grid=grid, block=block), name)(*arguments, **keywords)
+
+        return method
+
     def specialize(self, *arguments: Any, grid: Launch = None, block: Launch = None) -> Kernel:
         """The compiled kernel that a call with these arguments launches."""
         grid, block = self._grid if grid is None else grid, self._block if block is None else block
@@ -115,7 +126,13 @@ class KernelFunction:
             ir.CURRENT.reset(token)
         layouts = {name: array.layout for name, array in printer.shared.items() if array.layout is not None}
         options: dict[str, Any] = self._options | ({"layouts": layouts} if layouts else {})
-        return interpreter.host.compile_guards(len(arguments)), compile(text, **options)
+        compiled = compile(text, **options)
+        compiled._signs = {
+            k: "u" if own.element.kind == "u" else "s"
+            for k, (own, _) in enumerate(parameters)
+            if isinstance(own, Memory) and own.element.kind in "iu"
+        }
+        return interpreter.host.compile_guards(len(arguments)), compiled
 
 
 def kernel(

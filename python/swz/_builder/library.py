@@ -1,9 +1,9 @@
 """What the functions of Python, `math` and NumPy, and the attributes of NumPy's arrays, mean for run-time values."""
 
-import builtins
 import functools
 import math
-from collections.abc import Callable, Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,21 +11,13 @@ from typing import Any
 import numpy
 
 from swz._builder import arrays
-from swz._builder.arithmetic import apply, binary, compare, find_extreme, find_truth, negate, select, unary
+from swz._builder.arithmetic import ON_INTEGERS, apply, binary, compare, find_extreme, find_truth, negate, select, unary
 from swz._builder.arrays import Array
 from swz._builder.flow import describe, find_hull, find_joint_type
-from swz._builder.intrinsics import apply_to_floats
+from swz._builder.intrinsics import Coordinates, apply_to_floats, cast
 from swz._builder.ir import RunTime, Value, emit, quote
-from swz._builder.types import BOOL, ELEMENTS, FLOAT, INT, INT64, UINT64, Type, promote, read_dtype, to_element
-from swz._builder.values import (
-    convert,
-    convert_exactly,
-    fits,
-    get_shape,
-    get_type,
-    reinterpret,
-    to_int,
-)
+from swz._builder.types import BOOL, ELEMENTS, FLOAT, INT, INT64, UINT64, Type, promote, to_element
+from swz._builder.values import convert, convert_exactly, fits, get_shape, get_type, reinterpret, to_int
 
 
 @dataclass(eq=False)
@@ -47,9 +39,10 @@ def count_items(items: range | Range) -> Any:
     return binary("sub", 0, binary("floordiv", binary("sub", items.start, items.stop), items.step))
 
 
-def reverse_range(items: range | Range) -> range | Range:
-    if isinstance(items, range):
-        return items[::-1]
+def reverse(items: Any) -> Any:
+    """An array gives a view, so that a loop over it sees its own stores."""
+    if not isinstance(items, Range):
+        return items[::-1] if isinstance(items, range) else subscript(items, slice(None, None, -1))
     last = binary("add", items.start, binary("mul", binary("sub", count_items(items), 1), items.step))
     return Range(last, binary("sub", items.start, items.step), binary("sub", 0, items.step))
 
@@ -70,32 +63,28 @@ def get_length(x: Any) -> Any:
 def iterate(x: Any) -> Iterator[Any]:
     """The items of something that is unrolled."""
     if not isinstance(x, RunTime):
-        items: Iterable[Any] = x
-        return iter(items)
+        return iter(x)  # type: ignore[no-any-return]
     if not isinstance(x, Array | Value) or isinstance(length := get_length(x), Value) or length > 256:
         raise TypeError("this would be unrolled, so it needs a constant length of up to 256; use `for ... in range()`")
     return (subscript(x, index) for index in range(length))
 
 
 def get_attribute(x: RunTime, name: str) -> Any:
-    found: dict[str, Callable[[], Any]] = {}
+    if isinstance(x, Coordinates):
+        return getattr(x, name)
+    found: dict[str, Any] = {}
     if isinstance(x, Array | Value):
         type = x.memory.element if isinstance(x, Array) else to_element(x.type)
-        size = partial(functools.reduce, partial(binary, "mul"), x.shape, 1)
-        found = {"shape": lambda: x.shape, "ndim": lambda: len(x.shape), "size": size}
-        found |= {"dtype": lambda: type.dtype, "itemsize": lambda: type.itemsize}
+        found = {"shape": x.shape, "ndim": len(x.shape), "size": fold(partial(binary, "mul"), x.shape, 1)}
+        found |= {"dtype": type.dtype, "itemsize": type.itemsize}
     if isinstance(x, Array):
-        found |= {"T": lambda: arrays.transpose(x), "transpose": lambda: partial(arrays.transpose, x)}
-        found |= {"reshape": lambda: partial(arrays.reshape, x)}
+        found |= {"T": arrays.transpose(x), "transpose": partial(arrays.transpose, x)}
+        found |= {"reshape": partial(arrays.reshape, x)}
     if isinstance(x, Value):
-        found |= {"astype": lambda: partial(convert_to_dtype, x), "view": lambda: partial(reinterpret, x)}
+        found |= {"astype": partial(cast, x), "view": partial(reinterpret, x)}
     if name not in found:
         raise AttributeError(f"in a kernel, this has no attribute {name!r}, only {', '.join(found) or 'its items'}")
-    return found[name]()
-
-
-def convert_to_dtype(x: Any, dtype: object) -> Value:
-    return convert(x, read_dtype(dtype))
+    return found[name]
 
 
 def convert_to_python(type: Type, x: Any) -> Value:
@@ -127,12 +116,8 @@ def pick_extreme(is_max: bool, a: Any, b: Any) -> Any:
     return choose(is_second, b, a, type)
 
 
-def reduce_extreme(is_max: bool, *operands: Any) -> Any:
-    return functools.reduce(partial(pick_extreme, is_max), iterate(operands[0]) if len(operands) == 1 else operands)
-
-
-def add_all(items: Iterable[Any], start: Any = 0) -> Any:
-    return functools.reduce(partial(binary, "add"), iterate(items), start)
+def fold(function: Callable[[Any, Any], Any], items: Any, *start: Any) -> Any:
+    return functools.reduce(function, iterate(items), *start)
 
 
 def round_to_int(op: str, x: Any) -> Value:
@@ -179,30 +164,10 @@ def call_math(op: str, *operands: Any) -> Value:
     return apply(op, *(convert_to_python(FLOAT, x) for x in operands))
 
 
-def is_finite(x: Any) -> Any:
-    return compare("lt", unary("abs", x), math.inf)
-
-
-def is_infinite(x: Any) -> Any:
-    return compare("eq", unary("abs", x), math.inf)
-
-
 # By MLIR's names. NumPy spells the inverse functions with "arc".
-FLOAT_FUNCTIONS = [
-    "sqrt",
-    "cbrt",
-    "exp",
-    "exp2",
-    "expm1",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "erf",
-    "erfc",
-    "copysign",
-    "atan2",
-] + [prefix + name + suffix for prefix in ("", "a") for name in ("sin", "cos", "tan") for suffix in ("", "h")]
+FLOAT_FUNCTIONS = ["sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "erf", "erfc", "copysign"]
+FLOAT_FUNCTIONS += ["sin", "cos", "tan", "sinh", "cosh", "tanh"]
+FLOAT_FUNCTIONS += ["asin", "acos", "atan", "atan2", "asinh", "acosh", "atanh"]
 MEANINGS: dict[Any, Callable[..., Any]] = {
     abs: partial(unary, "abs"),
     bool: find_truth,
@@ -210,15 +175,15 @@ MEANINGS: dict[Any, Callable[..., Any]] = {
     float: partial(convert_to_python, FLOAT),
     int: partial(convert_to_python, INT),
     len: get_length,
-    max: partial(reduce_extreme, True),
-    min: partial(reduce_extreme, False),
+    max: lambda first, *rest: fold(partial(pick_extreme, True), (first, *rest) if rest else first),
+    min: lambda first, *rest: fold(partial(pick_extreme, False), (first, *rest) if rest else first),
     pow: partial(binary, "pow"),
     range: make_range,
     round: partial(round_to_int, "math.roundeven"),
-    sum: add_all,
+    sum: lambda items, start=0: fold(partial(binary, "add"), items, start),
     math.fabs: partial(call_math, "math.absf"),
     math.pow: partial(call_math, "math.powf"),
-    math.prod: lambda items: functools.reduce(partial(binary, "mul"), iterate(items), 1),
+    math.prod: lambda items: fold(partial(binary, "mul"), items, 1),
     numpy.abs: lambda x: unary("abs", *to_numpy(x)),
     numpy.clip: lambda x, least, most: MEANINGS[numpy.minimum](MEANINGS[numpy.maximum](x, least), most),
     numpy.fmax: partial(find_numpy_extreme, True, "maxnumf"),
@@ -228,7 +193,9 @@ MEANINGS: dict[Any, Callable[..., Any]] = {
     numpy.minimum: partial(find_numpy_extreme, False, "minimumf"),
     numpy.power: lambda a, b: binary("pow", to_numpy(a, b)[0], b),
     numpy.rint: partial(apply_to_floats, "math.roundeven"),
+    numpy.square: lambda x: binary("mul", *to_numpy(x, x)),
     numpy.where: where,
+    **{getattr(operator, name): partial(binary, name) for name in (*ON_INTEGERS, "truediv")},
     **{type.dtype.type: partial(convert, type=type) for type in ELEMENTS.values() if type.dtype is not type},
 }
 for name in FLOAT_FUNCTIONS:
@@ -240,28 +207,10 @@ for name in ("floor", "ceil", "trunc"):
     MEANINGS[getattr(math, name)] = partial(round_to_int, f"math.{name}")
     MEANINGS[getattr(numpy, name)] = partial(round_element, f"math.{name}")
 for module in (math, numpy):
-    MEANINGS |= {
-        module.isnan: lambda x: compare_elements("ne", x, x),
-        module.isinf: is_infinite,
-        module.isfinite: is_finite,
-    }
+    MEANINGS[module.isnan] = lambda x: compare_elements("ne", x, x)
+    MEANINGS[module.isinf] = lambda x: compare_elements("eq", unary("abs", x), math.inf)
+    MEANINGS[module.isfinite] = lambda x: compare_elements("lt", unary("abs", x), math.inf)
 
 # These only arrange their items, so the items can be run-time values.
 ARRANGERS = (enumerate, list, map, reversed, tuple, zip, slice, functools.reduce)
-PURE_BUILTINS = [
-    "all",
-    "any",
-    "bin",
-    "chr",
-    "complex",
-    "filter",
-    "format",
-    "frozenset",
-    "hex",
-    "isinstance",
-    "ord",
-    "repr",
-    "sorted",
-    "str",
-]
-PURE_FUNCTIONS = {*MEANINGS, *ARRANGERS, print, *(getattr(builtins, name) for name in PURE_BUILTINS)}
+PURE_FUNCTIONS = {*MEANINGS, *ARRANGERS, all, any, print, bin, filter, format, isinstance, ord, repr, sorted, str}

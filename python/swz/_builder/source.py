@@ -40,8 +40,8 @@ def find_definition(function: FunctionType, code: CodeType) -> Definition:
         module = parse("".join(inspect.findsource(function)[0]))
     except OSError:
         raise OSError(
-            f"Python has not kept the source of {code.co_name}; define it in a file, a notebook or IPython "
-            "(or at the prompt of Python 3.13 or later)"
+            f"Python has not kept the source of {code.co_name}; define it in a file, "
+            "in a cell with no %%time, or at the prompt of Python 3.13 or later"
         ) from None
     except SyntaxError:
         module = ast.Module([], [])

@@ -17,7 +17,7 @@ from swz._builder.expressions import Expressions, Frame, name_operator
 from swz._builder.flow import Paths
 from swz._builder.host import Host
 from swz._builder.ir import Value, emit, get_builder, get_region, make_value, quote, suggest_name
-from swz._builder.library import Range, count_items, iterate
+from swz._builder.library import Range, count_items, get_length, iterate
 from swz._builder.source import Definition, can_leave, find_definition, list_locals
 from swz._builder.types import BOOL, INT
 from swz._builder.values import convert, find_bounds
@@ -125,6 +125,8 @@ class Interpreter(Expressions):
     def execute(self, node: ast.stmt) -> Paths | None:
         with self.at(node):
             match node:
+                case ast.Expr(ast.Name() | ast.Attribute() | ast.Compare()):
+                    raise SyntaxError("this statement does nothing; a call needs (), and an assignment a single =")
                 case ast.Expr(value):
                     # A call's result need not be usable here.
                     self.compute(value)
@@ -207,7 +209,7 @@ class Interpreter(Expressions):
             self.check_mutable(old)
             keep(getattr(operator, f"i{name.rstrip('_')}")(old, operand))
         else:
-            keep(self.operate(name, old, operand))
+            keep(binary(name, old, operand))
 
     def run_body(self, body: list[ast.stmt]) -> Paths:
         return self.resume(self.run(body), "continue", self.stop)
@@ -225,7 +227,8 @@ class Interpreter(Expressions):
             self.assign(node.target, item)
             return self.run_body(node.body)
 
-        items = self.evaluate(node.iter)
+        source = self.evaluate(node.iter)
+        items = Range(0, get_length(source)) if isinstance(source, Array) else source
         if not isinstance(items, range | Range):
             paths = self.run_steps(partial(visit, item) for item in iterate(items))
             return {"done" if kind == "next" else kind: path for kind, path in paths.items()}
@@ -236,7 +239,8 @@ class Interpreter(Expressions):
             first, end, stride = 0, count_items(items), 1
 
         def find_item(counter: Any) -> Any:
-            return counter if is_rising else binary("add", start, binary("mul", counter, step))
+            index = counter if is_rising else binary("add", start, binary("mul", counter, step))
+            return self.subscript(source, index) if isinstance(source, Array) else index
 
         if compare("ge", first, end) is True:
             return self.stop("done")

@@ -1,6 +1,7 @@
 """The types of run-time values, and NumPy's rules for mixing them."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy
 from swz._types import TYPES, name_type
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Type:
     name: str
     mlir: str
@@ -19,6 +20,13 @@ class Type:
 
     def __str__(self) -> str:
         return self.name
+
+    def __eq__(self, other: object) -> bool:
+        """A kernel can test `x.dtype == "bfloat16"`."""
+        return self.name == str(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @property
     def is_python(self) -> bool:
@@ -48,9 +56,10 @@ BOOL, INT32, INT64, UINT64, FLOAT32, FLOAT64 = map(
 
 
 def read_dtype(dtype: object) -> Type:
-    # Short names are refused, since "i8" has 8 bits in MLIR and 8 bytes in NumPy.
-    if isinstance(dtype, str) and dtype not in TYPES:
-        raise TypeError(f"{dtype!r} is not one of the types {', '.join(ELEMENTS)}")
+    if isinstance(dtype, str) and re.fullmatch("[iuf][18]", dtype):
+        raise TypeError(f"the number in {dtype!r} could count bits or bytes; write a name such as 'int8' or 'float64'")
+    if isinstance(dtype, str) and re.fullmatch("[iuf][24]", dtype):
+        dtype = numpy.dtype(dtype)
     if (name := name_type(str(dtype) if isinstance(dtype, Type) else dtype)) not in ELEMENTS:
         raise TypeError(f"a kernel in Python has no type {name}; use a last axis of two floats")
     return ELEMENTS[name]

@@ -28,6 +28,11 @@ def is_operand(x: object) -> bool:
     return isinstance(x, Value | int | float | numpy.number | numpy.bool_)
 
 
+def is_same_constant(a: object, b: object) -> bool:
+    """Unlike ==, this tells 0.0 from -0.0, and 1 from 1.0."""
+    return type(a) is type(b) and isinstance(a, int | float | str | range | numpy.generic) and repr(a) == repr(b)
+
+
 def get_type(x: object) -> Type:
     if isinstance(x, Value):
         return x.type
