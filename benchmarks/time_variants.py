@@ -47,7 +47,7 @@ def prepare(kernel: baselines.Kernel, source: str) -> tuple[Record, baselines.Co
     record = {
         "kernel": kernel.name,
         "layouts": heading.partition(": ")[2],
-        "blocks": math.prod(info["grid"] or kernel.grid),
+        "blocks": math.prod(info["grid"] or kernel.grid or ()),
         "threads": math.prod(info["block"]),
         "registers": count_registers(source),
         **{name: round(float(count)) for name, count in re.findall(r"(\w+)=(\S+)", counts)},

@@ -2,8 +2,9 @@
 
 #include "AutoLayout/Advice.h"
 
-#include "AutoLayout/Choice.h"
+#include "AutoLayout/Interleaving.h"
 #include "AutoLayout/Remarks.h"
+#include "Conflicts/Format.h"
 #include "Conflicts/Reporter.h"
 #include "Layout/Requests.h"
 #include "Notation/CExpression.h"
@@ -16,7 +17,8 @@ namespace {
 
 class Adviser {
 public:
-  Adviser(const ModuleChoice &chosen, const BankModel &banks);
+  Adviser(const ModuleChoice &chosen, ArrayRef<Interleaving> interleavings,
+          const BankModel &banks);
 
   /// `kernel` is the index of the kernel that is reported.
   void addSuggestions(AccessReport &access, size_t kernel,
@@ -26,6 +28,11 @@ public:
                   const KernelTrace &trace) const;
 
 private:
+  /// A buffer that is better interleaved with others gets no layout of its own.
+  const Interleaving *findInterleaving(const LayoutChoice &choice) const {
+    return choice.roots.empty() ? nullptr
+                                : interleaved.lookup(choice.roots.front());
+  }
   const LayoutOption *findSimplePadding(const LayoutChoice &choice) const;
   double recount(const LayoutChoice &choice, const LayoutOption &option,
                  const TracedRequest &request) const;
@@ -35,15 +42,20 @@ private:
   const ModuleChoice &chosen;
   const BankModel &banks;
   DenseMap<Root, const LayoutChoice *> byRoot;
+  DenseMap<Value, const Interleaving *> interleaved;
 };
 
 } // namespace
 
-Adviser::Adviser(const ModuleChoice &chosen, const BankModel &banks)
+Adviser::Adviser(const ModuleChoice &chosen,
+                 ArrayRef<Interleaving> interleavings, const BankModel &banks)
     : chosen(chosen), banks(banks) {
   for (const LayoutChoice &choice : chosen.getChoices())
     for (Root root : choice.tracedRoots)
       byRoot[root] = &choice;
+  for (const Interleaving &each : interleavings)
+    for (Value root : each.records.roots)
+      interleaved[root] = &each;
 }
 
 static SuggestedLayout suggest(const LayoutOption &option, double wavefronts) {
@@ -118,7 +130,8 @@ void Adviser::addSuggestions(AccessReport &access, size_t kernel,
                              ArrayRef<Operation *> ops,
                              ArrayRef<const TracedRequest *> requests) const {
   const LayoutChoice *choice = byRoot.lookup(requests.front()->root);
-  if (!choice || choice->options.size() < 2 || !access.kind)
+  if (!choice || choice->options.size() < 2 || !access.kind ||
+      findInterleaving(*choice))
     return;
   auto countOps = [&](const LayoutOption &option) {
     double wavefronts = 0;
@@ -188,6 +201,15 @@ void Adviser::addBuffers(KernelReport &report, size_t kernel,
         BufferReport{choice->name.str(), choice->loc, count});
     // A buffer is known no better than its accesses, and they than the kernel.
     buffer.count.certainty = std::min(count.certainty, report.count.certainty);
+    if (const Interleaving *each = findInterleaving(*choice)) {
+      buffer.interleaving =
+          llvm::formatv("interleave {0} as the fields of one array{1}, and "
+                        "they take {2} wavefronts instead of {3}",
+                        each->describeBuffers(),
+                        each->layout == "none" ? "" : " with " + each->layout,
+                        formatCount(each->after), formatCount(each->before));
+      continue;
+    }
     auto suggestOption = [&, choice = choice](size_t index) {
       const LayoutOption &option = choice->options[index];
       return suggest(option, buffer.count.wavefronts *
@@ -214,7 +236,9 @@ std::vector<KernelReport> reportKernels(Operation *top, TracedModule &traced,
   choosing.findsDenied = choosing.advises = true;
   choosing.searches = advises;
   ModuleChoice chosen(top, traced, choosing);
-  Adviser adviser(chosen, options.model);
+  std::vector<Interleaving> interleavings =
+      chooseInterleavings(top, traced, chosen, choosing);
+  Adviser adviser(chosen, interleavings, options.model);
   Reporter reporter(traced);
   std::vector<KernelReport> reports;
   for (auto [index, kernel] : llvm::enumerate(traced.getKernels())) {

@@ -56,10 +56,14 @@ findCompanions(TracedModule &traced, ArrayRef<LayoutChoice> choices) {
         continue;
       for (int64_t &offset : request.offsets)
         offset /= recordBytes;
-      auto entry = firsts.try_emplace(
-          {root.getParentBlock(), use.operand->getOwner()->getBlock(),
-           llvm::to_vector(shape), choice.elementBytes, request.offsets},
-          index);
+      // Equal random records come from one index, wherever it is used.
+      Block *block = use.requests.front()->isRandom
+                         ? nullptr
+                         : use.operand->getOwner()->getBlock();
+      auto entry = firsts.try_emplace({root.getParentBlock(), block,
+                                       llvm::to_vector(shape),
+                                       choice.elementBytes, request.offsets},
+                                      index);
       companions.unionSets(entry.first->second, index);
     }
   }

@@ -112,21 +112,24 @@ static bool isNeedlesslyReordered(const LayoutOption &option,
 }
 
 /// The best option of `choice` for which `isAllowed` holds, or `from` if none
-/// beats that. Among those that the model cannot tell from the fastest, the
-/// counts that are certain decide: fewer wavefronts. A simpler form wins a near
-/// tie.
+/// beats that. None adds wavefronts to the buffer as it is. Among those that
+/// the model cannot tell from the fastest, the counts that are certain decide:
+/// fewer wavefronts. A simpler form wins a near tie.
 static Pick findFastest(const ModuleCost &cost, const LayoutChoice &choice,
                         size_t from,
                         function_ref<bool(const LayoutOption &)> isAllowed) {
   SmallVector<Pick> winners;
   for (auto [index, option] : llvm::enumerate(choice.options))
-    if (index != from && isAllowed(option))
+    if (index != from && isAllowed(option) &&
+        getSaving(choice, choice.options.front(), option) >= 0)
       winners.push_back(
           {index, cost.compare(choice, choice.options[from], option)});
   llvm::erase_if(winners, [](Pick pick) { return pick.time >= 1; });
   llvm::erase_if(winners, [&, all = winners](Pick pick) {
     return llvm::any_of(all, [&](Pick other) {
-      return isNeedlesslyReordered(choice.options[pick.option],
+      constexpr double kNearlyAsFast = 1.1;
+      return other.time < kNearlyAsFast * pick.time &&
+             isNeedlesslyReordered(choice.options[pick.option],
                                    choice.options[other.option]);
     });
   });
@@ -165,7 +168,9 @@ void ModuleCost::pick(MutableArrayRef<LayoutChoice> choices,
     const LayoutOption &from = choice.options[choice.best];
     return findFastest(now, choice, choice.best, [&](const LayoutOption &to) {
       return isKnown(choice, to) &&
-             to.extraBytes <= std::max(maxBytes, from.extraBytes) &&
+             (maxBytes
+                  ? from.extraBytes < to.extraBytes && to.extraBytes <= maxBytes
+                  : to.extraBytes <= from.extraBytes) &&
              now.fits(choice, from, to);
     });
   };

@@ -98,6 +98,8 @@ static void writeBuffer(json::OStream &out, const BufferReport &buffer) {
                                  {"index", each->index},
                                  {"extra_bytes", each->extraBytes},
                                  {"wavefronts", toNumber(each->wavefronts)}});
+  if (!buffer.interleaving.empty())
+    out.attribute("interleaving", toUtf8(buffer.interleaving));
   if (!buffer.reason.empty())
     out.attribute("reason", toUtf8(buffer.reason));
 }

@@ -215,6 +215,7 @@ static void printBuffer(raw_ostream &os, const BufferReport &buffer,
       os << "; " << formatCount(each->wavefronts) << " with "
          << (hasEncodings ? describeEncoding(*each)
                           : "element i at " + each->index);
+  os << (buffer.interleaving.empty() ? "" : "; ") << buffer.interleaving;
   os << (buffer.reason.empty() ? "" : "; left alone: ") << buffer.reason
      << '\n';
 }

@@ -97,6 +97,7 @@ class BufferReport:
     ideal: int | None
     cure: Cure | None = None
     padded: Cure | None = None
+    interleaving: str | None = None
     reason: str | None = None
 
 

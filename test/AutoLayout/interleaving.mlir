@@ -1,4 +1,7 @@
 // RUN: swz-opt %s --swz-auto-swizzle -split-input-file -verify-diagnostics | FileCheck %s
+// RUN: %if back-end %{ sed '/^\/\/ -----/,$d' %s | swz conflicts - | FileCheck %s --check-prefix=REPORT %}
+
+// REPORT: codes: {{.*}}; interleave 'codes' and 'scales' as the fields of one array, and they take
 
 // Two tables are read at one random index. As the fields of one array, they take one load.
 // CHECK-LABEL: gpu.func @lookup

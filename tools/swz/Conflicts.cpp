@@ -154,6 +154,10 @@ Error reportConflicts(Command &command) {
   auto &strict = command.add<bool>(
       "strict", "",
       "Like --fail-on-conflict, but fail too if a count is not exact");
+  auto &arch = command.add<std::string>(
+      "arch", "sm_N",
+      "The GPU that layouts and copies are chosen for (default: sm_90)",
+      cl::init(ConflictOptions().arch));
   LayoutFlags layoutFlags(command);
   BankFlags banks(command);
   auto &output = command.addOutput();
@@ -166,7 +170,7 @@ Error reportConflicts(Command &command) {
     return model.takeError();
   if (!trace.empty() && !input.empty())
     return fail("give either a kernel's file or --trace, not both");
-  CompileOptions layouts;
+  CompileOptions layouts{arch};
   if (Error error = layoutFlags.apply(layouts))
     return error;
   if (!trace.empty() && (layouts.autoSwizzle || !layouts.layouts.empty()))

@@ -97,7 +97,10 @@ struct BufferReport {
   Count count;
   /// The best layout that needs no more bytes, and a faster one that does.
   std::optional<SuggestedLayout> suggestion, padded;
-  /// Why it has conflicts but neither of those.
+  /// In place of those: which buffers to interleave it with, and what that
+  /// gains.
+  std::string interleaving;
+  /// Why it has conflicts, but no advice.
   std::string reason;
 };
 
