@@ -44,7 +44,7 @@ def write_kernel(rng):
     declarations, fills, reads = zip(*tables, strict=True)
     lines = "\n".join
     return f"""gpu.module @kernels {{
-      gpu.func @lookup(%in: memref<4x2048xi32>, %out: memref<128x32xi32>) workgroup({", ".join(declarations[:attributions])}) kernel
+      gpu.func @lookup(%in: memref<4x2048xi32>, %out: memref<256x32xi32>) workgroup({", ".join(declarations[:attributions])}) kernel
           attributes {{known_block_size = array<i32: 32, 1, 1>, known_grid_size = array<i32: 1, 1, 1>}} {{
         %c0 = arith.constant 0 : index
         %c64 = arith.constant 64 : index
@@ -56,20 +56,20 @@ def write_kernel(rng):
         {lines(declarations[attributions:])}
         {lines(fills)}
         gpu.barrier
-        affine.for %n = 0 to 128 {{
+        affine.for %n = 0 to 256 {{
           %word = affine.load %in[%n floordiv 64, (%n mod 64) * 32 + symbol(%x)] : memref<4x2048xi32>
           %number = arith.index_castui %word : i32 to index
           %key = arith.remui %number, %records : index
           %high, %low = affine.delinearize_index %key into (16, 16) : index, index
           {lines(reads)}
-          memref.store %sum{len(fields)}, %out[%n, %x] : memref<128x32xi32>
+          memref.store %sum{len(fields)}, %out[%n, %x] : memref<256x32xi32>
         }}
         gpu.return
       }}
     }}"""
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(5))
 def test_results_stay(launch, device, seed):
     source = write_kernel(random.Random(seed))
     assert "interleaved" in swz("tune", "-", "--list", "--variants=2", stdin=source)
