@@ -163,8 +163,13 @@ Formula FormulaSums::getFormula(const BitSum &sum, unsigned width) const {
 
 Formula FormulaSums::getFormula(const SplitOffset &offset,
                                 unsigned width) const {
-  return llvm::sum_of(getFields(offset.sum.terms, width), offset.opaque) +
-         offset.sum.constant;
+  Formula result =
+      llvm::sum_of(getFields(offset.sum.terms, width), offset.opaque) +
+      offset.sum.constant;
+  // A constant has no width of its own. Its upper bits must go with the terms
+  // that `getFields` dropped, or a division would bring them down.
+  std::optional<int64_t> constant = result.getConstant();
+  return constant ? Formula(llvm::SignExtend64(*constant, width)) : result;
 }
 
 } // namespace mlir::swz

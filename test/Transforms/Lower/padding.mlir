@@ -152,3 +152,15 @@ func.func @gap_after_two_columns(%t: !tile, %row: index) -> f32 {
   %v = memref.load %t[%row, %lane] : !tile
   return %v : f32
 }
+
+// -----
+
+// The index is in bounds only for %n = -1. Neither term is, and their upper bits must not reach the number of gaps.
+// CHECK-LABEL: @upper_bits_cancel
+// CHECK: %[[OFFSET:.*]] = arith.constant 15 : index
+// CHECK: memref.load %{{.*}}[%[[OFFSET]]]
+!tile = memref<96xf32, #swz.padded<[8:+1]>, 3>
+func.func @upper_bits_cancel(%tile: !tile, %n: index) -> f32 {
+  %x = affine.load %tile[symbol(%n) * 4294967296 + 4294967310] : !tile
+  return %x : f32
+}
