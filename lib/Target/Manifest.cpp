@@ -37,7 +37,8 @@ static void writeArgument(json::OStream &json, const KernelArgument &argument) {
     json.attribute("dense", argument.isDense);
     json.attribute("alignment", argument.alignment);
     json.attribute("written", argument.isWritten);
-    json.attribute("read", argument.isRead);
+    if (!argument.isRead)
+      json.attribute("read", false);
   }
   if (argument.isNoAlias)
     json.attribute("noalias", true);

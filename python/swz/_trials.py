@@ -77,7 +77,7 @@ def find_outputs(*kernels: Sequence[Parameter]) -> set[int]:
     return {
         index
         for index, column in enumerate(columns)
-        if any(one.get("written") for one in column) and not any(one.get("read") for one in column)
+        if any(one.get("written") for one in column) and not any(one.get("read", True) for one in column)
     }
 
 
