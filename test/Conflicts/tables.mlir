@@ -19,3 +19,20 @@ func.func @strides(%v: f32) attributes {gpu.known_block_size = array<i32: 32, 1,
   }
   return
 }
+
+// Each lane has its own data in a private array, so two lanes that share a bank choose different rows.
+func.func @own_data(%in: memref<32x2xi32>, %v: i16) attributes {gpu.known_block_size = array<i32: 32, 1, 1>} {
+  %c0 = arith.constant 0 : index
+  %c15 = arith.constant 15 : i32
+  %x = gpu.thread_id x
+  %keys = memref.alloca() : memref<2xi32>
+  %counts = memref.alloc() : memref<16x64xi16, 3>
+  %pair = vector.load %in[%x, %c0] : memref<32x2xi32>, vector<2xi32>
+  vector.store %pair, %keys[%c0] : memref<2xi32>, vector<2xi32>
+  %key = memref.load %keys[%c0] : memref<2xi32>
+  %digit = arith.andi %key, %c15 : i32
+  %row = arith.index_castui %digit : i32 to index
+  // expected-remark @+1 {{2 wavefronts, ideal 1}}
+  memref.store %v, %counts[%row, %x] : memref<16x64xi16, 3>
+  return
+}

@@ -144,6 +144,15 @@ bool WarpValues::comesFromData(Value value) {
   return fromData[value] = isData;
 }
 
+/// Whether each thread has its own copy of the buffer `root`.
+static bool isOwnedByThread(Value root) {
+  if (auto array = root.getDefiningOp<memref::AllocaOp>())
+    return !isShared(array.getType());
+  auto space = dyn_cast_if_present<gpu::AddressSpaceAttr>(
+      cast<BaseMemRefType>(root.getType()).getMemorySpace());
+  return space && space.getValue() == gpu::AddressSpace::Private;
+}
+
 /// Gives random numbers to `result` if it is loaded, or if it comes from loaded
 /// data by an op that swz cannot evaluate.
 WarpValue WarpValues::evaluateData(OpResult result) {
@@ -154,15 +163,23 @@ WarpValue WarpValues::evaluateData(OpResult result) {
         return comesFromData(operand);
       })))
     return {};
-  // Lanes that load from one address get one number.
+  // Lanes that load from one address get one number, unless each has its own
+  // memory.
   WarpValue address;
-  if (auto load = dyn_cast<LLVM::LoadOp>(op))
+  if (auto load = dyn_cast<LLVM::LoadOp>(op)) {
     address = get(load.getAddr());
-  else if (std::optional<Access> access =
-               op->getNumOperands() ? describeAccess(op->getOpOperand(0))
-                                    : std::nullopt)
-    address =
-        getAddress(op->getOperand(0), access->indices.getAsOperandRange());
+  } else if (std::optional<Access> access =
+                 op->getNumOperands() ? describeAccess(op->getOpOperand(0))
+                                      : std::nullopt) {
+    Value base = op->getOperand(0);
+    address = getAddress(base, access->indices.getAsOperandRange());
+    if (address && isa<MemRefType>(base.getType())) {
+      Lanes numbers = get(base).parts[WarpValue::kRoot];
+      for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+        if (isOwnedByThread(getRoot(numbers[lane])))
+          address.parts[0][lane] = getRandom(address.parts[0][lane], lane);
+    }
+  }
   WarpValue value{{}, Trust::Data};
   value.decidedLanes = result.getType().isInteger(1) ? ~0U : 0;
   unsigned width = getIntegerWidth(element);
