@@ -10,7 +10,6 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import torch
-from torch.autograd.graph import increment_version
 
 from swz._binding import Parameter, read_number
 from swz._core import Error
@@ -81,7 +80,7 @@ class Torch(Library):
     def prepare_to_write(self, array: Any, view: View) -> None:
         if array.requires_grad:
             check_no_grad(array)
-        increment_version(array)
+        torch.autograd.graph.increment_version(array)
 
 
 TORCH = Torch()
