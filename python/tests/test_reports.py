@@ -40,7 +40,9 @@ def test_a_kernel_is_reported_by_its_own_lines():
 def test_fields_are_those_of_the_json():
     report = swz.conflicts(TRANSPOSE)
     access = json.loads(report.to_json())["kernels"][0]["accesses"][1]
-    assert access.items() <= dataclasses.asdict(report.kernels[0].accesses[1]).items()
+    record = dataclasses.asdict(report.kernels[0].accesses[1])
+    assert access.pop("cure").items() <= record["cure"].items()
+    assert access.items() <= record.items()
     assert report.kernels[0].accesses[1].cure.wavefronts == 32
     assert "<source>:10:10  memref.load   1024        32     exact      32-way conflict" in str(report)
     assert "%w = memref.load %tile[%x, %y]" in report.explain()
