@@ -16,6 +16,7 @@ CHOICES = {
     "padded": ["--swz-auto-swizzle=max-padding-bytes=4096"],
 }
 LOWERING = [
+    "--swz-expand-copies",
     "--swz-align-accesses=assert-facts",
     "--swz-merge-accesses=assert-facts",
     "--swz-lower=assert-facts merge=false",
