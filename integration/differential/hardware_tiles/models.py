@@ -116,9 +116,10 @@ INSTRUCTIONS = [
 def substitute(lowered: str, demand: Demand) -> str:
     """The window is the kernel's third argument."""
     b = Writer(0)
-    (window,) = re.findall(r"@model\(.*: (memref<.*>)\) {", lowered)
 
     def call_model(found: re.Match[str]) -> None:
+        # A model that the kernel calls by itself may have been inlined, so look for it only here.
+        (window,) = re.findall(r"@model\(.*: (memref<.*>)\) {", lowered)
         tile, type_ = found["tile"], found["type"]
         offset, *others = (b.fresh() for _ in range(1 + 2 * len(re.findall(r"[\d?]x", type_))))
         types = join([f"memref<{demand.element}, {type_.rpartition(', ')[2]}", *["index"] * (1 + len(others))])
