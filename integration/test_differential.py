@@ -78,7 +78,14 @@ def test_upstream_passes_may_run_first(swz_opt, passes):
 
 @pytest.mark.parametrize("wrong", ["arith.ori", "arith.andi"])
 def test_a_planted_bug_is_caught(swz_opt, wrong):
-    assert find_mismatches(range(20), lambda lowered: lowered.replace("arith.xori", wrong))
+    def is_caught(seed):
+        try:
+            return find_mismatches([seed], lambda lowered: lowered.replace("arith.xori", wrong))
+        except ToolError:
+            # A wrong address may lie outside the buffer. Only a wrong result counts, and a crash does not.
+            return False
+
+    assert any(map(is_caught, range(20)))
 
 
 def test_whole_path_for_views(swz_opt, seeds):
