@@ -33,8 +33,11 @@ def compare(source):
     # Addresses that depend on data are counted on two different samples.
     # And where the report warns of it, LLVM may drop a dead store and its loads.
     tolerance = 0.1 if "random data" in reasons else 0.01 if "drop it" in reasons else 0
+    droppable = [access for access in written["accesses"] if "drop it" in access.get("reason", "")]
     for field in ("wavefronts", "ideal"):
-        assert compiled[field] == pytest.approx(written[field], rel=tolerance), field
+        # A load that only repeats the last stores goes as a whole.
+        if written[field] - compiled[field] not in [access[field] for access in droppable]:
+            assert compiled[field] == pytest.approx(written[field], rel=tolerance), field
 
 
 @pytest.mark.parametrize("form", ["plain", "padded"])
@@ -48,8 +51,10 @@ def test_examples(example, form):
 def test_the_remarks_add_up_to_the_compiled_code(swz_opt, libdevice, path, padding):
     command = [BIN / "swz-opt", f"--swz-auto-swizzle=max-padding-bytes={padding}", path]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
+    # Buffers that were interleaved get a second remark, on the layout of their array.
     figures = re.findall(
-        r"remark: .*?(?:([\d.]+) after|(?:conflicts \(|(?:keeps|beats|reduce) its )([\d.]+))", done.stderr
+        r"remark: (?!interleaved).*?(?:([\d.]+) after|(?:conflicts \(|(?:keeps|beats|reduce|on) its )([\d.]+))",
+        done.stderr,
     )
     # The choice gives no figure for a buffer that it may not change.
     if not re.search("left alone: it (already has an encoding|may share its bytes)", done.stderr):
