@@ -56,7 +56,7 @@ public:
   /// The physical offset of the element at logical `offset`.
   T fromOffset(T offset) const { return addGaps(swizzleOffset(offset)); }
 
-/// What a shared encoding XORs into the columns of `row`.
+  /// What a shared encoding XORs into the columns of `row`.
   T getRowFlips(const T &row) const { return applyTerm(layout.rowTerm, row); }
 
 private:

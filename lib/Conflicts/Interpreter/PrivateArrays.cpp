@@ -25,7 +25,10 @@ findFillers(memref::AllocaOp array) {
          isa<memref::StoreOp>(user) && op->getBlock() != array->getBlock();) {
       op = op->getParentOp();
       std::optional<int64_t> iterations = getTripCount(op);
-      if (!iterations || (runs *= *iterations) > kMaxPrivateElements)
+      if (!iterations || *iterations > kMaxPrivateElements)
+        return std::nullopt;
+      runs *= *iterations;
+      if (runs > kMaxPrivateElements)
         return std::nullopt;
       loops.push_back(op);
     }
