@@ -217,8 +217,8 @@ llvm::Error reserveElements(RewriterBase &b, Value root, int64_t extra,
   auto shift = static_cast<int64_t>(llvm::alignTo(grownEnd - next, alignment));
   for (auto [other, first] : later) {
     b.setInsertionPoint(other);
-    Value start =
-        arith::ConstantIndexOp::create(b, other.getLoc(), first + shift);
+    Value start = arith::ConstantOp::create(b, other.getLoc(),
+                                            b.getIndexAttr(first + shift));
     OpOperand &offset = other.getByteShiftMutable();
     b.modifyOpInPlace(other, [&] { offset.set(start); });
     fitPool(b, other, buffers);

@@ -15,6 +15,7 @@
 #include "Analysis/Accesses.h"
 #include "Analysis/Buffers.h"
 #include "Conflicts/Interpreter/WarpValues.h"
+#include "IR/MemRefs.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/SetVector.h"
 
