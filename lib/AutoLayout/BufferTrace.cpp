@@ -120,7 +120,7 @@ BufferTrace BufferTraces::get(ArrayRef<Root> roots) const {
 
 SmallVector<LLVM::GlobalOp> BufferTraces::getArrays() const {
   SmallVector<LLVM::GlobalOp> arrays;
-  for (Root root : traces.keys())
+  for (Root root : llvm::make_first_range(traces))
     if (auto *array = dyn_cast_if_present<Operation *>(root))
       arrays.push_back(cast<LLVM::GlobalOp>(array));
   return arrays;
