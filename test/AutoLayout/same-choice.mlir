@@ -1,8 +1,8 @@
 // The report names the layout that the pass takes, and what it gives each kernel.
 
 // RUN: swz-opt %s --swz-auto-swizzle=max-padding-bytes=4096 -o %t.mlir 2>&1 | FileCheck %s --check-prefix=PASS
-// RUN: swz conflicts %s | FileCheck %s
-// RUN: swz conflicts %s --kernel=wider | FileCheck %s --check-prefix=ALONE
+// RUN: %if back-end %{ swz conflicts %s | FileCheck %s %}
+// RUN: %if back-end %{ swz conflicts %s --kernel=wider | FileCheck %s --check-prefix=ALONE %}
 
 !square = memref<32x32xf32, 3>
 !rows = memref<16x32xf64, 3>
