@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the kernels of examples/linalg beside cuBLAS and a copy, and checks them.
 
-Usage: linalg.py [FILE...]. Each file is another kernel for C += A B at 4096 x 4096 x 4096, whose arguments are C, A, B.
+Usage: linalg.py [FILE...]. Each file is another kernel for C += A B at 4096 x 4096 x 4096, which takes A before B.
 """
 
 import functools
@@ -32,7 +32,12 @@ def measure_matmul(others: list[Path]) -> list[list[object]]:
     sources = {"swz": schedule("matmul")} | {path.stem: path.read_text() for path in others}
     actions: dict[str, gpu.Action] = {"cuBLAS": functools.partial(torch.addmm, c, a, b, out_dtype=torch.float32, out=c)}
     for name, source in sources.items():
-        actions[name] = functools.partial(swz.compile(source), c, a, b)
+        kernel = swz.compile(source)
+        # Outlining orders a kernel's arguments by their first use, so C can be anywhere among them.
+        types = [argument["type"] for argument in kernel.manifest["kernels"][0]["arguments"]]
+        arrays = [a, b]
+        arrays.insert(types.index("f32"), c)
+        actions[name] = functools.partial(kernel, *arrays)
     for name, action in actions.items():
         c.copy_(start)
         action()
