@@ -1,0 +1,69 @@
+// Nussinov folding of an RNA of 64 bases: the most base pairs of each span, from the best of all its splits.
+// By hand: the table is stored by diagonals.
+!in = memref<8192x64xi8>
+!out = memref<8192x64xi16>
+!pairs = memref<64x64xi16, #gpu.address_space<workgroup>>
+!bases = memref<64xi8, #gpu.address_space<workgroup>>
+#unrolled = #llvm.loop_annotation<unroll = <full = true>>
+gpu.module @kernels {
+  gpu.func @rna_fold(%in: !in {llvm.noalias}, %out: !out {llvm.noalias})
+      workgroup(%pairs: !pairs, %bases: !bases) kernel
+      attributes {known_block_size = array<i32: 64, 1, 1>, known_grid_size = array<i32: 8192, 1, 1>} {
+    %c3_i8 = arith.constant 3 : i8
+    %c0 = arith.constant 0 : index
+    %c4 = arith.constant 4 : index
+    %c1 = arith.constant 1 : index
+    %c64 = arith.constant 64 : index
+    %c0_i16 = arith.constant 0 : i16
+    %c2 = arith.constant 2 : index
+    %c63 = arith.constant 63 : index
+    %tx = gpu.thread_id x
+    %bx = gpu.block_id x
+    %1 = memref.load %in[%bx, %tx] : !in
+    %2 = arith.andi %1, %c3_i8 : i8
+    memref.store %2, %bases[%tx] : !bases
+    scf.for %span = %c0 to %c4 step %c1 {
+      %3 = arith.addi %tx, %span : index
+      %4 = arith.cmpi ult, %3, %c64 : index
+      scf.if %4 {
+        memref.store %c0_i16, %pairs[%span, %tx] : !pairs
+      }
+    } {loop_annotation = #unrolled}
+    gpu.barrier
+    scf.for %span_2 = %c4 to %c64 step %c1 {
+      %5 = arith.addi %tx, %span_2 : index
+      %6 = arith.cmpi ult, %5, %c64 : index
+      scf.if %6 {
+        %7 = arith.subi %span_2, %c2 : index
+        %8 = arith.addi %tx, %c1 : index
+        %9 = memref.load %pairs[%7, %8] : !pairs
+        %10 = arith.extui %9 : i16 to i32
+        %11 = memref.load %bases[%5] : !bases
+        %12 = arith.addi %2, %11 : i8
+        %13 = arith.cmpi eq, %12, %c3_i8 : i8
+        %14 = arith.extui %13 : i1 to i32
+        %15 = arith.addi %10, %14 : i32
+        %r = scf.for %split = %c0 to %span_2 step %c1 iter_args(%best = %15) -> (i32) {
+          %16 = memref.load %pairs[%split, %tx] : !pairs
+          %17 = arith.extui %16 : i16 to i32
+          %18 = arith.subi %span_2, %c1 : index
+          %19 = arith.subi %18, %split : index
+          %20 = arith.addi %tx, %split : index
+          %21 = arith.addi %20, %c1 : index
+          %22 = memref.load %pairs[%19, %21] : !pairs
+          %23 = arith.extui %22 : i16 to i32
+          %24 = arith.addi %17, %23 : i32
+          %25 = arith.maxsi %best, %24 : i32
+          scf.yield %25 : i32
+        }
+        %26 = arith.trunci %r : i32 to i16
+        memref.store %26, %pairs[%span_2, %tx] : !pairs
+      }
+      gpu.barrier
+    }
+    %27 = arith.subi %c63, %tx : index
+    %28 = memref.load %pairs[%27, %tx] : !pairs
+    memref.store %28, %out[%bx, %tx] : !out
+    gpu.return
+  }
+}
