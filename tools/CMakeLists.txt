@@ -31,7 +31,9 @@ if(NOT SWZ_HAS_BACK_END)
 endif()
 
 add_library(SwzCommands STATIC
+  common/KernelFile.cpp
   common/Nvcc.cpp
+  common/Scratch.cpp
   common/Session.cpp
   swz/Bindings.cpp
   swz/Command.cpp
@@ -48,7 +50,9 @@ add_library(SwzCommands STATIC
   swz/RandomArguments.cpp
   swz/Run.cpp
   swz/RunFlags.cpp
+  swz/SampleFlags.cpp
   swz/Strides.cpp
+  swz/TraceReport.cpp
   swz/Transpose.cpp
   swz/Tune.cpp
   swz/Verify.cpp)

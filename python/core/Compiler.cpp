@@ -18,7 +18,7 @@ static nb::bytes readPath(const nb::bytes &given, const std::string &toolkit) {
   StringRef path = toRef(given);
   std::unique_ptr<llvm::MemoryBuffer> contents;
   runInSession([&](Session &) {
-    return (isCudaSource(path) ? compileCuda(path, {}, toolkit)
+    return (isCudaSource(path) ? compileCuda(path, {{}, toolkit})
                                : readSource(path))
         .moveInto(contents);
   });

@@ -5,18 +5,28 @@
 
 #include "Input.h"
 
+#include <vector>
+
 namespace mlir::swz {
 
 inline bool isCudaSource(llvm::StringRef path) {
   return path.ends_with(".cu") || path.ends_with(".cuh");
 }
 
-/// Runs `nvcc` on the file `path` with `flags`, and returns its PTX with line
-/// information. What nvcc has to say goes to standard error. `toolkit` is a
-/// folder to find nvcc in, unless the environment names one that has it.
-FileContents compileCuda(llvm::StringRef path,
-                         llvm::ArrayRef<const char *> flags,
-                         llvm::StringRef toolkit = {});
+/// How to compile a file of CUDA C++.
+struct NvccOptions {
+  std::vector<std::string> flags;
+  /// A folder to find nvcc in, unless the environment names one that has it.
+  std::string toolkit;
+  /// The folder that paths in `flags` start from, if not the current one.
+  std::string directory;
+  /// Whether the file is CUDA C++ whatever its name says.
+  bool isForAnySuffix = false;
+};
+
+/// Runs `nvcc` on the file `path`, and returns its PTX with line information.
+/// What nvcc has to say goes to standard error.
+FileContents compileCuda(llvm::StringRef path, const NvccOptions &options);
 
 } // namespace mlir::swz
 
