@@ -29,6 +29,14 @@ struct Instruction {
   std::shared_ptr<LanePattern> pattern;
 };
 
+/// What `ptxas` knows of an address. The addresses of one `family` differ only
+/// in their `constant`. The one whose constant is `origin` is a multiple of
+/// `alignment`.
+struct KnownAddress {
+  unsigned family;
+  int64_t constant, alignment, origin;
+};
+
 /// An access through a memref or a pointer.
 struct SiteModel {
   /// Empty if swz has no model of the op.
@@ -58,6 +66,9 @@ struct SiteModel {
   Operation *absorbedBy = nullptr;
   /// If it stands for several accesses, the bytes in the widest of those.
   int64_t ownBytes = 0;
+  /// `mergeLikePtxas` sets this for each access that might merge. A caller that
+  /// sets it first gets the merging of a kernel with those addresses.
+  std::optional<KnownAddress> address;
   InexactReason reason;
 
   bool dependsOn(Value value) const {

@@ -39,14 +39,15 @@ struct SuggestedLayout {
   /// source for an element's offset. For a pointer, the array is flat and its
   /// index is `i`.
   std::string cute, index;
-  /// Set if `ptxas` has merged the access. It may not do so through an XOR, so
-  /// the source code has to move this many bytes as one vector.
+  /// If it is not 0, the source code has to move this many bytes as one vector,
+  /// since `ptxas` does not merge accesses through the new index.
   int64_t vectorBytes = 0;
   /// What the layout adds to the buffer.
   int64_t extraBytes = 0;
 };
 
-/// A padding of `extra` unused elements after every `row` elements.
+/// A new pitch: rows of `row` elements get `extra` more. That is negative where
+/// the rows have too much padding.
 struct Padding {
   int64_t row = 0, extra = 0;
   /// The wavefronts of the access with this padding.
@@ -70,9 +71,12 @@ struct AccessReport {
   bool isMisaligned = false;
   /// The cost of the access's request with the worst conflict.
   RequestCost worst;
-  /// The buffer's suggested layouts, where they lower this access's count.
+  /// A memref's suggested layouts, where they lower this access's count. For a
+  /// pointer, `suggestion` is the advice for its array, whatever it does to
+  /// this access.
   std::optional<SuggestedLayout> suggestion, padded;
-  /// The best layout that is a single gap, if that lowers the count.
+  /// For a memref: the best single gap, if that lowers the count. For a
+  /// pointer: `suggestion` again, if that is a new pitch.
   std::optional<Padding> padding;
   /// For a pointer: the array that `suggestion` and `padding` are for, and the
   /// bytes in the elements that they count.
@@ -83,6 +87,13 @@ struct AccessReport {
   /// The block and the arguments that `count` is for, if they differ from those
   /// of the kernel's total.
   std::string otherSample;
+  /// The index of its buffer in `KernelReport::buffers`, if that is known.
+  std::optional<size_t> buffer;
+  /// Its wavefronts under the advice for its buffer, if there is any.
+  std::optional<double> advised;
+  /// The request that costs `worst`, in physical bytes, and the same lanes
+  /// under the advice.
+  std::optional<WarpRequest> request, advisedRequest;
 
   /// The count, the worst conflict and the suggested layout, with `separator`
   /// between them.
@@ -102,6 +113,16 @@ struct BufferReport {
   std::string interleaving;
   /// Why it has conflicts, but no advice.
   std::string reason;
+  /// For an array that is accessed through pointers, there is no `padded`.
+  /// These sentences say what to change. The first is the change itself, and
+  /// the others are its conditions.
+  std::vector<std::string> advice;
+  /// `suggestion` again, if that is a new pitch.
+  std::optional<Padding> padding;
+  /// The bytes in the elements that the advice for such an array counts.
+  int64_t elementBytes = 0;
+  /// For a part of dynamic shared memory: its first byte, and its end.
+  std::optional<std::pair<int64_t, int64_t>> region;
 };
 
 struct KernelReport {
@@ -115,6 +136,8 @@ struct KernelReport {
   /// The block and the arguments that swz picked, if the count depends on them.
   std::string sample;
   std::vector<BufferReport> buffers;
+  /// The kernel's wavefronts with the advice for all buffers, if there is any.
+  std::optional<double> advised;
 };
 
 struct ConflictReport {

@@ -168,10 +168,14 @@ std::optional<LineAccess> Merger::describe(Operation *op) {
     aligned = bytes;
     origin = address.constant;
   }
+  if (!model.address)
+    model.address = {family, address.constant, aligned, origin};
+  const KnownAddress &known = *model.address;
   if (op->hasAttr(kWidenedAttrName))
     length = bytes;
-  length = std::max(std::min({length, aligned, kMaxAccessBytes}), bytes);
-  int64_t inner = (address.constant - origin) & (length - 1);
+  length =
+      std::max(std::min({length, known.alignment, kMaxAccessBytes}), bytes);
+  int64_t inner = (known.constant - known.origin) & (length - 1);
   if (inner % bytes || bytes < unit)
     return std::nullopt;
   // A vector of narrow elements has become a vector of words by the time that
@@ -180,7 +184,7 @@ std::optional<LineAccess> Merger::describe(Operation *op) {
       (unit < kBankBytes && bytes > unit))
     unit = std::min(bytes, kBankBytes);
   return LineAccess{
-      use,          isLoad,       family, address.constant - inner,
+      use,          isLoad,       known.family, known.constant - inner,
       inner / unit, bytes / unit, unit};
 }
 
