@@ -181,6 +181,29 @@ def test_conversion(permute, source, target, perm):
         assert same_bits(permute(data, perm, source, result=dtype, result_type=target), wanted.astype(dtype))
 
 
+@pytest.mark.parametrize(
+    ("source", "dtype", "target"),
+    [
+        ("i1", "?", "f16"),
+        ("ui8", "u1", "f32"),
+        ("i8", "i1", "f16"),
+        ("ui16", "u2", "f16"),
+        ("si32", "i4", "f32"),
+        ("ui32", "u4", "f64"),
+        ("i64", "i8", "f32"),
+        ("ui64", "u8", "f64"),
+    ],
+)
+def test_integers_convert_to_floats(permute, source, dtype, target):
+    data = random_array((37, 53, 3 * np.dtype(dtype).itemsize), "ui8").view(dtype)
+    if source == "i64":
+        # Rounding to f64 first would give another f32.
+        data.flat[0] = 2**60 + 2**36 + 1
+    with np.errstate(over="ignore"):
+        wanted = data.transpose(2, 0, 1).astype(f"f{int(target[1:]) // 8}", order="C")
+    assert same_bits(permute(data, (2, 0, 1), source, result=wanted.dtype, result_type=target), wanted)
+
+
 @pytest.mark.parametrize("arch", ["sm_80", "sm_89"])
 @pytest.mark.parametrize(
     ("source", "target"),
@@ -320,7 +343,8 @@ def test_tuning_prints_flags(gpu):
         ({"shape": join([1] * 33)}, "the limit is 32"),
         ({"strides": "1"}, "there are 1 strides"),
         ({"type": "i4"}, "element type must be"),
-        ({"type": "i32", "result_type": "f16"}, "cannot convert i32 to f16"),
+        ({"type": "f16", "result_type": "i32"}, "cannot convert f16 to i32"),
+        ({"type": "i128", "result_type": "f32"}, "cannot convert i128 to f32"),
         ({"alignment": 2}, "at least 4 bytes, but is 2"),
         ({"name": "a b"}, "a kernel's name"),
         ({"name": "WARP_SZ"}, "which PTX reserves"),

@@ -42,7 +42,8 @@ struct PermuteOptions {
   /// An integer or a float of 1, 2, 4, 8 or 16 bytes, `i1`, or a complex number
   /// of up to 16 bytes.
   Type elementType;
-  /// A float to convert floats to, or null.
+  /// A float to convert floats or integers to, or null. A signless integer
+  /// counts as signed.
   Type resultType;
   /// The input's strides in elements: not negative, or dynamic. Empty means
   /// dense.

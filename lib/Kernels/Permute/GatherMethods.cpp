@@ -155,6 +155,20 @@ static Value clamp(ImplicitLocOpBuilder &b, Value vector, FloatType range) {
   return arith::MinimumFOp::create(b, raised, splat(most));
 }
 
+/// `vector`, whose signless elements hold values of the type `integer`, as
+/// floats. A bool is true if any bit of its byte is set.
+static Value convertInteger(ImplicitLocOpBuilder &b, Value vector, Type integer,
+                            Type real) {
+  auto type = cast<VectorType>(vector.getType());
+  if (integer.isInteger(1))
+    vector = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::ne, vector,
+        arith::ConstantOp::create(b, b.getZeroAttr(type)));
+  if (integer.isInteger(1) || integer.isUnsignedInteger())
+    return arith::UIToFPOp::create(b, type.clone(real), vector);
+  return arith::SIToFPOp::create(b, type.clone(real), vector);
+}
+
 /// Converts `vector` to the output type, by way of f32 as PyTorch does.
 Value GatherEmitter::convert(Value vector) {
   if (problem.source == problem.target)
@@ -166,7 +180,10 @@ Value GatherEmitter::convert(Value vector) {
     else if (type.getElementType() != element)
       vector = arith::TruncFOp::create(b, type.clone(element), vector);
   };
-  resize(problem.target.isF64() ? problem.target : b.getF32Type());
+  Type between = problem.target.isF64() ? problem.target : b.getF32Type();
+  if (problem.source.isInteger())
+    vector = convertInteger(b, vector, problem.elementType, between);
+  resize(between);
   if (problem.saturates)
     vector = clamp(b, vector, cast<FloatType>(problem.target));
   resize(problem.target);

@@ -113,10 +113,17 @@ static Error chooseTypes(PermuteProblem &problem) {
                  Float8E4M3FNType, Float8E5M2Type, Float8E4M3FNUZType,
                  Float8E5M2FNUZType>(real);
     };
-    if (!isConvertible(type) || !isConvertible(problem.resultType))
-      return fail("cannot convert {0} to {1}; both must be f64, f32, f16, bf16 "
-                  "or an fp8 type",
+    bool isInteger = type.isInteger() && type.getIntOrFloatBitWidth() <= 64;
+    if (!(isInteger || isConvertible(type)) ||
+        !isConvertible(problem.resultType))
+      return fail("cannot convert {0} to {1}; the result must be f64, f32, "
+                  "f16, bf16 or an fp8 type, and the input one of those or an "
+                  "integer of up to 64 bits",
                   type, problem.resultType);
+    // The `arith` dialect takes only signless integers.
+    if (isInteger)
+      problem.source =
+          IntegerType::get(type.getContext(), part.getIntOrFloatBitWidth());
     problem.target = problem.resultType;
   } else if (problem.saturates) {
     return fail("only a conversion can saturate; give another result type");
