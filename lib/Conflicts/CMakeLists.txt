@@ -1,6 +1,7 @@
 swz_add_library(Tracing
   FragmentLayout.cpp
   Fragments.cpp
+  Import/CallSites.cpp
   Import/FlatKernel.cpp
   Import/Import.cpp
   Import/Lexer.cpp

@@ -173,6 +173,7 @@ void Parser::parseFunction(bool isKernel) {
   function = {};
   function.isKernel = isKernel;
   source = 0;
+  callSites = {};
   scopes.emplace_back();
   if (accept(".attribute"))
     while (!atEnd() && (take() != ")" || peek() == ")"))

@@ -3,6 +3,7 @@
 #ifndef SWZ_LIB_CONFLICTS_IMPORT_PARSER_H
 #define SWZ_LIB_CONFLICTS_IMPORT_PARSER_H
 
+#include "Conflicts/Import/CallSites.h"
 #include "Conflicts/Import/Lexer.h"
 
 namespace mlir::swz::ptx {
@@ -56,9 +57,9 @@ private:
   File file;
   Function function;
   std::vector<Scope> scopes = std::vector<Scope>(1);
-  /// The current entry of `File::lines`, and the latest for each position.
+  /// The current entry of `File::lines`.
   unsigned source = 0;
-  std::map<std::tuple<int64_t, unsigned, unsigned>, unsigned> positions;
+  CallSites callSites;
 };
 
 } // namespace mlir::swz::ptx

@@ -79,20 +79,20 @@ void Parser::parseSourceLine() {
         !column.getAsInteger(10, line.column))
       caller = add(line);
   }
+  StringRef callee;
   while (accept(",")) {
     if (takeWord("function_name or inlined_at") == "inlined_at") {
       auto site = takePosition();
-      auto [entry, isNew] = positions.try_emplace(site);
-      if (isNew)
-        entry->second = std::apply(
-            [&](auto... numbers) { return add({numbers...}); }, site);
-      caller = entry->second;
-    } else if (takeWord("a label"); accept("+")) {
+      if (!caller)
+        caller = callSites.findCaller(file.lines, site, callee,
+                                      function.body.size());
+    } else if (callee = takeWord("a label"); accept("+")) {
       takeNumber("an offset");
     }
   }
   auto [number, line, column] = position;
-  unsigned added = positions[position] = add({number, line, column, caller});
+  unsigned added = add({number, line, column, caller});
+  callSites.add(file.lines, added, function.body.size());
   // Line 0 marks code that stems from several lines.
   source = line ? added : source;
 }
