@@ -23,8 +23,7 @@ config.substitutions += [
     ("%mock", os.path.join(config.swz_build, "test", "mock")),
     ("%python", sys.executable),
 ]
-if shutil.which("ptxas", path=path):
-    config.available_features.add("ptxas")
+config.available_features.update(tool for tool in ("ptxas", "cuobjdump") if shutil.which(tool, path=path))
 if config.assertions.upper() in ("ON", "TRUE", "YES", "1"):
     config.available_features.add("asserts")
 if int(config.mlir_version) >= 22:

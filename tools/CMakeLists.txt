@@ -31,8 +31,10 @@ if(NOT SWZ_HAS_BACK_END)
 endif()
 
 add_library(SwzCommands STATIC
-  common/KernelFile.cpp
+  common/Binaries.cpp
+  common/CompileCommands.cpp
   common/Nvcc.cpp
+  common/Project.cpp
   common/Scratch.cpp
   common/Session.cpp
   swz/Bindings.cpp

@@ -36,12 +36,13 @@ static llvm::Error checkChoice(ArrayRef<Launch> all,
     return options.kernel.empty() || launch.name == options.kernel;
   });
   if (chosen.empty())
-    return all.empty() ? llvm::Error::success()
-                       : failToFindKernel(
-                             options.kernel,
-                             llvm::map_to_vector(all, [](const Launch &launch) {
-                               return launch.name;
-                             }));
+    return all.empty() || options.isOneOfSeveral
+               ? llvm::Error::success()
+               : failToFindKernel(
+                     options.kernel,
+                     llvm::map_to_vector(all, [](const Launch &launch) {
+                       return launch.name;
+                     }));
   for (const ArgumentValue &given : options.arguments)
     if (given.offset || llvm::none_of(chosen, [&](const Launch &launch) {
           Value parameter = getIntegerParameter(launch.kernel, given.index);

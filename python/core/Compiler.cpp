@@ -2,7 +2,7 @@
 
 #include "Command.h"
 #include "Core.h"
-#include "Nvcc.h"
+#include "Project.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Runtime/Device.h"
 #include "swz/Target/Resources.h"
@@ -13,15 +13,10 @@ using llvm::Expected;
 
 namespace mlir::swz {
 
-/// A `.cu` file is read as its PTX.
-static nb::bytes readPath(const nb::bytes &given, const std::string &toolkit) {
+static nb::bytes readPath(const nb::bytes &given) {
   StringRef path = toRef(given);
   std::unique_ptr<llvm::MemoryBuffer> contents;
-  runInSession([&](Session &) {
-    return (isCudaSource(path) ? compileCuda(path, {{}, toolkit})
-                               : readSource(path))
-        .moveInto(contents);
-  });
+  runInSession([&](Session &) { return readSource(path).moveInto(contents); });
   return toBytes(contents->getBuffer());
 }
 
@@ -122,28 +117,35 @@ static nb::tuple applyLayouts(const Source &source, const Settings &settings) {
   return nb::make_tuple(toText(text), list);
 }
 
-/// The report as JSON and as text, and the warnings.
+/// The report on `source`, or else on the files at `paths`: as JSON and as
+/// text, and the warnings.
 static nb::tuple
-countConflicts(const Source &source, const Settings &settings,
-               const std::string &kernel, const Numbers &block,
-               const Numbers &grid,
+countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
+               const std::vector<std::string> &nvccFlags,
+               const Settings &settings, const std::string &kernel,
+               const Numbers &block, const Numbers &grid,
                const std::vector<std::tuple<unsigned, int64_t>> &arguments) {
   ConflictOptions options{block, {}, grid, kernel};
   for (auto [index, value] : arguments)
     options.arguments.push_back({index, value});
+  std::vector<std::string> files;
+  for (const nb::bytes &path : paths)
+    files.emplace_back(toRef(path));
+  CompileOptions layouts = getCompileOptions(settings);
   std::string json, explanation;
   std::string warnings = runInSession([&](Session &session) -> Error {
     const auto &[text, name] = source;
     FileContents contents = copySource(toRef(text), name);
     if (!contents)
       return contents.takeError();
-    Expected<ConflictReport> report = session.countConflicts(
-        std::move(*contents), name, options, getCompileOptions(settings));
-    if (!report)
-      return report.takeError();
-    json = report->toJson();
-    explanation = report->toText(&session.getSource());
-    return Error::success();
+    Project project(session, options, layouts, {nvccFlags, layouts.toolkit});
+    if (Error error = files.empty()
+                          ? project.addText(std::move(*contents), name)
+                          : project.addFiles(files))
+      return error;
+    json = project.getReport().toJson();
+    explanation = project.getReport().toText(&session.getSources());
+    return project.checkComplete();
   });
   return nb::make_tuple(toText(json), toText(nameKeywords(explanation)),
                         toText(warnings));

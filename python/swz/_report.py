@@ -11,7 +11,7 @@ from typing import Any
 
 from swz import _core
 from swz._kernel import Kernel, Sizes, read_sizes
-from swz._programs import Options
+from swz._programs import Options, Source, find_toolkit
 from swz._sources import read_kernels
 
 COLUMNS = ("Place", "Op", "Wavefronts", "Ideal", "Certainty", "Note")
@@ -194,30 +194,37 @@ def conflicts(
     block: Sizes | None = None,
     grid: Sizes | None = None,
     args: Mapping[int, int] | None = None,
+    nvcc_flags: Sequence[str] = (),
 ) -> Report:
     """Counts the shared-memory wavefronts of each access in `source`. It needs no GPU.
 
     Args:
-        source: MLIR or PTX text; the path of either, or of a `.cu` file, for which it runs nvcc; a `Kernel`, whose
-            report has the lines of its own source; a compiled Triton kernel; or CuPy's `RawKernel` or `RawModule`.
+        source: The text of MLIR, PTX or CUDA C++, for which it runs nvcc; the path of any file that `swz conflicts`
+            reads, or a list of paths; a `Kernel`, whose report has the lines of its own source; a compiled Triton
+            kernel; or CuPy's `RawKernel` or `RawModule`.
         kernel: Counts only the kernel of this name.
         block: The threads, for kernels that do not say.
         grid: The blocks, in the same way.
         args: The values of integer parameters, by their indices from 0.
+        nvcc_flags: For CUDA C++, such as `["-Iinclude", "-DN=64"]`.
 
     Raises:
         Error: With the diagnostics, if the source cannot be read.
     """
     if hasattr(source, "specialize"):
         raise TypeError("this kernel's code depends on its arguments; pass kernel.specialize(*arguments)")
+    given: Source | list[bytes]
     if isinstance(source, Kernel):
-        text, own, settings = source._source, source._name or "", (source._arch, "", source._recipe.options)
+        given, own, settings = source._source, source._name or "", (source._arch, "", source._recipe.options)
         block, grid = block or source._block, grid or source._grid
     else:
-        (text, own), settings = read_kernels(source), ("sm_90", "", Options())
+        (given, own), settings = read_kernels(source), ("sm_90", find_toolkit(), Options())
+    text, paths = (Source(b"", ""), given) if isinstance(given, list) else (given, [])
     arguments = [(operator.index(position), operator.index(value)) for position, value in (args or {}).items()]
     sizes = read_sizes("block", block), read_sizes("grid", grid)
-    as_json, explanation, notes = _core.count_conflicts(text, settings, kernel or own, *sizes, arguments)
+    as_json, explanation, notes = _core.count_conflicts(
+        text, paths, nvcc_flags, settings, kernel or own, *sizes, arguments
+    )
     # A kernel's own diagnostics have the remarks on its layouts.
     if notes := "".join(line for line in notes.splitlines(keepends=True) if "remark: " not in line):
         warnings.warn(notes.rstrip(), stacklevel=2)

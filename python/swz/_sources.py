@@ -5,15 +5,20 @@ from typing import Any
 
 from swz import _core
 from swz._libraries import is_instance
-from swz._programs import Source, find_toolkit
+from swz._programs import Source
 
 
-def read_source(source: object) -> Source:
+def as_path(source: object) -> bytes | None:
     # A string is a path unless it has a brace or a newline. The text of any kernel has a brace.
     if isinstance(source, os.PathLike) or (isinstance(source, str) and source.strip() and not set(source) & set("{\n")):
         path = os.fsencode(source)
-        text = _core.read_path(b"./-" if path == b"-" else path, find_toolkit())
-        return Source(text, path.decode(errors="replace"))
+        return b"./-" if path == b"-" else path
+    return None
+
+
+def read_source(source: object) -> Source:
+    if path := as_path(source):
+        return Source(_core.read_path(path), path.decode(errors="replace"))
     if isinstance(source, str | bytes):
         return Source(source.encode() if isinstance(source, str) else source, "<source>")
     raise TypeError(f"expected text or a path, but got {type(source).__name__}")
@@ -24,8 +29,6 @@ def compile_cupy(kernel: Any) -> Source:
     from cupy._core.core import assemble_cupy_compiler_options
     from cupy.cuda import nvrtc
 
-    if kernel.code is None:
-        return read_source(os.fspath(kernel.file_path))
     options = [*assemble_cupy_compiler_options(kernel.options), "-ftz=true", "-default-device", "-lineinfo"]
     if not any(option.startswith(("-arch", "--gpu-arch")) for option in options):
         options.append("-arch=compute_90")
@@ -44,10 +47,22 @@ def compile_cupy(kernel: Any) -> Source:
         nvrtc.destroyProgram(program)
 
 
-def read_kernels(source: Any) -> tuple[Source, str]:
-    """Also takes what other compilers have made. Returns the name of the kernel that is meant too, if there is one."""
+def read_kernels(source: Any) -> tuple[Source | list[bytes], str]:
+    """The text of `source`, or the paths of its files, and the name of the kernel that is meant, if there is one.
+
+    Also takes what other compilers have made.
+    """
+    if path := as_path(source):
+        return [path], ""
+    if isinstance(source, list | tuple):
+        paths = [path for each in source if (path := as_path(each))]
+        if not paths or len(paths) < len(source):
+            raise TypeError("a list of sources must have one or more paths, and nothing else")
+        return paths, ""
     if is_instance(source, "cupy", "RawKernel") or is_instance(source, "cupy", "RawModule"):
-        return compile_cupy(source), getattr(source, "name", "")
+        return [os.fsencode(source.file_path)] if source.code is None else compile_cupy(source), getattr(
+            source, "name", ""
+        )
     if "ptx" in getattr(source, "asm", ()):
         return Source(source.asm["ptx"].encode(), f"{source.name}.ptx"), ""
     if is_instance(source, "triton", "KernelInterface"):

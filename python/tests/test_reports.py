@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import pickle
+import shutil
 from xml.etree import ElementTree
 
 import numpy as np
@@ -26,6 +27,24 @@ def test_mlir_ptx_and_files(tmp_path):
         assert (report.wavefronts, report.ideal, report.certainty) == (32 + 32 * 32, 64, "exact")
     assert swz.conflicts(kernel.ptx).kernels[0].wavefronts == 32 + 32 * 32
     assert swz.conflicts(swz.compile(TRANSPOSE, auto_swizzle=True)).kernels[0].wavefronts == 64
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_cuda_as_text():
+    report = swz.conflicts(CUDA.replace("[32][32]", "[32][PITCH]"), block=32, nvcc_flags=["-DPITCH=34"])
+    assert [(each.file, each.line, each.wavefronts) for each in report.kernels[0].accesses] == [
+        ("<source>", 3, 1),
+        ("<source>", 5, 2),
+    ]
+    assert "out[threadIdx.x] = tile[threadIdx.x][0];" in report.explain()
+
+
+def test_several_files(tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / f"{name}.mlir").write_text(TRANSPOSE.replace("@transpose", f"@{name}"))
+    assert [kernel.name for kernel in swz.conflicts(sorted(tmp_path.iterdir())).kernels] == ["first", "second"]
+    with pytest.raises(swz.Error, match=r"cannot read .*missing"):
+        swz.conflicts([tmp_path / "first.mlir", tmp_path / "missing"])
 
 
 def test_a_kernel_is_reported_by_its_own_lines():

@@ -13,6 +13,13 @@ inline bool isCudaSource(llvm::StringRef path) {
   return path.ends_with(".cu") || path.ends_with(".cuh");
 }
 
+/// Whether `text` has an `#include` or a `__global__`, as MLIR does not.
+bool isCudaText(llvm::StringRef text);
+
+/// How well code for `arch` stands in for code for `wanted`; lower is better.
+/// `wanted` comes first, then earlier GPUs from the newest, then later ones.
+unsigned rankArch(llvm::StringRef arch, llvm::StringRef wanted);
+
 /// How to compile a file of CUDA C++.
 struct NvccOptions {
   std::vector<std::string> flags;
@@ -20,13 +27,16 @@ struct NvccOptions {
   std::string toolkit;
   /// The folder that paths in `flags` start from, if not the current one.
   std::string directory;
-  /// Whether the file is CUDA C++ whatever its name says.
-  bool isForAnySuffix = false;
+  /// The GPU, unless `flags` name one.
+  std::string arch = "sm_90";
 };
 
 /// Runs `nvcc` on the file `path`, and returns its PTX with line information.
 /// What nvcc has to say goes to standard error.
 FileContents compileCuda(llvm::StringRef path, const NvccOptions &options);
+
+/// The same for `text`, whose name the line information has.
+FileContents compileCudaText(llvm::MemoryBufferRef text, NvccOptions options);
 
 } // namespace mlir::swz
 

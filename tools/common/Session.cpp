@@ -94,8 +94,7 @@ Session::parseModule(std::unique_ptr<llvm::MemoryBuffer> contents,
                      StringRef path) {
   if (contents->getBuffer().trim().empty())
     return fail("'{0}' is empty", path);
-  // The parser reads the first buffer of its manager.
-  source = std::make_shared<llvm::SourceMgr>();
+  auto source = std::make_shared<llvm::SourceMgr>();
   source->AddNewSourceBuffer(std::move(contents), SMLoc());
   // Some of upstream's verifiers crash on ops that they should refuse.
   OwningOpRef<ModuleOp> module;
@@ -143,7 +142,9 @@ int64_t getPackedBits(Type element) {
 /// Reads the source files that `report` names, to quote them.
 static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
   constexpr uint64_t kMaxBytes = 16 << 20;
-  llvm::DenseSet<StringAttr> tried;
+  llvm::DenseSet<StringRef> tried;
+  for (unsigned id = 1; id <= sources.getNumBuffers(); ++id)
+    tried.insert(sources.getMemoryBuffer(id)->getBufferIdentifier());
   for (const KernelReport &kernel : report.kernels)
     for (const AccessReport &access : kernel.accesses)
       access.location->walk([&](Location part) {
@@ -153,9 +154,10 @@ static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
             llvm::sys::fs::status(file.getFilename().getValue(), status) ||
             !is_regular_file(status) || status.getSize() > kMaxBytes)
           return WalkResult::advance();
-        if (auto text =
-                llvm::MemoryBuffer::getFile(file.getFilename().getValue()))
+        if (FileContents text = readFile(file.getFilename()))
           sources.AddNewSourceBuffer(std::move(*text), SMLoc());
+        else
+          llvm::consumeError(text.takeError());
         return WalkResult::advance();
       });
 }
@@ -165,9 +167,13 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
                         StringRef path, const ConflictOptions &options,
                         const CompileOptions &layouts) {
   if (contents->getBuffer().starts_with("\177ELF"))
-    return fail(
-        "'{0}' is compiled; swz needs its PTX, which cuobjdump -ptx can show",
-        path);
+    return fail("'{0}' is compiled code, whose PTX swz can take only from a "
+                "regular file",
+                path);
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(contents->getBuffer(),
+                                           contents->getBufferIdentifier()),
+      SMLoc());
   std::optional<ConflictReport> report;
   StringRef missing = "no .entry";
   if (path.ends_with(".ptx") || isPtx(contents->getBuffer())) {
@@ -176,7 +182,6 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
                   path);
     report = analyzePtxConflicts(
         *contents, getContext(MLIRContext::Threading::ENABLED), options);
-    source->AddNewSourceBuffer(std::move(contents), SMLoc());
   } else if (auto module = parseModule(std::move(contents), path)) {
     if (failed(applyLayoutOptions(**module, layouts)))
       return reported();
@@ -190,8 +195,8 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
   }
   if (!report)
     return reported();
-  addSources(*report, *source);
-  if (report->kernels.empty())
+  addSources(*report, sources);
+  if (report->kernels.empty() && !options.isOneOfSeveral)
     return fail("'{0}' has no kernel: {1}", path,
                 isCudaSource(path)
                     ? "no __global__ function, or only templates that "

@@ -10,8 +10,8 @@
 
 namespace mlir::swz {
 
-/// A context whose diagnostics go to a stream, a line each, and the file that
-/// was last parsed in it. The `swz` command and the Python module read through
+/// A context whose diagnostics go to a stream, a line each, and the files that
+/// its reports quote. The `swz` command and the Python module read through
 /// one.
 class Session {
 public:
@@ -22,7 +22,7 @@ public:
   /// multithreaded.
   MLIRContext *getContext(
       MLIRContext::Threading threading = MLIRContext::Threading::DISABLED);
-  llvm::SourceMgr &getSource() { return *source; }
+  llvm::SourceMgr &getSources() { return sources; }
   raw_ostream &getDiagnostics() { return diagnostics; }
 
   llvm::Expected<OwningOpRef<ModuleOp>>
@@ -32,14 +32,15 @@ public:
   llvm::Expected<Type> parseElementType(StringRef text);
 
   /// The conflict report on MLIR or PTX. The source files that it quotes are
-  /// added to `getSource`. MLIR first gets the layouts that `layouts` asks for.
+  /// added to `getSources`. MLIR first gets the layouts that `layouts` asks
+  /// for.
   llvm::Expected<ConflictReport>
   countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path,
                  const ConflictOptions &options, const CompileOptions &layouts);
 
 private:
   raw_ostream &diagnostics;
-  std::shared_ptr<llvm::SourceMgr> source = std::make_shared<llvm::SourceMgr>();
+  llvm::SourceMgr sources;
   std::unique_ptr<MLIRContext> context;
 };
 

@@ -2,7 +2,7 @@
 
 #include "Command.h"
 
-#include "Nvcc.h"
+#include "llvm/Support/FileSystem.h"
 
 using llvm::Expected;
 
@@ -17,9 +17,11 @@ ArrayRef<const char *> Command::takeForeignFlags() {
   ArrayRef<const char *> all = arguments;
   ArrayRef<const char *> own =
       all.take_until([](StringRef word) { return word == "--"; });
-  // If no CUDA source comes before `--`, it has its usual meaning: the end of
-  // the flags.
-  if (own.size() == all.size() || llvm::none_of(own, isCudaSource))
+  // Before a file, `--` has its usual meaning: the end of the flags.
+  if (own.size() + 1 >= all.size())
+    return {};
+  if (StringRef next = all[own.size() + 1];
+      next == "-" || !next.starts_with("-") || llvm::sys::fs::exists(next))
     return {};
   arguments = own;
   return all.drop_front(own.size() + 1);

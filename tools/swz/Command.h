@@ -49,6 +49,10 @@ public:
     return keep<cl::opt<std::string>>(cl::Positional, cl::desc(valueName));
   }
 
+  cl::list<std::string> &addInputs() {
+    return keep<cl::list<std::string>>(cl::Positional, cl::desc("FILE..."));
+  }
+
   cl::opt<std::string> &addOutput() {
     return add<std::string>("o", "file",
                             "Where to write (default: standard output)",

@@ -1,7 +1,7 @@
 //===- Conflicts.cpp - swz conflicts --------------------------------------===//
 
 #include "Command.h"
-#include "KernelFile.h"
+#include "Project.h"
 #include "SampleFlags.h"
 #include "TraceReport.h"
 
@@ -52,7 +52,7 @@ static Error judge(const Verdict &verdict, bool isStrict) {
 }
 
 Error reportConflicts(Command &command) {
-  auto &input = command.addInput();
+  auto &inputs = command.addInputs();
   auto &trace = command.add<std::string>(
       "trace", "file",
       "Read JSON lines of op, bytes, mask and offsets in place of a kernel");
@@ -80,7 +80,7 @@ Error reportConflicts(Command &command) {
   Expected<BankModel> model = banks.get();
   if (!model)
     return model.takeError();
-  if (!trace.empty() && !input.empty())
+  if (!trace.empty() && !inputs.empty())
     return fail("give either a kernel's file or --trace, not both");
   CompileOptions layouts{arch};
   if (Error error = layoutFlags.apply(layouts))
@@ -90,12 +90,13 @@ Error reportConflicts(Command &command) {
   std::string text;
   llvm::raw_string_ostream os(text);
   Verdict verdict;
+  std::optional<Project> project;
   if (!trace.empty()) {
     if (Error error = reportTrace(trace, *model, asJson, os)
                           .moveInto(verdict.hasConflict))
       return error;
   } else {
-    if (input.empty())
+    if (inputs.empty())
       return fail("name an MLIR, PTX or .cu file, or - for standard input");
     ConflictOptions options;
     if (Error error = sample.apply(options))
@@ -104,14 +105,16 @@ Error reportConflicts(Command &command) {
     layouts.layoutKernel = options.kernel;
     llvm::append_range(layouts.blockSize, options.blockSize);
     NvccOptions nvcc{{nvccFlags.begin(), nvccFlags.end()}};
-    Expected<ConflictReport> report =
-        countFile(command, input, nvcc, options, layouts);
-    if (!report)
-      return report.takeError();
+    nvcc.arch = arch;
+    if (Error error =
+            project.emplace(command, options, layouts, nvcc).addFiles(inputs))
+      return error;
+    const ConflictReport *report = &project->getReport();
     os << (asJson ? report->toJson()
-                  : report->toText(&command.getSource(),
+                  : report->toText(&command.getSources(),
                                    listsAll ? SIZE_MAX : kLinesOnAScreen));
     verdict = getVerdict(*report);
+    verdict.unknown += project->getKernelsWithoutPtx();
     if (report->unreached) {
       emitWarning(*report->unreached) << "no kernel reaches this access to "
                                          "shared memory, so it was not counted";
@@ -119,6 +122,8 @@ Error reportConflicts(Command &command) {
     }
   }
   if (Error error = writeFiles({{output, {text}}}))
+    return error;
+  if (Error error = project ? project->checkComplete() : Error::success())
     return error;
   return failsOnConflict || strict ? judge(verdict, strict) : Error::success();
 }

@@ -138,6 +138,8 @@ struct KernelReport {
   std::vector<BufferReport> buffers;
   /// The kernel's wavefronts with the advice for all buffers, if there is any.
   std::optional<double> advised;
+  /// The file that it was found in, if the report is on several.
+  std::string input;
 };
 
 struct ConflictReport {
@@ -175,6 +177,9 @@ struct ConflictOptions {
   std::vector<ArgumentValue> arguments;
   /// The GPU that copies are planned for, and that layouts are suggested for.
   std::string arch = "sm_90";
+  /// Whether other inputs are counted too, so that this one need not have
+  /// `kernel`.
+  bool isOneOfSeveral = false;
 };
 
 /// Counts the shared-memory wavefronts of every kernel in `module`, which is

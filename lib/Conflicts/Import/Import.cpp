@@ -154,7 +154,7 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
     chosen.push_back(&function);
     result.chosen.push_back(index);
   }
-  if (chosen.empty() && !others.empty())
+  if (chosen.empty() && !others.empty() && !options.isOneOfSeveral)
     return failToFindKernel(options.kernel, others);
   for (const ArgumentValue &given :
        chosen.empty() ? ArrayRef<ArgumentValue>() : result.arguments)

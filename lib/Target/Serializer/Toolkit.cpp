@@ -36,6 +36,11 @@ static std::optional<std::string> findInToolkit(StringRef relative,
   return std::nullopt;
 }
 
+std::optional<std::string> findCuobjdump(StringRef toolkit) {
+  return findInToolkit("bin/cuobjdump", toolkit,
+                       sys::findProgramByName("cuobjdump"));
+}
+
 std::optional<std::string> findLibdevice(StringRef toolkit) {
   constexpr StringLiteral kRelative = "nvvm/libdevice/libdevice.10.bc";
   ErrorOr<std::string> onPath = sys::findProgramByName("ptxas");
