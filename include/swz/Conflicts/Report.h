@@ -100,6 +100,14 @@ struct AccessReport {
   std::string describe(StringRef separator = "; ") const;
 };
 
+/// Hashes of which lanes touch which bytes of an array.
+struct AccessHashes {
+  /// As it is, and under its advice.
+  uint64_t present = 0, advised = 0;
+  /// Whether they cover every access that may reach the array.
+  bool isComplete = false;
+};
+
 struct BufferReport {
   /// Empty if it has none.
   std::string name;
@@ -123,6 +131,8 @@ struct BufferReport {
   int64_t elementBytes = 0;
   /// For a part of dynamic shared memory: its first byte, and its end.
   std::optional<std::pair<int64_t, int64_t>> region;
+  /// For such an array, with `ConflictOptions::hashesAccesses`.
+  std::optional<AccessHashes> hashes;
 };
 
 struct KernelReport {
@@ -177,6 +187,8 @@ struct ConflictOptions {
   std::vector<ArgumentValue> arguments;
   /// The GPU that copies are planned for, and that layouts are suggested for.
   std::string arch = "sm_90";
+  /// Whether to fill `BufferReport::hashes`, by which an edit can be checked.
+  bool hashesAccesses = false;
   /// Whether other inputs are counted too, so that this one need not have
   /// `kernel`.
   bool isOneOfSeveral = false;
