@@ -2,7 +2,6 @@
 
 #include "Analysis/AccessPlanner.h"
 
-#include "Analysis/IndexRanges.h"
 #include "IR/MemRefs.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "swz/IR/SwzOps.h"
@@ -98,14 +97,11 @@ AffineExpr AccessPlanner::getPitchedOffset(const Position &position,
   if (!strides || shape.size() < 2 || strides->back() != 1 ||
       (params && params->order != getRowMajorOrder(shape.size())))
     return {};
-  IndexRanges ranges(bits);
   AffineExpr offset = position.coordinates->front() * strides->front();
   for (size_t dim = 1; dim < shape.size(); ++dim) {
     AffineExpr index = (*position.coordinates)[dim];
-    llvm::ConstantRange range = ranges.get(index, position, op);
-    int64_t last = shape[dim] - (dim + 1 == shape.size() ? elements : 1);
-    if (range.isEmptySet() || !range.isAllNonNegative() ||
-        range.getSignedMax().sgt(last))
+    int64_t reach = dim + 1 == shape.size() ? elements - 1 : 0;
+    if (!ranges.isInside(index, position, op, shape[dim] - reach))
       return {};
     offset = offset + index * (*strides)[dim];
   }

@@ -29,7 +29,7 @@
 
 #include "Analysis/Accesses.h"
 #include "Analysis/Buffers.h"
-#include "Analysis/IndexBits.h"
+#include "Analysis/IndexRanges.h"
 #include "swz/Layout/Layout.h"
 
 namespace mlir::swz {
@@ -66,10 +66,11 @@ struct BaseAlignment {
 class AccessPlanner {
 public:
   explicit AccessPlanner(Operation *top)
-      : buffers(top), bits(buffers.getFlow()) {}
+      : buffers(top), bits(buffers.getFlow()), ranges(bits) {}
 
   const BufferAnalysis &getBuffers() const { return buffers; }
   IndexBits &getBits() { return bits; }
+  IndexRanges &getRanges() { return ranges; }
 
   /// The layout of the buffer behind `memref`, whose encoding must fit.
   const Layout &getLayout(Value memref);
@@ -91,6 +92,7 @@ public:
 private:
   BufferAnalysis buffers;
   IndexBits bits;
+  IndexRanges ranges;
   DenseMap<Type, std::unique_ptr<Layout>> layouts;
   DenseMap<const Buffer *, BaseAlignment> baseAlignments;
 };

@@ -18,6 +18,7 @@ swz_add_library(Analysis
   Ids.cpp
   IndexBits.cpp
   IndexRanges.cpp
+  IndexRelations.cpp
   IndexSums.cpp
   Launch.cpp
   Legality.cpp
@@ -33,5 +34,5 @@ swz_add_library(Analysis
   Uniformity.cpp
   Views.cpp
   UPSTREAM LLVMCore MLIRAffineDialect MLIRControlFlowDialect MLIRDialectUtils MLIRIndexDialect MLIRLinalgDialect
-           MLIRLLVMDialect MLIRMathDialect MLIRNVVMDialect MLIRSCFDialect MLIRUBDialect MLIRVectorDialect
+           MLIRLLVMDialect MLIRMathDialect MLIRNVVMDialect MLIRPresburger MLIRSCFDialect MLIRUBDialect MLIRVectorDialect
   LINK SwzIR)

@@ -3,13 +3,16 @@
 #include "Analysis/IndexRanges.h"
 
 #include "Analysis/Ids.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Analysis/IndexRelations.h"
+#include "MlirVersions.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "llvm/IR/InstrTypes.h"
 
 namespace mlir::swz {
 
 using llvm::ConstantRange;
+
+/// How far conjunctions are followed in a condition.
+static constexpr int kMaxConditionDepth = 6;
 
 static ConstantRange getSingleton(int64_t value) { return APInt(64, value); }
 
@@ -88,8 +91,7 @@ static ConstantRange refine(ConstantRange range, const llvm::KnownBits &bits) {
                     most - ((most - bits.One) & low));
 }
 
-/// The innermost block of an `scf.if` around `op`, or null.
-static Block *getBranch(Operation *op) {
+Block *getBranch(Operation *op) {
   for (Operation *parent = op->getParentOp();
        parent && !parent->hasTrait<OpTrait::IsIsolatedFromAbove>();
        op = parent, parent = op->getParentOp())
@@ -98,7 +100,7 @@ static Block *getBranch(Operation *op) {
   return nullptr;
 }
 
-static llvm::CmpInst::Predicate getPredicate(arith::CmpIOp compare) {
+llvm::CmpInst::Predicate getLlvmPredicate(arith::CmpIOp compare, bool holds) {
   using llvm::CmpInst;
   // In the order of arith::CmpIPredicate.
   constexpr std::array kPredicates = {CmpInst::ICMP_EQ,  CmpInst::ICMP_NE,
@@ -106,7 +108,9 @@ static llvm::CmpInst::Predicate getPredicate(arith::CmpIOp compare) {
                                       CmpInst::ICMP_SGT, CmpInst::ICMP_SGE,
                                       CmpInst::ICMP_ULT, CmpInst::ICMP_ULE,
                                       CmpInst::ICMP_UGT, CmpInst::ICMP_UGE};
-  return kPredicates[static_cast<size_t>(compare.getPredicate())];
+  CmpInst::Predicate own =
+      kPredicates[static_cast<size_t>(compare.getPredicate())];
+  return holds ? own : CmpInst::getInversePredicate(own);
 }
 
 /// The values that `value` can have if `condition` is equal to `holds`.
@@ -125,9 +129,7 @@ ConstantRange IndexRanges::getAllowed(Value value, Value condition, bool holds,
   auto compare = dyn_cast<arith::CmpIOp>(op);
   if (!compare || !llvm::is_contained(op->getOperands(), value))
     return allowed;
-  llvm::CmpInst::Predicate predicate = getPredicate(compare);
-  if (!holds)
-    predicate = llvm::CmpInst::getInversePredicate(predicate);
+  llvm::CmpInst::Predicate predicate = getLlvmPredicate(compare, holds);
   Value other = compare.getRhs();
   if (other == value) {
     other = compare.getLhs();
@@ -138,7 +140,7 @@ ConstantRange IndexRanges::getAllowed(Value value, Value condition, bool holds,
 
 ConstantRange IndexRanges::get(Value value, Block *branch) {
   // A value has the full range while it is being computed, which breaks cycles.
-  constexpr int kMaxDepth = 64, kMaxConditionDepth = 6;
+  constexpr int kMaxDepth = 64;
   auto [entry, isNew] = known.try_emplace(
       {value, branch},
       ConstantRange::getFull(getIntegerWidth(value.getType())));
@@ -197,6 +199,102 @@ ConstantRange IndexRanges::computeInduction(const LoopBounds &loop,
   return getBetween(first, last);
 }
 
+/// The range of `value` if `condition` also equals `holds`. The condition may
+/// be about an operand up to `depthLeft` ops before `value`.
+ConstantRange IndexRanges::getGiven(Value value, Value condition, bool holds,
+                                    Block *branch, int depthLeft) {
+  ConstantRange range =
+      get(value, branch)
+          .intersectWith(
+              getAllowed(value, condition, holds, branch, kMaxConditionDepth),
+              ConstantRange::Signed);
+  auto result = dyn_cast<OpResult>(value);
+  std::optional<IntegerOp> op =
+      result && depthLeft ? getIntegerOp(result) : std::nullopt;
+  if (!op || !llvm::all_of(result.getOwner()->getOperandTypes(), isNumber))
+    return range;
+  OperandRange operands = result.getOwner()->getOperands();
+  auto getOperand = [&](Value operand) {
+    return getGiven(operand, condition, holds, branch, depthLeft - 1);
+  };
+  ConstantRange lhs = getOperand(operands.front());
+  return range.intersectWith(
+      computeRange(*op, lhs, getOperand(operands.back()), range.getBitWidth()),
+      ConstantRange::Signed);
+}
+
+/// The range of `source` when it is passed on to `target`. The conditions
+/// around a use of `target` say nothing of it, since it may belong to an
+/// earlier iteration or to another call.
+ConstantRange IndexRanges::getPassed(OpOperand &source, Value target) {
+  constexpr int kDepth = 2;
+  Operation *op = source.getOwner();
+  Block *branch = getBranch(op);
+  if (auto select = dyn_cast<arith::SelectOp>(op))
+    return getGiven(source.get(), select.getCondition(),
+                    &source == &select.getTrueValueMutable(), branch, kDepth);
+  if (auto test = dyn_cast<scf::ConditionOp>(op))
+    return getGiven(source.get(), test.getCondition(),
+                    isa<BlockArgument>(target), branch, kDepth);
+  return get(source.get(), branch);
+}
+
+/// The range of `value - carried`, where `value` is computed from `carried` in
+/// one iteration.
+ConstantRange IndexRanges::getIncrement(Value value, Value carried,
+                                        int depthLeft) {
+  unsigned width = getIntegerWidth(carried.getType());
+  if (value == carried)
+    return APInt::getZero(width);
+  auto result = dyn_cast<OpResult>(value);
+  if (!result || !depthLeft)
+    return ConstantRange::getFull(width);
+  Operation *op = result.getOwner();
+  auto follow = [&](Value operand) {
+    return getIncrement(operand, carried, depthLeft - 1);
+  };
+  if (ArrayRef<OpOperand *> sources = bits.getFlow().getSources(value);
+      !sources.empty() && isa<arith::SelectOp, scf::IfOp>(op)) {
+    ConstantRange range = ConstantRange::getEmpty(width);
+    for (OpOperand *source : sources)
+      range = range.unionWith(follow(source->get()), ConstantRange::Signed);
+    return range;
+  }
+  std::optional<IntegerOp> kind = getIntegerOp(result);
+  if (kind != IntegerOp::Add && kind != IntegerOp::Sub)
+    return ConstantRange::getFull(width);
+  Value other = op->getOperand(1);
+  ConstantRange increment = follow(op->getOperand(0));
+  if (increment.isFullSet() && kind == IntegerOp::Add)
+    increment = follow(std::exchange(other, op->getOperand(0)));
+  if (increment.isFullSet())
+    return increment;
+  return computeRange(*kind, increment, get(other, getBranch(op)), width);
+}
+
+/// If `value` is carried by an `scf.for` with a constant trip count: its start
+/// plus the increments of all iterations but the last.
+ConstantRange IndexRanges::computeCarried(Value value) {
+  unsigned width = getIntegerWidth(value.getType());
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto loop = argument
+                  ? dyn_cast<scf::ForOp>(argument.getOwner()->getParentOp())
+                  : nullptr;
+  int64_t iterations = loop ? getTripCount(loop).value_or(0) : 0;
+  if (!iterations || comparesUnsigned(loop) ||
+      !llvm::isUIntN(width - 1, iterations))
+    return ConstantRange::getFull(width);
+  constexpr int kDepth = 6;
+  ConstantRange increment = getIncrement(
+      loop.getTiedLoopYieldedValue(argument)->get(), value, kDepth);
+  if (increment.isEmptySet())
+    return ConstantRange::getFull(width);
+  // The sum of k increments is between k times the least and the greatest.
+  ConstantRange total =
+      increment.smul_fast({APInt::getZero(width), APInt(width, iterations)});
+  return get(loop.getTiedLoopInit(argument)->get(), getBranch(loop)).add(total);
+}
+
 ConstantRange IndexRanges::compute(Value value, Block *branch) {
   unsigned width = getIntegerWidth(value.getType());
   if (describeId(value))
@@ -208,13 +306,13 @@ ConstantRange IndexRanges::compute(Value value, Block *branch) {
     return computeInduction(*loop, branch).sextOrTrunc(width);
   if (ArrayRef<OpOperand *> sources = bits.getFlow().getSources(value);
       !sources.empty()) {
-    // A source may belong to an earlier iteration or to another call, about
-    // which the conditions around this one say nothing.
+    ConstantRange carried = computeCarried(value);
+    // The yielded value is computed from this one, and so can use that bound.
+    known.find({value, branch})->second = carried;
     ConstantRange range = ConstantRange::getEmpty(width);
     for (OpOperand *source : sources)
-      range =
-          range.unionWith(get(source->get(), nullptr), ConstantRange::Signed);
-    return range;
+      range = range.unionWith(getPassed(*source, value), ConstantRange::Signed);
+    return range.intersectWith(carried, ConstantRange::Signed);
   }
   auto result = dyn_cast<OpResult>(value);
   if (!result)
@@ -232,13 +330,40 @@ ConstantRange IndexRanges::compute(Value value, Block *branch) {
   return form ? get(*form, branch) : ConstantRange::getFull(width);
 }
 
-ConstantRange IndexRanges::get(AffineExpr expr, const Position &position,
-                               Operation *op) {
+ConstantRange IndexRanges::getInterval(AffineExpr expr,
+                                       const Position &position,
+                                       Block *branch) {
   return evaluate(expr, /*dims=*/0, [&](unsigned number) {
     const Symbol &symbol = position.symbols[number];
-    return symbol.kind == Symbol::Kind::Index ? get(symbol.value, getBranch(op))
+    return symbol.kind == Symbol::Kind::Index ? get(symbol.value, branch)
                                               : ConstantRange::getFull(64);
   });
+}
+
+ConstantRange IndexRanges::get(AffineExpr expr, const Position &position,
+                               Operation *op) {
+  Block *branch = getBranch(op);
+  SmallVector<const void *> key = {branch, expr.getAsOpaquePointer()};
+  for (const Symbol &symbol : position.symbols)
+    key.push_back(symbol.kind == Symbol::Kind::Index
+                      ? symbol.value.getAsOpaquePointer()
+                      : nullptr);
+  auto [entry, isNew] =
+      related.try_emplace(key, getInterval(expr, position, branch));
+  if (isNew)
+    entry->second = entry->second.intersectWith(
+        boundByRelations(expr, position, branch, *this), ConstantRange::Signed);
+  return entry->second;
+}
+
+bool IndexRanges::isInside(AffineExpr expr, const Position &position,
+                           Operation *op, int64_t end) {
+  auto fits = [&](const ConstantRange &range) {
+    return !range.isEmptySet() && range.isAllNonNegative() &&
+           range.getSignedMax().slt(end);
+  };
+  return fits(getInterval(expr, position, getBranch(op))) ||
+         fits(get(expr, position, op));
 }
 
 } // namespace mlir::swz

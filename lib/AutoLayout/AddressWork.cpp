@@ -3,6 +3,8 @@
 #include "AutoLayout/AddressWork.h"
 
 #include "Analysis/Effects.h"
+#include "Analysis/Launch.h"
+#include "Analysis/Loops.h"
 #include "Analysis/MatrixUses.h"
 #include "AutoLayout/KernelWork.h"
 #include "IR/MemRefs.h"
@@ -16,7 +18,11 @@ namespace mlir::swz {
 AddressCounter::AddressCounter(TracedModule &traced, const BufferTrace &buffer)
     : planner(traced.getPlanner()), addresses(planner) {
   std::map<const TracedKernel *, BlockRuns> kernels;
+  DenseSet<Operation *> scopes;
   for (const BufferTrace::Use &use : buffer.uses) {
+    if (Operation *scope = getLaunchScope(use.operand->getOwner());
+        scope && scopes.insert(scope).second)
+      addressOps.insert_range(findAddressOps(scope));
     BlockRuns &blocks =
         kernels.try_emplace(use.kernel, *use.kernel).first->second;
     Operation *op = use.operand->getOwner();
@@ -64,6 +70,48 @@ static double getLength(const FormulaNode &node) {
   if (node.op == Op::Add)
     return !has(Op::Shl) && !has(Op::Mul);
   return node.op != Op::CastS && node.op != Op::CastU;
+}
+
+/// Whether `formula` grows by a constant in each iteration of the loop at
+/// `depth`.
+static bool hasConstantStep(Formula formula, unsigned depth) {
+  using Op = IntegerOp;
+  const FormulaNode *node = formula.getNode();
+  if (!node || node->depth < depth)
+    return true;
+  if (node->input)
+    return LoopBounds::get(node->input->value).has_value();
+  bool isLinear =
+      llvm::is_contained({Op::Add, Op::Sub, Op::CastS, Op::CastU}, node->op) ||
+      (llvm::is_contained({Op::Mul, Op::Shl}, node->op) &&
+       !node->rhs.getNode());
+  return isLinear && hasConstantStep(node->lhs, depth) &&
+         hasConstantStep(node->rhs, depth);
+}
+
+/// The arithmetic by which the program computes `value`, as far as only
+/// addresses use it.
+Formula AddressCounter::expand(Value value, int depthLeft) {
+  if (std::optional<int64_t> constant = getConstantIntValue(value))
+    return *constant;
+  if (auto known = expansions.find(value); known != expansions.end())
+    return known->second;
+  auto result = dyn_cast<OpResult>(value);
+  if (!result || !depthLeft || !addressOps.contains(result.getOwner()))
+    return programFormulas.getInput({Symbol::Kind::Index, value});
+  auto follow = [&](Value operand) { return expand(operand, depthLeft - 1); };
+  OperandRange operands = result.getOwner()->getOperands();
+  Formula formula = operands.empty() ? 0 : follow(operands.front());
+  if (std::optional<AffineForm> form = getAffineForm(result))
+    formula = foldAffineExpr(
+        form->map.getResult(0), form->map.getNumDims(),
+        [](int64_t number) { return Formula(number); },
+        [&](unsigned number) { return follow(form->operands[number]); },
+        Formula::combine);
+  else if (std::optional<IntegerOp> op = getIntegerOp(result);
+           op && operands.size() == 2)
+    formula = Formula::combine(*op, formula, follow(operands.back()));
+  return expansions[value] = formula;
 }
 
 bool AddressCounter::comesFromSharedMemory(Value value) {
@@ -151,6 +199,8 @@ Work AddressCounter::count(const Layout &original) {
   Layout layout = getTracedLayout(original);
   double total = 0, serial = 0;
   DenseMap<const FormulaNode *, double> counted;
+  // Each address that is computed before a loop keeps a register during it.
+  DenseSet<const FormulaNode *> hoisted;
   for (const auto &[use, runs, isRolled] : uses) {
     // The author of code with pointers is trusted to hoist the arithmetic.
     if (!isa<MemRefType>(use->get().getType())) {
@@ -163,6 +213,18 @@ Work AddressCounter::count(const Layout &original) {
              isFree(address.getNode()->rhs))
         address = address.getNode()->lhs;
       serial += std::max(getSerialLength(address), 0.0) * runs.back();
+      if (!isFree(address) &&
+          llvm::is_contained(
+              llvm::drop_begin(isRolled,
+                               std::min<size_t>(address.getNode()->depth + 1,
+                                                isRolled.size())),
+              true))
+        hoisted.insert(address.getNode());
+      // The back end unrolls a loop a few times, and advances an address with a
+      // constant step once for all copies.
+      constexpr double kCopies = 4;
+      size_t loops = runs.size() - 1;
+      bool isStepped = isRolled[loops] && hasConstantStep(address, loops);
       for (SmallVector<Formula> worklist = {address}; !worklist.empty();) {
         const FormulaNode *next = worklist.pop_back_val().getNode();
         if (!next)
@@ -171,17 +233,23 @@ Work AddressCounter::count(const Layout &original) {
         size_t depth = std::min<size_t>(node.depth, runs.size() - 1);
         if (node.isUnrolled && !isRolled[depth])
           continue;
-        double times = runs[depth];
-        if (double &before = counted[&node]; times > before) {
-          total += getLength(node) * (times - std::exchange(before, times));
-          worklist.append({node.lhs, node.rhs});
-        }
+        double times =
+            runs[depth] / (isStepped && depth == loops ? kCopies : 1);
+        double &before = counted[&node];
+        if (times <= before)
+          continue;
+        total += getLength(node) * (times - std::exchange(before, times));
+        worklist.append({node.lhs, node.rhs});
+        constexpr int kMaxOps = 12;
+        if (node.input && node.input->kind == Symbol::Kind::Index)
+          worklist.push_back(expand(node.input->value, kMaxOps));
       }
     }
   }
   Work work;
   work.instructions = work.integerInstructions = total;
   work.serialInstructions = serial;
+  work.liveWords = hoisted.size();
   return work;
 }
 

@@ -34,6 +34,7 @@ private:
 
   Layout getTracedLayout(const Layout &layout) const;
   SmallVector<Formula, 1> getAddresses(OpOperand &use, const Layout &layout);
+  Formula expand(Value value, int depthLeft);
   bool comesFromSharedMemory(Value value);
   double getSerialLength(Formula formula);
 
@@ -42,6 +43,10 @@ private:
   SmallVector<Use> uses;
   /// The dimensions of the original, in the order that the traced buffer has.
   SmallVector<int64_t, 4> dimensions;
+  /// The ops that KernelWork.h leaves to this class, and formulas for them.
+  DenseSet<Operation *> addressOps;
+  Formulas programFormulas;
+  DenseMap<Value, Formula> expansions;
   DenseMap<Value, bool> loaded;
   DenseMap<const FormulaNode *, double> serialLengths;
 };

@@ -96,10 +96,9 @@ public:
   WorkCounter(const TracedKernel &kernel, const BufferAnalysis &buffers)
       : kernel(kernel.launch.kernel), buffers(buffers), runs(kernel) {}
 
-  /// An op's users must be noted before the op.
-  void noteIfOnlyInAddresses(Operation *op);
   void count(Block &block);
   Work work;
+  DenseSet<Operation *> addressOps;
 
 private:
   /// How a value changes while a block runs.
@@ -121,7 +120,6 @@ private:
   const BufferAnalysis &buffers;
   BlockRuns runs;
   DenseMap<Value, Variation> variations;
-  DenseMap<Operation *, bool> inAddresses;
   /// How often the innermost loop that stays rolled is run.
   double rolledRuns = runs.getWarps();
   /// Whether a load from global memory is under way that others can overlap.
@@ -130,25 +128,32 @@ private:
 
 } // namespace
 
-/// Notes whether `op` is a step of the sums that index shared memory, and no
-/// more. Those are rebuilt, and counted with the layout.
-void WorkCounter::noteIfOnlyInAddresses(Operation *op) {
-  bool isSum =
-      isa<arith::AddIOp, arith::SubIOp, arith::IndexCastOp,
-          arith::IndexCastUIOp, affine::AffineApplyOp,
-          affine::AffineDelinearizeIndexOp, affine::AffineLinearizeIndexOp>(
-          op) ||
-      (isa<arith::MulIOp, arith::ShLIOp, arith::ShRUIOp, arith::AndIOp,
-           arith::DivUIOp, arith::RemUIOp>(op) &&
-       getConstantIntValue(op->getOperand(1)));
-  inAddresses[op] = isSum && llvm::all_of(op->getUses(), [&](OpOperand &use) {
-                      Operation *user = use.getOwner();
-                      return inAddresses.lookup(user) ||
-                             (use.get().getType().isIndex() &&
-                              llvm::any_of(user->getOperandTypes(), isShared) &&
-                              llvm::count_if(user->getOperandTypes(),
-                                             llvm::IsaPred<MemRefType>) == 1);
-                    });
+static bool isStepOfSum(Operation *op) {
+  return isa<arith::AddIOp, arith::SubIOp, arith::IndexCastOp,
+             arith::IndexCastUIOp, affine::AffineApplyOp,
+             affine::AffineDelinearizeIndexOp, affine::AffineLinearizeIndexOp>(
+             op) ||
+         (isa<arith::MulIOp, arith::ShLIOp, arith::ShRUIOp, arith::ShRSIOp,
+              arith::AndIOp, arith::DivUIOp, arith::RemUIOp>(op) &&
+          getConstantIntValue(op->getOperand(1)));
+}
+
+DenseSet<Operation *> findAddressOps(Operation *function) {
+  DenseSet<Operation *> found;
+  auto isInAddress = [&](OpOperand &use) {
+    Operation *user = use.getOwner();
+    return found.contains(user) ||
+           (use.get().getType().isIndex() &&
+            llvm::any_of(user->getOperandTypes(), isShared) &&
+            llvm::count_if(user->getOperandTypes(),
+                           llvm::IsaPred<MemRefType>) == 1);
+  };
+  // In reverse, an op's users come before it.
+  function->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (isStepOfSum(op) && llvm::all_of(op->getUses(), isInAddress))
+      found.insert(op);
+  });
+  return found;
 }
 
 WorkCounter::Variation WorkCounter::combine(ValueRange values) const {
@@ -177,7 +182,7 @@ void WorkCounter::countArithmetic(Operation *op, double times) {
   own.runs = std::min(own.runs, times);
   for (Value result : op->getResults()) {
     variations[result] = own;
-    double length = isRenaming(op) || inAddresses.lookup(op)
+    double length = isRenaming(op) || addressOps.contains(op)
                         ? 0
                         : own.runs * getLength(op) *
                               static_cast<double>(std::max<int64_t>(
@@ -274,8 +279,7 @@ Work countKernelWork(const TracedKernel &kernel, TracedModule &traced) {
   SymbolTableCollection symbols;
   for (Operation *function :
        getCallTree(kernel.launch.kernel, buffers.getTop(), symbols)) {
-    function->walk<WalkOrder::PostOrder, ReverseIterator>(
-        [&](Operation *op) { counter.noteIfOnlyInAddresses(op); });
+    counter.addressOps = findAddressOps(function);
     for (Block &block : function->getRegion(0))
       counter.count(block);
   }

@@ -13,6 +13,10 @@ namespace mlir::swz {
 /// under any layout if it would under none.
 bool isFullyUnrolled(Operation *loop);
 
+/// The ops in `function` that are steps of the sums that index shared memory,
+/// and no more. Their cost depends on the layout, and is counted with it.
+DenseSet<Operation *> findAddressOps(Operation *function);
+
 /// How often the warps of a traced block run each block of code.
 class BlockRuns {
 public:

@@ -18,9 +18,12 @@ static int64_t getGrowth(const LayoutChoice &choice, const LayoutOption &from,
 
 double getSaving(const LayoutChoice &choice, const LayoutOption &from,
                  const LayoutOption &to) {
+  // Luck is no reason to change a buffer. But of two new layouts, the one that
+  // did better on the sample is more likely to be the faster.
+  double ignored = &from == &choice.options.front() ? 1 : 0.75;
   return from.work.wavefronts - to.work.wavefronts -
-         std::clamp(from.randomWavefronts - to.randomWavefronts, -choice.noise,
-                    choice.noise);
+         ignored * std::clamp(from.randomWavefronts - to.randomWavefronts, 0.0,
+                              choice.noise);
 }
 
 void ModuleCost::change(const LayoutChoice &choice, const LayoutOption &from,
@@ -71,10 +74,11 @@ double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
                                                  getGrowth(choice, from, to)));
   }
   // Wavefronts are counted well. What `ptxas` makes of the instructions is not
-  // known, so a change that saves only those has to gain more.
-  bool savesWavefronts =
-      -change.wavefronts > kModelError * from.work.wavefronts;
-  return after / before + (savesWavefronts ? 0 : kModelError);
+  // known, so a buffer is changed to save only those if that gains more.
+  if (-change.wavefronts > kModelError * from.work.wavefronts)
+    return after / before;
+  bool isUnchanged = &from == &choice.options.front();
+  return after / before + (isUnchanged ? kModelError : kModelError / 20);
 }
 
 bool ModuleCost::fits(const LayoutChoice &choice, const LayoutOption &from,
@@ -199,7 +203,7 @@ void ModuleCost::pick(MutableArrayRef<LayoutChoice> choices,
   for (LayoutChoice &choice : counted)
     choice.best = 0;
   pickAll(/*maxBytes=*/0, [](LayoutChoice &) { return 0; });
-  // Bytes are taken only for a clear gain over the best layout without them.
+  // Bytes are taken only for a gain over the best layout without them.
   for (LayoutChoice &choice : counted)
     choice.unpadded = choice.best;
   if (maxPaddingBytes)

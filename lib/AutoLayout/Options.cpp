@@ -63,7 +63,7 @@ LayoutOption measureOption(const LayoutChoice &choice, const Layout &layout,
                       addresses.count(layout) +
                           countFoldedWork(choice, layout, addresses) +
                           buffer.countCopies()};
-  option.work.liveWords = buffer.countLoadedWords();
+  option.work.liveWords += buffer.countLoadedWords();
   option.isTraced = true;
   option.isExact = buffer.reason.certainty == Certainty::Exact;
   for (const BufferTrace::Use &use : buffer.uses) {
@@ -177,8 +177,8 @@ void proposeOptions(LayoutChoice &choice, SearchSpace space,
     option.work.requests = proposal.requests;
     option.work.wavefronts = proposal.wavefronts;
     // Narrower loads hold fewer words.
-    option.work.liveWords = loadedWords * static_cast<double>(proposal.chunk) /
-                            static_cast<double>(widest);
+    option.work.liveWords += loadedWords * static_cast<double>(proposal.chunk) /
+                             static_cast<double>(widest);
     if (!proposal.isBound)
       option.work.wavefronts +=
           countSpecialWavefronts(special, problem, layout);

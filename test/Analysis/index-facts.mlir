@@ -58,6 +58,67 @@ gpu.module @kernels {
 
 // -----
 
+// Ranges follow the relations between values, the condition of a select, and the increments of a loop-carried value.
+func.func @relations(%n: index, %flag: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c15 = arith.constant 15 : index
+  %c24 = arith.constant 24 : index
+  scf.for %i = %c0 to %c24 step %c1 {
+    scf.for %j = %c0 to %i step %c1 {
+      %difference = arith.subi %i, %j : index
+      // expected-remark @+1 {{range: [1, 23]}}
+      "test.range"(%difference) : (index) -> ()
+
+      // %i + %t < 24 and %j < %i, so %j + %t < 23.
+      %t = arith.andi %n, %c15 : index
+      %last = arith.addi %i, %t : index
+      %fits = arith.cmpi ult, %last, %c24 : index
+      scf.if %fits {
+        %column = arith.addi %j, %t : index
+        // expected-remark @+1 {{range: [0, 22]}}
+        "test.range"(%column) : (index) -> ()
+      }
+    }
+    %is_low = arith.cmpi ult, %i, %c15 : index
+    %wrapped = arith.subi %i, %c15 : index
+    %ring = arith.select %is_low, %i, %wrapped : index
+    // expected-remark @+1 {{range: [0, 14]}}
+    "test.range"(%ring) : (index) -> ()
+  }
+
+  scf.for %k = %c0 to %c15 step %c1 iter_args(%carried = %c24) -> index {
+    // expected-remark @+1 {{range: [10, 66]}}
+    "test.range"(%carried) : (index) -> ()
+    %up = arith.addi %carried, %c3 : index
+    %down = arith.subi %carried, %c1 : index
+    %next = arith.select %flag, %up, %down : index
+    scf.yield %next : index
+  }
+
+  // Bounds can need all 64 bits.
+  %is_small = arith.cmpi slt, %n, %c24 : index
+  scf.if %is_small {
+    // expected-remark @+1 {{range: [-9223372036854775808, 23]}}
+    "test.range"(%n) : (index) -> ()
+  }
+
+  // A sum that may wrap is no relation: 100 + 100 is less than 100 in eight bits.
+  %c100 = arith.constant 100 : i8
+  %byte = arith.index_cast %n : index to i8
+  %sum = arith.addi %byte, %c100 : i8
+  %is_less = arith.cmpi slt, %sum, %c100 : i8
+  scf.if %is_less {
+    %wide = arith.index_cast %byte : i8 to index
+    // expected-remark @+1 {{range: [-128, 127]}}
+    "test.range"(%wide) : (index) -> ()
+  }
+  return
+}
+
+// -----
+
 // Sums find adjacent accesses: their indices differ only in the constant. v0, v1, ... are numbers that are not taken apart,
 // and v0[2..4] is the number in bits 2 to 4 of v0.
 func.func @sums(%t: index, %r: index, %narrow: i32) {

@@ -102,7 +102,8 @@ def MergeAccessesPass
     Turns loads and stores whose addresses provably lie in one aligned run of up
     to 16 bytes into one vector access, and drops those that repeat another.
     Loops with a constant trip count are unrolled where that lets the accesses of
-    several iterations merge. Loop-invariant loads are hoisted. An encoding's chunks
+    several iterations merge, or where their `loop_annotation` asks for it.
+    Loop-invariant loads are hoisted. An encoding's chunks
     are never crossed, and allocations are aligned as the new accesses need.
 
     First it inlines small functions into code that uses shared memory. It also gives

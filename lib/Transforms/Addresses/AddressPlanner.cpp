@@ -20,13 +20,10 @@ void AddressPlanner::dropUnprovedCoordinates(Position &position, int64_t reach,
   ArrayRef<int64_t> shape = getMemRefType(position.base).getShape();
   for (size_t dim = 1; position.coordinates && dim < shape.size(); ++dim) {
     AffineExpr index = (*position.coordinates)[dim];
-    auto isInside = [&](int64_t least, int64_t most) {
-      return least >= 0 && ShapedType::isStatic(shape[dim]) &&
-             most < shape[dim] - (dim + 1 == shape.size() ? reach : 0);
-    };
-    llvm::ConstantRange range = ranges.get(index, position, op);
-    if (!range.isEmptySet() && isInside(range.getSignedMin().getSExtValue(),
-                                        range.getSignedMax().getSExtValue()))
+    int64_t end = ShapedType::isDynamic(shape[dim])
+                      ? 0
+                      : shape[dim] - (dim + 1 == shape.size() ? reach : 0);
+    if (planner.getRanges().isInside(index, position, op, end))
       continue;
     // Try the index as a sum, which also sees terms that cancel, as in `t * 8 -
     // t / 4 * 32`.
@@ -37,7 +34,7 @@ void AddressPlanner::dropUnprovedCoordinates(Position &position, int64_t reach,
              1U << term.bit >= lanes;
     });
     auto bounds = sum.getRange();
-    if (!bounds || !isInside(bounds->first, bounds->second)) {
+    if (!bounds || bounds->first < 0 || bounds->second >= end) {
       LDBG() << "dropping the coordinates at " << op->getLoc() << ": index "
              << dim << " may leave its dimension";
       position.coordinates.reset();

@@ -28,7 +28,6 @@
 #define SWZ_LIB_TRANSFORMS_ADDRESSES_ADDRESSPLANNER_H
 
 #include "Analysis/AccessPlanner.h"
-#include "Analysis/IndexRanges.h"
 #include "Transforms/Addresses/FormulaSums.h"
 
 namespace mlir::swz {
@@ -36,7 +35,7 @@ namespace mlir::swz {
 class AddressPlanner {
 public:
   explicit AddressPlanner(AccessPlanner &planner)
-      : planner(planner), sums(planner.getBits()), ranges(planner.getBits()) {}
+      : planner(planner), sums(planner.getBits(), planner.getRanges()) {}
 
   /// Drops the coordinates of `position` unless, whenever `op` runs, all but
   /// the first are inside their dimensions, the last even with `reach` added.
@@ -62,7 +61,6 @@ private:
 
   AccessPlanner &planner;
   FormulaSums sums;
-  IndexRanges ranges;
 };
 
 } // namespace mlir::swz

@@ -19,7 +19,11 @@ BitSum FormulaSums::getSum(Formula atom, const llvm::KnownBits &known) {
 
 BitSum FormulaSums::makeAtom(const Symbol &symbol,
                              const llvm::KnownBits &known) {
-  return getSum(formulas.getInput(symbol), known);
+  llvm::KnownBits all = known;
+  if (symbol.kind == Symbol::Kind::Index && isNumber(symbol.value.getType()))
+    all = all.unionWith(ranges.get(symbol.value).toKnownBits());
+  // The two can disagree in code that never runs.
+  return getSum(formulas.getInput(symbol), all.hasConflict() ? known : all);
 }
 
 /// A GPU divides 32 bits in a fraction of the instructions that 64 take.

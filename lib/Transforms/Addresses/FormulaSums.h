@@ -3,6 +3,7 @@
 #ifndef SWZ_LIB_TRANSFORMS_ADDRESSES_FORMULASUMS_H
 #define SWZ_LIB_TRANSFORMS_ADDRESSES_FORMULASUMS_H
 
+#include "Analysis/IndexRanges.h"
 #include "Analysis/IndexSums.h"
 #include "Transforms/Addresses/Formulas.h"
 
@@ -22,7 +23,8 @@ struct SplitOffset {
 /// becomes a constant when the loop is unrolled.
 class FormulaSums : public IndexSums {
 public:
-  explicit FormulaSums(IndexBits &bits) : IndexSums(bits) {}
+  FormulaSums(IndexBits &bits, IndexRanges &ranges)
+      : IndexSums(bits), ranges(ranges) {}
 
   /// The SSA value that equals `sum`, or null.
   Value getWhole(const BitSum &sum);
@@ -45,6 +47,7 @@ private:
   std::optional<BitSum> splitInductionVar(Value value);
   std::optional<BitSum> divideNarrowly(const SumOp &op);
 
+  IndexRanges &ranges;
   /// What is known of each atom's bits.
   DenseMap<unsigned, llvm::KnownBits> atomBits;
 };

@@ -43,11 +43,17 @@ static bool isKnownWhenUnrolled(Value value, int ops = 3) {
          });
 }
 
-static unsigned countLoops(Value value) {
-  // A thread's id is the same wherever it is asked for.
+/// The number of loops that `value` cannot be hoisted out of.
+unsigned Formulas::countLoops(Value value, int opsLeft) {
   if (Operation *op = value.getDefiningOp();
-      op && !op->getNumOperands() && !op->getNumRegions() && isPure(op))
-    return 0;
+      op && opsLeft && !op->getNumRegions() && isPure(op)) {
+    if (auto known = loopCounts.find(op); known != loopCounts.end())
+      return known->second;
+    unsigned loops = 0;
+    for (Value operand : op->getOperands())
+      loops = std::max(loops, countLoops(operand, opsLeft - 1));
+    return loopCounts[op] = loops;
+  }
   unsigned loops = 0;
   for (Operation *op = value.getParentBlock()->getParentOp(); op;
        op = op->getParentOp())

@@ -55,7 +55,7 @@ struct FormulaNode {
   Formula lhs, rhs;
   /// 32 or 64.
   unsigned width;
-  /// The number of loops around the most deeply nested of its inputs.
+  /// The number of loops that it cannot be hoisted out of.
   unsigned depth;
   /// Whether it becomes a constant once the loops around it are unrolled.
   bool isUnrolled;
@@ -80,7 +80,10 @@ private:
   friend class Formula;
   FormulaNode &get(IntegerOp op, Formula lhs, Formula rhs, unsigned width);
 
+  unsigned countLoops(Value value, int opsLeft = 32);
+
   std::deque<FormulaNode> nodes;
+  DenseMap<Operation *, unsigned> loopCounts;
   DenseMap<std::tuple<Value, Symbol::Kind, unsigned>, const FormulaNode *>
       inputs;
   using Operand = std::pair<const FormulaNode *, int64_t>;

@@ -22,6 +22,8 @@ public:
 
 private:
   SplitOffset divide(const BitSum &dividend, int64_t divisor);
+  std::optional<SplitOffset> divideRemainder(const BitSum &dividend,
+                                             int64_t divisor);
   SplitOffset divideSwizzled(int64_t divisor);
   SplitOffset divideCoordinates(ArrayRef<int64_t> order, int64_t divisor);
 
@@ -59,10 +61,36 @@ static bool isShift(int64_t divisor) {
   return llvm::isPowerOf2_64(divisor) && llvm::isInt<32>(divisor);
 }
 
+/// Divides only the atoms of `dividend` that are no multiples of `divisor`, if
+/// it has others. In `(48 * row + column) / 48` that is the column, so accesses
+/// to several rows share one division.
+std::optional<SplitOffset>
+IntervalCounter::divideRemainder(const BitSum &dividend, int64_t divisor) {
+  BitSum quotient, rest{{}, dividend.constant};
+  for (BitTerm term : dividend.terms)
+    if (llvm::any_of(dividend.terms, [&](BitTerm other) {
+          return other.atom == term.atom && other.weight % divisor;
+        }))
+      rest.terms.push_back(term);
+    else
+      quotient.terms.push_back({term.atom, term.bit, term.weight / divisor});
+  if (quotient.terms.empty() || !dividend.isExact(32, /*isUnsigned=*/false) ||
+      !rest.isExact(32, /*isUnsigned=*/false))
+    return std::nullopt;
+  quotient.constant = llvm::divideFloorSigned(rest.getRange()->first, divisor);
+  rest.constant -= quotient.constant * divisor;
+  if (!isSmallNatural(rest))
+    return std::nullopt;
+  SplitOffset carry = divide(rest, divisor);
+  return SplitOffset{carry.opaque, add(carry.sum, quotient)};
+}
+
 /// `dividend` is not negative, although its sum may not show that.
 SplitOffset IntervalCounter::divide(const BitSum &dividend, int64_t divisor) {
   if (divisor == 1)
     return {0, dividend};
+  if (std::optional<SplitOffset> quotient = divideRemainder(dividend, divisor))
+    return *quotient;
   BitSum rest;
   Moves moves;
   auto split = [&](bool isUnsigned) {

@@ -19,7 +19,6 @@
 
 #include "Analysis/Arithmetic/Affine.h"
 #include "Analysis/Assertions.h"
-#include "Analysis/IndexRanges.h"
 #include "IR/MemRefs.h"
 #include "Transforms/Merging/MergeAnalysis.h"
 #include "Transforms/Merging/StoredUses.h"
@@ -57,8 +56,8 @@ struct LogicalAccess {
 /// changes the IR.
 class Transposer {
 public:
-  Transposer(const Buffer &buffer, AccessPlanner &planner, IndexRanges &ranges,
-             IntRewriter &b, bool assertsFacts);
+  Transposer(const Buffer &buffer, AccessPlanner &planner, IntRewriter &b,
+             bool assertsFacts);
   void apply();
 
 private:
@@ -92,7 +91,7 @@ private:
 } // namespace
 
 Transposer::Transposer(const Buffer &buffer, AccessPlanner &planner,
-                       IndexRanges &ranges, IntRewriter &b, bool assertsFacts)
+                       IntRewriter &b, bool assertsFacts)
     : buffer(buffer), planner(planner), b(b), assertsFacts(assertsFacts),
       shape(getMemRefType(buffer.roots.front()).getShape()) {
   const Layout &layout = planner.getLayout(buffer.roots.front());
@@ -121,11 +120,10 @@ Transposer::Transposer(const Buffer &buffer, AccessPlanner &planner,
     if (!hasEncoding(position.base.getType()))
       position.coordinates.reset();
     for (size_t dim = 0; position.coordinates && dim < shape.size(); ++dim) {
-      llvm::ConstantRange range =
-          ranges.get((*position.coordinates)[dim], position, use->getOwner());
       int64_t reach = dim + 1 == shape.size() ? access.plan.reach : 0;
-      access.isInside[dim] = !range.isEmptySet() && range.isAllNonNegative() &&
-                             range.getSignedMax().slt(shape[dim] - reach);
+      access.isInside[dim] =
+          planner.getRanges().isInside((*position.coordinates)[dim], position,
+                                       use->getOwner(), shape[dim] - reach);
     }
     accesses.push_back(std::move(access));
   }
@@ -346,7 +344,6 @@ void Transposer::apply() {
 void transposeToStoredOrder(RewriterBase &rewriter, Operation *top,
                             bool assertsFacts) {
   AccessPlanner planner(top);
-  IndexRanges ranges(planner.getBits());
   IntRewriter b(rewriter);
   std::vector<Transposer> transposers;
   for (const Buffer &buffer : planner.getBuffers().getBuffers()) {
@@ -359,7 +356,7 @@ void transposeToStoredOrder(RewriterBase &rewriter, Operation *top,
       LDBG() << "not transposing the buffer at " << root.getLoc() << ": "
              << obstacle;
     else
-      transposers.emplace_back(buffer, planner, ranges, b, assertsFacts);
+      transposers.emplace_back(buffer, planner, b, assertsFacts);
   }
   if (transposers.empty())
     return;

@@ -1,11 +1,14 @@
 //===- Unroll.cpp - Unrolling loops so that accesses can merge ------------===//
 //
-// A loop is unrolled only if that lets accesses merge. To find out, its first
-// iterations are simulated: the induction variable is bound to one value after
-// another, and the offsets of the accesses are compared. Short inner loops are
-// simulated too, since they would also have to be unrolled. A short loop is
-// fully unrolled, and a long one by as many iterations as fill a line (see
-// Grouping.h). The remaining iterations follow it.
+// A loop is unrolled if that lets accesses merge. To find out, its
+// first iterations are simulated: the induction variable is bound to one value
+// after another, and the offsets of the accesses are compared. Short inner
+// loops are simulated too, since they would also have to be unrolled. A short
+// loop is fully unrolled, and a long one by as many iterations as fill a line
+// (see Grouping.h). The remaining iterations follow it.
+//
+// A loop that asks LLVM to unroll it fully is also unrolled here, so that
+// merging and the lowering see its constant indices.
 //
 // Upstream's unrolling does not fit. It needs constant bounds to remove a loop,
 // where `t to t + 8` will do here, and it bypasses the caller's rewriter.
@@ -18,8 +21,10 @@
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/DebugLog.h"
 
 #define DEBUG_TYPE "swz-merge-accesses"
@@ -54,12 +59,16 @@ private:
   };
 
   std::optional<Unrolling> describe(Operation *op);
-  std::optional<int64_t> measure(const Unrolling &loop,
-                                 SmallVector<Unrolling> &inner);
+  std::optional<int64_t>
+  measure(const Unrolling &loop, SmallVector<Unrolling> &inner,
+          function_ref<bool(const Unrolling &)> isUnrolled);
+  SmallVector<Unrolling> planMerging(Unrolling loop);
+  SmallVector<Unrolling> planAsked(const Unrolling &loop);
   void simulate(const Unrolling &loop, bool isOutermost);
   void simulate(Block &block);
   void note(const LineAccess &access);
   void reset();
+  bool hasAccess(Operation *op) const;
 
   MergeAnalysis &analysis;
   IndexSums &sums;
@@ -86,8 +95,8 @@ static Block &getBody(Operation *loop) { return loop->getRegion(0).front(); }
 /// twice. That may not hold for an allocation or a call.
 static bool canRepeat(Operation *op) {
   return isBlockBarrier(op) ||
-         isa<gpu::ShuffleOp, memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(
-             op) ||
+         isa<gpu::ShuffleOp, gpu::SubgroupReduceOp, NVVM::SyncWarpOp,
+             memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op) ||
          !getEffects(op).isFence;
 }
 
@@ -99,26 +108,27 @@ std::optional<Unrolling> Planner::describe(Operation *op) {
   return Unrolling{op, iterations->count, iterations->step, iterations->count};
 }
 
-/// The number of ops in one iteration of `loop`, once the short loops in it
-/// that access shared memory are unrolled. Those loops are added to `inner`.
-/// There is no result if `loop` is too large, or cannot be copied.
-std::optional<int64_t> Planner::measure(const Unrolling &loop,
-                                        SmallVector<Unrolling> &inner) {
+/// The number of ops in one iteration of `loop`, once the loops in it that
+/// access shared memory and satisfy `isUnrolled` are unrolled. Those loops are
+/// added to `inner`. There is no result if `loop` is too large, or cannot be
+/// copied.
+std::optional<int64_t>
+Planner::measure(const Unrolling &loop, SmallVector<Unrolling> &inner,
+                 function_ref<bool(const Unrolling &)> isUnrolled) {
   int64_t size = 0;
   for (Operation &op : getBody(loop.loop)) {
     int64_t own = 0;
-    bool accesses = false;
     WalkResult walk = op.walk<WalkOrder::PreOrder>([&](Operation *part) {
-      accesses |= analysis.getUse(part) != nullptr;
       return ++own > kMaxOps || !canRepeat(part) ? WalkResult::interrupt()
                                                  : WalkResult::advance();
     });
     if (walk.wasInterrupted())
       return std::nullopt;
     if (std::optional<Unrolling> child =
-            accesses ? describe(&op) : std::nullopt;
-        child && child->iterations <= kMaxFullUnroll) {
-      own = child->iterations * measure(*child, inner).value_or(kMaxOps);
+            hasAccess(&op) ? describe(&op) : std::nullopt;
+        child && isUnrolled(*child)) {
+      own = child->iterations *
+            measure(*child, inner, isUnrolled).value_or(kMaxOps);
       inner.push_back(*child);
     }
     size += own;
@@ -126,6 +136,15 @@ std::optional<int64_t> Planner::measure(const Unrolling &loop,
       return std::nullopt;
   }
   return size;
+}
+
+bool Planner::hasAccess(Operation *op) const {
+  return op
+      ->walk([&](Operation *part) {
+        return analysis.getUse(part) ? WalkResult::interrupt()
+                                     : WalkResult::advance();
+      })
+      .wasInterrupted();
 }
 
 void Planner::note(const LineAccess &access) {
@@ -196,46 +215,77 @@ void Planner::simulate(const Unrolling &loop, bool isOutermost) {
   sums.enter(body);
 }
 
+/// The loops to unroll so that more accesses in `loop` merge, with `loop` last.
+SmallVector<Unrolling> Planner::planMerging(Unrolling loop) {
+  SmallVector<Unrolling> loops;
+  std::optional<int64_t> size =
+      measure(loop, loops, [](const Unrolling &child) {
+        return child.iterations <= kMaxFullUnroll;
+      });
+  if (!size)
+    return {};
+  loop.factor = std::min({loop.iterations, kMaxFullUnroll, kMaxOps / *size});
+  nested.clear();
+  for (const Unrolling &child : loops)
+    nested.try_emplace(child.loop, child);
+  // Count the accesses that merge without unrolling, as a baseline.
+  reset();
+  simulate(getBody(loop.loop));
+  int64_t joinsAnyway = joins * loop.factor;
+  reset();
+  simulate(loop, /*isOutermost=*/true);
+
+  bool isWhole = loop.factor == loop.iterations;
+  if (!isWhole)
+    loop.factor = static_cast<int64_t>(llvm::PowerOf2Ceil(span));
+  bool mergesMore = span > 1 || repeats || joins > joinsAnyway;
+  if (isWhole ? !mergesMore : loop.factor == 1)
+    return {};
+  loops.push_back(loop);
+  return loops;
+}
+
+/// If `loop` asks to be unrolled: the loops in it that do so too, and then
+/// `loop`.
+SmallVector<Unrolling> Planner::planAsked(const Unrolling &loop) {
+  auto asks = [](const Unrolling &each) {
+    return each.iterations <= kMaxOps &&
+           llvm::any_of(each.loop->getDiscardableAttrs(), asksToUnroll);
+  };
+  SmallVector<Unrolling> loops;
+  if (!asks(loop) || !hasAccess(loop.loop) ||
+      loop.iterations * measure(loop, loops, asks).value_or(kMaxOps + 1) >
+          kMaxOps)
+    return {};
+  loops.push_back(loop);
+  return loops;
+}
+
 SmallVector<Unrolling> Planner::plan(Operation *top) {
   DenseMap<Operation *, Unrolling> planned;
   top->walk<WalkOrder::PreOrder>([&](LoopLikeOpInterface op) {
-    std::optional<Unrolling> loop =
-        planned.contains(op) ? std::nullopt : describe(op);
-    SmallVector<Unrolling> inner;
-    std::optional<int64_t> size = loop ? measure(*loop, inner) : std::nullopt;
-    if (!loop || !size) {
-      if (!planned.contains(op))
-        LDBG() << "keeping the loop at " << op.getLoc() << ": "
-               << (loop ? "it is too large, or has an op that cannot be copied"
-                        : "it has no constant trip count, or has attributes");
+    if (planned.contains(op))
       return;
-    }
-    loop->factor =
-        std::min({loop->iterations, kMaxFullUnroll, kMaxOps / *size});
-    nested.clear();
-    for (const Unrolling &child : inner)
-      nested.try_emplace(child.loop, child);
-    // Count the accesses that merge without unrolling, as a baseline.
-    reset();
-    simulate(getBody(op));
-    int64_t joinsAnyway = joins * loop->factor;
-    reset();
-    simulate(*loop, /*isOutermost=*/true);
-
-    bool isWhole = loop->factor == loop->iterations;
-    if (!isWhole)
-      loop->factor = static_cast<int64_t>(llvm::PowerOf2Ceil(span));
-    bool mergesMore = span > 1 || repeats || joins > joinsAnyway;
-    if (isWhole ? !mergesMore : loop->factor == 1) {
+    std::optional<Unrolling> loop = describe(op);
+    if (!loop) {
       LDBG() << "keeping the loop at " << op.getLoc()
-             << ": unrolling would merge no more accesses";
+             << ": it has no constant trip count, or has attributes";
       return;
     }
-    LDBG() << "unrolling the loop at " << op.getLoc() << " by " << loop->factor
-           << " of " << loop->iterations << " iterations, with " << inner.size()
-           << " inner loops";
-    inner.push_back(*loop);
-    for (const Unrolling &each : inner)
+    SmallVector<Unrolling> loops = planMerging(*loop);
+    if (loops.empty() || loops.back().factor < loop->iterations)
+      if (SmallVector<Unrolling> asked = planAsked(*loop); !asked.empty())
+        loops = asked;
+    if (loops.empty()) {
+      LDBG() << "keeping the loop at " << op.getLoc()
+             << ": unrolling would merge no more accesses, or the loop is too "
+                "large or has an op that cannot be copied";
+      return;
+    }
+    LDBG() << "unrolling the loop at " << op.getLoc() << " by "
+           << loops.back().factor << " of " << loop->iterations
+           << " iterations, with " << loops.size() - 1 << " inner loops";
+    for (const Unrolling &each : loops)
       planned.try_emplace(each.loop, each);
   });
   SmallVector<Unrolling> unrollings;
@@ -279,6 +329,24 @@ static Operation *splitLoop(RewriterBase &b, Operation *loop,
   return tail;
 }
 
+/// Folds the integer arithmetic in `ops` whose first operand has become a
+/// constant, such as a `select` on the induction variable.
+static void foldIndices(RewriterBase &b, ArrayRef<Operation *> ops) {
+  OpBuilder::InsertionGuard guard(b);
+  for (Operation *top : ops)
+    top->walk([&](Operation *op) {
+      if (!isa_and_present<arith::ArithDialect>(op->getDialect()) ||
+          !op->getNumOperands() ||
+          !llvm::all_of(op->getOperandTypes(), isNumber) ||
+          !matchPattern(op->getOperand(0), m_Constant()))
+        return;
+      b.setInsertionPoint(op);
+      if (SmallVector<Value> results;
+          succeeded(b.tryFold(op, results)) && !results.empty())
+        b.replaceOp(op, results);
+    });
+}
+
 static void unroll(RewriterBase &b, const Unrolling &plan) {
   Operation *loop = plan.loop;
   Location loc = loop->getLoc();
@@ -315,6 +383,7 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
   }
   auto ops =
       llvm::to_vector(llvm::make_pointer_range(body.without_terminator()));
+  SmallVector<Operation *> copies;
   for (int64_t iteration = isWhole ? 0 : 1; iteration < plan.factor;
        ++iteration) {
     IRMapping mapping;
@@ -327,7 +396,7 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
                                                     makeConstant(distance)));
     mapping.map(body.getArguments().drop_front(), carried);
     for (Operation *op : ops)
-      b.clone(*op, mapping);
+      copies.push_back(b.clone(*op, mapping));
     carried = llvm::map_to_vector(yield->getOperands(), [&](Value value) {
       return mapping.lookupOrDefault(value);
     });
@@ -336,6 +405,7 @@ static void unroll(RewriterBase &b, const Unrolling &plan) {
     b.replaceOp(loop, carried);
   else
     b.modifyOpInPlace(yield, [&] { yield->setOperands(carried); });
+  foldIndices(b, copies);
 }
 
 int64_t unrollLoops(RewriterBase &rewriter, Operation *top,
