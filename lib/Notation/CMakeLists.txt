@@ -13,9 +13,11 @@ swz_add_library(Notation WITHOUT_MLIR
   NotationParser.cpp
   NotationPrinter.cpp
   Offsets.cpp
+  Page/Page.cpp
   Picture.cpp
   Placement.cpp
   Reader.cpp
   Requests.cpp
   TritonLayouts.cpp
   LINK SwzLayout)
+swz_embed_text(SwzNotation Page/banks.js Page/layout.js Page/page.css)

@@ -5,7 +5,10 @@
 #include "Layout/Json.h"
 #include "Layout/Lanes.h"
 #include "Layout/Requests.h"
+#include "Notation/Page/Page.h"
+#include "Notation/RequestJson.h"
 #include "Notation/TileLimits.h"
+#include "swz/Notation/Notation.h"
 #include "swz/Notation/Requests.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -213,6 +216,33 @@ void Picture::printSvg(raw_ostream &os) const {
   os << "</svg>\n";
 }
 
+static Expected<std::string> makeLayoutPage(const Picture &picture) {
+  static constexpr StringLiteral kScript =
+#include "layout.js.inc"
+      ;
+  Expected<std::vector<Spelling>> spellings =
+      spellLayout(picture.layout, picture.elementBits);
+  if (!spellings)
+    return spellings.takeError();
+  json::Array notations, offsets;
+  for (const auto &[notation, text] : *spellings)
+    if (text)
+      notations.push_back(json::Array{notation, *text});
+  for (int64_t element = 0; element < picture.elements; ++element)
+    offsets.push_back(picture.layout.apply(element));
+  auto [memory, banks] = buildGrids(picture);
+  json::Object data{{"rows", divideCeilSigned(picture.elements, banks.columns)},
+                    {"columns", banks.columns},
+                    {"pitch", memory.columns},
+                    {"elementBits", picture.elementBits},
+                    {"chunkBytes", picture.toBytes(picture.layout.getChunk())},
+                    {"offsets", std::move(offsets)},
+                    {"notations", std::move(notations)}};
+  if (const std::optional<WarpRequest> &access = picture.access)
+    data["access"] = toJsonObject(*access);
+  return makePage(picture.title, picture.model, std::move(data), kScript);
+}
+
 Expected<std::string> drawLayout(const Layout &layout, int64_t elementBits,
                                  const PictureOptions &options) {
   Picture picture{options, layout, elementBits};
@@ -226,6 +256,8 @@ Expected<std::string> drawLayout(const Layout &layout, int64_t elementBits,
     if (Error error = getAccessCost(layout, elementBits, *access, options.model)
                           .moveInto(picture.cost))
       return error;
+  if (options.format == PictureFormat::Html)
+    return makeLayoutPage(picture);
   std::string text;
   raw_string_ostream os(text);
   if (options.format == PictureFormat::Svg)

@@ -8,6 +8,9 @@
 
 namespace mlir::swz {
 
+/// The fields that `parseRequest` reads.
+llvm::json::Object toJsonObject(const WarpRequest &request);
+
 /// Adds `ways` to the current JSON object, and `bank` and `lanes` if there is a
 /// conflict.
 void writeConflict(llvm::json::OStream &out, const RequestCost &cost);

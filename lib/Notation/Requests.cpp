@@ -45,11 +45,16 @@ Expected<WarpRequest> parseRequest(StringRef line) {
   return request;
 }
 
+json::Object toJsonObject(const WarpRequest &request) {
+  return json::Object{{"op", stringifyAccessKind(request.kind)},
+                      {"bytes", request.bytes},
+                      {"mask", request.mask},
+                      {"offsets", json::Array(request.offsets)}};
+}
+
 std::string toJson(const WarpRequest &request, json::Object extra) {
-  extra["op"] = stringifyAccessKind(request.kind);
-  extra["bytes"] = request.bytes;
-  extra["mask"] = request.mask;
-  extra["offsets"] = json::Array(request.offsets);
+  for (auto &[key, value] : toJsonObject(request))
+    extra[key] = std::move(value);
   return formatv("{0}", json::Value(std::move(extra)));
 }
 

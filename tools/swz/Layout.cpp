@@ -82,6 +82,9 @@ Error showLayout(Command &command) {
       "access-bytes", "n", "Bytes for each lane of a row or column access");
   auto &svg = command.add<std::string>("svg", "file",
                                        "Write the grids as SVG, not as text");
+  auto &html = command.add<std::string>(
+      "html", "file",
+      "Write a page on which any access can be tried, in place of the grids");
   auto &notation = command.add<std::string>(
       "to", "notation", "Print only this notation, such as cute, tma or c");
   BankFlags banks(command);
@@ -134,29 +137,39 @@ Error showLayout(Command &command) {
                             : llvm::formatv("{0}-bit", bits).str(),
                     layout.str()),
       model};
-  if (!svg.empty())
-    options.format = PictureFormat::Svg;
-  else if (llvm::sys::Process::StandardOutIsDisplayed() &&
-           llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty())
+  if (llvm::sys::Process::StandardOutIsDisplayed() &&
+      llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty())
     options.format = PictureFormat::ColouredText;
   if (!access.empty())
     if (Error error = parseAccess(access, accessBytes, shape, bits)
                           .moveInto(options.access))
       return error;
-  Expected<std::string> picture = drawLayout(layout, bits, options);
-  if (!picture)
-    return picture.takeError();
-  Expected<std::string> report =
-      notation.empty()
-          ? listSpellings(*spellings) + (svg.empty() ? *picture : "")
-          : findSpelling(*spellings, notation);
-  if (!report)
-    return report.takeError();
-  SmallVector<OutputFile> files;
+  std::string report = listSpellings(*spellings);
+  if (!notation.empty())
+    if (Error error = findSpelling(*spellings, notation).moveInto(report))
+      return error;
+  // The grids are printed unless they go to a file.
+  SmallVector<std::pair<std::string, PictureFormat>, 2> targets;
   if (!svg.empty())
-    files.push_back({svg, {*picture}});
-  if (svg != "-")
-    files.push_back({"-", {*report}});
+    targets.emplace_back(svg, PictureFormat::Svg);
+  if (!html.empty())
+    targets.emplace_back(html, PictureFormat::Html);
+  if (targets.empty()) {
+    Expected<std::string> grids = drawLayout(layout, bits, options);
+    if (!grids)
+      return grids.takeError();
+    report += notation.empty() ? *grids : "";
+  }
+  SmallVector<std::string> pictures(targets.size());
+  SmallVector<OutputFile> files;
+  for (auto [target, picture] : llvm::zip(targets, pictures)) {
+    options.format = target.second;
+    if (Error error = drawLayout(layout, bits, options).moveInto(picture))
+      return error;
+    files.push_back({target.first, {picture}});
+  }
+  if (svg != "-" && html != "-")
+    files.push_back({"-", {report}});
   return writeFiles(files);
 }
 

@@ -8,11 +8,12 @@
 
 namespace mlir::swz {
 
-enum class PictureFormat { Text, ColouredText, Svg };
+/// `Html` is a page on which the reader chooses the access.
+enum class PictureFormat { Text, ColouredText, Svg, Html };
 
 struct PictureOptions {
   PictureFormat format = PictureFormat::Text;
-  /// The heading of an SVG.
+  /// The heading of an SVG or a page.
   std::string title;
   BankModel model;
   /// One warp's access to mark on both grids, in logical bytes.
