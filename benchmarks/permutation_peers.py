@@ -5,7 +5,7 @@ import math
 import os
 import statistics
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import gpu
@@ -13,7 +13,7 @@ import swz
 import torch
 from permutation_cases import BYTES, Permutation
 
-TYPES = {**gpu.TORCH_TYPES, "complex<f64>": torch.complex128}
+TYPES = {**gpu.TORCH_TYPES, "ui8": torch.uint8, "complex<f64>": torch.complex128}
 # XLA takes more than a minute to compile a transpose of rank 24.
 XLA_MAX_RANK = 12
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
@@ -21,23 +21,25 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 def make_input(case: Permutation) -> torch.Tensor:
     """Random bytes under 120, of which no float is a NaN."""
-    size = math.prod(case.shape) * BYTES[case.type]
-    return torch.randint(0, 120, (size,), dtype=torch.uint8, device="cuda").view(TYPES[case.type]).view(case.shape)
+    size = math.prod(case.shape) * case.step * BYTES[case.type]
+    dense = torch.randint(0, 120, (size,), dtype=torch.uint8, device="cuda").view(TYPES[case.type])
+    return dense[case.start :: case.step].view(case.shape)
 
 
 def bind(
-    case: Permutation, kernels: Mapping[str, swz.Kernel], source: torch.Tensor
+    case: Permutation, kernels: Mapping[str, Callable[[torch.Tensor, torch.Tensor], object]], source: torch.Tensor
 ) -> tuple[dict[str, gpu.Action], torch.Tensor]:
-    """A launch of each kernel, once its result has been checked, and a copy; and the array that they write."""
-    expected = source.permute(case.perm).contiguous()
+    """A launch of each kernel, once its result has been checked, and a copy of as many bytes as it writes. Also the
+    array that they write."""
+    expected = source.permute(case.perm).contiguous().to(TYPES[case.result_type or case.type])
     target = torch.empty_like(expected)
-    actions: dict[str, gpu.Action] = {"copy": functools.partial(target.view(-1).copy_, source.view(-1))}
+    actions: dict[str, gpu.Action] = {"copy": functools.partial(target.copy_, expected)}
     for name, kernel in kernels.items():
         actions[name] = functools.partial(kernel, source, target)
-        target.fill_(-1)
+        target.view(torch.uint8).fill_(255)
         actions[name]()
         if not torch.equal(target, expected):
-            raise SystemExit(f"{name} is wrong on {case.name}")
+            raise SystemExit(f"{name} is wrong on {case}")
     return actions, target
 
 

@@ -25,7 +25,7 @@ Shares = dict[str, float]
 
 def build(case: Permutation) -> dict[str, swz.Kernel]:
     kernels: dict[str, swz.Kernel] = {}
-    for name, flags in zip(OWN, (case.get_flags(), case.get_flags(is_open=True)), strict=True):
+    for name, flags in zip(OWN, (case.get_flags(), case.get_flags(is_dynamic=True)), strict=True):
         if not kernels or "?" in flags["shape"]:
             kernels[name] = swz.compile(generate("permute", **flags))
             kernels[name].load()

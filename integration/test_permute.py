@@ -349,7 +349,7 @@ def test_tuning_prints_flags(gpu):
         ({"name": "a b"}, "a kernel's name"),
         ({"name": "WARP_SZ"}, "which PTX reserves"),
         ({"tile": "4"}, "each of the 2 axes"),
-        ({"strides": "8,2", "method": "staged"}, "stride 1"),
+        ({"strides": "40,9", "method": "staged"}, "stride of 1 to 32 bytes"),
         ({"shape": "4x5", "method": "blocks"}, "takes only a batch of dense, static matrices"),
         ({"tile": "4x0"}, "has a 0 in the tile"),
     ],

@@ -5,13 +5,16 @@ swz_add_library(Kernels
   Matmul/MmaSyncMatmul.cpp
   Matmul/WgmmaMatmul.cpp
   Permute/BlocksMethod.cpp
+  Permute/BlockTile.cpp
   Permute/Cost.cpp
+  Permute/Details.cpp
   Permute/GatherMethods.cpp
   Permute/Geometry.cpp
   Permute/Matrices.cpp
   Permute/Offsets.cpp
   Permute/Permute.cpp
   Permute/Planner.cpp
+  Permute/Previous.cpp
   Permute/Problem.cpp
   Permute/SharedLayout.cpp
   Permute/TextbookMethods.cpp

@@ -4,6 +4,10 @@
 
 #include "Command.h"
 #include "swz/Runtime/Tuner.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/LineIterator.h"
+#include "llvm/Support/Regex.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -20,7 +24,8 @@ public:
 
 private:
   Command &command;
-  cl::opt<std::string> &shape, &perm, &type, &resultType, &strides;
+  cl::opt<std::string> &shape, &perm, &type, &resultType, &strides, &gpu,
+      &weights;
   cl::opt<int64_t> &alignment, &outputAlignment;
   cl::opt<bool> &saturates;
 };
@@ -45,6 +50,10 @@ ProblemFlags::ProblemFlags(Command &command)
       strides(command.add<std::string>(
           "strides", "a,b,...",
           "The input's strides in elements, or ? (default: dense)")),
+      gpu(command.add<std::string>(
+          "gpu", "name", "The GPU to plan for: H100 (default) or H200")),
+      weights(command.add<std::string>("weights", "name=w,...",
+                                       "Other weights for the planner's cost")),
       alignment(command.add<int64_t>(
           "alignment", "bytes",
           "What the input's address is a multiple of (default: 16)",
@@ -77,6 +86,8 @@ Expected<PermuteOptions> ProblemFlags::get() const {
   options.alignment = alignment;
   options.outputAlignment = outputAlignment;
   options.saturates = saturates;
+  options.gpu = gpu;
+  options.weights = weights;
   for (auto [flag, numbers] : {std::pair{&shape, &options.shape},
                                {&perm, &options.perm},
                                {&strides, &options.strides}})
@@ -92,15 +103,64 @@ Expected<PermuteOptions> ProblemFlags::get() const {
   return options;
 }
 
+/// The methods that the planner picks, in the order of the enum.
+static constexpr std::array<StringRef, 4> kMethodNames{"auto", "direct",
+                                                       "staged", "blocks"};
+
 static std::string formatFlags(const PermuteOptions &options) {
   if (options.tile.empty())
     return "--method=auto";
-  // The methods that the planner picks, in the order of the enum.
-  constexpr std::array kNames{"auto", "direct", "staged", "blocks"};
   return llvm::formatv(
-      "--method={0} --tile={1:$[x]} --threads={2} --store-bytes={3}",
-      kNames[llvm::to_underlying(options.method)],
-      llvm::iterator_range(options.tile), options.threads, options.storeBytes);
+      "--method={0} --tile={1:$[x]} --threads={2} --store-bytes={3} "
+      "--details={4}",
+      kMethodNames[llvm::to_underlying(options.method)],
+      llvm::iterator_range(options.tile), options.threads, options.storeBytes,
+      options.details);
+}
+
+/// The inverse of `formatFlags`.
+static Error readFlags(StringRef line, PermuteOptions &options) {
+  llvm::Regex pattern("^--method=(direct|staged|blocks) --tile=([0-9x]+) "
+                      "--threads=([0-9]+) --store-bytes=([0-9]+) "
+                      "--details=(.+)$");
+  SmallVector<StringRef> parts;
+  bool isBad = !pattern.match(line.trim(), &parts) ||
+               parts[3].getAsInteger(10, options.threads) ||
+               parts[4].getAsInteger(10, options.storeBytes);
+  if (!isBad)
+    for (StringRef side : llvm::split(parts[2], 'x'))
+      isBad |= side.getAsInteger(10, options.tile.emplace_back());
+  if (isBad)
+    return fail("--counts takes lines as --list prints them, not '{0}'", line);
+  options.method = static_cast<PermuteMethod>(
+      llvm::find(kMethodNames, parts[1]) - kMethodNames.begin());
+  options.details = parts[5];
+  return Error::success();
+}
+
+/// Prints a line of JSON for each plan in the file at `path`.
+static Error printCounts(const PermuteOptions &problem, StringRef path) {
+  FileContents file = readSource(path);
+  if (!file)
+    return file.takeError();
+  std::string all;
+  for (llvm::line_iterator line(**file); !line.is_at_end(); ++line) {
+    PermuteOptions options = problem;
+    if (Error error = readFlags(*line, options))
+      return error;
+    Expected<std::vector<PermutePlan>> plans = planPermute(options);
+    if (!plans)
+      return plans.takeError();
+    const PermutePlan &plan = plans->front();
+    llvm::json::Object counts;
+    for (const auto &[name, count] : plan.counts)
+      counts[name] = count;
+    all += llvm::formatv("{0}\n", llvm::json::Value(llvm::json::Object{
+                                      {"microseconds", plan.microseconds},
+                                      {"cached", plan.isCached},
+                                      {"counts", std::move(counts)}}));
+  }
+  return writeFiles({{"-", {all}}});
 }
 
 Error genPermute(Command &command) {
@@ -124,6 +184,8 @@ Error genPermute(Command &command) {
       command.add<int64_t>("threads", "n", "The threads in a block");
   auto &storeBytes =
       command.add<int64_t>("store-bytes", "n", "The bytes in each store");
+  auto &details = command.add<std::string>(
+      "details", "name=n,...", "The rest of a plan, as --explain prints it");
   auto &explains = command.add<bool>(
       "explain", "", "Print the plan and its cost instead of the kernel");
   auto &output = command.addOutput();
@@ -137,6 +199,7 @@ Error genPermute(Command &command) {
   options->method = method;
   options->threads = threads;
   options->storeBytes = storeBytes;
+  options->details = details;
   if (Error error = readList(tile, /*takesDynamic=*/false, options->tile))
     return error;
   if (!explains)
@@ -144,9 +207,10 @@ Error genPermute(Command &command) {
   Expected<std::vector<PermutePlan>> plans = planPermute(*options);
   if (!plans)
     return plans.takeError();
-  const auto &[complete, explanation] = plans->front();
+  const PermutePlan &plan = plans->front();
   return writeFiles(
-      {{output, {explanation, "Flags: ", formatFlags(complete), "\n"}}});
+      {{output,
+        {plan.explanation, "Flags: ", formatFlags(plan.options), "\n"}}});
 }
 
 Error tunePermute(Command &command) {
@@ -156,6 +220,9 @@ Error tunePermute(Command &command) {
       "plans", "n", "How many to time (default: 16)", cl::init(16));
   auto &lists = command.add<bool>(
       "list", "", "Print the flags of each, and time none; this needs no GPU");
+  auto &counted = command.add<std::string>(
+      "counts", "file",
+      "Print the cost's counts for each plan in a file that --list wrote");
   if (Error error = command.parse())
     return error;
   if (count < 1 || count > kMaxPlans)
@@ -163,6 +230,8 @@ Error tunePermute(Command &command) {
   Expected<PermuteOptions> options = problem.get();
   if (!options)
     return options.takeError();
+  if (counted.getNumOccurrences())
+    return printCounts(*options, counted);
   Expected<std::vector<PermutePlan>> plans = planPermute(*options, count);
   if (!plans)
     return plans.takeError();

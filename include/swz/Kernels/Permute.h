@@ -12,9 +12,10 @@ namespace mlir::swz {
 enum class PermuteMethod {
   Auto,
   /// Each thread loads what it stores. It suits a long innermost axis that is
-  /// kept, and an input with no contiguous axis.
+  /// kept.
   Direct,
-  /// The tile goes through shared memory. The input needs an axis of stride 1.
+  /// The tile goes through shared memory. The input needs a static stride of 1
+  /// to 32 bytes.
   Staged,
 
   // The methods below take only a batch of dense, static matrices.
@@ -72,6 +73,16 @@ struct PermuteOptions {
   /// The shared tile's layout, in any notation that `swz layout` reads. It
   /// needs the method `Staged`, `Blocks` or `Swizzled`.
   std::string layout;
+
+  /// The rest of a plan, as `planPermute` fills it in: "load=16,halo=1" and so
+  /// on. It needs `method`, `tile`, `threads` and `storeBytes`, and leaves
+  /// nothing to the planner.
+  std::string details;
+  /// The name of the GPU to plan for, as the driver gives it. A GPU with no
+  /// weights of its own gets those of the H100.
+  std::string gpu;
+  /// Replaces weights of the planner's cost, as in "bytes=0.2,waves=1".
+  std::string weights;
 };
 
 struct PermutePlan {
@@ -79,6 +90,11 @@ struct PermutePlan {
   PermuteOptions options;
   /// The merged axes, the choices and their cost, in a few lines.
   std::string explanation;
+  /// The estimated time, and the counts that it is computed from.
+  double microseconds = 0;
+  std::vector<std::pair<std::string, double>> counts;
+  /// Whether the estimate assumes that both arrays stay in the L2 cache.
+  bool isCached = false;
 };
 
 /// The most promising plans, best first: at least one, and at most `count`.

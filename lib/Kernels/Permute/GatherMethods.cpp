@@ -28,6 +28,7 @@ private:
   Value convert(Value vector);
 
   void stage();
+  void stageVector(Value vector, const Int &offset);
   void stageLastElements();
   void store(const Int &offset, ArrayRef<Value> units);
   void storeAll(ArrayRef<ThreadWalk::Vector> vectors, int64_t elements);
@@ -195,14 +196,17 @@ Value GatherEmitter::convert(Value vector) {
 static std::optional<int64_t> countNearEnd(const PermuteProblem &problem,
                                            const Axis &axis, int64_t width) {
   int64_t count = 0;
-  Carry first{1, axis.inStride};
+  Carry first{1, axis.inStride, 1};
   for (const Carry &part :
        llvm::concat<const Carry>(ArrayRef(first), axis.carries)) {
     // A dynamic stride can be 0.
     if (!part.inStride.factor ||
         (!part.inStride.isStatic() && !problem.strides.empty()))
       return std::nullopt;
-    count += (width - 1) / part.inStride.factor * part.period;
+    int64_t steps = (width - 1) / part.inStride.factor;
+    if (steps && !part.period.isStatic())
+      return std::nullopt;
+    count += steps * part.period.factor;
   }
   return count;
 }
@@ -227,7 +231,7 @@ void GatherEmitter::stageLastElements() {
              frame.getJump(blockTile.getCarries(at[g.out.run.back()]));
     };
     Int offset = (span & -g.in.width) + at.back().to(wide);
-    Int position = offset - locate(blockTile.input);
+    Int position = offset - locate(blockTile.input).to(wide);
     Int exists =
         both(position >= 0, position < blockTile.getLength(g.in).to(wide));
     for (unsigned axis : g.in.rows)
@@ -236,13 +240,24 @@ void GatherEmitter::stageLastElements() {
     b.when(exists, [&] {
       Value element = b.load(input, {offset});
       b.store(element, tile,
-              {locate(blockTile.shared) + position.to(blockTile.narrow)});
+              {locate(blockTile.shared) +
+               position.to(blockTile.narrow) * g.getSpacing()});
     });
   };
   b.when(isLast, [&] {
     b.barrier();
     b.share(thread, g.threads, g.in.width * g.in.rowCount, copy);
   });
+}
+
+void GatherEmitter::stageVector(Value vector, const Int &offset) {
+  if (!g.scatters)
+    return b.store(vector, tile, {offset});
+  Int next = 0;
+  for (Value element : vector::ToElementsOp::create(b, vector).getResults()) {
+    b.store(element, tile, {offset + next});
+    next = next + g.getSpacing();
+  }
 }
 
 /// Copies the tile from the input to shared memory. A vector is stored even if
@@ -263,7 +278,7 @@ void GatherEmitter::stage() {
   }
   for (const std::tuple<Int, Int, Value> &entry : loaded)
     b.when(std::get<0>(entry),
-           [&] { b.store(std::get<2>(entry), tile, {std::get<1>(entry)}); });
+           [&] { stageVector(std::get<2>(entry), std::get<1>(entry)); });
   if (g.overhangs)
     stageLastElements();
   b.barrier();

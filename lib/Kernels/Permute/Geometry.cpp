@@ -4,6 +4,7 @@
 
 #include "Kernels/KernelBuilder.h"
 #include "Layout/Hardware.h"
+#include "swz/Layout/BankModel.h"
 
 #include <numeric>
 
@@ -20,8 +21,9 @@ PermuteGeometry::PermuteGeometry(const PermuteProblem &problem,
   describeOutput();
   in = describeSide(problem.inputOrder, &Axis::inStride);
   in.width = in.cut = loadWidth;
-  in.vectors = ceilDiv(
-      in.length + std::max<int64_t>(in.width - in.alignment, 0), in.width);
+  in.vectors = ceilDiv(in.length - (problem.step - 1) +
+                           std::max<int64_t>(in.width - in.alignment, 0),
+                       in.width);
   if (isStaged()) {
     layOutSharedMemory();
     overhangs = problem.span % in.width;
@@ -63,6 +65,20 @@ bool PermuteGeometry::canHaveHalo() const {
          (!extent.isStatic() || extent.factor > tile[out.run.back()]);
 }
 
+bool PermuteGeometry::canSnap() const {
+  return out.alignment * problem->targetBytes < kSectorBytes;
+}
+
+bool PermuteGeometry::canScatter() const {
+  return method == PermuteMethod::Staged && problem->step == 1 &&
+         problem->layout.empty() && out.rows.empty() && out.run.size() > 1 &&
+         in.run.size() == 1 && in.run.front() == out.run.back();
+}
+
+int64_t PermuteGeometry::getMargin() const {
+  return in.isAligned() ? 0 : roundUp((in.width - 1) * getSpacing(), out.width);
+}
+
 int64_t PermuteGeometry::getMaxTransposedRows() const {
   unsigned inner = problem->inputOrder.front();
   if (unit > 1 || !out.isAligned() || !(problem->axes[inner].inStride == 1) ||
@@ -83,11 +99,11 @@ TileSide PermuteGeometry::describeSide(ArrayRef<unsigned> axes,
                                        Size Axis::*member) const {
   TileSide side;
   side.alignment = kAnyAlignment;
-  bool continues = true;
+  bool continues = true, isInput = member == &Axis::inStride;
+  side.length = isInput ? problem->step : 1;
   for (unsigned number : axes) {
     const Axis &axis = problem->axes[number];
     const Size &stride = axis.*member;
-    bool isInput = member == &Axis::inStride;
     if (continues && stride == side.length &&
         (!isInput || axis.carries.empty())) {
       continues = axis.extent == tile[number];
@@ -145,14 +161,15 @@ void PermuteGeometry::shareVectors() {
     share(side, digits);
   };
   if (isStaged())
-    shareRuns(in, in.vectors);
+    shareRuns(in, scatters && lanesAlong ? lanesAlong : in.vectors);
   ends = out;
   ends.width = 1;
   heads = std::max<int64_t>((hasHalo ? out.cut : out.width) - out.alignment, 0);
   ends.vectors = heads + std::max<int64_t>(out.width - out.alignment, 0);
   shareRuns(ends, std::max<int64_t>(ends.vectors, 1));
 
-  int64_t along = lanesAlong ? lanesAlong : std::max<int64_t>(out.vectors, 1);
+  int64_t along =
+      lanesAlong && !scatters ? lanesAlong : std::max<int64_t>(out.vectors, 1);
   if (along > threads) {
     // If each step advances by a multiple of `getPeriod()`, it can reuse the
     // first step's offsets.
@@ -192,6 +209,12 @@ void PermuteGeometry::share(TileSide &side, ArrayRef<TileDigit> digits) const {
 }
 
 void PermuteGeometry::layOutSharedMemory() {
+  if (scatters) {
+    sharedElements =
+        roundUp(getMargin() + out.width + in.vectors * in.width * getSpacing(),
+                kBankRowBytes / problem->sourceBytes);
+    return;
+  }
   pitches.assign(tile.size(), 0);
   for (unsigned axis : in.run)
     pitches[axis] = problem->axes[axis].inStride.factor / in.width * in.width;
@@ -207,7 +230,7 @@ void PermuteGeometry::layOutSharedMemory() {
     int64_t reach = (box[axis] - 1) * stride;
     if (problem->axes[axis].getInputStep() % in.width)
       for (const Carry &carry : problem->axes[axis].carries)
-        reach += ceilDiv(box[axis] - 1, carry.period) * (in.width - 1);
+        reach += ceilDiv(box[axis] - 1, carry.period.factor) * (in.width - 1);
     sharedElements += roundUp(reach, in.width);
   }
   sharedElements =
@@ -215,6 +238,10 @@ void PermuteGeometry::layOutSharedMemory() {
 }
 
 std::optional<int64_t> PermuteGeometry::getSourceStride(unsigned axis) const {
+  if (scatters)
+    return llvm::is_contained(out.run, axis)
+               ? problem->axes[axis].outStride.factor
+               : 0;
   const Size &stride = problem->axes[axis].inStride;
   int64_t rest = isStaged() ? stride.factor % in.width : stride.factor;
   if (!stride.isStatic() && rest)
@@ -235,7 +262,9 @@ void PermuteGeometry::describeGathers() {
   }
 
   const Axis &innermost = problem->axes.front();
-  if (innermost.inStride == 1) {
+  if (scatters) {
+    unit = std::min(out.width, kMaxAccessBytes / problem->sourceBytes);
+  } else if (innermost.inStride == 1) {
     unit = std::min({out.width, in.width, out.alignment});
     unit =
         getCommonPower(getCommonPower(unit, innermost.extent.factor), tile[0]);
@@ -257,7 +286,8 @@ void PermuteGeometry::describeGathers() {
   if (hasSourceCarries() && out.width > unit) {
     unsigned last = out.run.back();
     int64_t slice = out.length / box[last];
-    int64_t step = std::gcd(tile[last], problem->axes[last].carries[0].period);
+    int64_t step =
+        std::gcd(tile[last], problem->axes[last].carries[0].period.factor);
     isRegular &= out.alignment >= out.width && slice * step % out.width == 0;
   }
 }

@@ -16,6 +16,12 @@
 // alignment, whatever that is, and an element's offset there is still a sum
 // over its coordinates.
 //
+// If the tile is a single run of the output, it can be scattered instead. Each
+// loaded element then goes straight to its offset in that run, and whole
+// vectors are stored from there. That suits few rows, such as 95 of bytes: the
+// elements of a loaded vector are evenly spaced in the output, whereas those of
+// a stored vector wrap around from the last row to the first.
+//
 // An unaligned output run has ends that fill no vector, and are stored element
 // by element. A halo avoids most of them: the block reads a few more slices
 // along the run's last axis, and each run is cut at the next sector instead.
@@ -46,6 +52,8 @@ struct PlanSettings {
   /// `hasHalo`, the boundary between two tiles moves to the next sector. With
   /// `snaps`, the boundary stays, but a run is divided among warps at sectors.
   bool hasHalo = false, snaps = false;
+  /// Whether shared memory holds the tile as the output does.
+  bool scatters = false;
   /// The number of neighbouring output rows that a thread gathers at once and
   /// transposes in registers.
   int64_t transposedRows = 1;
@@ -55,12 +63,15 @@ struct PlanSettings {
   SmallVector<unsigned> order;
   int64_t band = 0;
   /// The number of consecutive lanes that store to one run before the next lane
-  /// takes another run. 0 means one lane for each vector of the run.
+  /// takes another run. 0 means one lane for each vector of the run. With
+  /// `scatters`, it applies to the loads.
   int64_t lanesAlong = 0;
   /// The vectors of padding after each row in shared memory.
   int64_t padding = 0;
   /// The swizzle of the flat tile in shared memory.
   std::optional<XorMap> encoding;
+  /// The most registers that a thread may have. With 0, ptxas decides.
+  int64_t registers = 0;
 
   bool isStaged() const { return method != PermuteMethod::Direct; }
   /// For a batch of matrices: `order` and `band` as the height of a band.
@@ -119,7 +130,16 @@ public:
   int64_t getPeriod() const;
   /// The elements that one load takes from the source.
   int64_t getGatherWidth() const { return unit * transposedRows; }
+  /// The distance in shared memory between the elements of a loaded vector.
+  int64_t getSpacing() const {
+    return scatters ? out.length / box[out.run.back()] : 1;
+  }
+  /// The elements of shared memory in front of a scattered tile. They take what
+  /// a vector loads from before the start of its run.
+  int64_t getMargin() const;
   bool canHaveHalo() const;
+  bool canSnap() const;
+  bool canScatter() const;
   /// The largest `transposedRows` that the alignment allows.
   int64_t getMaxTransposedRows() const;
   /// The number of squares, with rows of 16 bytes, that the method `Blocks`

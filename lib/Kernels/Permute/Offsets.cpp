@@ -3,140 +3,8 @@
 #include "Kernels/Permute/Offsets.h"
 
 #include "Kernels/KernelBuilder.h"
-#include "Kernels/TileGrid.h"
 
 namespace mlir::swz::permute {
-
-Type BlockTile::getWideType(const PermuteGeometry &g) {
-  const PermuteProblem &problem = *g.problem;
-  // Threads past the array's edge compute offsets too, so the type needs a
-  // margin beyond the array's size.
-  constexpr int64_t kOvershoot = 4, kSlack = 1 << 20;
-  MLIRContext *context = problem.source.getContext();
-  int64_t reach = std::max(problem.span, problem.elements.factor);
-  // Along a joined axis, an offset first grows by the innermost part's stride
-  // and is then reduced by the carries. The intermediate value must fit too.
-  unsigned last = g.out.run.back();
-  Carry inner{1, problem.axes[last].inStride};
-  for (const Carry &carry : problem.axes[last].carries) {
-    reach = std::max(reach, g.box[last] / inner.period * inner.inStride.factor);
-    inner = carry;
-  }
-  if (problem.hasStaticSpan && problem.elements.isStatic() &&
-      llvm::isInt<32>(kOvershoot * reach + kSlack))
-    return IntegerType::get(context, 32);
-  return IndexType::get(context);
-}
-
-/// The index, along each axis, of the tile that `block` moves. `counts` has the
-/// number of tiles along each.
-static SmallVector<Int> locate(const PermuteGeometry &g, Int block,
-                               ArrayRef<Int> counts) {
-  SmallVector<Int> indices(counts.size());
-  auto take = [&](const Int &count, bool isLast) {
-    Int index = count.is(1) ? 0 : block;
-    if (!isLast && !count.is(1)) {
-      block = block / count;
-      index = index - block * count;
-    }
-    return index;
-  };
-  auto order = llvm::filter_to_vector(
-      g.order, [&](unsigned axis) { return !counts[axis].is(1); });
-  ArrayRef<unsigned> rest = order;
-  if (g.band && order.size() > 1) {
-    TileGrid grid{1, counts[order[0]].getConstant().value_or(0),
-                  counts[order[1]].getConstant().value_or(0), g.band};
-    if (grid.size()) {
-      rest = rest.drop_front(2);
-      TileGrid::Tile tile = grid.locate(take(grid.size(), rest.empty()));
-      indices[order[0]] = tile.row;
-      indices[order[1]] = tile.col;
-    }
-  }
-  for (unsigned axis : rest)
-    indices[axis] = take(counts[axis], axis == rest.back());
-  return indices;
-}
-
-BlockTile::BlockTile(const PermuteGeometry &g, const Int &block,
-                     SizeReader read)
-    : g(g), narrow(IntegerType::get(g.problem->source.getContext(), 32)),
-      wide(getWideType(g)), input{wide}, output{wide}, shared{narrow} {
-  SmallVector<Int> counts;
-  for (auto [axis, side] : llvm::zip(g.problem->axes, g.tile))
-    counts.push_back(((read(axis.extent) + (side - 1)) / side).to(narrow));
-  indices = locate(g, block, counts);
-  for (auto [number, axis, side] : llvm::enumerate(g.problem->axes, g.box)) {
-    Int start = indices[number].to(wide) * g.tile[number];
-    extents.push_back(g.hasEdge(number)
-                          ? min(read(axis.extent) - start, side).to(narrow)
-                          : side);
-    input.strides.push_back(read(axis.inStride));
-    output.strides.push_back(read(axis.outStride));
-    output.origin = output.origin + start * output.strides.back();
-    Int rest = start, stride = input.strides.back();
-    int64_t inner = 1;
-    for (const Carry &carry : axis.carries) {
-      int64_t radix = carry.period / std::exchange(inner, carry.period);
-      input.origin = input.origin + rest % radix * stride;
-      rest = rest / radix;
-      starts.push_back((start % carry.period).to(narrow));
-      input.jumps.push_back(read(carry.inStride) - stride * radix);
-      stride = read(carry.inStride);
-      if (g.isStaged() && g.hasSourceCarries())
-        shared.jumps.push_back(input.jumps.back().to(narrow) &
-                               (g.in.width - 1));
-    }
-    input.origin = input.origin + rest * stride;
-    if (!g.isStaged())
-      continue;
-    std::optional<int64_t> known = g.getSourceStride(number);
-    shared.strides.push_back(
-        known ? *known
-              : (input.strides.back().to(narrow) & (g.in.width - 1)) +
-                    g.pitches[number]);
-  }
-  if (g.isStaged() && !g.in.isAligned())
-    shared.origin = input.origin.to(narrow) & (g.in.width - 1);
-}
-
-Int BlockTile::Frame::getStep(ArrayRef<Int> coordinates) const {
-  Int sum;
-  for (auto [coordinate, stride] : llvm::zip(coordinates, strides))
-    sum = sum + coordinate.to(type) * stride;
-  return sum;
-}
-
-Int BlockTile::Frame::getJump(ArrayRef<Int> carries) const {
-  Int sum;
-  for (auto [count, jump] : llvm::zip(carries, jumps))
-    sum = sum + count.to(type) * jump;
-  return sum;
-}
-
-SmallVector<Int, 0> BlockTile::getCarries(const Int &coordinate) const {
-  SmallVector<Int, 0> counts;
-  for (auto [start, carry] :
-       llvm::zip(starts, g.problem->axes[g.out.run.back()].carries))
-    counts.push_back(g.box[g.out.run.back()] <= carry.period
-                         ? (start + coordinate >= carry.period).to(narrow)
-                         : (start + coordinate) / carry.period);
-  return counts;
-}
-
-Int BlockTile::getLength(const TileSide &side) const {
-  unsigned last = side.run.back();
-  return extents[last] * (side.length / g.box[last]);
-}
-
-Int BlockTile::getDistance(const Int &position) const {
-  SmallVector<Int> at = getCoordinates(g, g.runDigits, position);
-  Int distance = getSource().getStep(at);
-  if (!g.hasSourceCarries())
-    return distance;
-  return distance + getSource().getJump(getCarries(at[g.out.run.back()]));
-}
 
 SmallVector<Int> getCoordinates(const PermuteGeometry &g,
                                 ArrayRef<TileDigit> digits, Int number) {
@@ -206,27 +74,39 @@ ThreadWalk::Phase &ThreadWalk::getPhase(int64_t step, const Int &toRow) {
                          ? phase.position - (start & mask)
                          : phase.position + ((0 - start) & mask);
   }
-  phase.offset = toIndex(tile, arrayRow + phase.position.toSigned(tile.wide));
+  phase.offset = toIndex(tile, arrayRow + phase.position.toSigned(array.type));
   return phase;
 }
 
-Int ThreadWalk::getDistance(const Int &position) const {
+SmallVector<Int> ThreadWalk::locateUnits(const Int &position,
+                                         int64_t count) const {
   const PermuteGeometry &g = tile.g;
-  if (!g.snaps || g.hasSourceCarries() || &side == &g.ends)
-    return widen(sourceRow + tile.getDistance(position));
   // With `snaps`, `position` can be negative although the lane's later steps
   // are inside the run. A bias of whole periods keeps the division unsigned.
-  int64_t bias = roundUp(side.cut, g.getPeriod());
-  return widen(sourceRow + tile.getDistance(position + bias) -
-               tile.getDistance(bias));
+  bool isBiased = g.snaps && !g.hasSourceCarries() && &side != &g.ends;
+  int64_t bias = isBiased ? roundUp(side.cut, g.getPeriod()) : 0;
+  Int row = sourceRow - source.getStep(getCoordinates(g, g.runDigits, bias));
+  SmallVector<Int> offsets = tile.getDistances(position + bias, count);
+  for (Int &offset : offsets)
+    offset = g.isStaged() ? row + offset : widen((row + offset).to(tile.wide));
+  return offsets;
 }
 
-Int ThreadWalk::getSource(Phase &phase, int64_t later) {
-  int64_t rest = later % tile.g.getPeriod();
+SmallVector<Int, 1> ThreadWalk::getSources(Phase &phase, int64_t later,
+                                           const Int &toRow) {
+  const PermuteGeometry &g = tile.g;
+  int64_t rest = later % g.getPeriod(), units = ceilDiv(side.width, g.unit);
   auto [found, isNew] = phase.sourceOffsets.try_emplace(rest);
+  SmallVector<Int> &known = found->second;
   if (isNew)
-    found->second = getDistance(phase.position + rest);
-  return found->second + getLinearDistance(later - rest);
+    known = locateUnits(phase.position + rest, g.isRegular ? 1 : units);
+  Int shift = getLinearDistance(later - rest) + toRow;
+  SmallVector<Int, 1> offsets;
+  for (int64_t index = 0; index < units; ++index)
+    offsets.push_back(g.isRegular && index
+                          ? offsets.front() + getLinearDistance(index * g.unit)
+                          : known[index] + shift);
+  return offsets;
 }
 
 Int ThreadWalk::getLinearDistance(int64_t elements) const {
@@ -261,7 +141,7 @@ ThreadWalk::Vector ThreadWalk::get(int64_t step) {
   SmallVector<Int> at = getCoordinates(g, side.stepDigits, step);
   int64_t advance = at.back().getConstant().value_or(0) * side.width;
   Int toRow = array.getStep(at), toSource = widen(source.getStep(at));
-  if (isInput && !tile.starts.empty()) {
+  if (isInput && !tile.carries.empty()) {
     unsigned joined = g.out.run.back();
     auto carries = tile.getCarries(own[joined] + at[joined]);
     toRow = toRow + array.getJump(carries);
@@ -272,15 +152,14 @@ ThreadWalk::Vector ThreadWalk::get(int64_t step) {
                 hasRow(at),
                 phase.offset + toIndex(tile, toRow + advance),
                 {}};
-  if (isInput) {
-    vector.sourceOffsets = {sourceRow + phase.position + (toSource + advance)};
+  if (!isInput) {
+    vector.sourceOffsets = getSources(phase, advance, toSource);
     return vector;
   }
-  vector.sourceOffsets = {getSource(phase, advance) + toSource};
-  for (int64_t next = g.unit; next < side.width; next += g.unit)
-    vector.sourceOffsets.push_back(
-        g.isRegular ? vector.sourceOffsets.front() + getLinearDistance(next)
-                    : getSource(phase, advance + next) + toSource);
+  if (array.type != tile.wide)
+    vector.offset = toIndex(tile, vector.offset.to(tile.wide));
+  vector.sourceOffsets = {sourceRow + phase.position * g.getSpacing() +
+                          (toSource + advance * g.getSpacing())};
   return vector;
 }
 
@@ -320,10 +199,9 @@ ThreadWalk::Vector ThreadWalk::getEnd(int64_t step) {
     isBefore = both(isBefore, equal(tile.indices[side.run.back()], 0));
   int64_t mask = g.out.width - 1;
   Int isAfter = position - ((start + position) & mask) >= length - mask;
-  return {phase.isInRun[0],
-          both(hasRow(at), isBefore | isAfter),
+  return {phase.isInRun[0], both(hasRow(at), isBefore | isAfter),
           phase.offset + toIndex(tile, toRow),
-          {getSource(phase, 0) + widen(source.getStep(at))}};
+          getSources(phase, 0, widen(source.getStep(at)))};
 }
 
 } // namespace mlir::swz::permute

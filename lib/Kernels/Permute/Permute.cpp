@@ -11,18 +11,16 @@ namespace mlir::swz {
 
 using namespace permute;
 
-/// Sets the kernel's attributes for the L2 prefetch and the register limit that
-/// the cost of `g` assumes.
-static void addHints(ModuleOp module, const PermuteGeometry &g) {
-  Workload work(g);
+/// Sets the kernel's attributes for the L2 prefetch and the cap on registers.
+static void addHints(ModuleOp module, const CostedPlan &plan) {
+  const PermuteGeometry &g = plan.geometry;
   module.walk([&](gpu::GPUFuncOp kernel) {
     Builder b(kernel);
-    if (work.prefetches)
+    if (plan.work.prefetches(*g.problem))
       kernel->setAttr(SwzDialect::kPrefetchAttrName, b.getUnitAttr());
-    if (work.limitsRegisters)
-      kernel->setAttr(
-          NVVM::NVVMDialect::getMaxnregAttrName(),
-          b.getI32IntegerAttr(static_cast<int32_t>(work.registers)));
+    if (g.registers)
+      kernel->setAttr(NVVM::NVVMDialect::getMaxnregAttrName(),
+                      b.getI32IntegerAttr(static_cast<int32_t>(g.registers)));
   });
 }
 
@@ -63,7 +61,7 @@ Generated permute::generate(const PermuteProblem &problem) {
                          ? emitBlocks(MatrixTiling(g))
                          : emitGather(g);
   if (module)
-    addHints(**module, g);
+    addHints(**module, plans->front());
   return module;
 }
 
@@ -95,12 +93,16 @@ planPermute(const PermuteOptions &options, size_t count) {
     return found.takeError();
   for (const CostedPlan &plan : *found) {
     const PermuteGeometry &g = plan.geometry;
-    plans.push_back({options, describeAxes(*problem) + explain(plan)});
+    plans.push_back({options, describeAxes(*problem) + explain(plan),
+                     plan.cost.total,
+                     CostModel::list(plan.work.count(g, plan.conflicts)),
+                     problem->isCached()});
     PermuteOptions &complete = plans.back().options;
     complete.method = g.method;
     complete.tile = writeTile(*g.problem, g.tile);
     complete.threads = g.threads;
     complete.storeBytes = g.storeWidth * problem->targetBytes;
+    complete.details = writeDetails(g);
   }
   return plans;
 }

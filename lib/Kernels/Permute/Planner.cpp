@@ -17,12 +17,36 @@ namespace mlir::swz::permute {
 using Method = PermuteMethod;
 using Plans = std::vector<CostedPlan>;
 
-/// Limits on a thread's steps, which are unrolled. The second is for a tile
-/// that the user gives.
-static constexpr int64_t kMaxSteps = 32, kMaxGivenSteps = 2048;
+/// Limits on a thread's steps and gathers, which are unrolled. The last is for
+/// a tile that the user gives.
+static constexpr int64_t kMaxSteps = 40, kMaxGathers = 160,
+                         kMaxGivenSteps = 2048;
 
-/// How many tiles go on to the second round, and staged plans to the third.
-static constexpr size_t kGoodTiles = 48, kLayouts = 20;
+/// The caps on a thread's registers that the planner tries.
+static constexpr std::array<int64_t, 8> kRegisterCaps{32, 40, 48, 56,
+                                                      64, 80, 96, 128};
+
+/// How many tiles go on to the second round, and how many of those also try
+/// narrow loads.
+static constexpr size_t kGoodTiles = 40, kBestTiles = 16;
+
+/// How many staged plans go on to the third round: in all, and of one kind.
+static constexpr size_t kLayouts = 24, kLayoutsOfKind = 8;
+
+CostedPlan::CostedPlan(PermuteGeometry geometry, double conflicts)
+    : geometry(std::move(geometry)), work(this->geometry),
+      conflicts(conflicts) {
+  estimate();
+}
+
+void CostedPlan::estimate() {
+  cost = geometry.problem->model.estimate(work.count(geometry, conflicts));
+}
+
+/// What the conflicts of a plan depend on most.
+static std::tuple<int64_t, int64_t, bool> getKind(const PlanSettings &plan) {
+  return {plan.loadWidth, plan.storeWidth, plan.scatters};
+}
 
 static int64_t getWidestLoad(const PermuteProblem &problem) {
   return std::min(problem.alignment, kMaxAccessBytes) / problem.sourceBytes;
@@ -59,8 +83,8 @@ static void chooseOrder(CostedPlan &plan) {
     SetVector<unsigned> order(first.begin(), first.end());
     order.insert_range(llvm::seq<unsigned>(g.tile.size()));
     g.order.assign(order.begin(), order.end());
-    if (PermuteCost cost = estimate(g); cost.total < plan.cost.total)
-      plan = {g, cost};
+    if (CostedPlan other(g); other.cost.total < plan.cost.total)
+      plan = std::move(other);
   };
   consider(in);
   if (out.size() > 2) {
@@ -72,11 +96,12 @@ static void chooseOrder(CostedPlan &plan) {
 /// A plan for `tile` with typical settings, by which tiles can be compared.
 static CostedPlan guessPlan(const PermuteProblem &problem, const Sides &tile,
                             Method method) {
-  constexpr int64_t kBytesPerThread = 32, kNarrowStore = 4;
-  int64_t threads = std::clamp<int64_t>(
-      roundUp(llvm::product_of(tile) * problem.sourceBytes / kBytesPerThread,
-              kWarpLanes),
-      kWarpLanes, kMaxBlockThreads);
+  constexpr int64_t kBytesPerThread = 48, kNarrowStore = 4;
+  int64_t threads =
+      std::clamp<int64_t>(roundUp(llvm::product_of(tile) * problem.sourceBytes *
+                                      problem.step / kBytesPerThread,
+                                  kWarpLanes),
+                          kWarpLanes, kMaxBlockThreads);
   PlanSettings settings{tile, method, threads, getWidestLoad(problem),
                         getWidestStore(problem)};
   // For a transpose, a band height of 1 means the order of the input.
@@ -92,11 +117,18 @@ static CostedPlan guessPlan(const PermuteProblem &problem, const Sides &tile,
     settings.transposedRows = std::min(g.getMaxTransposedRows(), kNarrowStore);
   if (method == Method::Blocks)
     settings.storeWidth = settings.loadWidth;
-  g = {problem, settings};
-  return {g, estimate(g)};
+  return CostedPlan({problem, settings});
 }
 
-static bool isFeasible(const PermuteGeometry &g, const Workload &work) {
+/// Whether a block fits on a multiprocessor with `registers` for each thread.
+static bool fitsRegisters(const PermuteGeometry &g, int64_t registers) {
+  // Registers are handed out in units of 8, to groups of four warps.
+  return roundUp(g.threads, 4 * kWarpLanes) * roundUp(registers, 8) <=
+         Gpu::getH100().registers;
+}
+
+static bool isFeasible(const CostedPlan &plan) {
+  const auto &[g, work, conflicts, cost] = plan;
   const PermuteProblem &problem = *g.problem;
   if (work.blocks > INT32_MAX && problem.elements.isStatic())
     return false;
@@ -105,13 +137,35 @@ static bool isFeasible(const PermuteGeometry &g, const Workload &work) {
                       : std::max({g.in.steps, g.out.steps, g.ends.steps});
   if (!problem.tile.empty())
     return steps <= kMaxGivenSteps && work.sharedBytes <= kMaxSharedBytes;
-  // Every GPU gives a block this much shared memory, and this many registers.
-  constexpr int64_t kSharedBytes = 64 << 10, kRegisters = 64 << 10;
+  if (!problem.threads && !fitsRegisters(g, work.registers))
+    return false;
+  // Every GPU gives a block this much shared memory.
+  constexpr int64_t kSharedBytes = 64 << 10;
   if (g.method == Method::Blocks)
-    return work.sharedBytes <= kSharedBytes &&
-           (problem.threads || work.registers * g.threads <= kRegisters);
-  return steps <= kMaxSteps && work.roundTrips == 1 &&
+    return work.sharedBytes <= kSharedBytes;
+  constexpr int64_t kMostRegisters = 80;
+  return steps <= kMaxSteps && work.gathers <= kMaxGathers &&
+         work.registers <= kMostRegisters &&
          work.sharedBytes <= kMaxStaticSharedBytes;
+}
+
+/// Picks the cap on registers, or none. A cap fixes the occupancy, which ptxas
+/// would otherwise choose. Of the caps that give one occupancy, only the
+/// largest is tried.
+static void chooseRegisters(CostedPlan &plan) {
+  CostedPlan other = plan;
+  int64_t previous = 0;
+  for (int64_t cap : llvm::reverse(kRegisterCaps)) {
+    if (cap < plan.work.registers || !fitsRegisters(plan.geometry, cap))
+      continue;
+    int64_t resident = countResident(plan.geometry, plan.work, cap);
+    if (std::exchange(previous, resident) == resident)
+      continue;
+    other.geometry.registers = cap;
+    other.estimate();
+    if (other.cost.total < plan.cost.total)
+      plan = other;
+  }
 }
 
 static SmallVector<int64_t> listBlockSizes(const PermuteGeometry &g) {
@@ -120,25 +174,28 @@ static SmallVector<int64_t> listBlockSizes(const PermuteGeometry &g) {
   // Among these sizes, 672 is the largest of which three blocks fit on a
   // multiprocessor.
   if (g.method != Method::Blocks)
-    return {64, 128, 256, 384, 512, 672, 1024};
-  // A thread for each square, or two. For aligned rows of 1-byte elements, the
-  // second is not worth the registers that it takes.
+    return {64, 128, 192, 256, 384, 512, 672, 1024};
+  // A thread for each square, or two.
   int64_t loaders = roundUp(g.countSquares(), kWarpLanes);
-  SmallVector<int64_t> sizes{std::min(loaders, kMaxBlockThreads)};
-  if (g.problem->sourceBytes > 1 || !g.out.isAligned())
-    sizes.push_back(std::min(2 * loaders, kMaxBlockThreads));
-  return sizes;
+  return {std::min(loaders, kMaxBlockThreads),
+          std::min(2 * loaders, kMaxBlockThreads)};
 }
 
 /// The ways to load and store the tile of `guess`, with stores of `width`.
+/// Loads of one word allow a finer padding, and so fewer conflicts.
 static std::vector<PlanSettings> listSettings(const PermuteGeometry &guess,
-                                              int64_t width) {
+                                              int64_t width, bool triesWords) {
   const PermuteProblem &problem = *guess.problem;
   if (guess.method == Method::Blocks)
     return {guess};
   std::set<int64_t> loadWidths{guess.loadWidth};
-  if (guess.isStaged())
-    loadWidths.insert(std::min(guess.loadWidth, guess.in.alignment));
+  if (guess.isStaged()) {
+    int64_t word = ceilDiv(kBankBytes, problem.sourceBytes);
+    loadWidths.insert(
+        std::min(guess.loadWidth, std::max(guess.in.alignment, word)));
+    if (triesWords && problem.sourceBytes <= kBankBytes)
+      loadWidths.insert(std::min(guess.loadWidth, word));
+  }
   std::vector<PlanSettings> all;
   for (int64_t loadWidth : loadWidths) {
     PlanSettings plain = guess;
@@ -147,12 +204,17 @@ static std::vector<PlanSettings> listSettings(const PermuteGeometry &guess,
     plain.hasHalo = false;
     plain.transposedRows = 1;
     PermuteGeometry g(problem, plain);
-    for (int64_t rows = 1; rows <= g.getMaxTransposedRows(); rows *= 2)
-      all.emplace_back(plain).transposedRows = rows;
-    if (g.canHaveHalo())
-      all.emplace_back(plain).hasHalo = true;
-    if (g.out.alignment * problem.targetBytes < kSectorBytes)
-      all.emplace_back(plain).snaps = true;
+    for (bool scatters : {false, true}) {
+      if (scatters && !g.canScatter())
+        break;
+      plain.scatters = scatters;
+      for (int64_t rows = 1; rows <= g.getMaxTransposedRows(); rows *= 2)
+        all.emplace_back(plain).transposedRows = rows;
+      if (g.canHaveHalo())
+        all.emplace_back(plain).hasHalo = true;
+      if (g.canSnap())
+        all.emplace_back(plain).snaps = true;
+    }
   }
   return all;
 }
@@ -169,36 +231,56 @@ static SmallVector<int64_t> listStoreWidths(const PermuteGeometry &guess) {
   return widths;
 }
 
-/// Calls `visit` with each feasible plan that stores `width` at a time.
-static void forEachPlan(const PermuteGeometry &guess, int64_t width,
-                        function_ref<void(CostedPlan)> visit) {
+/// Calls `visit` with each feasible plan for `settings` and some block size.
+static void forEachBlockSize(const PermuteGeometry &guess,
+                             PlanSettings settings,
+                             function_ref<void(CostedPlan)> visit) {
   const PermuteProblem &problem = *guess.problem;
-  for (PlanSettings &settings : listSettings(guess, width)) {
-    int64_t previous = 0;
-    for (int64_t threads : listBlockSizes(guess)) {
-      settings.threads = threads;
-      PermuteGeometry g(problem, settings);
-      // Warps that would have nothing to do are not launched.
-      settings.threads =
-          roundUp(std::max({g.in.activeThreads, g.out.activeThreads,
-                            g.ends.activeThreads}),
-                  kWarpLanes);
-      if (!problem.threads && g.method != Method::Blocks &&
-          settings.threads < threads)
-        g = {problem, settings};
-      if (std::exchange(previous, g.threads) == g.threads)
+  int64_t previous = 0;
+  for (int64_t threads : listBlockSizes(guess)) {
+    settings.threads = threads;
+    PermuteGeometry g(problem, settings);
+    // Warps that would have nothing to do are not launched.
+    settings.threads =
+        roundUp(std::max({g.in.activeThreads, g.out.activeThreads,
+                          g.ends.activeThreads}),
+                kWarpLanes);
+    if (!problem.threads && g.method != Method::Blocks &&
+        settings.threads < threads) {
+      if (settings.threads == previous)
         continue;
-      if (PermuteCost cost = estimate(g); isFeasible(g, cost.work))
-        visit({std::move(g), cost});
+      g = {problem, settings};
     }
+    if (std::exchange(previous, g.threads) == g.threads)
+      continue;
+    if (CostedPlan plan(std::move(g)); isFeasible(plan))
+      visit(std::move(plan));
   }
+}
+
+/// Adds the best plan of each kind for the tile of `guess` to `plans`.
+static void addPlans(Plans &plans, const PermuteGeometry &guess,
+                     bool triesWords) {
+  size_t first = plans.size();
+  auto keep = [&](CostedPlan plan) {
+    for (CostedPlan &other : llvm::drop_begin(plans, first))
+      if (getKind(other.geometry) == getKind(plan.geometry)) {
+        if (plan.cost.total < other.cost.total)
+          other = std::move(plan);
+        return;
+      }
+    plans.push_back(std::move(plan));
+  };
+  for (int64_t width : listStoreWidths(guess))
+    for (const PlanSettings &settings : listSettings(guess, width, triesWords))
+      forEachBlockSize(guess, settings, keep);
 }
 
 /// Why `method` cannot solve `problem`, or an empty string if it can.
 static StringRef findObstacle(const PermuteProblem &problem, Method method) {
   if (method == Method::Staged &&
-      !(problem.axes[problem.inputOrder.front()].inStride == 1))
-    return "only an input with an axis of stride 1 can be staged";
+      !(problem.axes[problem.inputOrder.front()].inStride == problem.step))
+    return "only an input with a static stride of 1 to 32 bytes can be staged";
   if (method != Method::Blocks && method != Method::Tma)
     return "";
   int64_t chunk = kMaxAccessBytes / problem.sourceBytes;
@@ -230,17 +312,13 @@ Error checkSettings(const PermuteProblem &problem) {
     return fail("the store width must be a power of two from {0} to {1} bytes",
                 problem.targetBytes, most);
   StringRef obstacle = findObstacle(problem, problem.method);
-  return obstacle.empty() ? Error::success() : fail("{0}", obstacle);
-}
-
-/// A cached input limits a thread to 32 registers. With a whole square of
-/// 4-byte elements in them, ptxas waits for the first load before it issues the
-/// last. So each thread of the `Blocks` plan `g` then gets half a square.
-/// `benchmarks/transpose.py --small` has such inputs.
-static void halveCachedSquares(PermuteGeometry &g, const Workload &work) {
-  if (!g.problem->threads && g.problem->sourceBytes == kBankBytes &&
-      work.limitsRegisters)
-    g.threads = listBlockSizes(g).back();
+  if (!obstacle.empty())
+    return fail("{0}", obstacle);
+  bool isComplete = problem.method != Method::Auto && !problem.tile.empty() &&
+                    problem.threads && bytes;
+  if (!problem.details.empty() && !isComplete)
+    return fail("details need a method, a tile, threads and a store width");
+  return Error::success();
 }
 
 /// A guess for each tile and method, best first.
@@ -273,34 +351,65 @@ static llvm::Expected<Plans> guessPlans(const PermuteProblem &problem) {
   return guesses;
 }
 
+static Error failLimits() {
+  return fail("no such kernel fits the limits: {0} bytes of shared memory "
+              "for a block, {1} loads or stores for a thread, and 2^31 - 1 "
+              "blocks; change the tile or the threads",
+              kMaxSharedBytes, kMaxGivenSteps);
+}
+
+/// The one plan that the options of `whole` describe in full.
+static llvm::Expected<Plans> readPlan(const PermuteProblem &whole) {
+  llvm::Expected<Tile> tile = readTile(whole);
+  if (!tile)
+    return tile.takeError();
+  llvm::Expected<PermuteGeometry> g =
+      readDetails(whole.join(tile->first, tile->count),
+                  {tile->sides, whole.method, whole.threads, 1,
+                   whole.storeBytes / whole.targetBytes});
+  if (!g)
+    return g.takeError();
+  if (!isFeasible(CostedPlan(*g)))
+    return failLimits();
+  if (!fitsRegisters(*g, g->registers))
+    return fail("a block of {0} threads cannot have {1} registers for each",
+                g->threads, g->registers);
+  return Plans{CostedPlan(*g, countConflicts(*g))};
+}
+
+namespace previous {
+llvm::Expected<std::vector<PermuteGeometry>>
+findGeometries(const PermuteProblem &problem, size_t count);
+} // namespace previous
+
 llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
+  if (!problem.details.empty())
+    return readPlan(problem);
+  if (problem.weights.empty() && problem.step == 1) {
+    auto found = previous::findGeometries(problem, count);
+    if (!found)
+      return found.takeError();
+    Plans plans;
+    for (const PermuteGeometry &g : *found)
+      plans.emplace_back(g, countConflicts(g));
+    return plans;
+  }
   llvm::Expected<Plans> guesses = guessPlans(problem);
   if (!guesses)
     return guesses.takeError();
 
-  // Conflicts depend most on the width of a store, so each tile's best plan for
-  // each width is kept.
   Plans plans;
   size_t tiles = 0;
   for (const CostedPlan &guess : *guesses) {
     size_t before = plans.size();
-    for (int64_t width : listStoreWidths(guess.geometry)) {
-      size_t own = plans.size();
-      forEachPlan(guess.geometry, width, [&](CostedPlan plan) {
-        if (plans.size() == own)
-          plans.push_back(std::move(plan));
-        else if (plan.cost.total < plans.back().cost.total)
-          plans.back() = std::move(plan);
-      });
-    }
+    addPlans(plans, guess.geometry, tiles < kBestTiles);
     if (plans.size() > before && ++tiles >= std::max(kGoodTiles, count))
       break;
   }
   if (plans.empty())
-    return fail("no such kernel fits the limits: {0} bytes of shared memory "
-                "for a block, {1} loads or stores for a thread, and 2^31 - 1 "
-                "blocks; change the tile or the threads",
-                kMaxSharedBytes, kMaxGivenSteps);
+    return failLimits();
+  for (CostedPlan &plan : plans)
+    chooseRegisters(plan);
 
   // Counting conflicts is slow, so it is done only for the best few staged
   // plans. The other staged plans are dropped: without their conflicts, their
@@ -308,18 +417,18 @@ llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
   sortByCost(plans);
   Plans finalists;
   size_t layouts = 0;
+  std::map<decltype(getKind({})), size_t> kinds;
   for (CostedPlan &plan : plans) {
     double rival =
         finalists.size() < count ? INFINITY : finalists.back().cost.total;
     if (plan.cost.total >= rival)
       break;
     if (plan.geometry.method == Method::Staged) {
-      if (++layouts > std::max(count, kLayouts))
+      if (++kinds[getKind(plan.geometry)] > std::max(count, kLayoutsOfKind) ||
+          ++layouts > std::max(count, kLayouts))
         continue;
       chooseSharedLayout(plan, rival);
     }
-    if (plan.geometry.method == Method::Blocks)
-      halveCachedSquares(plan.geometry, plan.cost.work);
     finalists.push_back(std::move(plan));
     sortByCost(finalists);
     if (finalists.size() > count)

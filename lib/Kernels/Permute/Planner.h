@@ -3,7 +3,7 @@
 // The planner has no rules about shapes. It narrows its choice by the estimated
 // time, in three rounds: many tiles with a guess at the rest, then the best
 // tiles with every width and block size, and last the best of those with their
-// bank conflicts.
+// bank conflicts and each cap on registers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,22 +14,22 @@
 
 namespace mlir::swz::permute {
 
-/// The estimated time of a plan.
-struct PermuteCost {
+struct CostedPlan {
+  explicit CostedPlan(PermuteGeometry geometry, double conflicts = 1);
+
+  /// Brings `cost` up to date after a change of `conflicts` or of the cap on
+  /// registers.
+  void estimate();
+
+  PermuteGeometry geometry;
   Workload work;
   /// The ratio of the wavefronts in shared memory to the ideal number.
-  double conflicts = 1;
-  /// In microseconds: the time to move the bytes, to execute the blocks, and to
-  /// launch. The first two overlap, unless the arrays fit in the L2 cache.
-  double memory = 0, blocks = 0, launch = 0, total = 0;
-};
-
-PermuteCost estimate(const PermuteGeometry &g, double conflicts = 1);
-
-struct CostedPlan {
-  PermuteGeometry geometry;
+  double conflicts;
   PermuteCost cost;
 };
+
+/// `CostedPlan::conflicts` for the layout that `g` has.
+double countConflicts(const PermuteGeometry &g);
 
 /// Picks `lanesAlong`, the padding and the swizzle of a staged `plan`. The
 /// search for a swizzle is skipped if the plan cannot take less time than
@@ -43,6 +43,14 @@ llvm::Error checkSettings(const PermuteProblem &problem);
 /// `checkSettings`, best first.
 llvm::Expected<std::vector<CostedPlan>> findPlans(const PermuteProblem &problem,
                                                   size_t count);
+
+/// The settings of `g` in the form of `PermuteOptions::details`.
+std::string writeDetails(const PermuteGeometry &g);
+
+/// Completes `settings`, which has the method, the tile, the threads and the
+/// store width, from `problem.details`.
+llvm::Expected<PermuteGeometry> readDetails(const PermuteProblem &problem,
+                                            PlanSettings settings);
 
 /// The loads, the stores, the shared tile and the cost of `plan`, for a user.
 std::string explain(const CostedPlan &plan);

@@ -4,6 +4,7 @@
 
 #include "IR/MemRefs.h"
 #include "Kernels/Permute/Methods.h"
+#include "Layout/Hardware.h"
 #include "Target/Serializer/Names.h"
 #include "swz/Layout/BankModel.h"
 #include "swz/Layout/Failure.h"
@@ -22,6 +23,11 @@ double Size::getTypical() const {
   // any tile, yet short enough that partial tiles have a cost.
   constexpr double kTypicalExtent = 1000;
   return static_cast<double>(factor) * std::pow(kTypicalExtent, symbols.size());
+}
+
+double Size::getShort() const {
+  constexpr double kShortExtent = 32;
+  return static_cast<double>(factor) * std::pow(kShortExtent, symbols.size());
 }
 
 std::string Size::str() const {
@@ -176,6 +182,9 @@ static void mergeAxes(PermuteProblem &problem) {
     };
     return getKey(a) < getKey(b);
   });
+  const Size &least = axes[problem.inputOrder.front()].inStride;
+  if (least.isStatic() && least.factor * problem.sourceBytes <= kSectorBytes)
+    problem.step = std::max<int64_t>(least.factor, 1);
   problem.span = 1;
   for (const Axis &axis : axes) {
     problem.hasStaticSpan &= (axis.extent * axis.inStride).isStatic();
@@ -226,6 +235,10 @@ PermuteProblem::get(const PermuteOptions &options, bool keepsMatrices) {
   mergeAxes(problem);
   if (keepsMatrices)
     restoreMatrixAxes(problem);
+  if (Error error =
+          CostModel::get(options.gpu, problem.isCached(), options.weights)
+              .moveInto(problem.model))
+    return error;
   if (problem.hasFixedTile())
     if (Error error = fixMatrixTile(problem))
       return error;
@@ -255,6 +268,18 @@ bool PermuteProblem::isTranspose() const {
          axes[1].inStride == 1 && axes[0].inStride == axes[1].extent &&
          elements.isStatic() && source == target &&
          sourceBytes < kMaxAccessBytes;
+}
+
+int64_t PermuteProblem::getFetchedBytes() const {
+  const Size &stride = axes[inputOrder.front()].inStride;
+  return stride == step || stride == 0 ? step * sourceBytes : kSectorBytes;
+}
+
+bool PermuteProblem::isCached() const {
+  // The cache has two partitions, and keeps some of its data in both.
+  return elements.isStatic() &&
+         elements.factor * (getFetchedBytes() + targetBytes) <=
+             Gpu::getH100().cacheBytes * 2 / 3;
 }
 
 bool PermuteProblem::allows(PermuteMethod other) const {
@@ -302,8 +327,10 @@ const PermuteProblem &PermuteProblem::join(unsigned first,
   problem.whole = this;
   problem.joined.clear();
   Axis *axis = &problem.axes[first];
+  Size radix = axis->extent;
   for (const Axis &part : ArrayRef(axes).slice(first + 1, count - 1)) {
-    axis->carries.push_back({axis->extent.factor, part.inStride});
+    axis->carries.push_back(
+        {axis->extent, part.inStride, std::exchange(radix, part.extent)});
     axis->extent = axis->extent * part.extent;
   }
   problem.axes.erase(axis + 1, axis + count);

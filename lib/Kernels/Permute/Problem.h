@@ -13,7 +13,7 @@
 #ifndef SWZ_LIB_KERNELS_PERMUTE_PROBLEM_H
 #define SWZ_LIB_KERNELS_PERMUTE_PROBLEM_H
 
-#include "Layout/Hardware.h"
+#include "Kernels/Permute/Cost.h"
 #include "swz/Kernels/Permute.h"
 #include "swz/Layout/Layout.h"
 
@@ -33,6 +33,8 @@ struct Size {
   bool isStatic() const { return symbols.empty(); }
   /// The value that the planner assumes, with a typical number for each symbol.
   double getTypical() const;
+  /// The value if each symbol is short, as a number of heads or of frames is.
+  double getShort() const;
   std::string str() const;
 
   Size operator*(const Size &other) const;
@@ -43,11 +45,12 @@ struct Size {
 
 /// An outer part of a joined axis. After each `period` elements, the inner
 /// parts wrap around and the input offset advances by `inStride`. Joining an
-/// axis of extent 3 and stride 100 to one of stride 7 gives the carry {3, 7},
-/// and the offsets 0, 100, 200, 7, 107, 207, 14 and so on.
+/// axis of extent 3 and stride 100 to one of stride 7 gives the period 3, and
+/// the offsets 0, 100, 200, 7, 107, 207, 14 and so on.
 struct Carry {
-  int64_t period;
-  Size inStride;
+  Size period, inStride;
+  /// The extent of the part just inside this one.
+  Size radix;
 };
 
 struct Axis {
@@ -70,6 +73,10 @@ struct PermuteProblem : PermuteOptions {
   std::string describeShape() const;
   /// Whether it is a batch of dense, static matrices, with no conversion.
   bool isTranspose() const;
+  /// Whether both arrays stay in the L2 cache from one launch to the next.
+  bool isCached() const;
+  /// The bytes of the input's sectors that each element accounts for.
+  int64_t getFetchedBytes() const;
   /// Whether the method is one of the textbook kernels, which need no plan.
   bool isTextbook() const { return method >= PermuteMethod::Naive; }
   /// Whether the planner must not choose the tile: for TMA, for the textbook
@@ -89,13 +96,13 @@ struct PermuteProblem : PermuteOptions {
   getSharedLayout(ArrayRef<int64_t> extents,
                   const std::optional<SharedParams> &fallback) const;
 
-  /// The same problem with `count` axes from `first` on joined. All but the
-  /// last of them must be static. The result lives as long as this problem.
+  /// The same problem with `count` axes from `first` on joined. The result
+  /// lives as long as this problem.
   const PermuteProblem &join(unsigned first, unsigned count) const;
   const PermuteProblem &getWhole() const { return whole ? *whole : *this; }
 
-  /// The GPU whose resources the cost model assumes.
-  const Gpu *gpu = &Gpu::getH100();
+  /// The weights of the cost, for `gpu` and under `weights`.
+  CostModel model;
   /// The axes in the output's order, innermost first. There is at least one.
   SmallVector<Axis> axes;
   /// The indices of `axes` in the order of the input, innermost first.
@@ -107,6 +114,9 @@ struct PermuteProblem : PermuteOptions {
   Type source, target;
   int64_t sourceBytes = 0, targetBytes = 0;
   Size elements;
+  /// The stride of the input's innermost axis, if no sector lies wholly between
+  /// two of its elements, or else 1. Runs of the input include such gaps.
+  int64_t step = 1;
   /// The number of elements from the input's first to its last, gaps included.
   /// Without `hasStaticSpan`, it is only a divisor of that number.
   int64_t span = 0;

@@ -7,6 +7,7 @@
 #include "swz/Layout/BankModel.h"
 #include "swz/Layout/Failure.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace mlir::swz::permute {
@@ -53,8 +54,8 @@ static void addJoined(SmallVectorImpl<Tile> &tiles,
        next < sides.size() && sides[next] == 1 && next < first + kMaxParts;
        ++next) {
     const Size &extent = problem.axes[next - 1].extent;
-    bytes *= extent.factor;
-    if (!extent.isStatic() || bytes >= kLongBytes)
+    bytes *= std::lround(std::min<double>(extent.getShort(), kLongBytes));
+    if (bytes >= kLongBytes)
       return;
     Tile &tile = tiles.emplace_back(Tile{sides, first, next - first + 1});
     tile.sides.erase(&tile.sides[first], &tile.sides[next]);
@@ -142,7 +143,6 @@ llvm::Expected<Tile> readTile(const PermuteProblem &problem) {
     tile.first = zeros - tile.sides.begin() - 1;
   for (unsigned last = tile.first;
        last + 1 < tile.sides.size() && !tile.sides[last + 1] &&
-       problem.axes[last].extent.isStatic() &&
        !llvm::is_contained({last, last + 1}, problem.inputOrder.front());
        ++last)
     ++tile.count;
@@ -160,7 +160,7 @@ llvm::Expected<Tile> readTile(const PermuteProblem &problem) {
   }
   if (llvm::is_contained(tile.sides, 0) || !endsAtJoint(joined, tile))
     return fail("cannot join the axis that has a 0 in the tile to the next "
-                "axis of the output: that next axis must be static, the tile "
+                "axis of the output: the tile "
                 "must cover all axes inside it and only a part of the joined "
                 "axis, and neither axis can be the input's innermost");
   return tile;

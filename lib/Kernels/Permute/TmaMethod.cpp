@@ -1,6 +1,7 @@
 //===- TmaMethod.cpp - Transposes whose tiles are copied by TMA -----------===//
 
 #include "Kernels/Permute/Methods.h"
+#include "Layout/Hardware.h"
 #include "swz/Layout/Failure.h"
 
 namespace mlir::swz::permute {

@@ -146,7 +146,8 @@ planTranspose(const TransposeOptions &problem, size_t count) {
   if (!plans)
     return plans.takeError();
   std::vector<TransposeOptions> all;
-  for (const auto &[g, cost] : *plans) {
+  for (const CostedPlan &plan : *plans) {
+    const PermuteGeometry &g = plan.geometry;
     TransposeOptions &options = all.emplace_back(shape);
     bool isBlocks = g.method == PermuteMethod::Blocks;
     int64_t step = isBlocks ? g.loadWidth : 1;

@@ -1,6 +1,6 @@
 //===- Workload.h - What a plan asks of the GPU -----------------*- C++ -*-===//
 //
-// These are counts. Cost.cpp computes a time from them.
+// These are counts. Cost.h computes a time from them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -8,12 +8,8 @@
 #define SWZ_LIB_KERNELS_PERMUTE_WORKLOAD_H
 
 #include "Kernels/Permute/Geometry.h"
-#include "Layout/Hardware.h"
 
 namespace mlir::swz::permute {
-
-/// The most that the L2 cache fetches at once.
-inline constexpr double kFetchBytes = 256;
 
 /// How the blocks go through the input or the output. All fields are in bytes.
 struct Stream {
@@ -26,42 +22,25 @@ struct Stream {
   double window = 0;
   /// The traffic between a tile and the later tile that continues its runs.
   double distance = 0;
-
-  /// The fraction of runs that do not start at a multiple of `unit` bytes.
-  double getMisfit(double unit) const {
-    return std::max(1 - alignment / unit, 0.0);
-  }
-  /// Like `getMisfit`, for the first whole sector of each run.
-  double getSectorMisfit(double unit) const {
-    return std::min(getMisfit(unit), 1 - kSectorBytes / unit);
-  }
 };
 
 struct Workload {
   explicit Workload(const PermuteGeometry &g);
 
-  double blocks = 1, warps = 0;
+  /// The counts for the whole kernel. `conflicts` is the ratio of the
+  /// wavefronts in shared memory to the ideal number.
+  Counts count(const PermuteGeometry &g, double conflicts) const;
+  /// Whether the L2 cache should fetch more of the input than a load asks for.
+  bool prefetches(const PermuteProblem &problem) const;
+
+  double blocks = 1;
   int64_t sharedBytes = 0;
   Stream in, out;
-  /// The fractions of output runs, and of warps' stores, that end inside a
-  /// sector.
-  double splitRuns = 0, splitPieces = 0;
-  /// Whether threads transpose what they load from global memory, unstaged.
-  bool transposesLoads = false;
-  /// Whether the ends of output runs are stored element by element.
-  bool hasEnds = false;
-  /// For the method `Blocks`, the fraction of a cache line that the loads of
-  /// one row of the tile leave unused.
-  double shortLoads = 0;
-  /// Whether both arrays fit in the L2 cache, and whether the cache should
-  /// fetch more of the input than a load asks for.
-  bool isCached = false, prefetches = false;
-  /// Counts for one thread. `roundTrips` is how often it waits for global
-  /// memory.
-  double instructions = 0, stagedLoads = 0, gathers = 0, stores = 0;
-  int64_t registers = 0, roundTrips = 1;
-  /// Whether ptxas has to be limited to `registers`.
-  bool limitsRegisters = false;
+  /// The instructions of one thread: all of them, those that compute offsets
+  /// along runs, and each kind of access.
+  double instructions = 0, indexing = 0, loads = 0, gathers = 0, stores = 0;
+  /// The registers with which a thread has all its loads in flight at once.
+  int64_t registers = 0;
   /// Counts for one warp: the cache lines that it accesses in global memory,
   /// and its wavefronts in shared memory if there are no conflicts.
   double lines = 0, wavefronts = 0;
@@ -69,6 +48,11 @@ struct Workload {
 
 /// The tiles along `axis`, with a typical extent if that is dynamic.
 double countTiles(const PermuteGeometry &g, unsigned axis);
+
+/// How many blocks are resident on a multiprocessor, with `registers` for each
+/// thread.
+int64_t countResident(const PermuteGeometry &g, const Workload &work,
+                      int64_t registers);
 
 } // namespace mlir::swz::permute
 
