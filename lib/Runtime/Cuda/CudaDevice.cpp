@@ -68,6 +68,17 @@ Error CudaDevice::within(function_ref<Error()> action) {
   return scope.failure ? toError(scope.failure) : action();
 }
 
+Error CudaDevice::besideCaptures(function_ref<Error()> action) {
+  int mode = kCaptureModeRelaxed;
+  auto exchangeMode = [&] {
+    llvm::consumeError(call("cuThreadExchangeStreamCaptureMode", &mode));
+  };
+  exchangeMode();
+  Error error = within(action);
+  exchangeMode();
+  return error;
+}
+
 void CudaDevice::retire(void *module) {
   std::lock_guard lock(retiring);
   retired.push_back(module);
@@ -83,16 +94,9 @@ void CudaDevice::unloadRetired() {
     modules.swap(retired);
     hasRetired = false;
   }
-  // In the default capture mode, unloading a module is forbidden while any
-  // stream is being captured into a graph.
-  int mode = kCaptureModeRelaxed;
-  auto exchangeMode = [&] {
-    llvm::consumeError(call("cuThreadExchangeStreamCaptureMode", &mode));
-  };
-  exchangeMode();
   for (void *module : modules)
-    llvm::consumeError(use("cuModuleUnload", module));
-  exchangeMode();
+    llvm::consumeError(
+        besideCaptures([&] { return call("cuModuleUnload", module); }));
 }
 
 Expected<uint64_t> CudaDevice::allocate(uint64_t bytes) {

@@ -35,6 +35,10 @@ public:
   /// Runs `action` with the GPU's primary context as the current one.
   llvm::Error within(function_ref<llvm::Error()> action);
 
+  /// Like `within`, for loading and unloading modules. In the default capture
+  /// mode, that can invalidate a CUDA graph which any thread is capturing.
+  llvm::Error besideCaptures(function_ref<llvm::Error()> action);
+
   template <typename... Args>
   static llvm::Error call(const char *function, Args... args) {
     return toError(swz_cuda::call(function, args...));

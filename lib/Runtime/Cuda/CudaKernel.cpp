@@ -58,11 +58,12 @@ CudaDevice::loadKernel(const CompiledModule &module, const KernelInfo &info) {
 }
 
 Error CudaKernel::load(const std::string &code) {
-  if (Error error = device.within(
-          [&] { return toError(swz_cuda::loadModule(module, code)); }))
-    return error;
-  return device.use("cuModuleGetFunction", &function, module,
-                    getInfo().name.c_str());
+  return device.besideCaptures([&]() -> Error {
+    if (Error error = toError(swz_cuda::loadModule(module, code)))
+      return error;
+    return CudaDevice::call("cuModuleGetFunction", &function, module,
+                            getInfo().name.c_str());
+  });
 }
 
 Expected<int64_t> CudaKernel::countRegisters() {
