@@ -2,7 +2,7 @@
 
 import itertools
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from swz import _core
@@ -44,6 +44,19 @@ def check_array(parameter: Parameter, view: View) -> None:
     if not (view.is_dense() if parameter["dense"] else view.has_strides(parameter["strides"])):
         wanted = "a contiguous array" if parameter["dense"] else f"the strides {tuple(parameter['strides'])}"
         raise ValueError(f"the kernel takes {wanted}, but the array has the strides {view.strides}")
+
+
+def check_arguments(
+    parameters: Sequence[Parameter], arguments: Sequence[Any], read_array: Callable[[Parameter, Any], View]
+) -> list[View | int]:
+    """The bits of each number, and the view of each array that `read_array` gives. An error names its argument."""
+    checked: list[View | int] = []
+    for index, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):
+        try:
+            checked.append((read_number if parameter["kind"] == "scalar" else read_array)(parameter, argument))
+        except (TypeError, ValueError, _core.Error) as error:
+            raise type(error)(f"argument {index}: {error}") from None
+    return checked
 
 
 def list_disjoint(parameters: Sequence[Parameter], views: Mapping[int, View]) -> list[tuple[int, int]]:

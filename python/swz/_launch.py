@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from swz import _core, _programs
-from swz._binding import Parameter, bind, check_array, check_overlaps, read_number
+from swz import _programs
+from swz._binding import Parameter, bind, check_arguments, check_array, check_overlaps
 from swz._libraries import Library
 from swz._programs import Launch, Recipe
 from swz._views import View, name_device
@@ -44,21 +44,13 @@ def launch_on_stream(
 
     `find_library` gives the library of each array.
     """
-    bound: list[View | int] = []
-    for index, (parameter, argument) in enumerate(zip(parameters, arguments, strict=True)):
-        try:
-            if parameter["kind"] == "scalar":
-                bound.append(read_number(parameter, argument))
-            else:
-                bound.append(read_array(parameter, argument, find_library(argument), stream))
-        except (TypeError, ValueError, _core.Error) as error:
-            raise type(error)(f"argument {index}: {error}") from None
-    start(*call, bound, stream)
-    return bound
 
+    def read_array(parameter: Parameter, array: Any) -> View:
+        library = find_library(array)
+        check_array(parameter, view := library.view(array, stream))
+        if parameter["written"]:
+            library.prepare_to_write(array, view)
+        return view
 
-def read_array(parameter: Parameter, array: Any, library: Library, stream: int | None) -> View:
-    check_array(parameter, view := library.view(array, stream))
-    if parameter["written"]:
-        library.prepare_to_write(array, view)
-    return view
+    start(*call, checked := check_arguments(parameters, arguments, read_array), stream)
+    return checked

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from swz import _core, _programs
-from swz._binding import Parameter, bind, check_array, get_offset, list_explicit, read_number
+from swz._binding import Parameter, bind, check_arguments, check_array, get_offset, list_explicit
 from swz._dispatch import find_library
 from swz._types import TYPES
 from swz._views import CPU, View
@@ -48,24 +48,18 @@ class Arguments(NamedTuple):
         return described
 
 
+def read_array(parameter: Parameter, array: Any) -> View:
+    library = find_library(array)
+    check_array(parameter, view := library.view(array, None if library.get_stream(array) is None else STREAM))
+    return view
+
+
 def read_arguments(name: str, parameters: Sequence[Parameter], arguments: Sequence[Any]) -> Arguments:
     """No arguments at all stand for random ones."""
     explicit = list_explicit(parameters)
     if arguments and len(arguments) != len(explicit):
         raise TypeError(f"@{name} has {len(explicit)} arguments, but gets {len(arguments)}")
-    values: list[View | int] = []
-    for index, (parameter, argument) in enumerate(zip(explicit, arguments, strict=False)):
-        try:
-            if parameter["kind"] == "scalar":
-                values.append(read_number(parameter, argument))
-            else:
-                library = find_library(argument)
-                view = library.view(argument, None if library.get_stream(argument) is None else STREAM)
-                check_array(parameter, view)
-                values.append(view)
-        except (TypeError, ValueError, _core.Error) as error:
-            raise type(error)(f"argument {index}: {error}") from None
-    return Arguments(values)
+    return Arguments(check_arguments(explicit, arguments, read_array) if arguments else [])
 
 
 def find_outputs(*kernels: Sequence[Parameter]) -> set[int]:
