@@ -9,7 +9,7 @@ from swz._core import VERSION as __version__
 from swz._core import Error
 from swz._kernel import Kernel, SharedBuffer, compile
 from swz._layout import Layout
-from swz._permute import permute
+from swz._permute import count_permute_launches, permute
 from swz._report import Access, BufferReport, Cure, KernelReport, Padding, Place, Report, conflicts
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ __all__ = [
     "compile",
     "conflicts",
     "copy",
+    "count_permute_launches",
     "fma",
     "gen",
     "grid_dim",

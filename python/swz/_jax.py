@@ -17,7 +17,7 @@ import numpy
 from swz import _plans, _xla
 from swz._binding import Parameter, check_array, read_number
 from swz._launch import start
-from swz._libraries import Library, check_version, could_round_twice
+from swz._libraries import Library, check_version, could_round_twice, name_dtype
 from swz._programs import Launch, Recipe
 from swz._types import name_type
 from swz._views import CPU, View, dense_strides
@@ -69,45 +69,65 @@ def wait_for_calls() -> None:
     """XLA's threads cannot enter an interpreter that is ending. A device starts its work in order."""
     for device in jax.local_devices() + jax.local_devices(backend="cpu") if CALLS else ():
         with contextlib.suppress(RuntimeError):
-            jitted_permute(jax.device_put(numpy.zeros(1, "f4"), device), (0,), "float32").block_until_ready()
+            jitted_launch(jax.device_put(numpy.zeros(1, "f4"), device), (0,), None).block_until_ready()
 
 
 def custom_call(
-    function: Any, detail: Any, operands: Sequence[Any], results: Sequence[Any], aliases: dict[int, int]
+    function: Any, detail: Any, operands: Sequence[Any], results: Sequence[Any], aliases: dict[int, int], vmap: str
 ) -> Any:
     number = number_call((function, detail, tuple(name_type(array.dtype) for array in (*operands, *results))))
     shapes = [jax.ShapeDtypeStruct(result.shape, result.dtype) for result in results]
     # XLA would drop a pure call with no results, such as that of a kernel which only prints.
-    call = jax.ffi.ffi_call(
-        "swz", shapes, has_side_effect=not shapes, input_output_aliases=aliases, vmap_method="sequential"
-    )
+    call = jax.ffi.ffi_call("swz", shapes, has_side_effect=not shapes, input_output_aliases=aliases, vmap_method=vmap)
     return call(*operands, call=number)
 
 
 def run_permute(dims: tuple[int, ...], views: list[View], stream: int | None) -> None:
     source, target = views
+    # Each `vmap` has put an axis in front.
+    batches = len(source.shape) - len(dims)
+    dims = (*range(batches), *(batches + dim for dim in dims))
     _plans.launch(JAX, source, dims, target.address, target.type, stream)
 
 
-def trace_permute(x: Any, dims: tuple[int, ...], element: str) -> Any:
-    if could_round_twice(name_type(x.dtype), element):
+def transpose(x: Any, dims: tuple[int, ...], element: str | None) -> Any:
+    """By XLA, which can fuse it with its neighbours."""
+    x = jax.lax.transpose(x, dims)
+    return x.astype(element) if element else x
+
+
+@functools.partial(jax.custom_jvp, nondiff_argnums=(1, 2))
+def launch_permute(x: Any, dims: tuple[int, ...], element: str | None) -> Any:
+    if element and could_round_twice(name_type(x.dtype), element):
         # Let XLA convert these types: its rounding depends on its version and on the device.
         x = x.astype(element)
-    result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), element)
-    return custom_call(run_permute, dims, [x], [result], {})[0]
+    result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), element or x.dtype)
+    return custom_call(run_permute, dims, [x], [result], {}, "expand_dims")[0]
 
 
-jitted_permute = jax.jit(trace_permute, static_argnums=(1, 2))
+def differentiate(dims: tuple[int, ...], element: str | None, primals: Any, tangents: Any) -> tuple[Any, Any]:
+    """XLA permutes the tangent, so JAX can derive the reverse mode."""
+    result = launch_permute(primals[0], dims, element)
+    if tangents[0].dtype == jax.dtypes.float0:
+        return result, numpy.zeros(result.shape, element or jax.dtypes.float0)
+    return result, transpose(tangents[0], dims, element)
 
 
-def permute(x: Any, dims: tuple[int, ...], element: str | None, out: Any) -> Any:
+launch_permute.defjvp(differentiate)
+jitted_launch = jax.jit(launch_permute, static_argnums=(1, 2))
+jitted_transpose = jax.jit(transpose, static_argnums=(1, 2), inline=True)
+
+
+def permute(x: Any, dims: tuple[int, ...], element: str | None, out: Any, is_forced: bool) -> Any:
+    """XLA's own kernels are as fast as swz's on many shapes, and a custom call costs more on the host."""
     if out is not None:
         raise TypeError("a JAX array cannot be written, so out must be None")
-    own = name_type(x.dtype)
-    _plans.check_conversion(own, element or own)
-    if element and jax.dtypes.canonicalize_dtype(element) != element:
-        raise TypeError(f"JAX has {element} only with jax_enable_x64")
-    return jitted_permute(x, _plans.read_dims(dims, x.ndim), element or own)
+    if element is not None:
+        _plans.check_conversion(name_dtype(x.dtype), element)
+        if jax.dtypes.canonicalize_dtype(element) != element:
+            raise TypeError(f"JAX has {element} only with jax_enable_x64")
+        element = None if element == name_dtype(x.dtype) else element
+    return (jitted_launch if is_forced else jitted_transpose)(x, _plans.read_dims(dims, x.ndim), element)
 
 
 def run_kernel(detail: Any, views: list[View], stream: int | None) -> None:
@@ -133,6 +153,6 @@ def launch_kernel(kernel: tuple[Recipe, str, Launch], parameters: Sequence[Param
         operands.append(argument)
     aliases = {operand: result for result, operand in enumerate(written)}
     results = custom_call(
-        run_kernel, (kernel, tuple(numbers)), operands, [operands[index] for index in written], aliases
+        run_kernel, (kernel, tuple(numbers)), operands, [operands[index] for index in written], aliases, "sequential"
     )
     return results[0] if len(results) == 1 else tuple(results)

@@ -1,11 +1,12 @@
-"""What DLPack leaves to each array library: its current stream, its allocator, its conversions, and what may be written."""
+"""What DLPack leaves to each array library: its current stream, its allocator, its own copies, and what may be written."""
 
 import functools
+import math
 import operator
 import re
 import sys
 from collections.abc import Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from swz._core import Error
 from swz._types import name_type
@@ -15,6 +16,15 @@ from swz._views import CPU, View, find_device, read_capsule
 DLPACK_VERSION = (1, 1)
 # Each module's name for users, and its oldest version that works.
 OLDEST = {"torch": ("PyTorch", (2, 5)), "jax": ("JAX", (0, 6)), "cupy": ("CuPy", (13, 0))}
+# The first five fields of a `View`. A plain tuple takes less time to make.
+Operand = tuple[int, tuple[int, ...], tuple[int, ...], str, int]
+name_dtype = functools.lru_cache(typed=True)(name_type)
+
+
+class Form(NamedTuple):
+    shape: tuple[int, ...]
+    type: str
+    device: int
 
 
 def read_version(module: str) -> tuple[int, ...]:
@@ -43,6 +53,9 @@ def export(array: Any, **options: Any) -> object:
 
 def could_round_twice(source: str, target: str) -> bool:
     """Whether a kernel, which converts by way of float32, could give another result than one rounding does."""
+    if source in ("int32", "uint32", "int64", "uint64"):
+        # In the narrower floats, an integer that float32 has to round is too large anyway.
+        return target == "bfloat16"
     return source == "float64" and target not in ("float64", "float32")
 
 
@@ -90,7 +103,7 @@ class Library:
         return array.__array_namespace__().asarray(array, copy=True)
 
     def narrow(self, array: Any, element: str) -> Any:
-        """An array of float64, converted by the library itself unless it goes by way of float32 as a kernel does."""
+        """`array`, converted by the library itself unless it goes by way of float32 as a kernel does."""
         space = array.__array_namespace__()
         return space.astype(array, getattr(space, element))
 
@@ -105,10 +118,42 @@ class Library:
             raise ValueError("an array to be written is read-only")
 
     def assign(self, target: Any, source: Any) -> None:
-        target[...] = source
+        """Copies and converts `source`, which may overlap `target`."""
+        space, is_same = target.__array_namespace__(), source.dtype == target.dtype
+        target[...] = space.asarray(source, copy=True) if is_same else space.astype(source, target.dtype)
+
+    def describe(self, array: Any) -> Form:
+        view = self.view(array, self.get_stream(array))
+        return Form(view.shape, view.type, view.device)
+
+    def read_large(self, array: Any, elements: int) -> Operand | None:
+        """None unless `array` is on a GPU, has that many elements, and a kernel can beat this library on it."""
+        return None
+
+    def can_transpose(self, array: Any) -> bool:
+        return hasattr(array, "__array_namespace__") and hasattr(array.__array_namespace__(), "permute_dims")
+
+    def transpose(self, array: Any, dims: tuple[int, ...]) -> Any:
+        return array.__array_namespace__().permute_dims(array, dims)
+
+    def make_dense(self, array: Any, element: str | None, copy: bool) -> Any:
+        """The library's own row-major copy. Without `copy`, `array` itself may do."""
+        result = self.allocate(array, array.shape, element)
+        result[...] = self.narrow(array, element) if element else array
+        return result
 
 
-class NumPy(Library):
+class NumPyLike(Library):
+    """What NumPy and CuPy have in common."""
+
+    def can_transpose(self, array: Any) -> bool:
+        return True
+
+    def transpose(self, array: Any, dims: tuple[int, ...]) -> Any:
+        return array.transpose(dims)
+
+
+class NumPy(NumPyLike):
     """Its DLPack export lacks bfloat16 and fp8, and it has no stream to wait for, so its arrays are read directly."""
 
     def get_stream(self, array: Any) -> int | None:
@@ -136,12 +181,21 @@ class NumPy(Library):
     def narrow(self, array: Any, element: str) -> Any:
         return array.astype(element)
 
+    def assign(self, target: Any, source: Any) -> None:
+        target[...] = source
+
+    def describe(self, array: Any) -> Form:
+        return Form(array.shape, name_dtype(array.dtype), CPU)
+
+    def make_dense(self, array: Any, element: str | None, copy: bool) -> Any:
+        return array.astype(element or array.dtype, "C", "unsafe", False, copy)
+
 
 READ_CUPY_FORM = operator.attrgetter("dtype", "shape", "strides", "data.device_id")
 READ_CUPY_ADDRESS = operator.attrgetter("data.ptr")
 
 
-class CuPy(Library):
+class CuPy(NumPyLike):
     def get_stream(self, array: Any) -> int | None:
         return int(sys.modules["cupy"].cuda.get_current_stream(array.device.id).ptr)
 
@@ -171,6 +225,24 @@ class CuPy(Library):
     def narrow(self, array: Any, element: str) -> Any:
         with array.device:
             return array.astype(element)
+
+    def assign(self, target: Any, source: Any) -> None:
+        with target.device:
+            target[...] = source.copy() if sys.modules["cupy"].may_share_memory(source, target) else source
+
+    def describe(self, array: Any) -> Form:
+        return Form(array.shape, name_dtype(array.dtype), array.data.device_id)
+
+    def read_large(self, array: Any, elements: int) -> Operand | None:
+        size = array.itemsize
+        if array.size < elements or math.gcd(size, *array.strides) != size:
+            return None
+        strides = tuple([step // size for step in array.strides])
+        return array.data.ptr, array.shape, strides, name_dtype(array.dtype), array.data.device_id
+
+    def make_dense(self, array: Any, element: str | None, copy: bool) -> Any:
+        with array.device:
+            return array.astype(element or array.dtype, "C", copy=copy)
 
 
 def is_instance(array: object, module: str, name: str) -> bool:

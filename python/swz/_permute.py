@@ -2,44 +2,61 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
+from swz import _plans
+from swz._choice import permute_array
 from swz._dispatch import find_library
-from swz._plans import permute_into, permute_new
-from swz._types import name_type
+from swz._libraries import name_dtype
 
 Array = TypeVar("Array")
 
 
-def permute(x: Array, dims: Sequence[int], *, dtype: Any = None, out: Array | None = None) -> Array:
+def permute(
+    x: Array,
+    dims: Sequence[int],
+    *,
+    dtype: Any = None,
+    out: Array | None = None,
+    copy: bool = True,
+    kernel: Literal["auto", "wait", "always"] = "auto",
+) -> Array:
     """A contiguous copy of `x` with its axes in the order `dims`, as `x.permute(dims).contiguous()` gives in PyTorch.
 
-    `x` is any view of PyTorch, CuPy, JAX or NumPy, and the result is of the same kind and on the same device. On a GPU the
-    work goes on the current stream, and this does not wait for it. Arrays on the host run on the CPU device, which is
-    for checking and is slow. In PyTorch it has a gradient, and it can be used under `torch.compile` and `jax.jit`.
+    `x` is any view of PyTorch, CuPy, JAX or NumPy, and the result is of the same kind and on the same device. A swz
+    kernel does the work where it is faster, and the array's own library does it elsewhere. On a GPU the work goes on
+    the current stream, and this does not wait for it. It has derivatives, and can be compiled and vectorized.
 
     Args:
-        dtype: A float type to convert floats to, as the array's own library does.
+        dtype: A float type to convert floats or integers to, as the array's own library does.
         out: An array to write the result to and to return. Its dtype is the default for `dtype`.
+        copy: If False, the result may be a view of `x` where no element has to move.
+        kernel: With "auto", kernels compile in the background, and the library serves until they are ready. "wait"
+            launches the same kernels, but waits for them. "always" launches a kernel even where that is slower; arrays
+            on the host then run on the CPU device, which checks each access.
     """
     result: Array
-    # torch.compile traces this function up to the custom op, so only traceable code may come before
-    # that.
+    # torch.compile traces this function, so only traceable code may come before PyTorch's branch returns.
+    if kernel != "auto" and kernel not in ("wait", "always"):
+        raise ValueError(f"kernel must be 'auto', 'wait' or 'always', not {kernel!r}")
     torch = sys.modules.get("torch")
-    if torch is not None and isinstance(x, torch.Tensor):
-        import swz._torch
+    if torch is not None and (isinstance(x, torch.Tensor) or hasattr(x, "__torch_function__")):
+        import swz._torch_permute
 
-        result = swz._torch.permute(x, tuple(dims), dtype, out)
+        result = swz._torch_permute.permute(x, tuple(dims), dtype, out, copy, kernel)
         return result
-    library, element = find_library(x), None if dtype is None else name_type(dtype)
+    library, element = find_library(x), None if dtype is None else name_dtype(dtype)
     if not library.is_mutable:
         import swz._jax
 
-        result = swz._jax.permute(x, tuple(dims), element, out)
-    elif out is None:
-        result = permute_new(library, x, tuple(dims), element)
-    elif type(find_library(out)) is type(library):
-        result = permute_into(library, x, tuple(dims), element, out)
+        result = swz._jax.permute(x, tuple(dims), element, out, kernel == "always")
+    elif out is None or find_library(out) is library:
+        result = permute_array(library, x, tuple(dims), element, out, copy, kernel)
     else:
         raise TypeError("out must be an array of the same library as the input")
     return result
+
+
+def count_permute_launches() -> int:
+    """How many swz kernels `permute` has launched in this process. The array's library did all its other calls."""
+    return _plans.launches

@@ -1,4 +1,4 @@
-"""PyTorch's tensors, and the custom ops torch.ops.swz.permute and torch.ops.swz.launch.
+"""PyTorch's tensors, and the custom op torch.ops.swz.launch.
 
 An op costs more than a launch does, so a call takes one only where PyTorch has to see the operation.
 """
@@ -14,16 +14,20 @@ import torch
 from swz._binding import Parameter, read_number
 from swz._core import Error
 from swz._launch import Call, find_leader, launch_on_stream
-from swz._libraries import Library, check_version, read_version
-from swz._plans import check_conversion, permute_into, permute_new, read_dims
+from swz._libraries import Library, Operand, check_version, read_version
 from swz._programs import KEPT_KERNELS, Launch, Options, Recipe, Source
-from swz._types import TYPES, name_type
+from swz._types import TYPES
 from swz._views import View, read_capsule
 
 check_version("torch")
 
 DTYPES = {name: getattr(torch, name) for name in TYPES if hasattr(torch, name)}
 NAMES = {dtype: name for name, dtype in DTYPES.items()}
+PLAIN_CLASSES = (torch.Tensor, torch.nn.Parameter)
+# Every call uses these, and looking one up takes as long as calling it.
+is_dynamo_compiling, is_jit_tracing = torch.compiler.is_dynamo_compiling, torch._C._is_tracing
+count_dispatch_modes, count_function_modes = torch._C._len_torch_dispatch_stack, torch._C._len_torch_function_stack
+is_transformed, increment_version = torch._C._are_functorch_transforms_active, torch.autograd.graph.increment_version
 
 
 def check_no_grad(written: torch.Tensor) -> None:
@@ -54,9 +58,12 @@ class Torch(Library):
 
     def identify(self, arrays: Sequence[Any]) -> Hashable:
         # Only plain tensors have been launched on before, and so get here. For those, a tracer sees all or none.
-        if torch.compiler.is_compiling() or is_traced(arrays[0]):
+        if is_traced(arrays[0]):
             return None
-        return tuple([(own.dtype, own.shape, own.stride(), own.device, own.is_conj(), own.is_neg()) for own in arrays])
+        key: tuple[Any, ...] = ()
+        for own in arrays:
+            key += own.dtype, own.shape, own.stride(), own.is_cuda, own.get_device(), own.is_conj(), own.is_neg()
+        return key
 
     def get_addresses(self, arrays: Sequence[Any]) -> list[int]:
         return list(map(torch.Tensor.data_ptr, arrays))
@@ -65,7 +72,10 @@ class Torch(Library):
         return new.data_ptr(), new
 
     def allocate(self, like: Any, shape: tuple[int, ...], element: str | None) -> Any:
-        return like.new_empty(shape, dtype=DTYPES[element]) if element else like.new_empty(shape)
+        if element or not shape:
+            return like.new_empty(shape, dtype=DTYPES[element] if element else None)
+        # PyTorch parses separate numbers faster than a tuple.
+        return like.new_empty(*shape)
 
     def tidy(self, array: Any) -> Any:
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
@@ -80,103 +90,44 @@ class Torch(Library):
     def prepare_to_write(self, array: Any, view: View) -> None:
         if array.requires_grad:
             check_no_grad(array)
-        torch.autograd.graph.increment_version(array)
+        increment_version(array)
+
+    def assign(self, target: Any, source: Any) -> None:
+        target.copy_(source)
+
+    def read_large(self, array: Any, elements: int) -> Operand | None:
+        if array.numel() < elements or not array.is_cuda or array.is_conj() or array.is_neg():
+            return None
+        try:
+            operand = array.data_ptr(), array.shape, array.stride(), NAMES[array.dtype], array.get_device()
+        except (KeyError, RuntimeError):
+            # It is quantized, sparse or nested, or wraps another tensor.
+            return None
+        return operand if operand[0] else None
 
 
 TORCH = Torch()
 
 
-def run(x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype) -> torch.Tensor:
-    result: torch.Tensor = permute_new(TORCH, x, tuple(dims), name_type(dtype))
-    return result
-
-
-def describe(x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype) -> torch.Tensor:
-    check_conversion(name_type(x.dtype), name_type(dtype))
-    return x.new_empty([x.shape[dim] for dim in read_dims(tuple(dims), x.dim())], dtype=dtype)
-
-
-def batch(
-    info: Any, in_dims: Sequence[Any], x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype
-) -> tuple[Any, int]:
-    rest = [dim + 1 for dim in read_dims(tuple(dims), x.dim() - 1)]
-    return Permute.apply(x.movedim(in_dims[0], 0), (0, *rest), dtype), 0
-
-
-class Permute(torch.autograd.Function):  # type: ignore[misc]
-    """The op's derivatives. `register_autograd` has no forward mode, and there a missing rule gives zeros."""
-
-    @staticmethod
-    def forward(x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype) -> Any:
-        with torch._C._AutoDispatchBelowAutograd():
-            return torch.ops.swz.permute(x, dims, dtype)
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[torch.Tensor, Sequence[int], torch.dtype], output: torch.Tensor) -> None:
-        x, dims, ctx.target = inputs
-        ctx.perm, ctx.source = read_dims(tuple(dims), x.dim()), x.dtype
-
-    @staticmethod
-    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[Any, None, None]:
-        return Permute.apply(gradient, tuple(map(ctx.perm.index, range(len(ctx.perm)))), ctx.source), None, None
-
-    @staticmethod
-    def jvp(ctx: Any, tangent: torch.Tensor, *rest: None) -> Any:
-        return Permute.apply(tangent, ctx.perm, ctx.target)
-
-    vmap = staticmethod(batch)
-
-
 OPS = torch.library.Library("swz", "DEF")
-OPS.define("permute(Tensor x, int[] dims, ScalarType dtype) -> Tensor", tags=[torch.Tag.pt2_compliant_tag])
-OPS.impl("permute", run, "CompositeExplicitAutograd")
-OPS.impl("permute", Permute.apply, "Autograd")
-torch.library.register_fake("swz::permute", describe, lib=OPS)
-torch.library.register_vmap("swz::permute", batch, lib=OPS)
 
 
 def is_traced(tensor: torch.Tensor) -> bool:
-    """Whether a tracer, a mode or a subclass has to see what happens to `tensor`."""
+    """Whether a compiler, a tracer, a mode or a subclass has to see what happens to `tensor`."""
     return bool(
-        type(tensor) not in (torch.Tensor, torch.nn.Parameter)
+        is_dynamo_compiling()
+        or type(tensor) not in PLAIN_CLASSES
         or tensor.is_meta
-        or torch._C._len_torch_dispatch_stack()
-        or (torch._C._len_torch_function_stack() and has_function_mode())
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._get_tracing_state()
+        or count_dispatch_modes()
+        or (count_function_modes() and has_function_mode())
+        or is_transformed()
+        or is_jit_tracing()
     )
 
 
 def has_function_mode() -> bool:
     """The mode of `torch.set_default_device` is common and records nothing, so it does not count."""
     return any(type(mode).__name__ != "DeviceContext" for mode in torch.overrides._get_current_function_mode_stack())
-
-
-def is_watched(tensor: torch.Tensor) -> bool:
-    """Whether it is traced, or autograd has to see what happens to it."""
-    return (
-        is_traced(tensor)
-        or (tensor.requires_grad and torch.is_grad_enabled())
-        or torch.autograd.forward_ad._current_level >= 0
-    )
-
-
-def permute(x: torch.Tensor, dims: tuple[int, ...], dtype: Any, out: Any) -> Any:
-    if dtype is not None and not isinstance(dtype, torch.dtype):
-        dtype = DTYPES[name_type(dtype)]
-    if out is not None and not isinstance(out, torch.Tensor):
-        raise TypeError("out must be an array of the same library as the input")
-    if torch.compiler.is_compiling() or is_watched(x) or (out is not None and is_watched(out)):
-        # torch.func follows a Function only if it is called from outside the dispatcher.
-        is_transformed = not torch.compiler.is_compiling() and torch._C._are_functorch_transforms_active()
-        result = (Permute.apply if is_transformed else torch.ops.swz.permute)(
-            x, dims, dtype or (x if out is None else out).dtype
-        )
-        if out is not None and (out.shape != result.shape or out.dtype != result.dtype or out.device != result.device):
-            raise ValueError("out must have the shape, dtype and device of the result")
-        return result if out is None else out.copy_(result)
-    element = dtype and (NAMES.get(dtype) or name_type(dtype))
-    return permute_new(TORCH, x, dims, element) if out is None else permute_into(TORCH, x, dims, element, out)
 
 
 def record_launch(call: Call, parameters: Sequence[Parameter], arguments: Sequence[Any]) -> None:

@@ -1,3 +1,3 @@
-"""Importing this registers `torch.ops.swz.permute`, which a saved model needs. Any call of `swz.permute` does so too."""
+"""Importing this registers the ops in `torch.ops.swz`, which a saved model may need."""
 
-import swz._torch  # noqa: F401
+import swz._torch_permute  # noqa: F401

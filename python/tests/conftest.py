@@ -1,5 +1,6 @@
 """These tests need only the package, so they also run on an installed wheel. What is missing is skipped."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -64,6 +65,14 @@ with_jax = library_fixture(JAX)
 torch_on_gpu = library_fixture(["torch-cuda"])
 cupy_on_gpu = library_fixture(["cupy-cuda"])
 jax_on_gpu = library_fixture(["jax-cuda"])
+
+
+@pytest.fixture(params=["auto", "always"])
+def permute(request):
+    """On arrays as small as the tests have, "auto" means the array's library."""
+    import swz
+
+    return functools.partial(swz.permute, kernel=request.param)
 
 
 @pytest.fixture

@@ -20,9 +20,9 @@ def check(library, got, wanted):
 
 
 @pytest.mark.parametrize("dtype", ["?", "u1", "f2", "i4", "f8", "c8", "c16"])
-def test_types(library, dtype):
+def test_types(permute, library, dtype):
     data = random_array((3, 5, 34, 7), dtype)
-    result = swz.permute(x := library.put(data), (0, 2, -1, 1))
+    result = permute(x := library.put(data), (0, 2, -1, 1))
     assert type(result) is type(x) and result.device == x.device
     check(library, result, data.transpose(0, 2, 3, 1))
 
@@ -30,20 +30,20 @@ def test_types(library, dtype):
 @pytest.mark.parametrize(
     ("shape", "dims"), [((), ()), ((1, 1), (1, 0)), ((4, 0, 3), (2, 0, 1)), ((5,), (0,)), ((64, 48), [1, 0])]
 )
-def test_corners(library, shape, dims):
+def test_corners(permute, library, shape, dims):
     data = random_array(shape, "f4")
-    check(library, swz.permute(library.put(data), dims), data.transpose(dims))
+    check(library, permute(library.put(data), dims), data.transpose(dims))
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_views(mutable, seed):
+def test_views(permute, mutable, seed):
     rng = random.Random(seed)
     shape = [rng.choice([1, 3, 8, 17, 32]) for _ in range(3)]
     data = random_array(shape, rng.choice(["u1", "f2", "f4", "c8"]))
     steps = [1, 1, 2] + [-1] * (mutable.name != "torch")
     index = tuple(slice(rng.randrange(min(size, 3)), None, rng.choice(steps)) for size in shape)
     swap, dims = rng.sample(range(3), 2), rng.sample(range(3), 3)
-    got = swz.permute(mutable.put(data)[index].swapaxes(*swap), dims)
+    got = permute(mutable.put(data)[index].swapaxes(*swap), dims)
     check(mutable, got, data[index].swapaxes(*swap).transpose(dims))
 
 
@@ -59,14 +59,24 @@ def test_views(mutable, seed):
     ],
     ids=["broadcast", "windows", "misaligned", "swapped", "field", "complex"],
 )
-def test_views_of_numpy(view):
-    np.testing.assert_array_equal(swz.permute(view, (1, 0)), view.T, strict=view.dtype.isnative)
+def test_views_of_numpy(permute, view):
+    np.testing.assert_array_equal(permute(view, (1, 0)), view.T, strict=view.dtype.isnative)
 
 
-def test_conversion(library):
+def test_conversion(permute, library):
     data = np.random.default_rng(0).normal(0, 100, (9, 35, 6)).astype("f4")
     for dtype in ("float16", np.float16, "f16", library.put(data.astype("f2")).dtype):
-        check(library, swz.permute(library.put(data), (2, 0, 1), dtype=dtype), data.transpose(2, 0, 1).astype("f2"))
+        check(library, permute(library.put(data), (2, 0, 1), dtype=dtype), data.transpose(2, 0, 1).astype("f2"))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    ("source", "target"), [("u1", "f4"), ("i1", "f2"), ("u2", "f2"), ("i4", "f4"), ("u4", "f4"), ("i8", "f8")]
+)
+def test_integers_become_floats(permute, library, source, target):
+    data = np.random.default_rng(0).integers(0, 256, 37 * 8 * 3 * int(source[1]), "u1").view(source).reshape(37, 8, 3)
+    got = permute(library.put(data), (2, 0, 1), dtype=np.dtype(target))
+    check(library, got, data.transpose(2, 0, 1).astype(target))
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -74,7 +84,7 @@ def test_conversion(library):
 @pytest.mark.parametrize(
     "target", ["float16", "bfloat16", "float8_e4m3fn", "float8_e5m2", "float8_e4m3fnuz", "float8_e5m2fnuz"]
 )
-def test_conversion_is_that_of_the_library(library, source, target):
+def test_conversion_is_that_of_the_library(permute, library, source, target):
     """Around each type's largest number, and just past ties, where rounding to float32 first would show."""
     if target != "float16" and library.name != "torch":
         if library.name == "cupy":
@@ -83,7 +93,7 @@ def test_conversion_is_that_of_the_library(library, source, target):
     large = [240, 247, 248, 448, 464, 465, 57344, 61000, 61440, 65519, 65520, 3.4e38, np.inf, np.nan]
     numbers = np.array([*large, *(1 + 2.0**-bits + 2**-40 for bits in (3, 4, 8, 11))], source)
     x = library.put(np.stack([numbers, -numbers]))
-    got = swz.permute(x, (1, 0), dtype=target)
+    got = permute(x, (1, 0), dtype=target)
     if library.name == "torch":
         got, wanted = got.float(), x.T.to(got.dtype).float()
     else:
@@ -91,14 +101,23 @@ def test_conversion_is_that_of_the_library(library, source, target):
     np.testing.assert_array_equal(library.get(got), library.get(wanted))
 
 
-def test_float64_to_out(mutable):
+def test_a_result_is_a_copy_unless_a_view_is_allowed(permute, mutable):
+    x = mutable.put(np.zeros((4, 1, 3), "f4"))
+    permute(x, (1, 0, 2))[...] = 1
+    swz.permute(x, (2, 1, 0), copy=False)[...] = 1
+    assert not x.any()
+    swz.permute(x, (1, 0, 2), copy=False)[...] = 1
+    assert x.all()
+
+
+def test_float64_to_out(permute, mutable):
     x = mutable.put(np.full((2, 3), 1 + 2**-11 + 2**-40))
     got, wanted = (mutable.put(np.zeros((3, 2), "f2")) for _ in range(2))
     wanted[...] = x.T
-    check(mutable, swz.permute(x, (1, 0), out=got), mutable.get(wanted))
+    check(mutable, permute(x, (1, 0), out=got), mutable.get(wanted))
 
 
-def test_out(mutable):
+def test_out(permute, mutable):
     data = np.arange(6 * 20, dtype="f4").reshape(6, 20)
     backing = np.full((21, 12), -1, "f2")
     for find in (
@@ -108,13 +127,13 @@ def test_out(mutable):
     ):
         whole, wanted = mutable.put(backing), backing.copy()
         find(wanted)[...] = data.T
-        assert swz.permute(mutable.put(data), (1, 0), out=(out := find(whole))) is out
+        assert permute(mutable.put(data), (1, 0), out=(out := find(whole))) is out
         check(mutable, whole, wanted)
 
 
-def test_out_can_be_the_input(mutable):
+def test_out_can_be_the_input(permute, mutable):
     x = mutable.put(data := random_array((70, 70), "i4"))
-    check(mutable, swz.permute(x, (1, 0), out=x), data.T)
+    check(mutable, permute(x, (1, 0), out=x), data.T)
 
 
 @pytest.mark.parametrize(
@@ -123,38 +142,39 @@ def test_out_can_be_the_input(mutable):
         ((0, 0), {}, ValueError, "each of the array's 2 axes once"),
         ((0, 2), {}, ValueError, "each of the array's 2 axes once"),
         ((0,), {}, ValueError, "each of the array's 2 axes once"),
-        ((1, 0), {"dtype": "float16"}, TypeError, "only between floats, not int32 to float16"),
+        ((1, 0), {"dtype": "int16"}, TypeError, "only from floats and integers to floats, not int32 to int16"),
+        ((1, 0), {"kernel": "yes"}, ValueError, "kernel must be 'auto', 'wait' or 'always'"),
         ((1, 0), {"dtype": "f17"}, TypeError, "no element type 'f17'"),
         ((1, 0), {"out": [1]}, TypeError, "array"),
     ],
 )
-def test_bad_calls(library, dims, keywords, error, message):
+def test_bad_calls(permute, library, dims, keywords, error, message):
     with pytest.raises(error, match=message):
-        swz.permute(library.put(np.zeros((2, 3), "i4")), dims, **keywords)
+        permute(library.put(np.zeros((2, 3), "i4")), dims, **keywords)
 
 
-def test_bad_arrays():
+def test_bad_arrays(permute):
     x = np.zeros((2, 3), "f4")
     with pytest.raises(ValueError, match=r"has shape \(3, 2\), but out has \(2, 3\)"):
-        swz.permute(x, (1, 0), out=x.copy())
+        permute(x, (1, 0), out=x.copy())
     with pytest.raises(ValueError, match="read-only"):
-        swz.permute(x, (0, 1), out=np.broadcast_to(x[0], (2, 3)))
+        permute(x, (0, 1), out=np.broadcast_to(x[0], (2, 3)))
     with pytest.raises(TypeError, match="no element type 'object'"):
-        swz.permute(x.astype(object), (1, 0))
+        swz.permute(x.astype(object), (1, 0), kernel="always")
     with pytest.raises(TypeError, match="mask"):
-        swz.permute(np.ma.array(x), (1, 0))
+        permute(np.ma.array(x), (1, 0))
     with pytest.raises(TypeError, match="but got list"):
-        swz.permute([[1]], (1, 0))
+        permute([[1]], (1, 0))
 
 
-def test_cupy_streams_and_graphs(cupy_on_gpu):
+def test_cupy_streams_and_graphs(permute, cupy_on_gpu):
     import cupy
 
     x, out = cupy.zeros((300, 500), "f4"), cupy.zeros((500, 300), "f4")
     with cupy.cuda.Stream(non_blocking=True) as stream:
         cupy.cuda.Device().synchronize()
         stream.begin_capture()
-        swz.permute(x, (1, 0), out=out)
+        permute(x, (1, 0), out=out)
         graph = stream.end_capture()
         x[...] = cupy.arange(x.size).reshape(x.shape)
         graph.launch()

@@ -1,17 +1,16 @@
-"""Kernels are compiled once, a bounded number of times, and safely."""
+"""Kernels are compiled once, and safely."""
 
-import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import swz
-from swz import _cache, _patterns
+from swz import _cache
 
 CALL = """
     import numpy as np, swz
     x = np.arange(35 * {0}, dtype="f4").reshape(35, {0})
-    assert (swz.permute(x, (1, 0)) == x.T).all()
+    assert (swz.permute(x, (1, 0), kernel="always") == x.T).all()
 """
 WITHOUT_COMPILER = """
     import swz._core
@@ -62,46 +61,8 @@ def test_the_folder_is_bounded(cache, monkeypatch):
 def test_threads(library):
     def work(size):
         data = np.arange(19 * size * 3, dtype="i2").reshape(19, size, 3)
-        return (library.get(swz.permute(library.put(data), (1, 2, 0))) == data.transpose(1, 2, 0)).all()
+        result = swz.permute(library.put(data), (1, 2, 0), kernel="always")
+        return (library.get(result) == data.transpose(1, 2, 0)).all()
 
     with ThreadPoolExecutor(6) as threads:
         assert all(threads.map(work, [7, 8, 9] * 6))
-
-
-@pytest.mark.parametrize("is_sliced", [False, True])
-def test_changing_shapes_settle(mutable, cache, is_sliced):
-    rng = random.Random(0)
-    for _ in range(60):
-        shape = (rng.randint(2, 5), rng.randint(17, 40), 8 * rng.randint(3, 6))
-        data = np.arange(np.prod(shape), dtype="i4").reshape(shape)
-        index = np.s_[:, 1:, : -4 if is_sliced else None]
-        got = swz.permute(mutable.put(data)[index], (2, 0, 1))
-        np.testing.assert_array_equal(mutable.get(got), data[index].transpose(2, 0, 1))
-    assert len(list(cache.glob("*"))) <= 14
-
-
-def test_small_views_of_every_kind_settle(cache):
-    rng = random.Random(0)
-    for _ in range(200):
-        shape = [rng.randint(1, 14) for _ in range(4)]
-        data = np.arange(np.prod(shape), dtype="i2").reshape(shape)[
-            ..., rng.randrange(shape[-1]) :: rng.choice([1, 1, 2])
-        ]
-        np.testing.assert_array_equal(swz.permute(data, (0, 2, 3, 1)), data.transpose(0, 2, 3, 1))
-    assert len(list(cache.iterdir())) <= 16 + 5
-
-
-def test_what_has_not_changed_stays_static():
-    family = _patterns.Family((0, 2, 1, 3))
-    for batch in range(2, 40):
-        for heads in ((16, 64), (8, 128)):
-            pattern = family.choose(_patterns.Pattern((batch, 3 * batch, *heads), ()))
-            assert pattern.extents[2:] == heads
-    assert len(family.patterns) == 6
-
-
-def test_any_stream_of_shapes_settles():
-    rng, family = random.Random(0), _patterns.Family((5, 4, 3, 2, 1, 0))
-    for _ in range(3000):
-        family.choose(_patterns.Pattern(tuple(rng.choice([32, 48, 50, 64, 77]) for _ in range(6)), ()))
-    assert len(family.patterns) <= 20

@@ -96,6 +96,21 @@ def test_capsules_live_until_the_launch(monkeypatch):
     assert alive == [[True, True]] * 3
 
 
+def test_a_library_that_can_transpose_does_so():
+    class Complete(Array):
+        shape, ndim = property(lambda self: self.data.shape), property(lambda self: self.data.ndim)
+        permute_dims = classmethod(lambda cls, array, dims: cls(array.data.transpose(dims)))
+
+        def __setitem__(self, index, other):
+            self.data[index] = other.data
+
+    before, x = swz.count_permute_launches(), Complete(DATA.copy())
+    result = swz.permute(x, (1, 0), dtype="float16").data
+    assert result.flags.c_contiguous and result.tobytes() == DATA.T.astype("f2").tobytes()
+    np.testing.assert_array_equal(swz.permute(x, (1, 0), out=x).data, DATA.T)
+    assert swz.count_permute_launches() == before
+
+
 def test_a_float64_is_rounded_by_its_library():
     x = np.full((2, 3), 1 + 2**-11 + 2**-40)
     np.testing.assert_array_equal(swz.permute(Array(x), (1, 0), dtype="float16").data, x.T.astype("f2"))

@@ -9,11 +9,34 @@ jax = pytest.importorskip("jax")
 DATA = np.arange(60, dtype="f4").reshape(3, 4, 5)
 
 
-def test_jit_and_vmap(with_jax):
-    x = with_jax.put(DATA)
-    function = jax.jit(lambda x: swz.permute(x + 1, (2, 0, 1), dtype=jax.numpy.bfloat16) * 2)
-    np.testing.assert_array_equal(function(x).astype("f4"), (DATA.transpose(2, 0, 1) + 1) * 2)
-    np.testing.assert_array_equal(jax.vmap(lambda x: swz.permute(x, (1, 0)))(x), DATA.transpose(0, 2, 1))
+def test_jit(permute, with_jax):
+    function = jax.jit(lambda x: permute(x + 1, (2, 0, 1), dtype=jax.numpy.bfloat16) * 2)
+    np.testing.assert_array_equal(function(with_jax.put(DATA)).astype("f4"), (DATA.transpose(2, 0, 1) + 1) * 2)
+
+
+def test_xla_sees_its_own_op(with_jax):
+    text = jax.jit(lambda x: swz.permute(x, (2, 0, 1))).lower(with_jax.put(DATA)).as_text()
+    assert "transpose" in text and "custom_call" not in text
+
+
+def test_a_batch_is_one_launch(with_jax):
+    before, data = swz.count_permute_launches(), np.stack([DATA, -DATA])
+    function = jax.vmap(jax.vmap(lambda x: swz.permute(x, (1, 0), kernel="always"), in_axes=1))
+    np.testing.assert_array_equal(function(with_jax.put(data)), data.transpose(0, 2, 3, 1))
+    assert swz.count_permute_launches() == before + 1
+
+
+def test_derivatives(permute, with_jax):
+    def derive(transpose):
+        def loss(a):
+            return (transpose(a) ** 3 * np.arange(3)).sum()
+
+        x = with_jax.put(DATA[:, 0, :2])
+        by_integers = jax.grad(lambda a: (transpose(a.astype("i2")) * a.T).sum())(x)
+        return jax.grad(loss)(x), jax.hessian(loss)(x), jax.jvp(transpose, (x,), (2 * x,))[1], by_integers
+
+    for got, wanted in zip(derive(lambda a: permute(a, (1, 0))), derive(lambda a: a.T), strict=True):
+        np.testing.assert_array_equal(got, wanted)
 
 
 def test_a_kernel_keeps_what_it_does_not_write(with_jax):
@@ -32,7 +55,7 @@ def test_an_error_in_the_call(with_jax):
 def test_work_that_is_pending_at_exit(python, result):
     python(f"""
         import jax, swz
-        function = jax.jit(lambda a: swz.permute(a @ a @ a @ a, (1, 0)))
+        function = jax.jit(lambda a: swz.permute(a @ a @ a @ a, (1, 0), kernel="always"))
         {result}function(jax.numpy.ones((900, 900)))
     """)
 
@@ -44,11 +67,11 @@ def test_an_executable_of_another_process(python):
         x = jax.numpy.arange(8.0).reshape(2, 2, 2)
     """
     python(f"""{start}
-        compiled = jax.jit(lambda a: swz.permute(a, (2, 0, 1))).lower(x).compile()
+        compiled = jax.jit(lambda a: swz.permute(a, (2, 0, 1), kernel="always")).lower(x).compile()
         with open("saved", "wb") as file:
             pickle.dump(store.serialize(compiled), file)
     """)
     python(f"""{start}
-        swz.permute(x, (1, 0, 2)), swz.permute(x, (2, 0, 1))
+        swz.permute(x, (1, 0, 2), kernel="always"), swz.permute(x, (2, 0, 1), kernel="always")
         assert (store.deserialize_and_load(*pickle.load(open("saved", "rb")))(x) == x.transpose(2, 0, 1)).all()
     """)

@@ -8,7 +8,7 @@ from sources import TRANSPOSE
 
 OTHERS = [name for name in ("torch", "triton", "jax") if importlib.util.find_spec(name)]
 USES = {
-    "swz": "import numpy; assert swz.permute(numpy.eye(2, 3), (1, 0)).shape == (3, 2)",
+    "swz": "import numpy; assert swz.permute(numpy.eye(2, 3), (1, 0), kernel='always').shape == (3, 2)",
     "torch": "torch.ones(3).sum()",
     "triton": "from triton._C.libtriton import ir, llvm; ir.load_dialects(ir.context()); llvm.init_targets()",
     "jax": "assert jax.jit(lambda x: x * x)(3) == 9",

@@ -1,11 +1,14 @@
 """swz.permute and launches as ops of PyTorch."""
 
+import functools
+
 import pytest
 import swz
 from sources import SCALE, TRANSPOSE
 
 torch = pytest.importorskip("torch")
 FLOATS = [torch.float32, torch.float16, torch.bfloat16, torch.float8_e4m3fn, torch.float8_e5m2]
+force = functools.partial(swz.permute, kernel="always")
 
 
 @pytest.fixture
@@ -22,17 +25,53 @@ def test_rounding(x, source, target):
     values = torch.stack([values, values * (1 + 2**-11), values * (1 + 2**-8)])[..., :: 1 if x.is_cuda else 7].to(
         source
     )
-    got, wanted = swz.permute(values, (2, 1, 0), dtype=target), values.permute(2, 1, 0).to(target)
+    got, wanted = force(values, (2, 1, 0), dtype=target), values.permute(2, 1, 0).to(target)
     assert got.dtype == target
     torch.testing.assert_close(got.float(), wanted.float(), rtol=0, atol=0, equal_nan=True)
 
 
-def test_gradients(x):
+def test_gradients(permute, x):
     x.requires_grad_()
     weights = torch.randn(5, 3, 4, device=x.device)
-    (swz.permute(x, (-1, 0, 1), dtype=torch.float32) * weights).sum().backward()
+    (permute(x, (-1, 0, 1), dtype=torch.float32) * weights).sum().backward()
     assert torch.equal(x.grad, weights.permute(1, 2, 0).double())
-    assert torch.autograd.gradgradcheck(lambda x: swz.permute(x, (2, 0, 1)) ** 2, x, fast_mode=True)
+    assert torch.autograd.gradgradcheck(lambda x: permute(x, (2, 0, 1)) ** 2, x, fast_mode=True)
+
+
+def test_a_gradient_is_a_view(permute, x):
+    weights = torch.randn(5, 3, 4, device=x.device, dtype=x.dtype)
+    (gradient,) = torch.autograd.grad(permute(x.requires_grad_(), (2, 0, 1)), x, weights)
+    assert (gradient.data_ptr(), gradient.stride()) == (weights.data_ptr(), (4, 1, 12))
+
+
+def test_the_compiled_graphs_are_those_of_pytorch(x):
+    from torch._dynamo.backends.common import aot_autograd
+
+    def trace(transpose):
+        def note(graph, inputs):
+            graphs.append([(node.target, node.kwargs) for node in graph.graph.nodes if node.op == "call_function"])
+            return torch._functorch.aot_autograd.make_boxed_func(graph)
+
+        graphs, backend = [], aot_autograd(fw_compiler=note)
+        torch.compile(lambda x: transpose(x.sin()).cos(), backend=backend, fullgraph=True)(x).sum().backward()
+        return graphs
+
+    x.requires_grad_()
+    forward, backward = trace(lambda x: swz.permute(x, (2, 0, 1)))
+    assert [forward, backward] == trace(lambda x: x.permute(2, 0, 1).contiguous())
+
+
+def test_transforms_under_compile(permute, x):
+    function = torch.vmap(torch.func.grad(lambda a: (permute(a, (1, 0)) ** 2).sum()))
+    assert torch.equal(torch.compile(function, backend="aot_eager", fullgraph=True)(x), 2 * x)
+
+
+def test_subclasses_and_proxies(x):
+    class Tagged(torch.Tensor):
+        pass
+
+    assert type(swz.permute(x.as_subclass(Tagged), (2, 0, 1))) is Tagged
+    assert torch.equal(torch.fx.symbolic_trace(lambda x: swz.permute(x, (2, 0, 1)))(x), x.permute(2, 0, 1))
 
 
 def test_the_op_is_well_made(x):
@@ -42,10 +81,13 @@ def test_the_op_is_well_made(x):
     ) == {"SUCCESS"}
 
 
-def test_compile_with_no_call_before(python, x):
+@pytest.mark.parametrize("kernel", ["auto", "always"])
+def test_compile_with_no_call_before(python, x, kernel):
     python(f"""
         import swz, torch
-        function = torch.compile(lambda x: swz.permute(x.sin(), (2, 0, 1), dtype=torch.float32) * 2, fullgraph=True)
+        @torch.compile(fullgraph=True, backend="inductor" if {x.is_cuda} else "aot_eager")
+        def function(x):
+            return swz.permute(x.sin(), (2, 0, 1), dtype=torch.float32, kernel="{kernel}") * 2
         for size in (3, 6, 7):
             x = torch.randn(size, 4, 5, dtype=torch.float64, device="{x.device}", requires_grad=True)
             (y := function(x)).sum().backward()
@@ -54,11 +96,11 @@ def test_compile_with_no_call_before(python, x):
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_tracers_and_transforms(x):
+def test_tracers_and_transforms(permute, x):
     from torch.fx.experimental.proxy_tensor import make_fx
 
     def transpose(x):
-        return swz.permute(x, (2, 0, 1))
+        return permute(x, (2, 0, 1))
 
     for traced in (
         make_fx(transpose)(x),
@@ -66,8 +108,8 @@ def test_tracers_and_transforms(x):
         torch.compile(transpose, backend="eager", fullgraph=True),
     ):
         assert torch.equal(traced(x + 1), (x + 1).permute(2, 0, 1))
-    assert "swz.permute" in make_fx(transpose, pre_dispatch=True)(x).code
-    assert torch.equal(torch.vmap(lambda x: swz.permute(x, (1, 0)), in_dims=1)(x), x.permute(1, 2, 0))
+    assert ("swz.permute" in make_fx(transpose, pre_dispatch=True)(x).code) == (permute.keywords["kernel"] == "always")
+    assert torch.equal(torch.vmap(lambda x: permute(x, (1, 0)), in_dims=1)(x), x.permute(1, 2, 0))
     assert transpose(x.to("meta")).shape == (5, 3, 4)
 
 
@@ -132,7 +174,7 @@ def test_a_launch_that_cannot_be_traced():
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_derivatives_of_every_kind(x):
+def test_derivatives_of_every_kind(permute, x):
     from torch.func import grad, hessian, jacfwd, jvp, vmap
 
     def derive(transpose):
@@ -146,7 +188,7 @@ def test_derivatives_of_every_kind(x):
         mixed = jacfwd(lambda a: jacfwd(lambda b: (transpose(a) * b.T).sum())(a.detach()))(a)
         return tangent, grad(loss)(a), hessian(loss)(a), mixed, jvp(vmap(transpose), (x,), (x * 2,))
 
-    torch.testing.assert_close(derive(lambda a: swz.permute(a, (1, 0))), derive(torch.t))
+    torch.testing.assert_close(derive(lambda a: permute(a, (1, 0))), derive(torch.t))
 
 
 def test_the_op_can_be_imported(python):
@@ -158,30 +200,30 @@ def test_the_op_can_be_imported(python):
 def test_a_tensor_with_no_memory(x):
     x.untyped_storage().resize_(0)
     with pytest.raises((ValueError, RuntimeError), match=r"no memory|storage of size 0"):
-        swz.permute(x, (2, 0, 1))
+        force(x, (2, 0, 1))
 
 
-def test_lazy_views(x):
+def test_lazy_views(permute, x):
     z = torch.complex(x, 2 * x).conj()
     for view in (z, z.imag, x[:1].expand(7, 4, 5)):
-        assert torch.equal(swz.permute(view, (2, 0, 1)), view.permute(2, 0, 1))
+        assert torch.equal(permute(view, (2, 0, 1)), view.permute(2, 0, 1))
 
 
-def test_autograd_sees_a_write(x):
+def test_autograd_sees_a_write(permute, x):
     weights = torch.ones_like(x, requires_grad=True)
     loss = (weights * x).sum()
-    swz.permute(x.clone(), (0, 1, 2), out=x)
+    permute(x.clone(), (0, 1, 2), out=x)
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         loss.backward()
 
 
 def test_the_current_stream(torch_on_gpu):
     x = torch.zeros(300, 500, device="cuda")
-    swz.permute(x, (1, 0))
+    force(x, (1, 0))
     torch.cuda.synchronize()
     with torch.cuda.stream(stream := torch.cuda.Stream()):
         torch.cuda._sleep(2 * 10**9)
-        y = swz.permute(x.fill_(3), (1, 0))
+        y = force(x.fill_(3), (1, 0))
         assert not stream.query()
         assert bool((y == 3).all())
 
@@ -189,7 +231,7 @@ def test_the_current_stream(torch_on_gpu):
 def test_a_graph_outlives_the_caches(torch_on_gpu):
     x = torch.zeros(301, 77, 5, device="cuda")
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
-        y = swz.permute(x, (2, 1, 0))
+        y = force(x, (2, 1, 0))
     swz._plans.get_plan.cache_clear()
     swz._programs.load.cache_clear()
     x.normal_()
@@ -199,12 +241,12 @@ def test_a_graph_outlives_the_caches(torch_on_gpu):
 
 def test_eviction_during_a_capture(torch_on_gpu):
     x = torch.randn(33, 70, 9, device="cuda")
-    swz.permute(x, (1, 0, 2))
+    force(x, (1, 0, 2))
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
         swz._plans.get_plan.cache_clear()
         swz._programs.load.cache_clear()
-        y = swz.permute(x, (2, 1, 0))
-    assert torch.equal(swz.permute(x, (1, 0, 2)), x.permute(1, 0, 2))
+        y = force(x, (2, 1, 0))
+    assert torch.equal(force(x, (1, 0, 2)), x.permute(1, 0, 2))
     graph.replay()
     assert torch.equal(y, x.permute(2, 1, 0))
 
@@ -212,4 +254,4 @@ def test_eviction_during_a_capture(torch_on_gpu):
 def test_past_two_billion_elements(torch_on_gpu):
     x = torch.randint(0, 255, (1301, 1290, 1283), dtype=torch.uint8, device="cuda")
     for view in (x, x[1:, :, 1:]):
-        assert torch.equal(swz.permute(view, (2, 1, 0)), view.permute(2, 1, 0))
+        assert torch.equal(force(view, (2, 1, 0)), view.permute(2, 1, 0))

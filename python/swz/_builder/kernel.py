@@ -64,7 +64,8 @@ class KernelFunction:
         if (torch := sys.modules.get("torch")) and torch.compiler.is_dynamo_compiling():
             # A graph break. torch.compile would otherwise try to compile the builder itself.
             return torch.compiler.disable(self.__call__)(*arguments, grid=grid, block=block)
-        return self.specialize(*arguments, grid=grid, block=block)(*arguments)
+        kernel = self._find_version(arguments, grid, block)
+        return None if kernel._replays.launch(arguments, kernel._launch) else kernel(*arguments)
 
     def __getattr__(self, name: str) -> Any:
         """`time`, `tune` and `verify` are those of the kernel for their arguments."""
@@ -79,6 +80,9 @@ class KernelFunction:
 
     def specialize(self, *arguments: Any, grid: Launch = None, block: Launch = None) -> Kernel:
         """The compiled kernel that a call with these arguments launches."""
+        return self._find_version(arguments, grid, block)
+
+    def _find_version(self, arguments: Sequence[Any], grid: Any, block: Any) -> Kernel:
         grid, block = self._grid if grid is None else grid, self._block if block is None else block
         if callable(grid):
             grid = grid(*arguments)

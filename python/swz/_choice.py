@@ -1,0 +1,148 @@
+"""Whether a swz kernel or the array's own library does a permutation.
+
+A kernel must save more time on the GPU than its launch adds on the host, and must be compiled already. Each kernel is
+static, so it serves one shape. benchmarks/views.py measures what the rules here assume.
+"""
+
+import contextlib
+import functools
+import warnings
+import weakref
+from typing import Any, ClassVar
+
+from swz._background import WORKER
+from swz._libraries import Library, Operand
+from swz._plans import (
+    KEPT_CALLS,
+    WIDEST_BYTES,
+    Numbers,
+    Plan,
+    check_conversion,
+    check_out,
+    find_dense_dims,
+    get_plan,
+    permute_into,
+    permute_new,
+    read_dims,
+)
+from swz._views import View
+
+# On Hopper, a kernel saves about 1 us for each million elements. Autograd and `out` add to the host's time for a launch.
+MIN_ELEMENTS, MIN_ELEMENTS_IF_COSTLY = 1 << 22, 1 << 24
+# The calls of one shape after which its kernel is compiled, at the earliest and at the latest.
+MIN_CALLS, MAX_CALLS = 2, 256
+# The types among which a kernel converts with the library's bits, those of NaNs included.
+EXACT_FLOATS = ("float32", "float16", "bfloat16")
+
+
+def is_faster(shape: Numbers, strides: Numbers, dims: Numbers, types: tuple[str, str]) -> bool:
+    """Whether a kernel beats the library on a large array, and gives the same bits."""
+    source, target = types
+    if source != target and not (target in EXACT_FLOATS and (source in EXACT_FLOATS or "int" in source)):
+        return False
+    perm = read_dims(dims, len(shape))
+    result = View(0, tuple(shape[dim] for dim in perm), tuple(strides[dim] for dim in perm), source, 0)
+    # Where no element changes its position, the library copies at full speed.
+    return not result.is_dense() and min(strides) >= 0
+
+
+class Choice:
+    """What is known of the calls with one set of `Plan`'s arguments."""
+
+    # Those whose kernel was requested, and has not been launched yet.
+    unused: ClassVar["weakref.WeakSet[Choice]"] = weakref.WeakSet()
+
+    def __init__(self, *problem: Any) -> None:
+        self.problem, self.calls = problem, 0
+        self.is_requested = self.is_library_final = False
+        # The compiler sets the first, and the next call moves it to the second.
+        self.compiled: Plan | None = None
+        self.plan: Plan | None = None
+
+    def compile(self) -> None:
+        try:
+            self.compiled = get_plan(*self.problem)
+        except Exception as error:
+            self.is_library_final = True
+            # No caller could catch a warning that a filter has made an error.
+            with contextlib.suppress(Warning):
+                warnings.warn(f"swz.permute has no kernel, and uses the array's library: {error}", stacklevel=1)
+
+    def count_call(self, waits: bool) -> Plan | None:
+        """The plan, if its kernel is ready. Has it compiled once the shape is in repeated use."""
+        self.calls += 1
+        # Shapes that soon pass, as those of a growing cache do, leave unused kernels. Each raises the bar for the next.
+        is_due = waits or (not self.is_requested and self.calls >= min(MIN_CALLS + len(self.unused) ** 2, MAX_CALLS))
+        if is_due and self.compiled is None and not self.is_library_final:
+            if not is_faster(*self.problem[:4]):
+                self.is_library_final = True
+            elif waits:
+                self.compile()
+            elif WORKER.submit(self.compile):
+                self.is_requested = True
+                self.unused.add(self)
+        if self.compiled is not None:
+            self.plan = self.compiled
+            self.unused.discard(self)
+        return self.plan
+
+
+get_choice = functools.lru_cache(KEPT_CALLS)(Choice)
+
+
+def choose(library: Library, source: Operand, dims: Numbers, element: str, target: int, waits: bool) -> Plan | None:
+    """The plan for a dense result at the address `target`, or None if the library should do the work."""
+    address, shape, strides, own, device = source
+    saturates = own != element and element in library.saturated
+    low_bits = (address % WIDEST_BYTES, target % WIDEST_BYTES)
+    choice = get_choice(shape, strides, dims, (own, element), saturates, device, low_bits)
+    return choice.plan or choice.count_call(waits)
+
+
+def launch_new(library: Library, array: Any, plan: Plan, address: int, element: str | None) -> Any:
+    """Launches a plan that was chosen for an aligned result. `address` is that of `array`."""
+    result = library.allocate(array, plan.shape, element)
+    plan.launch(address, library.locate(result)[0], library.get_stream(array))
+    return result
+
+
+def try_launch_into(library: Library, array: Any, dims: Numbers, out: Any, waits: bool) -> bool:
+    """Returns whether a kernel has written `out`, which has passed `check_out`."""
+    if not (source := library.read_large(array, MIN_ELEMENTS_IF_COSTLY)):
+        return False
+    if not (operand := library.read_large(out, MIN_ELEMENTS_IF_COSTLY)):
+        return False
+    target = View(*operand)
+    dense_dims = find_dense_dims(View(*source), dims, target)
+    if dense_dims is None or not (plan := choose(library, source, dense_dims, target.type, target.address, waits)):
+        return False
+    library.prepare_to_write(out, target)
+    plan.launch(source[0], target.address, library.get_stream(array))
+    return True
+
+
+def permute_array(
+    library: Library, array: Any, dims: Numbers, element: str | None, out: Any, copy: bool, kernel: str
+) -> Any:
+    """`swz.permute` for a library with mutable arrays and no tracing."""
+    if kernel == "always" or not library.can_transpose(array):
+        if out is None:
+            return permute_new(library, array, dims, element)
+        return permute_into(library, array, dims, element, out)
+    if out is not None:
+        view = library.transpose(array, read_dims(dims, array.ndim))
+        check_out(library.describe(view), element, library.describe(out))
+        if not try_launch_into(library, array, dims, out, kernel == "wait"):
+            library.assign(out, view)
+        return out
+    if element is not None:
+        check_conversion(library.describe(array).type, element)
+    source = library.read_large(array, MIN_ELEMENTS)
+    if source and (plan := choose(library, source, dims, element or source[3], 0, kernel == "wait")):
+        return launch_new(library, array, plan, source[0], element)
+    try:
+        view = library.transpose(array, dims)
+    except (ValueError, IndexError):
+        read_dims(dims, array.ndim)
+        raise
+    return library.make_dense(view, element, copy)
