@@ -22,7 +22,7 @@ import time, swz, torch
 x = torch.ones(8, 197, 12, 64, dtype=torch.float16, device="cuda")
 torch.cuda.synchronize()
 start = time.perf_counter()
-swz.permute(x, (0, 2, 3, 1))
+swz.permute(x, (0, 2, 3, 1), kernel="always")
 print(time.perf_counter() - start)
 """
 
@@ -49,7 +49,7 @@ def time_process(script: str, folder: str) -> float:
     return float(subprocess.check_output([sys.executable, "-c", script], env={**os.environ, **settings}))
 
 
-def time_host(action: gpu.Action, calls: int = 500) -> float:
+def time_host(action: gpu.Action, calls: int = 300) -> float:
     """So few calls do not fill the GPU's queue."""
     torch.cuda.synchronize()
     start = time.perf_counter()
@@ -60,25 +60,36 @@ def time_host(action: gpu.Action, calls: int = 500) -> float:
 
 def main() -> None:
     x = torch.ones(2, 16, 8, 8, device="cuda")
+    large = torch.ones(16, 64, 128, 128, dtype=torch.float16, device="cuda")
+    learned, large_learned = x.clone().requires_grad_(), large.clone().requires_grad_()
     source, target = torch.ones(2, 1024, device="cuda")
     compiled = scale.specialize(source, 2.0, target)
     actions: dict[str, gpu.Action] = {
-        "A cached call": lambda: swz.permute(x, (0, 2, 3, 1)),
         "x.permute(dims).contiguous()": lambda: x.permute(0, 2, 3, 1).contiguous(),
+        "swz.permute, small": lambda: swz.permute(x, (0, 2, 3, 1)),
+        "swz.permute, large": lambda: swz.permute(large, (0, 2, 3, 1), kernel="wait"),
+        "x.permute(dims).contiguous(), with grad": lambda: learned.permute(0, 2, 3, 1).contiguous(),
+        "swz.permute, small, with grad": lambda: swz.permute(learned, (0, 2, 3, 1)),
+        "swz.permute, large, with grad": lambda: swz.permute(large_learned, (0, 2, 3, 1), kernel="wait"),
         "A launch of a swz.Kernel": lambda: compiled(source, 2.0, target),
         "A launch of a @swz.kernel": lambda: scale(source, 2.0, target),
         "A launch of a @triton.jit": lambda: scale_in_triton[(8,)](source, 2.0, target),
     }
-    for action in actions.values():
+    ran = {}
+    for name, action in actions.items():
+        before = swz.count_permute_launches()
         action()
+        if name.startswith("swz.permute"):
+            ran[name] = "swz" if swz.count_permute_launches() > before else "PyTorch"
     rounds = [[time_host(action) for action in actions.values()] for _ in range(21)]
     seconds = dict(zip(actions, map(statistics.median, zip(*rounds, strict=True)), strict=True))
     with tempfile.TemporaryDirectory() as folder:
         seconds["Importing"] = statistics.median(time_process(IMPORT, folder) for _ in range(5))
-        seconds["A first call"] = time_process(FIRST_CALL, folder)
+        seconds['A first call with kernel="always"'] = time_process(FIRST_CALL, folder)
         seconds["One from the disk cache"] = time_process(FIRST_CALL, folder)
     print(torch.cuda.get_device_name(), end="\n\n")
-    print(table(["", "Host time, ms"], [[name, f"{1e3 * value:.3g}"] for name, value in seconds.items()]))
+    rows = [[name, ran.get(name, ""), f"{1e3 * value:.3g}"] for name, value in seconds.items()]
+    print(table(["", "Kernel", "Host time, ms"], rows))
 
 
 if __name__ == "__main__":
