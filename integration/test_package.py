@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,37 +75,50 @@ def fast_compiler(monkeypatch):
         monkeypatch.setenv("CXX", str(clang.with_name("clang++")))
 
 
-def test_wheel(tmp_path, monkeypatch, fast_compiler):
-    """The sources and the build tree are gone before the package is first imported.
+def check_commands(folder, swz, opt):
+    np.save(folder / "a.npy", data := random_bits((3, 5, 7), "f32"))
+    source = call(*swz, "gen", "permute", "--shape=3x5x7", "--perm=2,0,1")
+    assert ".entry" in call(*swz, "compile", "-", stdin=source)
+    call(*swz, "run", "-", "--device=cpu", "--in=a.npy", "--out=b.npy", stdin=source, cwd=folder)
+    assert same_bits(np.load(folder / "b.npy"), data.transpose(2, 0, 1))
+    assert "gpu.binary" in call(*opt, "--swz-to-ptx", stdin=source)
+
+
+def test_wheel(tmp_path, monkeypatch):
+    """scripts/wheel fails unless auditwheel grants the tag. The sources are gone before the package is used.
 
     The libraries are those that were tested. With SWZ_RELEASE set, they are compiled again, as for a user.
     """
-    url, python = clone(tmp_path), tmp_path / "env/bin/python"
+    origin, python = Path(clone(tmp_path).removeprefix("file://")), tmp_path / "env/bin/python"
     monkeypatch.delenv("PYTHONPATH", raising=False)
-    call(sys.executable, "-m", "venv", tmp_path / "env")
+    monkeypatch.setenv("SWZ_PYTHON", sysconfig.get_python_version())
     reuse = [] if os.environ.get("SWZ_RELEASE") else [f"--config-settings=cmake.define.SWZ_BUILT_TREE={BIN.parent}"]
-    call(python, "-m", "pip", "wheel", f"git+{url}", "--no-deps", "-w", "dist", *reuse, cwd=tmp_path)
-    shutil.rmtree(tmp_path / "origin")
-    # torch.compile would take it too, and this clang may lack OpenMP.
-    monkeypatch.delenv("CXX", raising=False)
-    (wheel,) = tmp_path.glob("dist/swz-*.whl")
+    call(origin / "scripts/wheel", *reuse)
+    call("git", "rm", "-rq", ".", cwd=origin)
+    (wheel,) = origin.glob("dist/swz-*-manylinux_2_28_x86_64.whl")
     assert wheel.stat().st_size < 60e6
 
+    old_python, commands = origin / "build-wheel/python", origin / "build-wheel/prefix/bin"
+    assert call(old_python, "-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))") == "glibc 2.28\n"
+    check_commands(origin, [old_python, commands / "swz"], [old_python, commands / "swz-opt"])
+
+    # torch.compile would take it too, and a clang may lack OpenMP.
+    monkeypatch.delenv("CXX", raising=False)
+    call(sys.executable, "-m", "venv", tmp_path / "env")
     call(python, "-m", "pip", "install", wheel)
     (core,) = tmp_path.glob("env/lib/*/site-packages/swz/_core*.so")
-    assert "LLVM" not in call("ldd", core) and (core.parent / "py.typed").exists()
+    assert not re.search("LLVM|zstd", call("ldd", core)) and (core.parent / "py.typed").exists()
     assert call("nm", "-D", "--defined-only", "--format=just-symbols", core).split() == ["PyInit__core"]
-    np.save(tmp_path / "a.npy", data := random_bits((3, 5, 7), "f32"))
-    source = call(command := tmp_path / "env/bin/swz", "gen", "permute", "--shape=3x5x7", "--perm=2,0,1")
-    call(command, "run", "-", "--in=a.npy", "--out=b.npy", stdin=source, cwd=tmp_path)
-    assert same_bits(np.load(tmp_path / "b.npy"), data.transpose(2, 0, 1))
-    assert "gpu.binary" in call(tmp_path / "env/bin/swz-opt", "--swz-to-ptx", stdin=source)
+    (notices,) = core.parents[1].glob("swz-*.dist-info/licenses/python/third_party")
+    assert set(os.listdir(notices)) == {"README.txt", *re.findall(r"\S+\.txt", (notices / "README.txt").read_text())}
+    check_commands(tmp_path, [tmp_path / "env/bin/swz"], [tmp_path / "env/bin/swz-opt"])
 
     others = ["torch==2.11.*", "jax", "cupy-cuda13x", "pytest", "pytest-xdist"]
     call(python, "-m", "pip", "install", "--no-compile", f"{wheel}[cuda]", *others)
     shutil.copytree(ROOT / "python/tests", tmp_path / "tests")
     call(python, "-m", "pytest", "-q", "-n", "2", "tests", cwd=tmp_path)
     shutil.rmtree(tmp_path / "env")
+    shutil.rmtree(origin)
 
 
 def test_fetch_content_builds_the_core_alone(tmp_path, fast_compiler):

@@ -17,6 +17,18 @@ else()
   list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE own_archives)
 endif()
 
+# scripts/wheel sets these. Only the link changes, so a manylinux wheel has the same code as any other build.
+set(SWZ_SYSROOT "" CACHE PATH "Link the Python package against the older glibc in this sysroot")
+set(SWZ_ZSTD zstd CACHE STRING "The zstd library that the Python package links")
+add_library(SwzOldGlibc OBJECT EXCLUDE_FROM_ALL core/OldGlibc.c)
+set_target_properties(SwzOldGlibc PROPERTIES C_STANDARD 11 POSITION_INDEPENDENT_CODE ON)
+if(SWZ_SYSROOT)
+  target_compile_options(SwzOldGlibc PRIVATE "--sysroot=${SWZ_SYSROOT}")
+  # The compiler driver is not told of the sysroot, which has no libstdc++, libgcc or zlib.
+  add_link_options("LINKER:--sysroot=${SWZ_SYSROOT}" "-L${SWZ_SYSROOT}/usr/lib64")
+  link_libraries(SwzOldGlibc dl pthread rt)
+endif()
+
 nanobind_add_module(_core STABLE_ABI NB_DOMAIN swz NB_SUPPRESS_WARNINGS NOMINSIZE
   core/Compiler.cpp core/Core.cpp core/Devices.cpp core/Keywords.cpp core/Layouts.cpp core/Trials.cpp)
 swz_configure_target(_core)
@@ -24,7 +36,7 @@ add_dependencies(_core SwzGenerated ${layers})
 target_compile_options(_core PRIVATE -fexceptions -frtti)
 target_include_directories(_core PRIVATE ../tools/common ../tools/swz ../tools/swz-opt "${PROJECT_BINARY_DIR}/tools")
 target_link_libraries(_core PRIVATE
-  -Wl,--start-group ${own_archives} ${archives} -Wl,--end-group z zstd ${CMAKE_DL_LIBS} pthread)
+  -Wl,--start-group ${own_archives} ${archives} -Wl,--end-group z ${SWZ_ZSTD} ${CMAKE_DL_LIBS} pthread)
 target_link_options(_core PRIVATE -static-libstdc++ -Wl,--gc-sections
   "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/core/exports.map")
 set_target_properties(_core PROPERTIES

@@ -81,16 +81,16 @@ install_needed
 find_mlir || explain_mlir
 export LLVM_BIN=$llvm_prefix/bin
 
-# configure [CMAKE_FLAG...] prefers the clang and lld that come with this MLIR, since they are much faster.
-# It configures build_dir, which is build by default.
+# toolchain prints CMake flags, one a line, for the clang and lld that come with this MLIR, since they are much faster.
+toolchain() {
+  [ -z "${CXX:-}" ] && [ -x "$LLVM_BIN/clang++" ] || return 0
+  printf '%s\n' "-DCMAKE_C_COMPILER=$LLVM_BIN/clang" "-DCMAKE_CXX_COMPILER=$LLVM_BIN/clang++"
+  [ ! -x "$LLVM_BIN/ld.lld" ] || printf '%s\n' -DCMAKE_{EXE,MODULE}_LINKER_FLAGS=-fuse-ld=lld
+}
+
+# configure [CMAKE_FLAG...] configures build_dir, which is build by default.
 configure() {
   local first=() build=${build_dir:-build}
-  if [ ! -f "$build/CMakeCache.txt" ]; then
-    first=("-DMLIR_DIR=$mlir_dir")
-    if [ -z "${CXX:-}" ] && [ -x "$LLVM_BIN/clang++" ]; then
-      first+=("-DCMAKE_C_COMPILER=$LLVM_BIN/clang" "-DCMAKE_CXX_COMPILER=$LLVM_BIN/clang++")
-      [ ! -x "$LLVM_BIN/ld.lld" ] || first+=(-DCMAKE_{EXE,MODULE}_LINKER_FLAGS=-fuse-ld=lld)
-    fi
-  fi
+  [ -f "$build/CMakeCache.txt" ] || mapfile -t first < <(echo "-DMLIR_DIR=$mlir_dir" && toolchain)
   cmake -S . -B "$build" -G Ninja --log-level=WARNING "${first[@]}" "$@" >/dev/null
 }
