@@ -70,10 +70,12 @@ class Choice:
 
     def count_call(self, waits: bool) -> Plan | None:
         """The plan, if its kernel is ready. Has it compiled once the shape is in repeated use."""
+        if self.is_library_final:
+            return None
         self.calls += 1
         # Shapes that soon pass, as those of a growing cache do, leave unused kernels. Each raises the bar for the next.
         is_due = waits or (not self.is_requested and self.calls >= min(MIN_CALLS + len(self.unused) ** 2, MAX_CALLS))
-        if is_due and self.compiled is None and not self.is_library_final:
+        if is_due and self.compiled is None:
             if not is_faster(*self.problem[:4]):
                 self.is_library_final = True
             elif waits:

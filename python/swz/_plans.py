@@ -8,7 +8,7 @@ from swz import _programs
 from swz._libraries import Form, Library, could_round_twice
 from swz._programs import Launch, Permutation, Recipe
 from swz._types import TYPES
-from swz._views import View, dense_strides, name_device
+from swz._views import CPU, View, dense_strides, name_device
 
 Numbers = tuple[int, ...]
 KEPT_CALLS = 1024
@@ -77,7 +77,8 @@ class Plan:
         # Types of one size can share a kernel.
         if source == target and (size := TYPES[types[0]].size) <= min(*alignments, 8):
             source = target = f"i{8 * size}"
-        problem = Permutation(shape, perm, given, source, target, alignments[0], alignments[1], saturates)
+        gpu = None if device == CPU else _programs.open_gpu(device).name
+        problem = Permutation(shape, perm, given, source, target, alignments[0], alignments[1], saturates, gpu)
         self.program = _programs.load(Recipe(problem), "permute", device)
         self.views = [
             View(0, shape, strides, types[0], device),

@@ -35,16 +35,17 @@ class Source(NamedTuple):
 
 
 class Permutation(NamedTuple):
-    """The flags of `swz gen permute`. None is a number that comes at run time."""
+    """The flags of `swz gen permute`."""
 
-    shape: tuple[int | None, ...]
+    shape: tuple[int, ...]
     perm: tuple[int, ...]
-    strides: tuple[int | None, ...]
+    strides: tuple[int, ...]
     type: str
     result_type: str
     alignment: int
     output_alignment: int
     saturate: bool
+    gpu: str | None
 
 
 class Recipe(NamedTuple):
