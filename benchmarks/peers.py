@@ -12,6 +12,9 @@ import triton.language as tl
 from cases import BYTES, SMALL, Case
 from gpu import TORCH_TYPES, Action
 
+# How many of Triton's settings are timed more than once.
+FINALISTS = 8
+
 
 class Config(NamedTuple):
     height: int
@@ -126,7 +129,8 @@ def peers(
     for config in configs(case):
         kernel, grid, constants = triton_call(case, config)
         tritons[str(config)] = functools.partial(kernel[grid], source, target, **constants)
-    times = race(tritons, rounds=3)
+    times = race(tritons, rounds=1)
+    times = race({name: tritons[name] for name in sorted(times, key=times.__getitem__)[:FINALISTS]}, rounds=3)
     found = {"PyTorch": lambda: target.copy_(source.mT), "Triton": tritons[min(times, key=times.__getitem__)]}
     # cuBLAS's handle stays on the default stream, which a graph cannot capture.
     has_geam = case.type in ("f32", "f64") and not case.batch and case not in SMALL

@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import gpu
-import swz
 import torch
 from permutation_cases import BYTES, Permutation
 
@@ -17,6 +16,8 @@ TYPES = {**gpu.TORCH_TYPES, "ui8": torch.uint8, "complex<f64>": torch.complex128
 # XLA takes more than a minute to compile a transpose of rank 24.
 XLA_MAX_RANK = 12
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+# Many processes compile at once.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 
 def make_input(case: Permutation) -> torch.Tensor:
@@ -44,23 +45,28 @@ def bind(
 
 
 def compile_inductor(case: Permutation) -> Any:
-    torch.compiler.reset()
-    return torch.compile(lambda x: x.permute(case.perm).contiguous(), dynamic=False, fullgraph=True)
-
-
-def warm_inductor(case: Permutation) -> None:
-    """Fills the caches on disk, so that many processes can share the compiling."""
-    compile_inductor(case)(make_input(case))
+    # Each case is another form of one function.
+    torch._dynamo.config.recompile_limit = 1000
+    compiled = torch.compile(lambda x: x.permute(case.perm).contiguous(), dynamic=False, fullgraph=True)
+    compiled(make_input(case))
     torch.cuda.empty_cache()
+    return compiled
 
 
-def time_xla(case: Permutation, source: torch.Tensor, expected: torch.Tensor) -> float:
-    """Its stream is its own, so this takes the host's time for a long batch, less that for a short one."""
+def compile_xla(case: Permutation) -> Any:
     import jax
 
     jax.config.update("jax_enable_x64", True)
+    array = jax.ShapeDtypeStruct(case.shape, str(TYPES[case.type]).removeprefix("torch."))
+    return jax.jit(lambda x: x.transpose(case.perm)).lower(array).compile()
+
+
+def time_xla(case: Permutation, function: Any, source: torch.Tensor, expected: torch.Tensor) -> float:
+    """Its stream is its own, so this takes the host's time for a long batch, less that for a short one."""
+    import jax
+
     torch.cuda.synchronize()
-    function, array = jax.jit(lambda x: x.transpose(case.perm)), jax.dlpack.from_dlpack(source)
+    array = jax.dlpack.from_dlpack(source)
     if not torch.equal(torch.from_dlpack(function(array).block_until_ready()), expected):
         raise SystemExit(f"XLA is wrong on {case.name}")
 

@@ -1,4 +1,4 @@
-"""Reads and writes the weights of the permutation planner's cost."""
+"""What time_plans.py and fit_plan_cost.py share: the weights of the planner's cost, and the flags of a plan."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 PATH = Path(__file__).resolve().parent.parent / "lib/Kernels/Permute/Weights.inc"
 GPUS = ["H100", "H200"]
+# A timing names its plan by the values of these flags.
+PLAN_FLAGS = ["method", "tile", "threads", "store_bytes", "details"]
 
 
 class Term(NamedTuple):
@@ -23,3 +25,7 @@ def read_terms() -> list[Term]:
 def write_terms(terms: list[Term]) -> None:
     rows = [f"TERM({limit}, {name}, {', '.join(f'{w:.3g}' for w in weights)})\n" for limit, name, weights in terms]
     PATH.write_text(PATH.read_text().partition("TERM(")[0] + "".join(rows))
+
+
+def write_flags(flags: dict[str, str]) -> list[str]:
+    return [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]

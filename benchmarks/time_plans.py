@@ -11,6 +11,7 @@ import json
 import multiprocessing
 import os
 import random
+import re
 import time
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from typing import NamedTuple
@@ -43,12 +44,8 @@ def draw_weights(rng: random.Random, column: int) -> str:
     return ",".join(f"{name}={weight:.3g}" for name, weight in drawn.items())
 
 
-def write_flags(flags: dict[str, str]) -> list[str]:
-    return [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
-
-
 def compile_plans(trial: Trial, table: str, arch: str, draws: int) -> dict[str, _programs.Code]:
-    rng, problem = random.Random(), write_flags(trial.flags)
+    rng, problem = random.Random(), plan_weights.write_flags(trial.flags)
     listing = functools.partial(swz_tools.swz, "tune", "permute", *problem, f"--gpu={table}", "--list")
     plans = listing("--plans=1").splitlines()
     for _ in range(draws):
@@ -82,7 +79,7 @@ class Cubin:
 def measure(trial: Trial, codes: dict[str, _programs.Code]) -> dict[str, object]:
     actions, _ = bind(trial.case, {plan: Cubin(code) for plan, code in codes.items()}, make_input(trial.case))
     times = gpu.race_in_graphs(actions, rounds=5) if trial.is_cached else gpu.race(actions, rounds=3, launches=4)
-    microseconds = {plan: float(f"{1000 * ms:.4g}") for plan, ms in times.items()}
+    microseconds = {re.sub(r"--[\w-]+=", "", plan): float(f"{1000 * ms:.4g}") for plan, ms in times.items()}
     return {"flags": trial.flags, "shape": trial.case.shape, "copy": microseconds.pop("copy"), "plans": microseconds}
 
 

@@ -19,7 +19,7 @@ public:
 private:
   Command &command;
   cl::opt<int64_t> &rows, &cols, &batch;
-  cl::opt<std::string> &type;
+  cl::opt<std::string> &type, &gpu;
 };
 
 } // namespace
@@ -34,12 +34,15 @@ TransposeFlags::TransposeFlags(Command &command)
                                  "Transpose B matrices: BxMxN to BxNxM")),
       type(command.add<std::string>(
           "type", "type", "i8, i16, f16, bf16, i32, f32 (default), i64 or f64",
-          cl::init("f32"))) {}
+          cl::init("f32"))),
+      gpu(command.add<std::string>(
+          "gpu", "name", "The GPU to plan for: H100 (default) or H200")) {}
 
 Expected<TransposeOptions> TransposeFlags::get() const {
   TransposeOptions options;
   options.rows = rows;
   options.cols = cols;
+  options.gpu = gpu;
   if (batch.getNumOccurrences())
     options.batch = batch;
   if (Error error =

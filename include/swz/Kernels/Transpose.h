@@ -47,6 +47,8 @@ struct TransposeOptions {
   int64_t storeBytes = 0;
   /// The shared tile's layout, in any notation that `swz layout` reads.
   std::string layout;
+  /// The GPU to plan for, as in `PermuteOptions`.
+  std::string gpu;
 };
 
 /// A module with one kernel, `transpose(input, output)`, that uses logical

@@ -90,6 +90,7 @@ static PermuteOptions getPermutation(const TransposeOptions &options) {
   permutation.method = getMethod(options);
   permutation.threads = options.threads;
   permutation.bandHeight = options.bandHeight;
+  permutation.gpu = options.gpu;
   permutation.layout = options.layout;
   if (options.storeBytes)
     permutation.storeBytes =
@@ -138,6 +139,7 @@ Expected<std::vector<TransposeOptions>>
 planTranspose(const TransposeOptions &problem, size_t count) {
   TransposeOptions shape{problem.rows, problem.cols, problem.batch,
                          problem.elementType};
+  shape.gpu = problem.gpu;
   Expected<PermuteProblem> permutation = getProblem(shape);
   if (!permutation)
     return permutation.takeError();
