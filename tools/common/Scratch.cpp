@@ -69,15 +69,18 @@ bool Scratch::run(ArrayRef<StringRef> words, const Surroundings &surroundings) {
       posix_spawn_file_actions_addopen(&actions, stream, path.str().c_str(),
                                        O_WRONLY | O_CREAT | O_TRUNC,
                                        S_IRUSR | S_IWUSR);
-  if (!surroundings.directory.empty())
-    posix_spawn_file_actions_addchdir_np(&actions,
-                                         surroundings.directory.str().c_str());
   // The PATH can have relative folders, and the directory may change.
   SmallString<128> program(words.front());
   std::ignore = sys::fs::make_absolute(program);
   arguments.front() = program.str();
+  // The wheel runs on glibc 2.28, whose posix_spawn cannot change directories.
+  if (!surroundings.directory.empty())
+    arguments.insert(arguments.begin(),
+                     {"/bin/sh", "-c",
+                      R"(CDPATH= cd -P -- "$1" && shift && exec "$@")", "swz",
+                      surroundings.directory.str()});
   pid_t child = 0;
-  if (posix_spawn(&child, program.c_str(), &actions, &options,
+  if (posix_spawn(&child, arguments.front().c_str(), &actions, &options,
                   getPointers(arguments).data(), getPointers(variables).data()))
     return false;
 
