@@ -30,13 +30,29 @@ if(NOT SWZ_HAS_BACK_END)
   return()
 endif()
 
+# swz record injects this library into the user's program. It is embedded in swz, so no installation can lose it. It
+# links nothing, which keeps it free of the versions of this machine's libc.
+add_library(SwzRecorder MODULE launch/Recorder.cpp)
+target_compile_features(SwzRecorder PRIVATE cxx_std_17)
+target_compile_options(SwzRecorder PRIVATE -Wall -Wextra -Wno-missing-field-initializers -O1 -fno-exceptions -fno-rtti
+  -fvisibility=hidden -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -DNDEBUG)
+target_link_options(SwzRecorder PRIVATE -nostdlib -fno-sanitize=all -s)
+add_custom_command(OUTPUT Recorder.inc DEPENDS SwzRecorder "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  COMMAND "${CMAKE_COMMAND}" -DINPUT=$<TARGET_FILE:SwzRecorder> -DOUTPUT=Recorder.inc
+          -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake")
+
 add_library(SwzCommands STATIC
+  Recorder.inc
   common/Binaries.cpp
   common/CompileCommands.cpp
   common/Nvcc.cpp
   common/Project.cpp
   common/Scratch.cpp
   common/Session.cpp
+  launch/ParameterNames.cpp
+  launch/RecorderLog.cpp
+  launch/Recording.cpp
+  launch/SourceLaunches.cpp
   swz/Bindings.cpp
   swz/Command.cpp
   swz/Comparison.cpp
@@ -50,6 +66,7 @@ add_library(SwzCommands STATIC
   swz/Npy.cpp
   swz/Permute.cpp
   swz/RandomArguments.cpp
+  swz/Record.cpp
   swz/Run.cpp
   swz/RunFlags.cpp
   swz/SampleFlags.cpp
@@ -59,6 +76,7 @@ add_library(SwzCommands STATIC
   swz/Tune.cpp
   swz/Verify.cpp)
 swz_add_tool_code(SwzCommands)
+target_include_directories(SwzCommands PRIVATE launch)
 target_link_libraries(SwzCommands PUBLIC SwzToolFiles SwzRuntime)
 
 add_executable(swz swz/swz.cpp)

@@ -9,7 +9,7 @@ namespace mlir::swz {
 
 /// `analyzeConflicts`, on a module or a function.
 FailureOr<ConflictReport> countConflicts(Operation *top,
-                                         const ConflictOptions &options);
+                                         ConflictOptions options);
 
 } // namespace mlir::swz
 

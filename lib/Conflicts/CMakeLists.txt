@@ -4,6 +4,7 @@ swz_add_library(Tracing
   Import/CallSites.cpp
   Import/FlatKernel.cpp
   Import/Import.cpp
+  Import/Launches.cpp
   Import/Lexer.cpp
   Import/LiftArithmetic.cpp
   Import/LiftMemory.cpp
@@ -14,6 +15,7 @@ swz_add_library(Tracing
   Import/ParserBodies.cpp
   Import/Sinking.cpp
   Import/Slice.cpp
+  Interpreter/Arguments.cpp
   Interpreter/BlockOrder.cpp
   Interpreter/Blocks.cpp
   Interpreter/Interpreter.cpp

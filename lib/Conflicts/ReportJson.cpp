@@ -114,6 +114,10 @@ std::string ConflictReport::toJson() const {
       out.attribute("symbol", toUtf8(kernel.symbol));
     out.attribute("block", json::Array(kernel.block));
     writeCount(out, kernel.count);
+    if (!kernel.reason.empty())
+      out.attribute("reason", toUtf8(kernel.reason));
+    if (!kernel.launch.empty())
+      out.attribute("launch", toUtf8(kernel.launch));
     if (!kernel.sample.empty())
       out.attribute("sample", kernel.sample);
     out.attributeArray("buffers", [&] {

@@ -184,6 +184,10 @@ static void printTotal(raw_ostream &os, const KernelReport &kernel) {
     os << ": no access to shared memory\n";
     return;
   }
+  if (kernel.block == std::array<int64_t, 3>{}) {
+    os << ": wavefronts unknown\n";
+    return;
+  }
   os << llvm::formatv(", for each block of {0:$[x]} threads: ",
                       llvm::iterator_range(kernel.block));
   if (count.certainty != Certainty::Unknown)
@@ -196,6 +200,10 @@ static void printTotal(raw_ostream &os, const KernelReport &kernel) {
         formatCount(count.wavefronts), formatCount(count.ideal));
   else
     os << "wavefronts unknown\n";
+  if (!kernel.reason.empty())
+    os << "There is no total: " << kernel.reason << ".\n";
+  if (!kernel.launch.empty())
+    os << "From " << kernel.launch << ".\n";
   if (!kernel.sample.empty())
     os << "This is " << kernel.sample << ".\n";
 }

@@ -112,6 +112,11 @@ KernelReport Reporter::report(const TracedKernel &kernel,
 
   KernelReport result{kernel.launch.name, kernel.launch.block.value_or(Dim3{})};
   result.sample = kernel.trace.sample;
+  if (kernel.trace.missesMainLoop) {
+    result.count.certainty = Certainty::Unknown;
+    result.reason = "no sample reaches the kernel's main loop; give its "
+                    "arguments with --arg, or use swz record";
+  }
   bool anyReached =
       llvm::any_of(rows, [](const Row &row) { return row.isReached; });
   for (Row &row : rows) {

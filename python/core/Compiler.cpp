@@ -124,10 +124,13 @@ countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
                const std::vector<std::string> &nvccFlags,
                const Settings &settings, const std::string &kernel,
                const Numbers &block, const Numbers &grid,
-               const std::vector<std::tuple<unsigned, int64_t>> &arguments) {
+               const std::vector<std::tuple<std::string, int64_t>> &arguments) {
   ConflictOptions options{block, {}, grid, kernel};
-  for (auto [index, value] : arguments)
-    options.arguments.push_back({index, value});
+  for (const auto &[parameter, value] : arguments)
+    if (!parseParameter(
+            parameter, options.arguments.emplace_back(ArgumentValue{0, value})))
+      raiseIfFailed(
+          fail("'{0}' is neither a parameter's index nor its name", parameter));
   std::vector<std::string> files;
   for (const nb::bytes &path : paths)
     files.emplace_back(toRef(path));

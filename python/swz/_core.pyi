@@ -30,7 +30,7 @@ def count_conflicts(
     kernel: str,
     block: Sequence[int],
     grid: Sequence[int],
-    arguments: Sequence[tuple[int, int]],
+    arguments: Sequence[tuple[str, int]],
     /,
 ) -> tuple[str, str, str]: ...
 def measure_code(ptx: bytes, kernel: str, arch: str, toolkit: str, /) -> tuple[int, int] | None: ...

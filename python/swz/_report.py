@@ -3,7 +3,6 @@
 import html
 import json
 import linecache
-import operator
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -12,7 +11,7 @@ from typing import Any
 from swz import _core
 from swz._kernel import Kernel, Sizes, read_sizes
 from swz._programs import Options, Source, find_toolkit
-from swz._sources import read_kernels
+from swz._sources import read_arguments, read_kernels
 
 COLUMNS = ("Place", "Op", "Wavefronts", "Ideal", "Certainty", "Note")
 
@@ -114,11 +113,14 @@ class KernelReport:
     symbol: str | None = None
     sample: str | None = None
     buffers: list[BufferReport] = field(default_factory=list)
+    launch: str | None = None
+    reason: str | None = None
 
     def _make_title(self) -> str:
         block, sample = "x".join(map(str, self.block)), f", for {self.sample}" if self.sample else ""
         counts = f"{show_count(self.wavefronts)} wavefronts, ideal {show_count(self.ideal)}"
-        return f"{self.name}, block {block}: {counts} ({self.certainty}{sample})"
+        notes = "".join(f"; {note}" for note in (self.launch, self.reason) if note)
+        return f"{self.name}, block {block}: {counts} ({self.certainty}{sample}{notes})"
 
     def __repr__(self) -> str:
         rows = [COLUMNS, *(access._make_row() for access in self.accesses)]
@@ -193,7 +195,7 @@ def conflicts(
     kernel: str | None = None,
     block: Sizes | None = None,
     grid: Sizes | None = None,
-    args: Mapping[int, int] | None = None,
+    args: Mapping[int, int] | Mapping[str, int] | Mapping[int | str, int] | None = None,
     nvcc_flags: Sequence[str] = (),
 ) -> Report:
     """Counts the shared-memory wavefronts of each access in `source`. It needs no GPU.
@@ -205,7 +207,8 @@ def conflicts(
         kernel: Counts only the kernel of this name.
         block: The threads, for kernels that do not say.
         grid: The blocks, in the same way.
-        args: The values of integer parameters, by their indices from 0.
+        args: The values of integer parameters, by their names or their indices from 0, such as `{"n": 64, 2: 8}`. A
+            field of a struct is `"params.rows"`, or `"0+8"` for the one at byte 8 of parameter 0.
         nvcc_flags: For CUDA C++, such as `["-Iinclude", "-DN=64"]`.
 
     Raises:
@@ -220,7 +223,7 @@ def conflicts(
     else:
         (given, own), settings = read_kernels(source), ("sm_90", find_toolkit(), Options())
     text, paths = (Source(b"", ""), given) if isinstance(given, list) else (given, [])
-    arguments = [(operator.index(position), operator.index(value)) for position, value in (args or {}).items()]
+    arguments = read_arguments(source, args or {})
     sizes = read_sizes("block", block), read_sizes("grid", grid)
     as_json, explanation, notes = _core.count_conflicts(
         text, paths, nvcc_flags, settings, kernel or own, *sizes, arguments

@@ -1,6 +1,8 @@
 """What users pass as a kernel's source, as text with a name."""
 
+import operator
 import os
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from swz import _core
@@ -68,3 +70,53 @@ def read_kernels(source: Any) -> tuple[Source | list[bytes], str]:
     if is_instance(source, "triton", "KernelInterface"):
         raise TypeError("this Triton kernel is not compiled; pass what its launch or its warmup() returns")
     return read_source(source), ""
+
+
+def list_triton_parameters(kernel: Any) -> Iterator[tuple[str, str, Any]]:
+    """The name and the type of each parameter of a compiled Triton kernel, and its value if that is compiled in."""
+
+    def flatten(name: str, kind: Any, path: tuple[int, ...]) -> Iterator[tuple[str, str, Any]]:
+        if isinstance(kind, tuple):
+            for index, part in enumerate(kind):
+                yield from flatten(f"{name}[{index}]", part, (*path, index))
+        else:
+            yield name, kind, kernel.src.constants.get(path)
+
+    for index, (name, kind) in enumerate(kernel.src.signature.items()):
+        yield from flatten(name, kind, (index,))
+
+
+def count_ptx_parameters(kernel: Any, kind: str) -> int:
+    if not kind.startswith("tensordesc"):
+        return int(kind != "constexpr")
+    # The shape and the strides follow either the tensor map, or a pointer, another copy of both, and a flag.
+    rank = kind.partition("[")[2].partition("]")[0].count(",") + 1
+    return 1 + 2 * rank if getattr(kernel.metadata, "tensordesc_meta", None) else 2 + 4 * rank
+
+
+def read_triton_arguments(kernel: Any, args: Mapping[Any, int]) -> Iterator[tuple[int | str, int]]:
+    """`args` by the indices that they have in the PTX, which lacks the parameters that Triton has specialised."""
+    indices: dict[str, int] = {}
+    constants = {}
+    next_index = 0
+    for name, kind, constant in list_triton_parameters(kernel):
+        if kind == "constexpr":
+            constants[name] = getattr(constant, "value", constant)
+        elif kind.startswith(("i", "u", "*")):
+            indices[name] = next_index
+        next_index += count_ptx_parameters(kernel, kind)
+    for key, value in args.items():
+        if key in constants:
+            if constants[key] != value:
+                raise ValueError(f"this kernel was compiled for {key} = {constants[key]!r}, not {value!r}")
+        elif isinstance(key, str) and key not in indices:
+            raise ValueError(f"there is no integer parameter {key!r}, only {', '.join(indices)}")
+        else:
+            yield indices.get(key, key), value
+
+
+def read_arguments(source: Any, args: Mapping[Any, int]) -> list[tuple[str, int]]:
+    """Each parameter as `--arg` names it, and its value."""
+    is_triton = "ptx" in getattr(source, "asm", ()) and any(isinstance(key, str) for key in args)
+    pairs = read_triton_arguments(source, args) if is_triton else args.items()
+    return [(key if isinstance(key, str) else str(operator.index(key)), operator.index(value)) for key, value in pairs]

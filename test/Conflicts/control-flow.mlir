@@ -1,6 +1,6 @@
 // RUN: swz-opt %s --swz-report-conflicts=block-size=32 -verify-diagnostics -o /dev/null
-// RUN: not swz conflicts %s 2>&1 | FileCheck %s --check-prefix=BLOCK
-// BLOCK: error: the block size is unknown
+// RUN: not swz conflicts %s --strict 2>&1 | FileCheck %s --check-prefix=BLOCK
+// BLOCK: wavefronts unknown: the block size is unknown
 // RUN: swz conflicts %s --block=32 --json | FileCheck %s --check-prefix=JSON
 // JSON: "name": "data"
 // JSON: "certainty": "sampled"

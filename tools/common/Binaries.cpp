@@ -117,4 +117,14 @@ Expected<DeviceCode> readDeviceCode(StringRef path, StringRef arch,
   return code;
 }
 
+std::string describeMissingPtx(StringRef path, ArrayRef<std::string> symbols) {
+  return formatv(
+      "'{0}' has machine code but no PTX for {1}{2}; nvcc keeps PTX with "
+      "-arch=sm_90 or -gencode=arch=compute_90,code=compute_90",
+      path, symbols.front(),
+      symbols.size() > 1
+          ? formatv(" and {0} more kernels", symbols.size() - 1).str()
+          : "");
+}
+
 } // namespace mlir::swz

@@ -32,6 +32,10 @@ llvm::Expected<DeviceCode> readDeviceCode(llvm::StringRef path,
                                           llvm::StringRef arch,
                                           llvm::StringRef toolkit);
 
+/// Says that the binary `path` has no PTX for the kernels `symbols`.
+std::string describeMissingPtx(llvm::StringRef path,
+                               llvm::ArrayRef<std::string> symbols);
+
 } // namespace mlir::swz
 
 #endif // SWZ_TOOLS_COMMON_BINARIES_H

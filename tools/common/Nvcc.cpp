@@ -34,7 +34,8 @@ unsigned rankArch(StringRef arch, StringRef wanted) {
   return 2 * (own <= target ? target - own : kLater + own) + isGeneric;
 }
 
-FileContents compileCuda(StringRef path, const NvccOptions &options) {
+static FileContents compileStep(StringRef path, const NvccOptions &options,
+                                ArrayRef<StringRef> step, bool isQuiet) {
   if (std::error_code error = sys::fs::access(path, sys::fs::AccessMode::Exist))
     return fail("cannot read '{0}': {1}", path, error.message());
   std::optional<std::string> nvcc = findNvcc(options.toolkit);
@@ -49,9 +50,12 @@ FileContents compileCuda(StringRef path, const NvccOptions &options) {
   Expected<std::unique_ptr<Scratch>> scratch = Scratch::create();
   if (!scratch)
     return scratch.takeError();
-  std::string output = (*scratch)->getPath("kernel.ptx");
+  std::string output = (*scratch)->getPath("kernel.out"),
+              errors = isQuiet ? (*scratch)->getPath("errors") : "";
 
-  SmallVector<StringRef> words = {*nvcc, "-x", "cu", "-ptx", "-lineinfo", path};
+  SmallVector<StringRef> words = {*nvcc};
+  append_range(words, step);
+  words.push_back(path);
   append_range(words, options.flags);
   words.append({"-o", output});
   if (none_of(options.flags, [](StringRef flag) {
@@ -60,15 +64,32 @@ FileContents compileCuda(StringRef path, const NvccOptions &options) {
                flag.starts_with("--generate-code");
       }))
     words.append({"-arch", options.arch});
-  if (!(*scratch)->run(words, {options.directory}))
+  if (!(*scratch)->run(words, {options.directory, {}, errors})) {
+    if (auto said = MemoryBuffer::getFile(errors))
+      for (StringRef line : split((*said)->getBuffer(), '\n'))
+        if (line.contains("error") || line.contains("fatal"))
+          return fail("{0}", line);
     return fail("nvcc failed on '{0}'", path);
+  }
   auto ptx = MemoryBuffer::getFile(output);
   if (!ptx)
     return fail("nvcc made no PTX of '{0}'", path);
   return MemoryBuffer::getMemBufferCopy((*ptx)->getBuffer(), path + ".ptx");
 }
 
-FileContents compileCudaText(MemoryBufferRef text, NvccOptions options) {
+FileContents compileCuda(StringRef path, const NvccOptions &options) {
+  return compileStep(path, options, {"-x", "cu", "-ptx", "-lineinfo"},
+                     /*isQuiet=*/false);
+}
+
+FileContents runNvcc(StringRef path, const NvccOptions &options,
+                     ArrayRef<StringRef> step) {
+  return compileStep(path, options, step, /*isQuiet=*/true);
+}
+
+FileContents
+compileCudaText(MemoryBufferRef text, NvccOptions options,
+                function_ref<void(StringRef, const NvccOptions &)> inspect) {
   Expected<std::unique_ptr<Scratch>> scratch = Scratch::create();
   if (!scratch)
     return scratch.takeError();
@@ -84,6 +105,7 @@ FileContents compileCudaText(MemoryBufferRef text, NvccOptions options) {
   auto rename = [&](StringRef named) { return join(split(named, path), name); };
   if (!ptx)
     return fail("{0}", rename(toString(ptx.takeError())));
+  inspect(path, options);
   return MemoryBuffer::getMemBufferCopy(rename((*ptx)->getBuffer()),
                                         name + ".ptx");
 }

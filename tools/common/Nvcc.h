@@ -35,8 +35,16 @@ struct NvccOptions {
 /// What nvcc has to say goes to standard error.
 FileContents compileCuda(llvm::StringRef path, const NvccOptions &options);
 
-/// The same for `text`, whose name the line information has.
-FileContents compileCudaText(llvm::MemoryBufferRef text, NvccOptions options);
+/// The same for `text`, whose name the line information has. Once that has
+/// succeeded, `inspect` gets the temporary file, and the options for it.
+FileContents compileCudaText(
+    llvm::MemoryBufferRef text, NvccOptions options,
+    llvm::function_ref<void(llvm::StringRef, const NvccOptions &)> inspect);
+
+/// The output of `nvcc` with the flags `step`. It prints nothing: a failure has
+/// nvcc's first error.
+FileContents runNvcc(llvm::StringRef path, const NvccOptions &options,
+                     llvm::ArrayRef<llvm::StringRef> step);
 
 } // namespace mlir::swz
 

@@ -4,6 +4,10 @@
 
 #include "Binaries.h"
 #include "CompileCommands.h"
+#include "ParameterNames.h"
+#include "Recording.h"
+#include "SourceLaunches.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -13,11 +17,12 @@ using llvm::Expected;
 namespace mlir::swz {
 
 Error Project::count(FileContents contents, StringRef path,
+                     const ConflictOptions &own,
                      ArrayRef<std::string> skipped) {
   if (!contents)
     return contents.takeError();
   Expected<ConflictReport> part =
-      session.countConflicts(std::move(*contents), path, options, layouts);
+      session.countConflicts(std::move(*contents), path, own, layouts);
   if (!part)
     return part.takeError();
   if (!report.unreached)
@@ -43,13 +48,81 @@ void Project::noteFailure(Error error) {
     session.getDiagnostics() << "error: " << message << '\n';
 }
 
+void Project::describeLaunches(StringRef path, StringRef name,
+                               const NvccOptions &flags, ConflictOptions &own) {
+  auto warn = [&](StringRef what, Error error) {
+    session.getDiagnostics()
+        << llvm::formatv("warning: cannot read the {0} in '{1}': {2}\n", what,
+                         name, llvm::toString(std::move(error)));
+  };
+  if (Error error = findSourceLaunches(path, flags).moveInto(own.launches))
+    warn("launches", std::move(error));
+  for (KernelLaunch &launch : own.launches)
+    launch.origin = llvm::join(llvm::split(launch.origin, path), name);
+  if (llvm::all_of(own.arguments, [](const ArgumentValue &given) {
+        return given.name.empty();
+      }))
+    return;
+  if (FileContents ptx = runNvcc(path, flags, {"-x", "cu", "-ptx", "-G"}))
+    own.fields = readParameterNames((*ptx)->getBuffer());
+  else
+    warn("parameters' names", ptx.takeError());
+}
+
+Error Project::addCuda(StringRef path, const NvccOptions &flags) {
+  FileContents ptx = compileCuda(path, flags);
+  ConflictOptions own = options;
+  if (ptx && (*ptx)->getBuffer().contains(".entry"))
+    describeLaunches(path, path, flags, own);
+  return count(std::move(ptx), path, own);
+}
+
+Error Project::noteMissingPtx(StringRef path, std::vector<std::string> symbols,
+                              bool hasOthers) {
+  // A kernel's symbol has its name, without namespaces and template arguments.
+  StringRef wanted = StringRef(options.kernel).split('<').first;
+  wanted = wanted.substr(wanted.rfind(':') + 1);
+  llvm::erase_if(symbols,
+                 [&](StringRef symbol) { return !symbol.contains(wanted); });
+  if (symbols.empty())
+    return Error::success();
+  std::string problem = describeMissingPtx(path, symbols);
+  if (!hasOthers && !options.isOneOfSeveral)
+    return fail("{0}", problem);
+  session.getDiagnostics() << "warning: " << problem << '\n';
+  kernelsWithoutPtx += symbols.size();
+  return Error::success();
+}
+
+Error Project::addRecording(StringRef text, StringRef path) {
+  Expected<Recording> recording = Recording::parse(text, path);
+  if (!recording)
+    return recording.takeError();
+  if (Error error = noteMissingPtx(path, recording->listKernelsWithoutPtx(),
+                                   !recording->modules.empty()))
+    return error;
+  size_t first = report.kernels.size();
+  for (auto [number, ptx] : llvm::enumerate(recording->modules)) {
+    ConflictOptions own = options;
+    own.isOneOfSeveral |= recording->modules.size() > 1;
+    own.launches = recording->getLaunches(static_cast<int64_t>(number));
+    noteFailure(count(llvm::MemoryBuffer::getMemBufferCopy(
+                          ptx, llvm::formatv("{0}({1}.ptx)", path, number)),
+                      path, own));
+  }
+  for (KernelReport &kernel : llvm::drop_begin(report.kernels, first))
+    if (llvm::is_contained(recording->truncated, kernel.symbol))
+      kernel.launch += "; the program made more than the recording keeps";
+  return Error::success();
+}
+
 Error Project::addDatabase(StringRef path) {
   Expected<std::vector<CudaUnit>> units = readCompileCommands(path, nvcc);
   if (!units)
     return units.takeError();
   options.isOneOfSeveral = true;
   for (const CudaUnit &unit : *units)
-    noteFailure(count(compileCuda(unit.path, unit.nvcc), unit.path));
+    noteFailure(addCuda(unit.path, unit.nvcc));
   return Error::success();
 }
 
@@ -60,36 +133,36 @@ Error Project::addBinary(StringRef path) {
   if (code->modules.empty() && code->withoutPtx.empty() &&
       !options.isOneOfSeveral)
     return fail("'{0}' has no CUDA kernel", path);
-  // A kernel's symbol has its name, without namespaces and template arguments.
-  StringRef wanted = StringRef(options.kernel).split('<').first;
-  wanted = wanted.substr(wanted.rfind(':') + 1);
-  llvm::erase_if(code->withoutPtx,
-                 [&](StringRef symbol) { return !symbol.contains(wanted); });
-  if (size_t missing = code->withoutPtx.size()) {
-    std::string problem = llvm::formatv(
-        "'{0}' has machine code but no PTX for {1}{2}; nvcc keeps PTX with "
-        "-arch=sm_90 or -gencode=arch=compute_90,code=compute_90",
-        path, code->withoutPtx.front(),
-        missing > 1 ? llvm::formatv(" and {0} more kernels", missing - 1).str()
-                    : "");
-    if (code->modules.empty() && !options.isOneOfSeveral)
-      return fail("{0}", problem);
-    session.getDiagnostics() << "warning: " << problem << '\n';
-    kernelsWithoutPtx += missing;
-  }
+  if (Error error =
+          noteMissingPtx(path, code->withoutPtx, !code->modules.empty()))
+    return error;
   options.isOneOfSeveral |= code->modules.size() > 1;
   for (PtxModule &module : code->modules)
-    noteFailure(count(std::move(module.text), path, module.superseded));
+    noteFailure(
+        count(std::move(module.text), path, options, module.superseded));
   return Error::success();
+}
+
+Error Project::addContents(std::unique_ptr<llvm::MemoryBuffer> text,
+                           StringRef name) {
+  if (isRecording(text->getBuffer()))
+    return addRecording(text->getBuffer(), name);
+  if (isPtx(text->getBuffer()) || !isCudaText(text->getBuffer()))
+    return count(std::move(text), name, options);
+  ConflictOptions own = options;
+  FileContents ptx = compileCudaText(
+      *text, nvcc, [&](StringRef path, const NvccOptions &flags) {
+        describeLaunches(path, name, flags, own);
+      });
+  session.getSources().AddNewSourceBuffer(std::move(text), SMLoc());
+  return count(std::move(ptx), name, own);
 }
 
 Error Project::addText(std::unique_ptr<llvm::MemoryBuffer> text,
                        StringRef name) {
-  if (isPtx(text->getBuffer()) || !isCudaText(text->getBuffer()))
-    return count(std::move(text), name);
-  FileContents ptx = compileCudaText(*text, nvcc);
-  session.getSources().AddNewSourceBuffer(std::move(text), SMLoc());
-  return count(std::move(ptx), name);
+  if (Error error = addContents(std::move(text), name))
+    return error;
+  return checkAnyKernel();
 }
 
 Error Project::addFile(StringRef path) {
@@ -101,7 +174,7 @@ Error Project::addFile(StringRef path) {
   if (path.ends_with(kDatabase))
     return addDatabase(path);
   if (isCudaSource(path))
-    return count(compileCuda(path, nvcc), path);
+    return addCuda(path, nvcc);
   if (isBinary(path))
     return addBinary(path);
   FileContents text = readSource(path);
@@ -111,8 +184,8 @@ Error Project::addFile(StringRef path) {
   // includes.
   if (path != "-" && !isPtx((*text)->getBuffer()) &&
       isCudaText((*text)->getBuffer()))
-    return count(compileCuda(path, nvcc), path);
-  return addText(std::move(*text), path);
+    return addCuda(path, nvcc);
+  return addContents(std::move(*text), path);
 }
 
 Error Project::addFiles(ArrayRef<std::string> paths) {
@@ -122,8 +195,12 @@ Error Project::addFiles(ArrayRef<std::string> paths) {
       noteFailure(addFile(path));
   else if (Error error = addFile(paths.front()))
     return error;
+  return checkAnyKernel();
+}
+
+Error Project::checkAnyKernel() {
   if (!report.kernels.empty())
-    return Error::success();
+    return failed(checkAnyCounted(report)) ? reported() : Error::success();
   if (failures)
     return reported();
   if (options.kernel.empty())

@@ -23,7 +23,7 @@ public:
   /// Among several files, one that fails does not stop the others. Its error
   /// goes to the session's diagnostics, and `checkComplete` then fails.
   llvm::Error addFiles(ArrayRef<std::string> paths);
-  /// MLIR, PTX or CUDA C++, told apart by their contents.
+  /// MLIR, PTX, CUDA C++ or a recording, told apart by their contents.
   llvm::Error addText(std::unique_ptr<llvm::MemoryBuffer> text, StringRef name);
 
   const ConflictReport &getReport() const { return report; }
@@ -35,11 +35,25 @@ private:
   llvm::Error addFile(StringRef path);
   llvm::Error addDatabase(StringRef path);
   llvm::Error addBinary(StringRef path);
+  llvm::Error addRecording(StringRef text, StringRef path);
+  llvm::Error addCuda(StringRef path, const NvccOptions &flags);
+  /// Gives `own` the launches in the CUDA C++ at `path`, which is called
+  /// `name`, and the names of its parameters if an argument needs them.
+  void describeLaunches(StringRef path, StringRef name,
+                        const NvccOptions &flags, ConflictOptions &own);
+  /// Warns of the kernels `symbols` of `path`, or fails if there are no others.
+  llvm::Error noteMissingPtx(StringRef path, std::vector<std::string> symbols,
+                             bool hasOthers);
   /// Counts MLIR or PTX that stems from `path`. The kernels with the symbols
   /// `skipped` are left out.
   llvm::Error count(FileContents contents, StringRef path,
+                    const ConflictOptions &own,
                     ArrayRef<std::string> skipped = {});
   void noteFailure(llvm::Error error);
+  llvm::Error addContents(std::unique_ptr<llvm::MemoryBuffer> text,
+                          StringRef name);
+  /// Fails if the inputs have given no kernel that could be counted.
+  llvm::Error checkAnyKernel();
 
   Session &session;
   ConflictOptions options;

@@ -47,11 +47,16 @@ MLIRContext *Session::getContext(MLIRContext::Threading threading) {
   return context.get();
 }
 
-/// Puts the SSA name of each memref into its location, unless that has a name.
-/// Reports and flags refer to a buffer by it.
-static void nameMemRefs(Block &top, const AsmParserState &state) {
+/// Puts the SSA name of each memref and each parameter of a function into its
+/// location, unless that has a name. Reports and flags refer to them by it.
+static void nameValues(Block &top, const AsmParserState &state) {
   auto name = [](Value value, SMRange token) {
-    if (!token.isValid() || !isa<MemRefType>(value.getType()) ||
+    bool isParameter = isa<BlockArgument>(value) &&
+                       value.getParentBlock()->isEntryBlock() &&
+                       isa_and_present<FunctionOpInterface>(
+                           value.getParentBlock()->getParentOp());
+    if (!token.isValid() ||
+        !(isParameter || isa<MemRefType>(value.getType())) ||
         value.getLoc()->findInstanceOf<NameLoc>())
       return;
     StringRef text(token.Start.getPointer(),
@@ -83,7 +88,7 @@ parseWithNames(const std::shared_ptr<llvm::SourceMgr> &source,
   AsmParserState state;
   if (failed(parseAsmSourceFile(*source, &block, context, &state)))
     return {};
-  nameMemRefs(block, state);
+  nameValues(block, state);
   return mlir::detail::constructContainerOpForParserIfNecessary<ModuleOp>(
       &block, context,
       FileLineColLoc::get(context, contents->getBufferIdentifier(), 0, 0));

@@ -27,6 +27,12 @@ ArrayRef<const char *> Command::takeForeignFlags() {
   return all.drop_front(own.size() + 1);
 }
 
+ArrayRef<const char *> Command::takeProgram() {
+  ArrayRef<const char *> all = arguments;
+  arguments = all.take_until([](StringRef word) { return word == "--"; });
+  return all.drop_front(std::min(arguments.size() + 1, all.size()));
+}
+
 /// Reports bad values and unknown flags. `llvm::cl` would suggest the nearest
 /// flag however unlike it is, and refer the user to a help page that lists only
 /// commands.

@@ -62,6 +62,9 @@ public:
   /// Sets aside the arguments after `--`, for another program.
   ArrayRef<const char *> takeForeignFlags();
 
+  /// Sets aside all after `--`: a program to run, and its arguments.
+  ArrayRef<const char *> takeProgram();
+
   /// Reads the flags. The command of a process exits after `--help`, or if a
   /// required flag is missing.
   llvm::Error parse();
@@ -158,6 +161,7 @@ llvm::Error compileFile(Command &command);
 llvm::Error runFile(Command &command);
 llvm::Error verifyFile(Command &command);
 llvm::Error reportConflicts(Command &command);
+llvm::Error recordLaunches(Command &command);
 llvm::Error showLayout(Command &command);
 llvm::Error tuneFile(Command &command);
 llvm::Error tuneTransposes(Command &command);

@@ -21,7 +21,7 @@ struct Entry {
 
 } // namespace
 
-static constexpr std::array<Entry, 11> kCommands = {{
+static constexpr std::array<Entry, 12> kCommands = {{
     {"gen transpose", "Print a transpose kernel as MLIR",
      "swz gen transpose --rows=8192 --cols=8192 --type=f32 -o transpose.mlir",
      genTranspose},
@@ -43,6 +43,8 @@ static constexpr std::array<Entry, 11> kCommands = {{
      "swz verify kernel.mlir --auto-swizzle", verifyFile},
     {"conflicts", "Count and explain shared-memory bank conflicts",
      "swz conflicts kernel.mlir --fail-on-conflict", reportConflicts},
+    {"record", "Run a CUDA program and save its launches, for swz conflicts",
+     "swz record -o launches.json -- ./app 1024", recordLaunches},
     {"layout", "Draw a layout and convert it between notations",
      "swz layout 'Swizzle<3,3,3>' --shape=8x64 --type=f16 --access=column",
      showLayout},

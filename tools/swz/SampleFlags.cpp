@@ -7,16 +7,16 @@ using llvm::Expected;
 
 namespace mlir::swz {
 
-/// `2=64`, or `0+8=64` for the field at byte 8 of a struct.
+/// `n=64` or `2=64`. `0+8=64` is for the field at byte 8 of a struct.
 static Expected<ArgumentValue> parseArgument(StringRef text) {
   ArgumentValue given;
-  StringRef rest = text;
-  if (rest.consumeInteger(10, given.index) ||
-      (rest.consume_front("+") && rest.consumeInteger(10, given.offset)) ||
-      !rest.consume_front("=") ||
-      rest.getAsInteger(rest.starts_with("0x") ? 0 : 10, given.value))
-    return fail("--arg takes a parameter's index and an integer, as in "
-                "--arg=2=64, not '{0}'",
+  auto [target, value] = text.split('=');
+  if (value == "true" || value == "false")
+    value = value == "true" ? "1" : "0";
+  if (value.getAsInteger(value.starts_with("0x") ? 0 : 10, given.value) ||
+      !parseParameter(target, given))
+    return fail("--arg takes a parameter's name or index and an integer, as in "
+                "--arg=n=64 or --arg=2=64, not '{0}'",
                 text);
   return given;
 }
@@ -29,11 +29,16 @@ SampleFlags::SampleFlags(Command &command)
       kernel(
           command.add<std::string>("kernel", "name", "Count only this kernel")),
       arguments(command.addList(
-          "arg", "INDEX=VALUE",
-          "The value of an integer parameter, counting from 0")) {}
+          "arg", "NAME=VALUE",
+          "The value of an integer parameter or field, by name or by index")),
+      sharedBytes(command.add<unsigned>(
+          "dynamic-shared-bytes", "N",
+          "For PTX: the dynamic shared memory of the launch")) {}
 
 Error SampleFlags::apply(ConflictOptions &options) const {
   options.kernel = kernel;
+  if (sharedBytes.getNumOccurrences())
+    options.dynamicSharedBytes = sharedBytes;
   for (auto [flag, sizes] : {std::pair{&block, &options.blockSize},
                              std::pair{&grid, &options.gridSize}}) {
     Expected<SmallVector<int64_t>> given = parseSizes(*flag, 1, 3);

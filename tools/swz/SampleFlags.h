@@ -16,6 +16,7 @@ public:
 private:
   cl::opt<std::string> &block, &grid, &kernel;
   cl::list<std::string> &arguments;
+  cl::opt<unsigned> &sharedBytes;
 };
 
 } // namespace mlir::swz

@@ -4,6 +4,7 @@
 #define SWZ_CONFLICTS_REPORT_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "swz/Conflicts/KernelLaunch.h"
 #include "swz/Layout/BankModel.h"
 
 #include <vector>
@@ -150,6 +151,12 @@ struct KernelReport {
   std::optional<double> advised;
   /// The file that it was found in, if the report is on several.
   std::string input;
+  /// The launch that is counted, if it comes from the source or a recording. A
+  /// kernel has a report for each launch whose counts differ.
+  std::string launch;
+  /// Why there is no total, if that is not the fault of one access. `block` is
+  /// zero if it is unknown.
+  std::string reason;
 };
 
 struct ConflictReport {
@@ -164,15 +171,6 @@ struct ConflictReport {
   /// kernel. They are quoted from `source`, if given.
   std::string toText(llvm::SourceMgr *source = nullptr,
                      size_t maxLines = SIZE_MAX) const;
-};
-
-/// The value of an integer parameter of a kernel.
-struct ArgumentValue {
-  /// Parameters count from 0.
-  unsigned index = 0;
-  int64_t value = 0;
-  /// For a struct in PTX: the byte at which the field starts.
-  int64_t offset = 0;
 };
 
 struct ConflictOptions {
@@ -192,6 +190,13 @@ struct ConflictOptions {
   /// Whether other inputs are counted too, so that this one need not have
   /// `kernel`.
   bool isOneOfSeveral = false;
+  /// For PTX: the blocks of a cluster, and the bytes of dynamic shared memory.
+  std::vector<int64_t> clusterSize;
+  std::optional<int64_t> dynamicSharedBytes;
+  /// For PTX: the known launches. The options above override what they say.
+  std::vector<KernelLaunch> launches;
+  /// For PTX: the names that `arguments` can use.
+  std::vector<NamedField> fields;
 };
 
 /// Counts the shared-memory wavefronts of every kernel in `module`, which is
@@ -208,6 +213,10 @@ bool isPtx(StringRef text);
 FailureOr<ConflictReport>
 analyzePtxConflicts(llvm::MemoryBufferRef ptx, MLIRContext *context,
                     const ConflictOptions &options = {});
+
+/// Emits an error if kernels of `report` use shared memory, but the block of
+/// none of those is known.
+LogicalResult checkAnyCounted(const ConflictReport &report);
 
 } // namespace mlir::swz
 

@@ -17,6 +17,7 @@
 namespace mlir::swz {
 
 std::optional<std::string> findCuobjdump(llvm::StringRef toolkit);
+std::optional<std::string> findCupti(llvm::StringRef toolkit);
 std::optional<std::string> findLibdevice(llvm::StringRef toolkit);
 std::optional<std::string> findNvcc(llvm::StringRef toolkit);
 std::optional<std::string> findPtxas(llvm::StringRef toolkit);

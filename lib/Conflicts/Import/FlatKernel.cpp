@@ -40,12 +40,15 @@ private:
   void bindParameter(Step &step, Frame &frame);
   unsigned getStorage(Frame &frame, unsigned variable);
   bool addCall(Step step, Frame &frame);
+  bool isWrittenOnce(const Function &function, unsigned number);
 
   const File &file;
   FlatKernel &flat;
   DenseSet<const Function *> active;
   unsigned storages = 0;
   DenseMap<std::pair<unsigned, int64_t>, unsigned> words;
+  /// How many instructions of a function write each of its registers.
+  DenseMap<const Function *, DenseMap<unsigned, unsigned>> writes;
 };
 
 } // namespace
@@ -107,6 +110,17 @@ void Inliner::bindParameter(Step &step, Frame &frame) {
     llvm::append_range(step.results, step.parameter->words);
 }
 
+bool Inliner::isWrittenOnce(const Function &function, unsigned number) {
+  auto [entry, isNew] = writes.try_emplace(&function);
+  if (isNew)
+    for (const Instruction &instruction : function.body)
+      if (instruction.opcode->hasResult && !instruction.operands.empty())
+        for (const Operand &result : instruction.operands[0].getElements())
+          if (result.kind == Operand::Kind::Register)
+            ++entry->second[result.number];
+  return entry->second.lookup(number) == 1;
+}
+
 Step Inliner::makeStep(const Instruction &instruction, Frame &frame) {
   const Opcode &opcode = *instruction.opcode;
   Step step{&instruction, &frame, opcode.role};
@@ -124,7 +138,8 @@ Step Inliner::makeStep(const Instruction &instruction, Frame &frame) {
   if (opcode.name == "mov" && operands.size() == 2 &&
       operands[0].kind == Operand::Kind::Register &&
       operands[1].kind == Operand::Kind::Variable && !operands[1].value &&
-      file.variables[operands[1].number].space == Space::Parameter)
+      file.variables[operands[1].number].space == Space::Parameter &&
+      isWrittenOnce(*frame.function, operands[0].number))
     frame.aliases[operands[0].number] = operands[1].number;
   if (opcode.space == Space::Parameter &&
       (opcode.name == "ld" || opcode.name == "st"))

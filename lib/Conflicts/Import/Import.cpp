@@ -2,6 +2,7 @@
 
 #include "Conflicts/Import/Import.h"
 
+#include "Conflicts/Import/Launches.h"
 #include "Conflicts/Import/Lexer.h"
 #include "Conflicts/Import/Lifter.h"
 #include "IR/CreatedDialects.h"
@@ -56,39 +57,6 @@ llvm::Error failToFindKernel(StringRef wanted, ArrayRef<std::string> names) {
                   : "");
 }
 
-/// Checks `given` against the `kernels` that have its parameter.
-static llvm::Error checkArgument(const ArgumentValue &given, const File &file,
-                                 ArrayRef<const Function *> kernels) {
-  size_t most = 0;
-  for (const Function *kernel : kernels) {
-    most = std::max(most, kernel->parameters.size());
-    if (given.index >= kernel->parameters.size())
-      continue;
-    const Variable &parameter = file.variables[kernel->parameters[given.index]];
-    auto bits =
-        static_cast<unsigned>(std::clamp<int64_t>(parameter.bytes, 1, 8)) *
-        CHAR_BIT;
-    if (given.offset < 0 ||
-        given.offset >= (parameter.isArray ? parameter.bytes : 1))
-      return llvm::make_error<SyntaxError>(
-          kernel->location,
-          llvm::formatv("parameter {0} has no field at byte {1}", given.index,
-                        given.offset));
-    if (!llvm::isIntN(bits, given.value) && !llvm::isUIntN(bits, given.value))
-      return llvm::make_error<SyntaxError>(
-          kernel->location,
-          llvm::formatv("{0} does not fit the {1} bits of parameter {2}",
-                        given.value, bits, given.index));
-  }
-  if (given.index < most)
-    return llvm::Error::success();
-  return llvm::make_error<SyntaxError>(
-      kernels.front()->location,
-      llvm::formatv("there is no parameter {0}: they count from 0, and the "
-                    "kernel has {1}",
-                    given.index, most));
-}
-
 static llvm::Expected<ImportedKernel>
 liftKernel(const File &file, const Function &kernel,
            ArrayRef<ArgumentValue> arguments, MLIRContext *context) {
@@ -113,10 +81,9 @@ liftKernel(const File &file, const Function &kernel,
   constexpr unsigned kFirstUnlike = 100;
   if (file.architecture >= kFirstUnlike)
     function->setAttr(kGuessAttrName, b.getUnitAttr());
-  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function)
-                              .run()
-                              .moveInto(result.arguments))
+  if (llvm::Error error = Lifter(file, *flat, slice, arguments, function).run())
     return error;
+  result.arguments = arguments;
   return result;
 }
 
@@ -138,7 +105,6 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
   PtxKernels result;
   result.file = std::make_shared<File>();
   result.context = context;
-  result.arguments = options.arguments;
   if (llvm::Error error =
           ptx::parse(text.getBuffer(), name).moveInto(*result.file))
     return locate(std::move(error), name, context);
@@ -156,17 +122,16 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
   }
   if (chosen.empty() && !others.empty() && !options.isOneOfSeveral)
     return failToFindKernel(options.kernel, others);
-  for (const ArgumentValue &given :
-       chosen.empty() ? ArrayRef<ArgumentValue>() : result.arguments)
-    if (llvm::Error error = checkArgument(given, *result.file, chosen))
-      return locate(std::move(error), name, context);
+  if (llvm::Error error = resolveArguments(*result.file, chosen, options)
+                              .moveInto(result.arguments))
+    return locate(std::move(error), name, context);
   return result;
 }
 
 llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
   Function &kernel = file->functions[chosen[index]];
   llvm::Expected<ImportedKernel> lifted =
-      liftKernel(*file, kernel, arguments, context);
+      liftKernel(*file, kernel, arguments[index], context);
   // Nothing calls a kernel, so free its body before tracing needs the memory.
   kernel.body = std::vector<ptx::Instruction>();
   if (!lifted)

@@ -32,8 +32,8 @@ struct ImportedKernel {
   /// One `gpu.module` with one `gpu.func`, for the interpreter alone. Null if
   /// the kernel does not use shared memory.
   OwningOpRef<ModuleOp> module;
-  /// The given arguments, for the parameters of that function. They are not
-  /// constants in it, since `ptxas` does not know them.
+  /// The arguments that the user has given for this kernel. They are not
+  /// constants in that function, since `ptxas` does not know them.
   std::vector<ArgumentValue> arguments;
 };
 
@@ -59,7 +59,8 @@ private:
   /// The chosen kernels, as indices into `File::functions`.
   SmallVector<size_t> chosen;
   MLIRContext *context = nullptr;
-  ArrayRef<ArgumentValue> arguments;
+  /// For each chosen kernel.
+  std::vector<std::vector<ArgumentValue>> arguments;
 };
 
 /// A C++ name as its author wrote it, without parameters or a return type.

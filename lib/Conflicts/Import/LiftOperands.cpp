@@ -2,6 +2,7 @@
 
 #include "Conflicts/Import/Lifter.h"
 
+#include "Conflicts/Interpreter/Arguments.h"
 #include "Layout/Hardware.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -128,6 +129,16 @@ Value Lifter::getGuard() {
   return step->isGuardNegated ? apply<arith::XOrIOp>(guard, 1) : guard;
 }
 
+/// The first byte of `variable`, if that is a parameter of the kernel.
+static std::optional<ParameterByte> findParameter(const FlatKernel &kernel,
+                                                  unsigned variable) {
+  ArrayRef<unsigned> all = kernel.frames.front().function->parameters;
+  const unsigned *found = llvm::find(all, variable);
+  if (found == all.end())
+    return std::nullopt;
+  return ParameterByte{static_cast<unsigned>(found - all.begin())};
+}
+
 Value Lifter::read(const Operand &operand, ScalarType type) {
   Value value;
   switch (operand.kind) {
@@ -139,7 +150,10 @@ Value Lifter::read(const Operand &operand, ScalarType type) {
     break;
   case Operand::Kind::Variable:
     value = sharedAddresses.lookup(operand.number);
-    // Variables outside shared memory only need addresses that are far apart.
+    if (std::optional<ParameterByte> start =
+            findParameter(kernel, operand.number))
+      value = constant(start->getAddress(), 64);
+    // Other variables only need addresses that are far apart.
     if (!value)
       value = constant(int64_t{operand.number + 1} << 32, 64);
     break;
@@ -181,28 +195,22 @@ Value Lifter::getKernelParameter(int64_t offset, unsigned bits,
                                  bool isPointer) {
   unsigned number = step->parameter->variable;
   const Variable &variable = file.variables[number];
-  ArrayRef<unsigned> all = kernel.frames.front().function->parameters;
   Value &made = parameters[{number, offset, bits}];
   if (made)
     return made;
   OpBuilder::InsertionGuard guard(b);
   b.setInsertionPointToEnd(edges.front().block);
   Type type = b.getIntegerType(bits);
-  const ArgumentValue *known =
-      llvm::find_if(arguments, [&](const ArgumentValue &each) {
-        return each.index < all.size() && all[each.index] == number &&
-               (each.offset == offset || !variable.isArray);
-      });
-  if (known != arguments.end()) {
-    if (variable.isArray && !llvm::isIntN(bits, known->value) &&
-        !llvm::isUIntN(bits, known->value))
+  ParameterByte start = findParameter(kernel, number).value_or(ParameterByte{});
+  start.offset = offset;
+  for (const ArgumentValue &given : arguments)
+    if (given.index == start.index && given.offset == offset && !given.bytes &&
+        !llvm::isIntN(bits, given.value) && !llvm::isUIntN(bits, given.value))
       reject("reads " + Twine(bits) + " bits, which cannot hold " +
-             Twine(known->value));
-    given.push_back({b.getBlock()->getNumArguments(),
-                     known->value >> (offset - known->offset) * CHAR_BIT % 64});
-  }
-  if (known != arguments.end() || bits != 64 ||
-      !(isPointer || variable.isPointer))
+             Twine(given.value));
+  argumentAttributes.push_back(b.getDictionaryAttr(b.getNamedAttr(
+      kParameterAttrName, b.getI64IntegerAttr(start.getAddress()))));
+  if (bits != 64 || !(isPointer || variable.isPointer))
     return made = b.getBlock()->addArgument(type, function.getLoc());
   return made = make<LLVM::PtrToIntOp>(
              type, b.getBlock()->addArgument(

@@ -235,7 +235,7 @@ void Lifter::addTerminator(unsigned number) {
   }
 }
 
-llvm::Expected<std::vector<ArgumentValue>> Lifter::run() {
+llvm::Error Lifter::run() {
   declareArrays();
   fixed.resize(kernel.registerBits.size());
   edges.resize(kernel.blocks.size());
@@ -269,7 +269,8 @@ llvm::Expected<std::vector<ArgumentValue>> Lifter::run() {
       return replacements.contains(argument);
     });
   function.setFunctionType(b.getFunctionType(body.getArgumentTypes(), {}));
-  return given;
+  function.setAllArgAttrs(argumentAttributes);
+  return llvm::Error::success();
 }
 
 } // namespace mlir::swz::ptx

@@ -35,8 +35,7 @@ public:
       : file(file), kernel(kernel), slice(slice), arguments(arguments),
         function(function), b(function.getLoc(), function.getContext()) {}
 
-  /// Returns the values of the function's parameters that the user has given.
-  llvm::Expected<std::vector<ArgumentValue>> run();
+  llvm::Error run();
 
 private:
   /// What a block is given, and how it ends.
@@ -133,7 +132,8 @@ private:
   DenseMap<std::pair<unsigned, unsigned>, Value> latest;
   DenseMap<Value, Value> replacements;
 
-  std::vector<ArgumentValue> given;
+  /// For each argument of the function.
+  SmallVector<Attribute> argumentAttributes;
   DenseMap<unsigned, Value> sharedAddresses;
   DenseMap<std::pair<int64_t, unsigned>, Value> constants;
   DenseMap<std::tuple<unsigned, int64_t, unsigned>, Value> parameters;

@@ -47,6 +47,8 @@ inline constexpr InexactReason kLongLoop{Certainty::Sampled,
           "an estimate on random data, which the address depends on"},
     kGuessedBlock{Certainty::Sampled,
                   "the block is taken to be as large as .maxntid allows"},
+    kOtherCode{Certainty::Sampled,
+               "the code that ran was compiled for another GPU than this PTX"},
     kNeighbour{Certainty::Sampled,
                "an estimate: the back end may merge it with a neighbour, or "
                "drop it as a repeat"},

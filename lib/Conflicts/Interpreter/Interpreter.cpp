@@ -211,11 +211,7 @@ bool Interpreter::run() {
   Operation *kernel = facts.launch.kernel;
   for (Site site : sites.get(kernel))
     trace.accesses[site];
-  for (const ArgumentValue &given : facts.arguments)
-    if (Value parameter = getIntegerParameter(kernel, given.index))
-      values.set(parameter,
-                 WarpValue::exact(llvm::SignExtend64(
-                     given.value, getIntegerWidth(parameter.getType()))));
+  values.setArguments(facts.arguments);
   int64_t threads = llvm::product_of(facts.block);
   for (int64_t first = 0; first < threads && !trace.accesses.empty();
        first += kWarpLanes) {

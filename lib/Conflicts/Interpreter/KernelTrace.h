@@ -74,6 +74,9 @@ struct KernelTrace {
   llvm::MapVector<Block *, double> blockRuns;
   /// The block and the arguments that were run, if they matter.
   std::string sample;
+  /// Whether the arguments that swz picked skip the loops that hold most of the
+  /// accesses.
+  bool missesMainLoop = false;
 };
 
 /// Runs one block of `launch`, whose size is known, warp by warp, on addresses

@@ -3,6 +3,7 @@
 #include "Conflicts/Interpreter/KernelTrace.h"
 
 #include "Conflicts/Interpreter/Interpreter.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "swz/Layout/Failure.h"
 
 namespace mlir::swz {
@@ -35,6 +36,11 @@ static constexpr std::array<Sample, 8> kSamples = {
      {{0, 0, 0}, 1, 1023},
      {{0, 0, 0}, 1, 1}}};
 
+/// Equal arguments skip a loop from one of them to another. These samples are
+/// tried only if all others miss the kernel's main loop.
+static constexpr std::array<Sample, 2> kUnequalSamples = {
+    {{{0, 0, 0}, 1, 32, 32}, {{0, 0, 0}, 1, 1024, -32}}};
+
 Count AccessTrace::count() const {
   Count total{0, 0, reason.certainty};
   for (const TracedRequest &request : requests) {
@@ -53,10 +59,48 @@ static std::string describe(const Sample &sample, const Launch &launch,
   std::string text =
       llvm::formatv("block {0:$[,]} of {1:$[x]}", llvm::iterator_range(id),
                     llvm::iterator_range(grid));
-  if (usesArgument)
+  if (usesArgument && sample.step)
+    text += llvm::formatv(", with {0} {1} {2} * INDEX for integer arguments "
+                          "that are not given",
+                          sample.argument, sample.step < 0 ? '-' : '+',
+                          std::abs(sample.step));
+  else if (usesArgument)
     text += llvm::formatv(", with {0} for integer arguments that are not given",
                           sample.argument);
   return text;
+}
+
+/// Whether the accesses in loops that `run` skips far outnumber those in loops
+/// that it runs. The copies that unrolling makes of an access count as one.
+static bool missesMainLoop(const Interpreter &run) {
+  if (!run.usesArgument() ||
+      llvm::all_of(run.trace.accesses,
+                   [](const auto &entry) { return entry.second.isReached; }))
+    return false;
+  DenseMap<Block *, bool> isInCycle;
+  DenseSet<Location> reached, reachedInLoops, skippedInLoops;
+  for (const auto &[site, access] : run.trace.accesses) {
+    Operation *op = getOp(site);
+    auto [entry, isNew] = isInCycle.try_emplace(op->getBlock());
+    if (isNew)
+      entry->second = op->getBlock()->isReachable(op->getBlock());
+    Location location = op->getLoc();
+    if (access.isReached)
+      reached.insert(location);
+    if (!entry->second && !op->getParentOfType<LoopLikeOpInterface>())
+      continue;
+    if (access.isReached)
+      reachedInLoops.insert(location);
+    else if (access.dependsOnSample)
+      skippedInLoops.insert(location);
+  }
+  size_t skipped = llvm::count_if(skippedInLoops, [&](Location location) {
+    return !reached.contains(location);
+  });
+  // A few skipped accesses beside many that ran are a loop for the remainder.
+  constexpr size_t kFew = 4;
+  return skipped > 2 * reachedInLoops.size() &&
+         kFew * skipped >= reached.size();
 }
 
 /// Ranks a sample's trace of `access`: highest with a conflict, and lowest with
@@ -68,15 +112,15 @@ static int getInterest(const AccessTrace &access) {
 }
 
 /// Combines the traces of all samples. The total comes from one real block: the
-/// first sample that `getInterest` ranks highest. An access that another sample
-/// shows better is reported from that one.
+/// first sample that `getInterest` ranks highest, among those that run the main
+/// loop. An access that another sample shows better is reported from that one.
 static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
   if (traces.size() > 1) {
     auto interests = llvm::map_to_vector(traces, [&](const KernelTrace &trace) {
       int most = 0;
       for (const auto &[site, access] : trace.accesses)
         most = std::max(most, getInterest(access));
-      return most;
+      return std::pair(!trace.missesMainLoop, most);
     });
     std::swap(traces.front(),
               traces[llvm::max_element(interests) - interests.begin()]);
@@ -166,12 +210,26 @@ llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
       unreached.insert(site);
   }
   std::vector<KernelTrace> traces;
+  run->trace.missesMainLoop = missesMainLoop(*run);
   traces.push_back(std::move(run->trace));
   if (!usesSample || (!usesArgument && launch.grid == Dim3{1, 1, 1}))
     return std::move(traces.front());
   traces.front().sample = describe(first, launch, usesArgument);
 
   int64_t spare = 2 * kBudget - run->getWork();
+  auto addSample = [&](const Sample &sample) {
+    run = std::make_unique<Interpreter>(facts, sample, maxIterations, kBudget);
+    bool isComplete = run->run() && !run->wasHurried;
+    spare -= run->getWork();
+    if (!isComplete)
+      return;
+    for (const auto &[site, access] : run->trace.accesses)
+      if (access.isReached)
+        unreached.erase(site);
+    run->trace.missesMainLoop = missesMainLoop(*run);
+    traces.push_back(std::move(run->trace));
+    traces.back().sample = describe(sample, launch, usesArgument);
+  };
   for (size_t number = 1; number < kSamples.size() && spare > 0 &&
                           (number < kUsualSamples || !unreached.empty());
        ++number) {
@@ -179,17 +237,11 @@ llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
     // If the first sample had to shrink, shrink the larger ones with it.
     if (sample.argument > first.argument)
       sample.argument = first.argument - 1;
-    run = std::make_unique<Interpreter>(facts, sample, maxIterations, kBudget);
-    bool isComplete = run->run() && !run->wasHurried;
-    spare -= run->getWork();
-    if (!isComplete)
-      continue;
-    for (const auto &[site, access] : run->trace.accesses)
-      if (access.isReached)
-        unreached.erase(site);
-    traces.push_back(std::move(run->trace));
-    traces.back().sample = describe(sample, launch, usesArgument);
+    addSample(sample);
   }
+  for (const Sample &sample : kUnequalSamples)
+    if (llvm::all_of(traces, std::mem_fn(&KernelTrace::missesMainLoop)))
+      addSample(sample);
   return combine(traces);
 }
 

@@ -62,14 +62,16 @@ WarpValue WarpValues::getUndefined(Value value) {
     return makeRoot(value, {}, /*isSampled=*/true);
   if (!isNumber(type))
     return {};
-  int64_t number = type.isInteger(1) ? sample.blockId[0] : sample.argument;
   // Like a memref, a pointer is assumed to start on a cache line.
   if (isa<LLVM::LLVMPointerType>(type))
     return {{splat((getRootNumber(value) + 1) * kArgumentSpacing)},
             Trust::Sampled,
             Trust::Exact,
             llvm::Log2_64(kBankRowBytes)};
-  isArgumentUsed = true;
+  int64_t number =
+      pickArgument(ParameterByte::findFor(value).value_or(ParameterByte{}));
+  if (type.isInteger(1))
+    number = sample.blockId[0];
   return {{splat(llvm::SignExtend64(number, getIntegerWidth(type)))},
           Trust::Sampled};
 }
@@ -223,6 +225,8 @@ void WarpValues::evaluate(Operation *op, uint32_t mask) {
       value = evaluateAggregate(op);
     if (!value)
       value = evaluateMemRef(result);
+    if (!value)
+      value = evaluateParameterLoad(result, mask);
     if (!value)
       value = evaluateData(result);
     set(result, std::move(value));

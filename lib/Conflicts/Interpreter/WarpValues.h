@@ -7,6 +7,7 @@
 #include "Analysis/Launch.h"
 #include "Analysis/SharedArrays.h"
 #include "Analysis/Views.h"
+#include "Conflicts/Interpreter/Arguments.h"
 #include "Conflicts/Interpreter/WarpValue.h"
 
 namespace mlir::swz {
@@ -20,6 +21,8 @@ struct Sample {
   int64_t grid;
   /// The value of each integer argument and dynamic extent.
   int64_t argument;
+  /// What each of the kernel's parameters adds to the one before it.
+  int64_t step = 0;
 };
 
 /// Evaluates ops without regions for all lanes of a warp at once.
@@ -31,6 +34,9 @@ public:
 
   /// Whether values of `type` can be known.
   static bool isTracked(Type type);
+
+  /// Gives the kernel's parameters their values. `given` must outlive this.
+  void setArguments(ArrayRef<ArgumentValue> given);
 
   void startWarp(int64_t index);
   int64_t getWarp() const { return warp; }
@@ -104,6 +110,8 @@ private:
   WarpValue evaluateVector(Operation *op);
   WarpValue evaluateAggregate(Operation *op);
   WarpValue evaluateMemRef(OpResult result);
+  int64_t pickArgument(ParameterByte start);
+  WarpValue evaluateParameterLoad(OpResult result, uint32_t mask);
   WarpValue evaluateData(OpResult result);
   WarpValue applyView(const ViewModel &model, const WarpValue &source);
 
@@ -111,6 +119,7 @@ private:
   Dim3 block;
   Sample sample;
   const SharedArrays &arrays;
+  ArrayRef<ArgumentValue> arguments;
   int64_t warp = 0;
   int lazyDepth = 0;
   uint64_t draws = 0, clock = 0;

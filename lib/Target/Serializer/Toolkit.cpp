@@ -41,6 +41,21 @@ std::optional<std::string> findCuobjdump(StringRef toolkit) {
                        sys::findProgramByName("cuobjdump"));
 }
 
+std::optional<std::string> findCupti(StringRef toolkit) {
+  ErrorOr<std::string> nvcc = sys::findProgramByName("nvcc");
+  for (StringRef relative :
+       {"lib64/libcupti.so", "extras/CUPTI/lib64/libcupti.so",
+        "lib/libcupti.so.13", "lib/libcupti.so.12"}) {
+    ErrorOr<std::string> onPath = nvcc;
+    if (onPath)
+      *onPath = (sys::path::parent_path(*nvcc) + "/../" + relative).str();
+    if (std::optional<std::string> path =
+            findInToolkit(relative, toolkit, onPath))
+      return path;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> findLibdevice(StringRef toolkit) {
   constexpr StringLiteral kRelative = "nvvm/libdevice/libdevice.10.bc";
   ErrorOr<std::string> onPath = sys::findProgramByName("ptxas");
