@@ -101,6 +101,7 @@ template <class T> static SWZ_INLINE void swzParameter(T &value) {
 /// may share code. GCC inlines little into `main`, so `kProbes` renames it.
 static constexpr StringLiteral kHostFlags =
     "-S,-w,-O1,-g0,-fno-lto,-fno-pic,-fno-pie,-finline-functions,"
+    "-finline-small-functions,"
     "--param=early-inlining-insns=400,--param=max-inline-insns-auto=2000,"
     "--param=max-inline-insns-single=2000,--param=large-function-growth=1000,"
     "--param=inline-unit-growth=200";
