@@ -59,6 +59,8 @@ add_library(SwzCommands STATIC
   swz/Compile.cpp
   swz/Conflicts.cpp
   swz/DataSets.cpp
+  swz/Diff.cpp
+  swz/Fix.cpp
   swz/LaunchFlags.cpp
   swz/Layout.cpp
   swz/Main.cpp

@@ -2,6 +2,7 @@
 
 #include "AutoLayout/Advice.h"
 
+#include "AutoLayout/Arrays/ArrayAdvice.h"
 #include "AutoLayout/Interleaving.h"
 #include "AutoLayout/Remarks.h"
 #include "Conflicts/Format.h"
@@ -15,17 +16,18 @@ namespace mlir::swz {
 
 namespace {
 
+/// Reports the automatic choice for the buffers that are memrefs.
 class Adviser {
 public:
   Adviser(const ModuleChoice &chosen, ArrayRef<Interleaving> interleavings,
           const BankModel &banks);
 
   /// `kernel` is the index of the kernel that is reported.
-  void addSuggestions(AccessReport &access, size_t kernel,
-                      ArrayRef<Operation *> ops,
-                      ArrayRef<const TracedRequest *> requests) const;
   void addBuffers(KernelReport &report, size_t kernel,
-                  const KernelTrace &trace) const;
+                  const KernelTrace &trace);
+  /// `access` is in the kernel whose buffers were added last.
+  void annotate(AccessReport &access, size_t kernel,
+                const Reporter::Row &row) const;
 
 private:
   /// A buffer that is better interleaved with others gets no layout of its own.
@@ -43,6 +45,7 @@ private:
   const BankModel &banks;
   DenseMap<Root, const LayoutChoice *> byRoot;
   DenseMap<Value, const Interleaving *> interleaved;
+  DenseMap<const LayoutChoice *, size_t> bufferIndices;
 };
 
 } // namespace
@@ -126,21 +129,37 @@ double Adviser::countInKernel(const LayoutChoice &choice,
   return wavefronts;
 }
 
-void Adviser::addSuggestions(AccessReport &access, size_t kernel,
-                             ArrayRef<Operation *> ops,
-                             ArrayRef<const TracedRequest *> requests) const {
-  const LayoutChoice *choice = byRoot.lookup(requests.front()->root);
-  if (!choice || choice->options.size() < 2 || !access.kind ||
-      findInterleaving(*choice))
+/// The first instruction that `request` becomes under `option`.
+static WarpRequest getRequestUnder(const LayoutChoice &choice,
+                                   const LayoutOption &option,
+                                   WarpRequest request) {
+  request.bytes = std::min(request.bytes, option.chunk * choice.elementBytes);
+  return getPhysicalRequest(request, choice.elementBytes, [&](int64_t offset) {
+    return option.layout.apply(offset);
+  });
+}
+
+void Adviser::annotate(AccessReport &access, size_t kernel,
+                       const Reporter::Row &row) const {
+  ArrayRef<const TracedRequest *> requests = row.requests;
+  const TracedRequest *worst = row.findWorstRequest();
+  const LayoutChoice *choice = worst ? byRoot.lookup(worst->root) : nullptr;
+  if (!choice)
+    return;
+  access.buffer = bufferIndices.lookup(choice);
+  if (choice->options.empty())
+    return;
+  LayoutOption present{choice->options.front().layout};
+  access.request = getRequestUnder(*choice, present, worst->logical);
+  if (choice->options.size() < 2 || !access.kind || findInterleaving(*choice))
     return;
   auto countOps = [&](const LayoutOption &option) {
     double wavefronts = 0;
-    for (Operation *op : ops)
+    for (Operation *op : row.ops)
       wavefronts += option.wavefrontsByOp.lookup({kernel, op, *access.kind});
     return wavefronts;
   };
-  // The access's wavefronts under `option`, if they are fewer.
-  auto count = [&](const LayoutOption &option) -> std::optional<double> {
+  auto countUnder = [&](const LayoutOption &option) {
     double total = 0;
     for (const TracedRequest *request : requests) {
       double own = request->weight * request->cost.wavefronts;
@@ -150,6 +169,19 @@ void Adviser::addSuggestions(AccessReport &access, size_t kernel,
                   : recount(*choice, option, *request);
       total += own;
     }
+    return total;
+  };
+  if (size_t advised = choice->best || !choice->deniedFits ? choice->best
+                                                           : *choice->denied) {
+    access.advised = countUnder(choice->options[advised]);
+    access.advisedRequest =
+        getRequestUnder(*choice, choice->options[advised], worst->logical);
+  }
+  if (!access.count.hasConflict())
+    return;
+  // The access's wavefronts under `option`, if they are fewer.
+  auto count = [&](const LayoutOption &option) -> std::optional<double> {
+    double total = countUnder(option);
     return std::round(total) < std::round(access.count.wavefronts)
                ? std::optional(total)
                : std::nullopt;
@@ -157,11 +189,8 @@ void Adviser::addSuggestions(AccessReport &access, size_t kernel,
 
   const LayoutOption &best = choice->options[choice->best];
   if (std::optional<double> wavefronts =
-          choice->best ? count(best) : std::nullopt) {
+          choice->best ? count(best) : std::nullopt)
     access.suggestion = suggest(best, *wavefronts);
-    access.suggestion->vectorBytes =
-        std::min(access.bytes, best.chunk * choice->elementBytes);
-  }
   if (choice->deniedFits)
     if (std::optional<double> wavefronts =
             count(choice->options[*choice->denied]))
@@ -171,14 +200,11 @@ void Adviser::addSuggestions(AccessReport &access, size_t kernel,
       Gap gap = simple->layout.getGaps().front();
       access.padding = {gap.interval, gap.padding, *wavefronts};
     }
-  if (choice->roots.empty() && (access.suggestion || access.padding)) {
-    access.array = choice->name;
-    access.elementBytes = choice->elementBytes;
-  }
 }
 
 void Adviser::addBuffers(KernelReport &report, size_t kernel,
-                         const KernelTrace &trace) const {
+                         const KernelTrace &trace) {
+  bufferIndices.clear();
   llvm::MapVector<const LayoutChoice *, Count> counts;
   for (const auto &[site, access] : trace.accesses)
     for (const TracedRequest &request : access.requests) {
@@ -197,10 +223,9 @@ void Adviser::addBuffers(KernelReport &report, size_t kernel,
     }
 
   for (auto [choice, count] : counts) {
+    bufferIndices[choice] = report.buffers.size();
     BufferReport &buffer = report.buffers.emplace_back(
         BufferReport{choice->name.str(), choice->loc, count});
-    // A buffer is known no better than its accesses, and they than the kernel.
-    buffer.count.certainty = std::min(count.certainty, report.count.certainty);
     if (const Interleaving *each = findInterleaving(*choice)) {
       buffer.interleaving =
           llvm::formatv("interleave {0} as the fields of one array{1}, and "
@@ -227,31 +252,59 @@ void Adviser::addBuffers(KernelReport &report, size_t kernel,
   }
 }
 
+/// Sets the kernel's total under the advice for all of its buffers.
+static void addAdvisedTotal(KernelReport &report) {
+  if (report.count.certainty == Certainty::Unknown)
+    return;
+  for (const BufferReport &buffer : report.buffers)
+    if (const auto &layout =
+            buffer.suggestion ? buffer.suggestion : buffer.padded)
+      report.advised = report.advised.value_or(report.count.wavefronts) -
+                       buffer.count.wavefronts + layout->wavefronts;
+}
+
 std::vector<KernelReport> reportKernels(Operation *top, TracedModule &traced,
                                         const ConflictOptions &options,
                                         const InexactReason &always,
                                         bool advises) {
-  ChoiceOptions choosing;
-  choosing.tracing = options;
-  choosing.findsDenied = choosing.advises = true;
-  choosing.searches = advises;
-  ModuleChoice chosen(top, traced, choosing);
-  std::vector<Interleaving> interleavings =
-      chooseInterleavings(top, traced, chosen, choosing);
-  Adviser adviser(chosen, interleavings, options.model);
+  // Lifted PTX has no memrefs.
+  std::optional<ModuleChoice> chosen;
+  std::vector<Interleaving> interleavings;
+  std::optional<Adviser> memrefs;
+  if (top) {
+    ChoiceOptions choosing;
+    choosing.tracing = options;
+    choosing.findsDenied = choosing.advises = true;
+    interleavings = chooseInterleavings(
+        top, traced, chosen.emplace(top, traced, choosing), choosing);
+    memrefs.emplace(*chosen, interleavings, options.model);
+  }
   Reporter reporter(traced);
   std::vector<KernelReport> reports;
   for (auto [index, kernel] : llvm::enumerate(traced.getKernels())) {
-    reports.push_back(reporter.report(
-        kernel, always,
-        [&, index = index](AccessReport &access, ArrayRef<Operation *> ops,
-                           ArrayRef<const TracedRequest *> requests) {
-          adviser.addSuggestions(access, index, ops, requests);
-        }));
-    adviser.addBuffers(reports.back(), index, kernel.trace);
-    for (BufferReport &buffer : reports.back().buffers)
+    ArrayAdviser arrays(traced, kernel, options, advises);
+    KernelReport &report = reports.emplace_back(
+        reporter.report(kernel, always, arrays.getRegionIndices()));
+    if (memrefs)
+      memrefs->addBuffers(report, index, kernel.trace);
+    size_t firstArray = report.buffers.size();
+    llvm::append_range(report.buffers, arrays.reportRegions());
+    for (auto [access, row] : llvm::zip(report.accesses, reporter.getRows())) {
+      if (row.region)
+        access.buffer = firstArray + *row.region;
+      if (access.count.certainty == Certainty::Unknown)
+        continue;
+      if (row.region)
+        arrays.annotate(access, *row.region, row.uses, row.findWorstRequest());
+      else if (memrefs)
+        memrefs->annotate(access, index, row);
+    }
+    // A buffer is known no better than its accesses, and they than the kernel.
+    for (BufferReport &buffer : report.buffers)
       buffer.count.certainty =
-          std::max(buffer.count.certainty, always.certainty);
+          std::max(std::min(buffer.count.certainty, report.count.certainty),
+                   always.certainty);
+    addAdvisedTotal(report);
   }
   return reports;
 }

@@ -7,6 +7,16 @@ swz_add_library(AutoLayout
   Advice.cpp
   Apply.cpp
   ApplyFunction.cpp
+  Arrays/ArrayAdvice.cpp
+  Arrays/Declaration.cpp
+  Arrays/Edits.cpp
+  Arrays/PoolGroups.cpp
+  Arrays/Proposals.cpp
+  Arrays/Recount.cpp
+  Arrays/Regions.cpp
+  Arrays/SourceText.cpp
+  Arrays/Triton.cpp
+  Arrays/Wording.cpp
   AutoSwizzle.cpp
   Budget.cpp
   BufferTrace.cpp

@@ -2,7 +2,6 @@
 
 #include "AutoLayout/Inventory.h"
 
-#include "Analysis/Arithmetic/TypeSizes.h"
 #include "Analysis/BufferNames.h"
 #include "AutoLayout/Candidates.h"
 #include "AutoLayout/KernelWork.h"
@@ -86,42 +85,6 @@ static void addBuffers(std::vector<LayoutChoice> &choices,
   }
 }
 
-/// An array that is accessed through pointers is taken as flat, with the
-/// narrowest element type that any access uses.
-static Layout describeArray(LayoutChoice &choice, TracedModule &traced,
-                            const BufferTrace &buffer) {
-  choice.elementBytes = kMaxAccessBytes;
-  int64_t end = 0;
-  for (const BufferTrace::Use &use : buffer.uses)
-    for (const TracedRequest *request : use.requests) {
-      int64_t own = traced.getModels().get(*use.operand).elementBytes;
-      choice.elementBytes =
-          std::min(choice.elementBytes, own ? own : request->logical.bytes);
-      end = std::max(end, *llvm::max_element(request->logical.offsets) +
-                              request->logical.bytes);
-    }
-  auto array = cast<LLVM::GlobalOp>(cast<Operation *>(choice.tracedRoots[0]));
-  int64_t bytes = TypeSize::get(array.getType()).bytes;
-  if (!bytes)
-    bytes =
-        std::min<int64_t>(llvm::alignTo(end, kBankRowBytes), kMaxSharedBytes);
-  choice.isAdvised = bytes <= kMaxSearchBytes && bytes >= choice.elementBytes;
-  return Layout::getIdentity({bytes / choice.elementBytes});
-}
-
-static void addArrays(std::vector<LayoutChoice> &choices,
-                      const BufferTraces &traces) {
-  for (LLVM::GlobalOp array : traces.getArrays()) {
-    auto spelling = array->getAttrOfType<StringAttr>(kSpellingAttrName);
-    LayoutChoice &choice = choices.emplace_back(LayoutChoice{
-        array.getLoc(), spelling ? spelling.getValue() : array.getSymName()});
-    choice.tracedRoots = {array.getOperation()};
-    choice.obstacle = "only a memref can have an encoding; run the pass before "
-                      "the conversion to LLVM";
-    choice.allocations = 1;
-  }
-}
-
 /// Gives `choice` the layout that it has as its first option, if it has
 /// requests and a static layout. Adds the arithmetic of that layout to
 /// `kernels`.
@@ -131,16 +94,11 @@ static void countAsItIs(LayoutChoice &choice, TracedModule &traced,
   findLimits(choice, traced, buffer);
   if (buffer.uses.empty() && choice.obstacle.empty())
     choice.obstacle = explainNoRequests(choice, traced);
-  auto type = choice.roots.empty()
-                  ? nullptr
-                  : dyn_cast<MemRefType>(choice.roots.front().getType());
-  if (buffer.uses.empty() ||
-      (!choice.roots.empty() && !describeUnsearchable(type).empty()))
+  auto type = dyn_cast<MemRefType>(choice.roots.front().getType());
+  if (buffer.uses.empty() || !describeUnsearchable(type).empty())
     return;
-  if (type)
-    choice.elementBytes = getElementBytes(type.getElementType());
-  Layout layout = type ? llvm::cantFail(getLayout(type))
-                       : describeArray(choice, traced, buffer);
+  choice.elementBytes = getElementBytes(type.getElementType());
+  Layout layout = llvm::cantFail(getLayout(type));
   choice.options = {measureOption(choice, layout, traced, buffer)};
 
   llvm::MapVector<size_t, double> requests;
@@ -167,8 +125,6 @@ Inventory takeInventory(Operation *top, TracedModule &traced,
   std::optional<BufferAnalysis> buffers;
   if (top)
     addBuffers(inventory.choices, options, buffers.emplace(top), traced);
-  if (options.advises)
-    addArrays(inventory.choices, traces);
   inventory.kernels = countKernels(traced, buffers ? &*buffers : nullptr);
   for (LayoutChoice &choice : inventory.choices) {
     countAsItIs(choice, traced, traces.get(choice.tracedRoots),

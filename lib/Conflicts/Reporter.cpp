@@ -15,15 +15,24 @@ Reporter::Reporter(TracedModule &traced) : traced(traced) {
         TracedModule::getOriginal(gone));
 }
 
+const TracedRequest *Reporter::Row::findWorstRequest() const {
+  const auto *worst = llvm::max_element(
+      requests, [](const TracedRequest *a, const TracedRequest *b) {
+        return a->cost.ways < b->cost.ways;
+      });
+  return requests.empty() ? nullptr : *worst;
+}
+
 Reporter::Row &Reporter::getRow(Operation *op, std::optional<AccessKind> kind,
-                                Root array) {
+                                std::optional<size_t> region) {
   Row *&row = rowsByOp[{
       op->hasAttr(kSpellingAttrName) ? op->getLoc().getAsOpaquePointer() : op,
-      getDisplayName(op), kind, array.getOpaqueValue()}];
+      getDisplayName(op), kind, region}];
   if (!row) {
     row =
         &rows.emplace_back(Row{{op->getLoc(), getDisplayName(op).str(), kind}});
     row->ops.insert(op);
+    row->region = region;
   }
   return *row;
 }
@@ -51,7 +60,7 @@ void Reporter::addAbsorbed(Row &row) {
 }
 
 void Reporter::add(Site site, const AccessTrace &trace,
-                   const InexactReason &always) {
+                   const InexactReason &always, std::optional<size_t> region) {
   auto *use = dyn_cast<OpOperand *>(site);
   const SiteModel *model = use ? &traced.getModels().get(*use) : nullptr;
   std::optional<AccessKind> kind = model ? model->kind : std::nullopt;
@@ -59,14 +68,9 @@ void Reporter::add(Site site, const AccessTrace &trace,
     kind = AccessKind::Load;
   Operation *op = TracedModule::getSource(getOp(site));
   size_t known = rows.size();
-  // One statement often reads two arrays, and each has its own suggested
-  // layout.
-  Root array;
-  if (op->hasAttr(kSpellingAttrName)) {
-    Root &last = arrays[{op->getLoc(), getDisplayName(op)}];
-    array = last = trace.requests.empty() ? last : trace.requests.front().root;
-  }
-  Row &row = getRow(op, kind, array);
+  Row &row = getRow(op, kind, region);
+  if (use)
+    row.uses.push_back(use);
   AccessReport &access = row.access;
   if (model && model->absorbedBy)
     access.mergedInto = TracedModule::getSource(model->absorbedBy)->getLoc();
@@ -74,8 +78,6 @@ void Reporter::add(Site site, const AccessTrace &trace,
   bool isMissed =
       !trace.isReached && trace.reason.certainty == Certainty::Sampled;
   row.isReached |= !isMissed;
-  row.isMergedByPtxas |=
-      model && model->ownBytes && !isa<MemRefType>(use->get().getType());
   addReason(trace.reason, access);
   if (model && trace.isReached)
     addReason(model->reason, access);
@@ -104,11 +106,15 @@ void Reporter::add(Site site, const AccessTrace &trace,
 }
 
 KernelReport Reporter::report(const TracedKernel &kernel,
-                              const InexactReason &always, Adviser advise) {
+                              const InexactReason &always,
+                              const DenseMap<OpOperand *, size_t> &regions) {
   rows.clear();
   rowsByOp.clear();
-  for (const auto &[site, trace] : kernel.trace.accesses)
-    add(site, trace, always);
+  for (const auto &[site, trace] : kernel.trace.accesses) {
+    auto found = regions.find(dyn_cast<OpOperand *>(site));
+    add(site, trace, always,
+        found == regions.end() ? std::nullopt : std::optional(found->second));
+  }
 
   KernelReport result{kernel.launch.name, kernel.launch.block.value_or(Dim3{})};
   result.sample = kernel.trace.sample;
@@ -145,10 +151,6 @@ KernelReport Reporter::report(const TracedKernel &kernel,
       access.count.wavefronts = access.count.ideal = 0;
     else
       addTo(result.count, row.share);
-    if (access.count.hasConflict())
-      advise(access, row.ops.getArrayRef(), row.requests);
-    if (access.suggestion && !row.isMergedByPtxas)
-      access.suggestion->vectorBytes = 0;
     result.accesses.push_back(std::move(access));
   }
   return result;

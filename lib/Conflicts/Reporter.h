@@ -16,16 +16,6 @@ class Reporter {
 public:
   explicit Reporter(TracedModule &traced);
 
-  /// Adds suggested layouts to `access`. It stands for the `ops` of the
-  /// original module, which make these `requests`.
-  using Adviser =
-      function_ref<void(AccessReport &access, ArrayRef<Operation *> ops,
-                        ArrayRef<const TracedRequest *> requests)>;
-
-  KernelReport report(const TracedKernel &kernel, const InexactReason &always,
-                      Adviser advise);
-
-private:
   struct Row {
     AccessReport access;
     /// Its op, and then those that were merged into it.
@@ -33,21 +23,36 @@ private:
     SmallVector<const TracedRequest *> requests;
     /// What it adds to the kernel's total.
     Count share;
-    bool isReached = false, isMergedByPtxas = false;
+    bool isReached = false;
+    /// The operands that it stands for, and the index of their region.
+    SmallVector<OpOperand *> uses;
+    std::optional<size_t> region;
+
+    /// The first request with the worst conflict, or null.
+    const TracedRequest *findWorstRequest() const;
   };
 
-  Row &getRow(Operation *op, std::optional<AccessKind> kind, Root array = {});
-  void add(Site site, const AccessTrace &trace, const InexactReason &always);
+  /// Accesses to different `regions` get different rows.
+  KernelReport report(const TracedKernel &kernel, const InexactReason &always,
+                      const DenseMap<OpOperand *, size_t> &regions);
+
+  /// The row behind each access of the last report.
+  const std::deque<Row> &getRows() const { return rows; }
+
+private:
+  Row &getRow(Operation *op, std::optional<AccessKind> kind,
+              std::optional<size_t> region = {});
+  void add(Site site, const AccessTrace &trace, const InexactReason &always,
+           std::optional<size_t> region);
   void addAbsorbed(Row &row);
 
   TracedModule &traced;
   /// For each op of the original module, those that were merged into it.
   DenseMap<Operation *, llvm::SmallSetVector<Operation *, 4>> absorbed;
-  DenseMap<std::pair<Location, StringRef>, Root> arrays;
   std::deque<Row> rows;
-  std::map<
-      std::tuple<const void *, StringRef, std::optional<AccessKind>, void *>,
-      Row *>
+  std::map<std::tuple<const void *, StringRef, std::optional<AccessKind>,
+                      std::optional<size_t>>,
+           Row *>
       rowsByOp;
 };
 

@@ -1,6 +1,7 @@
 //===- Conflicts.cpp - swz conflicts --------------------------------------===//
 
 #include "Command.h"
+#include "Fix.h"
 #include "Project.h"
 #include "SampleFlags.h"
 #include "TraceReport.h"
@@ -60,6 +61,10 @@ Error reportConflicts(Command &command) {
   auto &listsAll = command.add<bool>(
       "all", "", "List every source line, not only the worst");
   auto &asJson = command.add<bool>("json", "", "Print JSON");
+  auto &fixes =
+      command.add<bool>("fix", "",
+                        "Print a diff that applies the advice to CUDA C++, "
+                        "where editing a declaration or a constant is enough");
   auto &failsOnConflict =
       command.add<bool>("fail-on-conflict", "",
                         "Exit with status 1 if any access has a conflict");
@@ -82,6 +87,9 @@ Error reportConflicts(Command &command) {
     return model.takeError();
   if (!trace.empty() && !inputs.empty())
     return fail("give either a kernel's file or --trace, not both");
+  if (fixes && (inputs.size() != 1 || asJson || failsOnConflict || strict))
+    return fail(
+        "--fix takes one CUDA file, and prints a diff in place of the report");
   CompileOptions layouts{arch};
   if (Error error = layoutFlags.apply(layouts))
     return error;
@@ -106,6 +114,11 @@ Error reportConflicts(Command &command) {
     llvm::append_range(layouts.blockSize, options.blockSize);
     NvccOptions nvcc{{nvccFlags.begin(), nvccFlags.end()}};
     nvcc.arch = arch;
+    if (fixes) {
+      Expected<std::string> diff =
+          findFix(command, inputs.front(), nvcc, options, llvm::errs());
+      return diff ? writeFiles({{output, {*diff}}}) : diff.takeError();
+    }
     if (Error error =
             project.emplace(command, options, layouts, nvcc).addFiles(inputs))
       return error;

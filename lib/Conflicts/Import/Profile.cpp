@@ -11,18 +11,6 @@ namespace mlir::swz {
 
 using namespace ptx;
 
-static constexpr StringLiteral kWorkAttrName = "swz.work";
-
-Work getProfiledWork(Block *block) {
-  Work work;
-  if (auto counts =
-          block->back().getAttrOfType<DenseF64ArrayAttr>(kWorkAttrName))
-    for (auto [field, count] :
-         llvm::zip(Work::getFields(), counts.asArrayRef()))
-      work.*field.second = count;
-  return work;
-}
-
 /// The machine instructions that `step` becomes, roughly.
 static double countMachineInstructions(const Step &step) {
   const Opcode &opcode = step.getOpcode();

@@ -21,9 +21,20 @@ inline constexpr StringLiteral kFixedByAttrName = "swz.fixed_by";
 /// On a lifted kernel: its C++ name, with any template arguments.
 inline constexpr StringLiteral kKernelNameAttrName = "swz.name";
 
+/// On the terminator of a lifted block: its work, in the order of the fields.
+inline constexpr StringLiteral kWorkAttrName = "swz.work";
+
 /// The work of one warp in one run of `block` of a lifted kernel, without its
 /// shared accesses. Only the first block has `liveWords`.
-Work getProfiledWork(Block *block);
+inline Work getProfiledWork(Block *block) {
+  Work work;
+  if (auto counts =
+          block->back().getAttrOfType<DenseF64ArrayAttr>(kWorkAttrName))
+    for (auto [field, count] :
+         llvm::zip(Work::getFields(), counts.asArrayRef()))
+      work.*field.second = count;
+  return work;
+}
 
 namespace ptx {
 struct File;

@@ -1,0 +1,362 @@
+//===- ArrayAdvice.cpp - One recommendation for each array ----------------===//
+
+#include "AutoLayout/Arrays/ArrayAdvice.h"
+
+#include "AutoLayout/Arrays/Wording.h"
+#include "AutoLayout/KernelWork.h"
+#include "Conflicts/Format.h"
+#include "Conflicts/Import/Profile.h"
+#include "Layout/Hardware.h"
+#include "Layout/Lanes.h"
+#include "llvm/Support/DebugLog.h"
+
+#include <cmath>
+
+#define DEBUG_TYPE "swz-advice"
+
+namespace mlir::swz {
+
+/// Advice saves at least this share of its array's wavefronts, and all advice
+/// together this share of the kernel's.
+static constexpr double kLeastSaving = 0.05;
+
+/// The share of the kernel's time that a layout has to gain: if it adds
+/// instructions, if every index goes through a formula, and if fewer blocks fit
+/// on a multiprocessor. The margins add up.
+static constexpr double kInstructionMargin = 0.01, kFormulaMargin = 0.02,
+                        kOccupancyMargin = 0.05;
+
+ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
+                           const ConflictOptions &options, bool searches)
+    : traced(traced), kernel(kernel), options(options) {
+  SmallVector<OpOperand *> ambiguous;
+  for (SharedRegion &region : findRegions(traced, kernel)) {
+    for (OpOperand *use : region.uses)
+      regionIndices.try_emplace(use, all.size());
+    for (OpOperand *use : region.unseen)
+      if (!regionIndices.try_emplace(use, all.size()).second)
+        ambiguous.push_back(use);
+    countRegion(all.emplace_back(ArrayAdvice{std::move(region)}));
+  }
+  for (OpOperand *use : ambiguous)
+    regionIndices.erase(use);
+  if (all.empty())
+    return;
+  countKernel();
+  // An array that grows moves those after it.
+  int64_t shift = 0;
+  for (ArrayAdvice &advice : all) {
+    SharedArrays::Array &array = advice.region.array;
+    if (!advice.region.isInPool()) {
+      shift = llvm::divideCeilSigned(shift, array.alignment) * array.alignment;
+      array.address += shift;
+    }
+    if (!advice.count.hasConflict())
+      continue;
+    if (searches)
+      advise(advice);
+    else
+      advice.reason = "the file has too many kernels to search them all; name "
+                      "this one with --kernel";
+    if (advice.chosen)
+      shift += advice.chosen->layout.getExtraBytes(array.bytes);
+  }
+  dropIfSlight();
+}
+
+void ArrayAdviser::countRegion(ArrayAdvice &advice) const {
+  Count &count = advice.count;
+  for (OpOperand *use : advice.region.uses) {
+    const AccessTrace &access = kernel.trace.accesses.find(use)->second;
+    count.certainty = std::max({count.certainty, access.reason.certainty,
+                                traced.getModels().get(*use).reason.certainty});
+    if (!access.otherSample.empty()) {
+      count.wavefronts += access.share.wavefronts;
+      count.ideal += access.share.ideal;
+      continue;
+    }
+    for (const TracedRequest &request : access.requests)
+      if (advice.region.holds(request)) {
+        count.wavefronts += request.weight * request.cost.wavefronts;
+        count.ideal += request.weight * request.cost.ideal;
+      }
+  }
+}
+
+void ArrayAdviser::countKernel() {
+  if (traced.getModels().getBackEnd() == BackEnd::Ptxas) {
+    for (auto [block, runs] : kernel.trace.blockRuns)
+      work += getProfiledWork(block) * runs;
+    work.liveWords =
+        getProfiledWork(&kernel.launch.kernel->getRegion(0).front()).liveWords;
+  } else {
+    work = countKernelWork(kernel, traced);
+  }
+  for (const AccessTrace &access :
+       llvm::make_second_range(kernel.trace.accesses)) {
+    bool isInTotal = access.otherSample.empty();
+    totalWavefronts += (isInTotal ? access.count() : access.share).wavefronts;
+    for (const TracedRequest &request : access.requests) {
+      work.requests += isInTotal ? request.weight : 0;
+      work.instructions += isInTotal ? request.weight : 0;
+    }
+  }
+  work.wavefronts = totalWavefronts;
+  poolBytes = options.dynamicSharedBytes.value_or(0);
+  for (const ArrayAdvice &advice : all) {
+    const SharedRegion &region = advice.region;
+    staticBytes =
+        std::max(staticBytes, region.array.address + region.array.bytes -
+                                  kFirstSharedAddress);
+    poolBytes = std::max(poolBytes, region.isInPool() ? region.end : 0);
+  }
+}
+
+Recounter &ArrayAdviser::getRecounter() {
+  return recounter ? *recounter : recounter.emplace(traced, kernel, options);
+}
+
+void ArrayAdviser::readSource(ArrayAdvice &advice) {
+  const SharedRegion &region = advice.region;
+  auto name =
+      kernel.launch.kernel->getAttrOfType<StringAttr>(kKernelNameAttrName);
+  if (isTritonPool(region))
+    advice.tile = findGluonTile(sources, region);
+  else
+    advice.declaration =
+        findDeclaration(sources, region.arrayName, region.array.bytes,
+                        llvm::map_to_vector(region.uses,
+                                            [](OpOperand *use) {
+                                              return use->getOwner()->getLoc();
+                                            }),
+                        name ? name.getValue() : "");
+  advice.limits = findArrayLimits(
+      region, advice.declaration ? &*advice.declaration : nullptr,
+      getRecounter());
+}
+
+int64_t ArrayAdviser::countResidentBlocks(const Work &own,
+                                          int64_t moreBytes) const {
+  constexpr double kMaxRegisters = 255;
+  return llvm::cantFail(Arch::get(options.arch))
+      .gpu->countResidentBlocks(
+          llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
+          staticBytes + poolBytes + moreBytes,
+          std::lround(std::clamp(own.liveWords, estimateRegisters(own),
+                                 kMaxRegisters)));
+}
+
+/// Registers are only estimated, so a change does not move their limit.
+double ArrayAdviser::estimateKernelTime(const Work &own,
+                                        int64_t moreBytes) const {
+  int64_t warps = llvm::divideCeilSigned(
+      llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
+      int64_t{kWarpLanes});
+  return estimateTime(
+      own, static_cast<double>(countResidentBlocks(work, moreBytes) * warps));
+}
+
+/// Why the region cannot grow by `moreBytes`, or empty.
+std::string ArrayAdviser::findSizeProblem(const ArrayAdvice &advice,
+                                          int64_t moreBytes) {
+  const SharedRegion &region = advice.region;
+  if (staticBytes + poolBytes + moreBytes >
+          llvm::cantFail(Arch::get(options.arch)).gpu->getMaxSharedBytes() ||
+      (!region.isInPool() && staticBytes + moreBytes > kMaxStaticSharedBytes))
+    return llvm::formatv("there is no shared memory for {0} more bytes",
+                         moreBytes);
+  // An array of floats is often read as float4, and is aligned only by luck.
+  for (const ArrayAdvice &other : all)
+    if (other.region.array.address > region.array.address)
+      for (OpOperand *use : llvm::concat<OpOperand *const>(other.region.uses,
+                                                           other.region.unseen))
+        for (const Instruction &each :
+             traced.getModels().get(*use).instructions)
+          if (each.bytes > other.region.array.alignment &&
+              moreBytes % each.bytes)
+            return llvm::formatv("it would misalign '{0}'; give that "
+                                 "__align__({1})",
+                                 other.region.arrayName, kMaxAccessBytes);
+  return "";
+}
+
+ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
+                                const ArrayLayout &layout) {
+  const RegionCount &present = advice.present;
+  ArrayOption option{layout, getRecounter().count(advice.region, layout)};
+  Work change = option.count.work - present.work;
+  option.saving =
+      -change.wavefronts -
+      std::clamp(present.randomWavefronts - option.count.randomWavefronts,
+                 -present.noise, present.noise);
+  change.wavefronts = -option.saving;
+  int64_t moreBytes =
+      layout.getExtraBytes(advice.region.end - advice.region.begin);
+  option.drawback = findSizeProblem(advice, moreBytes);
+  if (!option.drawback.empty())
+    return option;
+
+  option.time = estimateKernelTime(addCautiously(work, change), moreBytes) /
+                estimateKernelTime(work, 0);
+  option.drawback = "the kernel's time hardly depends on them";
+  if (change.instructions >= 1) {
+    option.time += kInstructionMargin;
+    option.drawback =
+        llvm::formatv("that does not pay for {0} more instructions",
+                      formatCount(change.instructions));
+  }
+  if (!layout.isPitch && !layout.held)
+    option.time += kFormulaMargin;
+  if (countResidentBlocks(work, moreBytes) < countResidentBlocks(work, 0)) {
+    option.time += kOccupancyMargin;
+    option.drawback = "that does not pay for fewer blocks on a multiprocessor";
+  }
+  return option;
+}
+
+void ArrayAdviser::choose(ArrayAdvice &advice) {
+  const SharedRegion &region = advice.region;
+  const BankModel &banks = traced.getBankModel();
+  advice.present = getRecounter().count(region, {});
+  std::optional<ArrayOption> best;
+  // Of two layouts that the model cannot tell apart, the smaller change wins.
+  // Shorter rows rely on the trace, so a static array gets them only if longer
+  // ones cost more. In a pool they leave the launch as it is.
+  auto getRank = [&](const ArrayOption &option) {
+    constexpr double kGrowthCost = 1e-3;
+    const ArrayLayout &layout = option.layout;
+    double growth = layout.row ? static_cast<double>(layout.extra) /
+                                     static_cast<double>(layout.row)
+                               : 0;
+    return option.time +
+           kGrowthCost * (growth < 0 && !region.isInPool() ? 1 : growth);
+  };
+  for (const ArrayLayout &layout :
+       advice.tile ? proposeGluonLayouts(*advice.tile, advice.limits,
+                                         advice.present, banks)
+                   : proposeArrayLayouts(region, advice.limits, advice.present,
+                                         getRecounter(), banks)) {
+    ArrayOption option = weigh(advice, layout);
+    LDBG() << llvm::formatv("{0}: {1} saves {2:F0} of {3:F0} wavefronts, adds "
+                            "{4:F0} instructions, and takes {5:F3} of the time",
+                            region.arrayName, describeBriefly(layout),
+                            option.saving, advice.present.work.wavefronts,
+                            option.count.work.instructions -
+                                advice.present.work.instructions,
+                            option.time);
+    bool savesEnough =
+        option.saving > kLeastSaving * advice.present.work.wavefronts;
+    auto getOrder = [&](const ArrayOption &each) {
+      return std::pair(each.time >= 1, getRank(each));
+    };
+    if (savesEnough && (!best || getOrder(option) < getOrder(*best)))
+      best = std::move(option);
+  }
+  if (!best || best->time >= 1 ||
+      best->saving < kModelError * totalWavefronts) {
+    if (best && best->time < 1)
+      best->drawback = "that is under 1% of the kernel's wavefronts";
+    advice.reason = explainNoAdvice(advice, best ? &*best : nullptr);
+    return;
+  }
+  Work change = best->count.work - advice.present.work;
+  change.liveWords = 0;
+  work += change;
+  int64_t moreBytes = best->layout.getExtraBytes(region.end - region.begin);
+  if (region.isInPool())
+    poolBytes = std::max(poolBytes, region.end + moreBytes);
+  else
+    staticBytes += moreBytes;
+  advice.chosen = std::move(best);
+}
+
+void ArrayAdviser::advise(ArrayAdvice &advice) {
+  const SharedRegion &region = advice.region;
+  readSource(advice);
+  const std::optional<GluonTile> &tile = advice.tile;
+  if (isTritonPool(region) && !tile)
+    advice.reason = explainTritonRegion(sources, region, getRecounter());
+  else if (!region.obstacle.empty() && (!tile || tile->isForHardware))
+    advice.reason = region.obstacle;
+  else if (tile && !tile->layout)
+    advice.reason =
+        "its shape and layout are not constants of its file, so swz "
+        "cannot tell where its elements are; paste them into swz "
+        "layout";
+  else if (region.end - region.begin > kMaxSharedBytes)
+    advice.reason = "it is larger than the shared memory of any GPU";
+  else
+    choose(advice);
+}
+
+void ArrayAdviser::dropIfSlight() {
+  double saving = 0;
+  for (const ArrayAdvice &advice : all)
+    saving += advice.chosen ? advice.chosen->saving : 0;
+  for (ArrayAdvice &advice : all)
+    if (advice.chosen && saving < kLeastSaving * totalWavefronts) {
+      advice.chosen->drawback = "that is under 5% of the kernel's wavefronts";
+      advice.reason = explainNoAdvice(advice, &*advice.chosen);
+      advice.chosen.reset();
+    }
+}
+
+std::vector<BufferReport> ArrayAdviser::reportRegions() {
+  std::vector<BufferReport> reports;
+  for (const ArrayAdvice &advice : all) {
+    BufferReport &report = reports.emplace_back(describeRegion(advice));
+    if (!options.hashesAccesses)
+      continue;
+    const SharedRegion &region = advice.region;
+    report.hashes = {
+        getRecounter().hashAccesses(region, {}),
+        getRecounter().hashAccesses(
+            region, advice.chosen ? advice.chosen->layout : ArrayLayout()),
+        region.unseen.empty()};
+  }
+  return reports;
+}
+
+void ArrayAdviser::annotate(AccessReport &access, size_t index,
+                            ArrayRef<OpOperand *> uses,
+                            const TracedRequest *worst) const {
+  const ArrayAdvice &advice = all[index];
+  const SharedRegion &region = advice.region;
+  auto move = [&](const ArrayLayout &layout, int64_t bytes) {
+    WarpRequest request = worst->logical;
+    request.bytes = bytes;
+    for (unsigned lane : getLanes(request.mask))
+      request.offsets[lane] =
+          (region.array.address + region.begin +
+           layout.moveByte(request.offsets[lane] - region.begin)) &
+          -bytes;
+    return request;
+  };
+  if (worst)
+    access.request = move({}, worst->logical.bytes);
+  if (!advice.chosen)
+    return;
+  double before = 0, after = 0;
+  int64_t bytes = 0;
+  for (OpOperand *use : uses) {
+    RegionCount::Access own = advice.chosen->count.accesses.lookup(use);
+    before += advice.present.accesses.lookup(use).wavefronts;
+    after += own.wavefronts;
+    bytes = std::max(bytes, own.bytes);
+  }
+  access.advised =
+      before > 0 ? access.count.wavefronts * after / before : after;
+  if (worst && bytes)
+    access.advisedRequest = move(advice.chosen->layout, bytes);
+  access.array = region.arrayName;
+  access.elementBytes = advice.chosen->layout.elementBytes;
+  std::tie(access.suggestion, access.padding) =
+      suggestLayout(advice, *access.advised);
+  if (access.suggestion &&
+      needsVector(advice.chosen->layout, access.kind, bytes))
+    access.suggestion->vectorBytes = bytes;
+}
+
+} // namespace mlir::swz
+
+#undef DEBUG_TYPE

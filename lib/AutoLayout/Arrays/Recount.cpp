@@ -1,0 +1,280 @@
+//===- Recount.cpp - A kernel with one array in another layout ------------===//
+
+#include "AutoLayout/Arrays/Recount.h"
+
+#include "Layout/Lanes.h"
+#include "Transforms/Merging/Grouping.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+
+#include <cmath>
+#include <set>
+
+namespace mlir::swz {
+
+int64_t ArrayLayout::moveByte(int64_t offset) const {
+  int64_t index = llvm::divideFloorSigned(offset, elementBytes), moved = index;
+  if (row)
+    moved += llvm::divideFloorSigned(index, row) * extra;
+  else if (held && static_cast<size_t>(index) < held->size() && swizzle)
+    moved = swizzle->apply((*held)[index]);
+  else if (!held && swizzle)
+    moved = swizzle->apply(index);
+  return offset + (moved - index) * elementBytes;
+}
+
+int64_t ArrayLayout::getExtraBytes(int64_t bytes) const {
+  return row ? llvm::divideCeilSigned(bytes, row * elementBytes) * extra *
+                   elementBytes
+             : 0;
+}
+
+Recounter::Recounter(TracedModule &traced, const TracedKernel &kernel,
+                     const ConflictOptions &options)
+    : traced(traced), kernel(kernel),
+      unmerged(traced.getPlanner(), traced.getModels().getBackEnd()),
+      trace(&kernel.trace),
+      sums(traced.getPlanner().getBits(), IndexSums::Strength::Linear) {
+  bool hasMerges = llvm::any_of(kernel.trace.accesses, [&](const auto &entry) {
+    auto *use = dyn_cast<OpOperand *>(entry.first);
+    return use && traced.getModels().get(*use).absorbedBy;
+  });
+  if (!hasMerges)
+    return;
+  // A kernel that is too large to trace again gets no requests, and so no gain.
+  trace = &ownTrace.emplace(
+      llvm::expectedToOptional(traceKernel(kernel.launch, options.arguments,
+                                           unmerged, traced.getBankModel()))
+          .value_or(KernelTrace()));
+  for (Site site : llvm::make_first_range(kernel.trace.accesses))
+    ownTrace->accesses[site];
+}
+
+/// The block that computes `pointer`, but for the constants added to it last.
+static Block *getComputingBlock(Value pointer) {
+  while (Operation *op = pointer.getDefiningOp()) {
+    if (!isa<LLVM::IntToPtrOp>(op) &&
+        !(isa<arith::AddIOp>(op) &&
+          matchPattern(op->getOperand(1), m_Constant())))
+      break;
+    pointer = op->getOperand(0);
+  }
+  return pointer.getParentBlock();
+}
+
+ArrayRef<Recounter::Family> Recounter::getFamilies(const SharedRegion &region) {
+  auto [entry, isNew] = families.try_emplace(&region);
+  std::vector<Family> &own = entry->second;
+  if (!isNew)
+    return own;
+  Families numbers;
+  std::vector<std::set<int64_t>> bases;
+  for (OpOperand *use : region.uses) {
+    BitSum address = truncate(sums.get(use->get()), kSharedAddressBits);
+    unsigned number = numbers.get(nullptr, address);
+    own.resize(numbers.size());
+    bases.resize(numbers.size());
+    Family &family = own[number];
+    family.members.emplace_back(use, address.constant);
+    family.runs =
+        std::max(family.runs,
+                 kernel.trace.blockRuns.lookup(getComputingBlock(use->get())));
+    if (family.members.size() == 1)
+      for (auto [index, term] : llvm::enumerate(address.terms))
+        if (!index || address.terms[index - 1].atom != term.atom)
+          family.strides.push_back(std::abs(term.weight));
+    for (const TracedRequest &request : getTrace(use).requests)
+      for (unsigned lane : getLanes(request.logical.mask))
+        bases[number].insert(request.logical.offsets[lane] - region.begin -
+                             address.constant);
+  }
+  constexpr size_t kMaxBases = 256;
+  for (auto [family, all] : llvm::zip(own, bases)) {
+    // An odd step meets every residue of a power of two.
+    size_t step = all.size() / kMaxBases | 1;
+    for (auto [index, base] : llvm::enumerate(all))
+      if (index % step == 0)
+        family.bases.push_back(base);
+  }
+  llvm::erase_if(own,
+                 [](const Family &family) { return family.bases.empty(); });
+  return own;
+}
+
+bool Recounter::Family::followsRows(int64_t rowBytes) const {
+  int64_t constant = members.front().second;
+  return llvm::any_of(strides,
+                      [&](int64_t stride) { return stride % rowBytes == 0; }) ||
+         (bases.front() + constant) / rowBytes ==
+             (bases.back() + constant) / rowBytes;
+}
+
+SetVector<int64_t> Recounter::listStrides(const SharedRegion &region) {
+  SetVector<int64_t> strides;
+  for (const Family &family : getFamilies(region))
+    strides.insert_range(family.strides);
+  return strides;
+}
+
+bool Recounter::isRowLength(const SharedRegion &region, int64_t rowBytes) {
+  return llvm::all_of(getFamilies(region), [&](const Family &family) {
+    return family.followsRows(rowBytes);
+  });
+}
+
+/// Gives the members of `family` in `models` the addresses that `ptxas` will
+/// know under `layout`. Two members stay a constant apart if they are for every
+/// base. The alignment that the bases really have is taken to be known, unless
+/// `ptxas` misses some of it now.
+void Recounter::moveFamily(const Family &family, const SharedRegion &region,
+                           const ArrayLayout &layout, SiteModels &models,
+                           unsigned &nextFamily) {
+  auto getAlignment = [](ArrayRef<int64_t> offsets) {
+    uint64_t steps = kMaxAccessBytes;
+    for (int64_t offset : offsets)
+      steps |= offset - offsets.front();
+    return int64_t{1} << llvm::countr_zero(steps);
+  };
+  int64_t actual = getAlignment(family.bases), longest = kMaxAccessBytes;
+  // Through a formula, accesses merge only as the vectors that the author
+  // writes, and those lie in the layout's chunks.
+  if (layout.swizzle && !layout.held)
+    longest = layout.swizzle->getChunk() * layout.elementBytes;
+  else if (layout.row && !layout.isPitch)
+    longest = static_cast<int64_t>(llvm::MinAlign(layout.row, layout.extra)) *
+              layout.elementBytes;
+  std::map<std::vector<int64_t>, unsigned> numbers;
+  for (auto [use, constant] : family.members) {
+    const std::optional<KnownAddress> &known =
+        traced.getModels().get(*use).address;
+    if (!known)
+      continue;
+    std::vector<int64_t> steps;
+    int64_t first = layout.moveByte(family.bases.front() + constant);
+    for (int64_t base : family.bases)
+      steps.push_back(layout.moveByte(base + constant) - first);
+    int64_t alignment = std::min(getAlignment(steps), longest);
+    if (known->alignment < actual || !layout.isPitch)
+      alignment = std::min(alignment, known->alignment);
+    auto [entry, isNew] = numbers.try_emplace(std::move(steps), nextFamily);
+    nextFamily += isNew;
+    models.get(*use).address = {entry->second,
+                                region.array.address + region.begin + first,
+                                alignment, /*origin=*/0};
+  }
+}
+
+/// A pitch costs nothing where the address has a row number. A formula is
+/// computed for each address, where the rest of that address is. If that is
+/// before a loop, each result takes a register, so only a few stay there.
+Work Recounter::countAddressWork(const SharedRegion &region,
+                                 const ArrayLayout &layout,
+                                 SiteModels &models) {
+  constexpr double kMaxHoisted = 8, kGapLength = 3;
+  Work work;
+  if (layout.held || (!layout.row && !layout.swizzle))
+    return work;
+  double length = kGapLength;
+  if (const std::optional<XorMap> &map =
+          layout.swizzle ? layout.swizzle->getXorMap() : std::nullopt)
+    length = 1 + 2 * static_cast<double>(map->getTerms().size());
+  for (const Family &family : getFamilies(region)) {
+    if (layout.isPitch) {
+      if (!family.followsRows(layout.row * layout.elementBytes))
+        work.instructions += length * family.runs;
+      continue;
+    }
+    std::set<int64_t> constants;
+    for (auto [use, constant] : family.members) {
+      if (family.strides.empty() || models.get(*use).absorbedBy ||
+          !constants.insert(constant).second)
+        continue;
+      double runs = kernel.trace.blockRuns.lookup(use->getOwner()->getBlock());
+      bool isHoisted = runs > family.runs && work.liveWords < kMaxHoisted;
+      work.liveWords += isHoisted;
+      work.instructions += length * (isHoisted ? family.runs : runs);
+    }
+  }
+  work.integerInstructions = work.instructions;
+  return work;
+}
+
+RegionCount Recounter::count(const SharedRegion &region,
+                             const ArrayLayout &layout) {
+  SiteModels models(traced.getPlanner(), unmerged.getBackEnd());
+  // Past the numbers of the families that `ptxas` finds for other regions.
+  unsigned nextFamily = UINT_MAX / 2;
+  for (const Family &family : getFamilies(region))
+    moveFamily(family, region, layout, models, nextFamily);
+  mergeLikePtxas(kernel.launch.kernel, models);
+
+  RegionCount result{countAddressWork(region, layout, models)};
+  int64_t start = region.array.address + region.begin;
+  double variance = 0;
+  for (OpOperand *use : region.uses) {
+    const SiteModel &model = models.get(*use);
+    const AccessTrace &access = getTrace(use);
+    RegionCount::Access &own = result.accesses[use];
+    if (model.instructions.empty() || access.requests.empty())
+      continue;
+    // Requests from another sample stand for what the access adds to the total.
+    double share = access.otherSample.empty()
+                       ? 1
+                       : access.share.wavefronts / access.count().wavefronts;
+    const Instruction &merged = model.instructions.front();
+    own.bytes = merged.bytes;
+    own.kind = model.kind;
+    for (const TracedRequest &request : access.requests) {
+      if (!region.holds(request))
+        continue;
+      WarpRequest moved = request.logical;
+      bool isMerged = merged.bytes > moved.bytes && !model.pitch;
+      moved.bytes = isMerged ? merged.bytes : moved.bytes;
+      WarpRequest physical = moved;
+      for (unsigned lane : getLanes(moved.mask)) {
+        int64_t &offset = moved.offsets[lane];
+        physical.offsets[lane] =
+            (start + layout.moveByte(offset - region.begin)) & -moved.bytes;
+        offset = std::max<int64_t>(physical.offsets[lane] - start, 0);
+      }
+      RequestCost cost = request.getCost(traced.getBankModel(), physical);
+      double weight = share * request.weight;
+      own.wavefronts += request.weight * cost.wavefronts;
+      result.work.wavefronts += weight * cost.wavefronts;
+      result.work.requests += weight;
+      result.work.instructions += weight;
+      if (request.isRandom) {
+        result.randomWavefronts += weight * cost.wavefronts;
+        variance += weight * weight * cost.ideal;
+      }
+      if (request.atomicForm == AtomicForm::Counts)
+        moved.kind = AccessKind::Store;
+      result.patterns.push_back({moved, request.weight, request.isRandom});
+    }
+  }
+  // Under another layout, each group of random lanes takes about one wavefront
+  // more or less. The luckiest of a thousand layouts gains about three times
+  // the standard deviation of the sum.
+  constexpr double kDeviations = 4;
+  result.noise = kDeviations * std::sqrt(variance);
+  return result;
+}
+
+uint64_t Recounter::hashAccesses(const SharedRegion &region,
+                                 const ArrayLayout &layout) {
+  uint64_t sum = 0;
+  for (OpOperand *use : region.uses)
+    for (const TracedRequest &each : getTrace(use).requests) {
+      const WarpRequest &request = each.logical;
+      for (unsigned lane : getLanes(request.mask))
+        for (int64_t byte = 0; byte < request.bytes; ++byte)
+          sum +=
+              std::llround(each.weight) *
+              llvm::hash_combine(
+                  request.kind, lane,
+                  layout.moveByte(request.offsets[lane] - region.begin) + byte);
+    }
+  return sum;
+}
+
+} // namespace mlir::swz

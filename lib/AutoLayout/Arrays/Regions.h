@@ -1,0 +1,53 @@
+//===- Regions.h - Shared arrays, and the parts of a pool -------*- C++ -*-===//
+//
+// A kernel that uses pointers has static arrays, and one pool of dynamic shared
+// memory. A pool holds several tiles, side by side or one after the other:
+//
+//     store A to bytes 0-1023, and B to 1024-2047; load both; barrier
+//     store C to bytes 0-2047; load it
+//
+// These are three *regions*, and each can have a layout of its own. A load is
+// in the region of the stores whose values it may read.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SWZ_LIB_AUTOLAYOUT_ARRAYS_REGIONS_H
+#define SWZ_LIB_AUTOLAYOUT_ARRAYS_REGIONS_H
+
+#include "Analysis/SharedArrays.h"
+#include "Conflicts/TracedModule.h"
+
+namespace mlir::swz {
+
+/// A static array, or a region of the pool.
+struct SharedRegion {
+  SharedArrays::Array array;
+  StringRef arrayName;
+  /// Its bytes in the array. In a pool, those that the trace touches.
+  int64_t begin = 0, end = 0;
+  /// Whether the pool has other regions.
+  bool isPart = false;
+  /// The accesses that the trace shows in it, and those that `ptxas` merges
+  /// into them.
+  SmallVector<OpOperand *> uses;
+  /// The accesses that may reach it, but have no requests.
+  SmallVector<OpOperand *> unseen;
+  /// Why it must keep its layout, or empty.
+  std::string obstacle;
+
+  bool isInPool() const { return !array.bytes; }
+  bool holds(const TracedRequest &request) const {
+    return request.root == Root(array.global.operator->());
+  }
+};
+
+/// The regions that `kernel` accesses, in the order of their addresses.
+std::vector<SharedRegion> findRegions(TracedModule &traced,
+                                      const TracedKernel &kernel);
+
+/// "line 7" or "lines 7, 12 and 30": where the author has written `uses`.
+std::string describeLines(ArrayRef<OpOperand *> uses);
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_AUTOLAYOUT_ARRAYS_REGIONS_H

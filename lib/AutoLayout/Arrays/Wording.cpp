@@ -1,0 +1,208 @@
+//===- Wording.cpp - The advice for an array, in words --------------------===//
+
+#include "AutoLayout/Arrays/Wording.h"
+
+#include "Conflicts/Format.h"
+#include "Layout/Hardware.h"
+#include "Notation/CExpression.h"
+
+namespace mlir::swz {
+
+/// The new index of element `i`, as C source.
+static std::string getIndexFormula(const ArrayLayout &layout) {
+  if (layout.swizzle)
+    return getCExpression(*layout.swizzle);
+  int64_t extra = std::abs(layout.extra);
+  return llvm::formatv("i {0} i / {1}{2}", layout.extra < 0 ? '-' : '+',
+                       layout.row,
+                       extra > 1 ? " * " + std::to_string(extra) : "");
+}
+
+std::string describeBriefly(const ArrayLayout &layout) {
+  if (layout.held && layout.swizzle)
+    return spellForGluon(*layout.swizzle, layout.elementBytes);
+  return layout.isPitch
+             ? "a pitch of " + std::to_string(layout.row + layout.extra)
+             : "element i at " + getIndexFormula(layout);
+}
+
+bool needsVector(const ArrayLayout &layout, std::optional<AccessKind> kind,
+                 int64_t bytes) {
+  return !layout.isPitch && !layout.held && bytes > layout.elementBytes &&
+         (kind == AccessKind::Load || kind == AccessKind::Store);
+}
+
+std::pair<std::optional<SuggestedLayout>, std::optional<Padding>>
+suggestLayout(const ArrayAdvice &advice, double wavefronts) {
+  if (!advice.chosen)
+    return {};
+  const ArrayLayout &layout = advice.chosen->layout;
+  SuggestedLayout suggestion{"", wavefronts, "", getIndexFormula(layout)};
+  suggestion.extraBytes =
+      layout.getExtraBytes(advice.region.end - advice.region.begin);
+  if (!layout.swizzle) {
+    suggestion.encoding =
+        layout.extra > 0
+            ? llvm::formatv("#swz.padded<{0}>",
+                            toString(Gap{layout.row, layout.extra}))
+                  .str()
+            : llvm::formatv("strided<[{0}, 1]>", layout.row + layout.extra);
+    return {suggestion, Padding{layout.row, layout.extra, wavefronts}};
+  }
+  suggestion.encoding = layout.swizzle->str();
+  const std::optional<XorMap> &map = layout.swizzle->getXorMap();
+  if (std::optional<CuteSwizzle> cute = map ? map->getAsCute() : std::nullopt)
+    suggestion.cute = llvm::formatv("Swizzle<{0},{1},{2}>", cute->bits,
+                                    cute->base, cute->shift);
+  return {suggestion, std::nullopt};
+}
+
+/// The region's wavefronts under `option`.
+static double countUnder(const ArrayAdvice &advice, const ArrayOption &option) {
+  return advice.count.wavefronts * option.count.work.wavefronts /
+         advice.present.work.wavefronts;
+}
+
+std::string explainNoAdvice(const ArrayAdvice &advice,
+                            const ArrayOption *nearest) {
+  if (nearest)
+    return llvm::formatv("{0} would leave {1} wavefronts, but {2}",
+                         describeBriefly(nearest->layout),
+                         formatCount(countUnder(advice, *nearest)),
+                         nearest->drawback);
+  const ArrayLimits &limits = advice.limits;
+  if (limits.matrixPitches.size() > 1 || limits.matrixPitches.contains(0))
+    return "wmma accesses it with several pitches, or with one that swz does "
+           "not know";
+  if (advice.present.randomWavefronts > advice.count.ideal / 2)
+    return "its addresses depend on data, and on random data no layout saves "
+           "more than chance does; a copy of the array for each lane would";
+  if (!limits.matrixPitches.empty())
+    return "wmma can follow only a pitch, and none saves 5% of its wavefronts";
+  std::string text = "no layout saves 5% of its wavefronts";
+  if (limits.widest > std::max(limits.narrowest, limits.elementBytes))
+    text += llvm::formatv(" and keeps its accesses of {0} bytes whole",
+                          limits.widest);
+  return text + "; change which lane takes which element";
+}
+
+/// "float" or "4-byte".
+static std::string describeElementType(const ArrayAdvice &advice) {
+  return advice.limits.type.empty()
+             ? std::to_string(advice.limits.elementBytes) + "-byte"
+             : advice.limits.type;
+}
+
+static std::string describeChange(const ArrayAdvice &advice,
+                                  const ArrayLayout &layout, StringRef cute) {
+  const SharedRegion &region = advice.region;
+  if (advice.tile)
+    return llvm::formatv("Allocate it at line {0} with the layout gl.{1}.",
+                         advice.tile->name->line, describeBriefly(layout));
+  std::string type = describeElementType(advice);
+  std::string formula = getIndexFormula(layout);
+  if (!layout.isPitch)
+    return llvm::formatv(
+        "In every access, use {0} in place of the flat index i "
+        "of its {1} elements{2}.",
+        formula, type, cute.empty() ? "" : (", which is CuTe's " + cute).str());
+  int64_t pitch = layout.row + layout.extra;
+  const std::optional<ArrayDeclaration> &declaration = advice.declaration;
+  std::string where = "in its size and in every index";
+  if (declaration && declaration->extents.size() > 1 &&
+      advice.limits.declaredRow == layout.row)
+    where = llvm::formatv("in its declaration at line {0}",
+                          declaration->name->line);
+  else if (region.isInPool())
+    where = "in every index";
+  return llvm::formatv(
+      "Change the pitch of its rows from {0} to {1} {2} "
+      "elements, {3}{4}. Element i moves to {5}.",
+      layout.row, pitch, type, where,
+      advice.limits.matrixPitches.empty() ? "" : " and in wmma's ldm argument",
+      formula);
+}
+
+/// What else has to hold for the change to be right and to give its count.
+static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
+                          std::vector<std::string> &sentences) {
+  const SharedRegion &region = advice.region;
+  const ArrayLayout &layout = chosen.layout;
+  if (region.isPart)
+    sentences.push_back(llvm::formatv(
+        "This is for the accesses at {0}, and i counts from byte {1} of {2}.",
+        describeLines(region.uses), region.begin, region.arrayName));
+  SmallVector<OpOperand *> vectors;
+  int64_t widest = 0;
+  for (OpOperand *use : region.uses)
+    if (RegionCount::Access own = chosen.count.accesses.lookup(use);
+        needsVector(layout, own.kind, own.bytes)) {
+      vectors.push_back(use);
+      widest = std::max(widest, own.bytes);
+    }
+  if (!vectors.empty())
+    sentences.push_back(llvm::formatv(
+        "At {0}, move {1} bytes as one vector, at the new index of its first "
+        "element: scalar accesses do not merge through the formula.",
+        describeLines(vectors), widest));
+  if (!region.unseen.empty())
+    sentences.push_back(llvm::formatv(
+        "The change also applies at {0}, which the count leaves out.",
+        describeLines(region.unseen)));
+
+  int64_t bytes = region.end - region.begin;
+  int64_t more = layout.getExtraBytes(bytes);
+  if (more > 0 && region.isInPool())
+    sentences.push_back(llvm::formatv(
+        "It grows from {0} to {1} bytes: allocate that much in the launch{2}.",
+        bytes, bytes + more,
+        region.isPart ? ", and move what follows it by a multiple of 128 bytes"
+                      : ""));
+  else if (more > 0 && !layout.isPitch)
+    sentences.push_back(llvm::formatv("Declare it with {0} elements.",
+                                      (bytes + more) / layout.elementBytes));
+  const std::optional<XorMap> &map =
+      layout.swizzle ? layout.swizzle->getXorMap() : std::nullopt;
+  if (!map || !region.isInPool())
+    return;
+  uint64_t changed = 0;
+  for (XorTerm term : map->getTerms())
+    changed |= term.mask;
+  sentences.push_back(
+      llvm::formatv("Every launch must allocate it a multiple of {0} elements.",
+                    llvm::NextPowerOf2(changed)));
+}
+
+BufferReport describeRegion(const ArrayAdvice &advice) {
+  const SharedRegion &region = advice.region;
+  LLVM::GlobalOp array = region.array.global;
+  BufferReport report{region.arrayName.str(), array.getLoc(), advice.count};
+  report.reason = advice.reason;
+  if (region.isPart) {
+    report.name +=
+        llvm::formatv("[bytes {0}-{1}]", region.begin, region.end - 1);
+    report.region = {region.begin, region.end};
+  }
+  const SourceToken *name =
+      advice.declaration ? advice.declaration->name : nullptr;
+  if (advice.tile) {
+    name = advice.tile->name;
+    report.name = name->text;
+  }
+  if (name)
+    report.location = FileLineColLoc::get(array.getContext(), name->file->path,
+                                          name->line, name->column);
+  if (!advice.chosen)
+    return report;
+  const ArrayOption &chosen = *advice.chosen;
+  std::tie(report.suggestion, report.padding) =
+      suggestLayout(advice, countUnder(advice, chosen));
+  report.elementBytes = chosen.layout.elementBytes;
+  report.advice = {describeChange(
+      advice, chosen.layout, report.suggestion ? report.suggestion->cute : "")};
+  if (!advice.tile)
+    addConditions(advice, chosen, report.advice);
+  return report;
+}
+
+} // namespace mlir::swz
