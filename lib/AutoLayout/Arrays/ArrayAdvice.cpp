@@ -312,7 +312,7 @@ std::vector<BufferReport> ArrayAdviser::reportRegions() {
         getRecounter().hashAccesses(region, {}),
         getRecounter().hashAccesses(
             region, advice.chosen ? advice.chosen->layout : ArrayLayout()),
-        region.unseen.empty()};
+        region.getUnseenLines().empty()};
   }
   return reports;
 }

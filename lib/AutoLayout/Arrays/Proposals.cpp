@@ -25,7 +25,7 @@ ArrayLimits findArrayLimits(const SharedRegion &region,
                             const ArrayDeclaration *declaration,
                             Recounter &recounter) {
   ArrayLimits limits;
-  limits.isComplete = region.unseen.empty();
+  limits.isComplete = region.getUnseenLines().empty();
   // The size of the elements that the accesses suggest.
   int64_t accessed = kMaxAccessBytes, inMatrices = 0;
   for (OpOperand *use :

@@ -14,6 +14,15 @@
 
 namespace mlir::swz {
 
+SmallVector<OpOperand *> SharedRegion::getUnseenLines() const {
+  DenseSet<Location> seen;
+  for (OpOperand *use : uses)
+    seen.insert(use->getOwner()->getLoc());
+  return llvm::filter_to_vector(unseen, [&](OpOperand *use) {
+    return !seen.contains(use->getOwner()->getLoc());
+  });
+}
+
 std::string describeLines(ArrayRef<OpOperand *> uses) {
   std::set<std::pair<StringRef, unsigned>> lines;
   for (OpOperand *use : uses) {

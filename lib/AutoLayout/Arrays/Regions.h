@@ -35,6 +35,8 @@ struct SharedRegion {
   /// Why it must keep its layout, or empty.
   std::string obstacle;
 
+  /// Those of `unseen` that are not just unrolled copies of one of `uses`.
+  SmallVector<OpOperand *> getUnseenLines() const;
   bool isInPool() const { return !array.bytes; }
   bool holds(const TracedRequest &request) const {
     return request.root == Root(array.global.operator->());

@@ -145,10 +145,11 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
         "At {0}, move {1} bytes as one vector, at the new index of its first "
         "element: scalar accesses do not merge through the formula.",
         describeLines(vectors), widest));
-  if (!region.unseen.empty())
+  if (SmallVector<OpOperand *> unseen = region.getUnseenLines();
+      !unseen.empty())
     sentences.push_back(llvm::formatv(
         "The change also applies at {0}, which the count leaves out.",
-        describeLines(region.unseen)));
+        describeLines(unseen)));
 
   int64_t bytes = region.end - region.begin;
   int64_t more = layout.getExtraBytes(bytes);
@@ -200,7 +201,10 @@ BufferReport describeRegion(const ArrayAdvice &advice) {
   report.elementBytes = chosen.layout.elementBytes;
   report.advice = {describeChange(
       advice, chosen.layout, report.suggestion ? report.suggestion->cute : "")};
-  if (!advice.tile)
+  if (advice.tile)
+    report.advice.emplace_back("The count holds if Triton picks the same "
+                               "instructions for that layout.");
+  else
     addConditions(advice, chosen, report.advice);
   return report;
 }
