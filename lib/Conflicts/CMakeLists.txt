@@ -1,18 +1,26 @@
 swz_add_library(Tracing
+  FixedCosts.cpp
   FragmentLayout.cpp
   Fragments.cpp
+  Import/BlockFacts.cpp
   Import/CallSites.cpp
+  Import/Constants.cpp
+  Import/DeadCode.cpp
   Import/FlatKernel.cpp
+  Import/Floats.cpp
   Import/Import.cpp
   Import/Launches.cpp
   Import/Lexer.cpp
   Import/LiftArithmetic.cpp
+  Import/LiftCollectives.cpp
   Import/LiftMemory.cpp
   Import/LiftOperands.cpp
   Import/Lifter.cpp
   Import/Opcode.cpp
   Import/Parser.cpp
   Import/ParserBodies.cpp
+  Import/ParserOperands.cpp
+  Import/Profile.cpp
   Import/Sinking.cpp
   Import/Slice.cpp
   Interpreter/Arguments.cpp
@@ -35,6 +43,8 @@ swz_add_library(Tracing
   Llvm.cpp
   Ptxas/KnownZeros.cpp
   Ptxas/Ptxas.cpp
+  Ptxas/Rules.cpp
+  Ptxas/SeenSums.cpp
   ReportJson.cpp
   ReportText.cpp
   Reporter.cpp

@@ -2,6 +2,7 @@
 
 #include "Conflicts/SiteModels.h"
 
+#include "Conflicts/Ptxas/Rules.h"
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
 #include "MlirVersions.h"
@@ -62,7 +63,8 @@ static AtomicForm getAtomicForm(Operation *op, int64_t bytes) {
   if (auto atomic = dyn_cast<LLVM::AtomicRMWOp>(op);
       atomic && atomic.getBinOp() == LLVM::AtomicBinOp::add)
     added = atomic.getVal();
-  return added && op->use_empty() && matchPattern(added, m_One())
+  return added && op->use_empty() && matchPattern(added, m_One()) &&
+                 ArchRules::get(op).countsLanes()
              ? AtomicForm::Counts
              : AtomicForm::Serialized;
 }
@@ -211,8 +213,13 @@ SiteModel &SiteModels::get(OpOperand &use) {
     model->atomicForm = getAtomicForm(op, model->instructions.front().bytes);
   if (model->atomicForm == AtomicForm::Loops)
     model->reason = reasons::kSwapLoop;
+  bool isLoadOrStore = !model->pitch && (model->kind == AccessKind::Load ||
+                                         model->kind == AccessKind::Store);
+  if (model->reason.certainty == Certainty::Exact && !isLoadOrStore &&
+      !ArchRules::get(op).isChecked())
+    model->reason = reasons::kUncheckedArch;
   if (auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName);
-      guess && backEnd == BackEnd::Ptxas)
+      guess && backEnd == BackEnd::Ptxas && model->kind)
     model->reason = {Certainty::Sampled, guess.data()};
   if (backEnd != BackEnd::Ptxas && model->reason.certainty == Certainty::Exact)
     model->reason = foreseeLlvm(use, *model);

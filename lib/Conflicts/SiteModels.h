@@ -103,6 +103,16 @@ std::optional<SiteModel> describeFragment(OpOperand &use);
 /// no wgmma. Its swizzle modes leave no conflicts.
 double countWgmmaWavefronts(Operation *op);
 
+/// What one warp's run of an op costs, whatever its addresses are.
+struct FixedCost {
+  double wavefronts = 0;
+  InexactReason reason;
+};
+
+/// The cost of `op` if it is inline PTX that may touch shared memory, or an op
+/// that does so through a descriptor or an mbarrier.
+std::optional<FixedCost> getFixedCost(Operation *op);
+
 /// The reason why LLVM may change a plain access, other than by merging it with
 /// its neighbours.
 InexactReason foreseeLlvm(OpOperand &use, const SiteModel &model);

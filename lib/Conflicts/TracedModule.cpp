@@ -2,6 +2,7 @@
 
 #include "Conflicts/TracedModule.h"
 
+#include "Conflicts/Ptxas/Rules.h"
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
 #include "Search/LayoutSearch.h"
@@ -39,11 +40,12 @@ TracedModule::TracedModule(Operation *original, const ConflictOptions &options,
       copy.mapping.lookup(op)->setLoc(
           OpaqueLoc::get<Operation *>(op, op->getLoc()));
   });
+  int version = llvm::cantFail(Arch::get(options.arch)).version;
+  ArchRules{version}.attachTo(copy.top);
   IRRewriter rewriter(original->getContext());
   // A copy that cannot be expanded stays, and its count is unknown.
-  if (auto copies = llvm::expectedToOptional(expandCopies(
-          rewriter, copy.top,
-          {llvm::cantFail(Arch::get(options.arch)).version, isProbe})))
+  if (auto copies = llvm::expectedToOptional(
+          expandCopies(rewriter, copy.top, {version, isProbe})))
     for (const ExpandedCopy &each : *copies)
       if (!each.versions.empty())
         copyWork[getOriginal(each.loc)] = each.versions.front().work;
@@ -64,6 +66,10 @@ TracedModule::TracedModule(Operation *original, const ConflictOptions &options,
 TracedModule::TracedModule(OwningOpRef<ModuleOp> lifted,
                            const ConflictOptions &options)
     : copy(std::move(lifted)), model(options.model) {
+  if (!options.clusterSize.empty())
+    copy.top->walk([&](gpu::GPUFuncOp kernel) {
+      setClusterSize(kernel, options.clusterSize);
+    });
   trace(options, BackEnd::Ptxas);
 }
 

@@ -309,7 +309,10 @@ llvm::Expected<FlatKernel> flatten(const File &file, const Function &kernel) {
                       "limit of {0} instructions",
                       kMaxSteps));
   flat.blocks = sortBlocks(cutIntoBlocks(flat.steps));
-  sinkLoads(flat);
+  if (!file.isDebug) {
+    findDeadCode(flat);
+    sinkLoads(flat);
+  }
   return flat;
 }
 

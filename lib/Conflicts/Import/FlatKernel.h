@@ -50,6 +50,9 @@ struct Step {
 
   /// For a load: whether its value is used only under a condition.
   bool maySink = false;
+  /// For the low and the high 32 bits: a bit for each of the first 32 results
+  /// in which nothing uses them.
+  std::array<uint32_t, 2> unusedHalves{};
 
   const Opcode &getOpcode() const { return *instruction->opcode; }
   /// The first operand in brackets, or null.
@@ -73,6 +76,10 @@ struct FlatKernel {
 
 /// The type and the number of the values that a load or a store moves.
 std::pair<ScalarType, int64_t> getMoved(const Opcode &opcode);
+
+/// Finds which parts of each result are used. A step that is not needed for any
+/// becomes `Dead`.
+void findDeadCode(FlatKernel &kernel);
 
 /// Marks the loads that `ptxas` may sink, and moves those that it will.
 void sinkLoads(FlatKernel &kernel);

@@ -5,6 +5,7 @@
 #include "Conflicts/Import/Launches.h"
 #include "Conflicts/Import/Lexer.h"
 #include "Conflicts/Import/Lifter.h"
+#include "Conflicts/Import/Profile.h"
 #include "IR/CreatedDialects.h"
 #include "IR/Diagnostics.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -57,6 +58,12 @@ llvm::Error failToFindKernel(StringRef wanted, ArrayRef<std::string> names) {
                   : "");
 }
 
+void setClusterSize(Operation *kernel, ArrayRef<int64_t> sizes) {
+  kernel->setAttr(NVVM::NVVMDialect::getClusterDimAttrName(),
+                  DenseI32ArrayAttr::get(kernel->getContext(),
+                                         llvm::to_vector_of<int32_t>(sizes)));
+}
+
 static llvm::Expected<ImportedKernel>
 liftKernel(const File &file, const Function &kernel,
            ArrayRef<ArgumentValue> arguments, MLIRContext *context) {
@@ -76,13 +83,16 @@ liftKernel(const File &file, const Function &kernel,
   auto function =
       gpu::GPUFuncOp::create(b, "kernel", b.getFunctionType({}, {}));
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  // The model of `ptxas` was read from the SASS for Hopper, and holds for
-  // earlier GPUs too.
-  constexpr unsigned kFirstUnlike = 100;
-  if (file.architecture >= kFirstUnlike)
-    function->setAttr(kGuessAttrName, b.getUnitAttr());
+  file.getRules().attachTo(function);
+  if (llvm::any_of(flat->steps, [](const Step &step) {
+        return step.getOpcode().name == "mma" || step.getOpcode().has("mma");
+      }))
+    function->setAttr(kHasMmaAttrName, b.getUnitAttr());
+  if (!kernel.cluster.empty())
+    setClusterSize(function, kernel.cluster);
   if (llvm::Error error = Lifter(file, *flat, slice, arguments, function).run())
     return error;
+  addProfile(file, *flat, function);
   result.arguments = arguments;
   return result;
 }

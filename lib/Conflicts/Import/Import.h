@@ -11,10 +11,11 @@ namespace mlir::swz {
 /// On a lifted op or array: what the PTX calls it.
 inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
 
-/// On a lifted load: its value is widened, which keeps `ptxas` from merging it.
-inline constexpr StringLiteral kWidenedAttrName = "swz.widened";
+/// On the placeholder of a lifted instruction: the alignment that each of its
+/// operands needs. They are shared addresses.
+inline constexpr StringLiteral kAlignmentsAttrName = "swz.alignments";
 
-/// On a lifted access or kernel: the reason why it is only an estimate of what
+/// On a lifted access: the reason why it is only an estimate of what
 /// `ptxas` will emit.
 inline constexpr StringLiteral kGuessAttrName = "swz.guess";
 
@@ -62,6 +63,9 @@ private:
   /// For each chosen kernel.
   std::vector<std::vector<ArgumentValue>> arguments;
 };
+
+/// States the blocks in each dimension of a cluster of the lifted `kernel`.
+void setClusterSize(Operation *kernel, ArrayRef<int64_t> sizes);
 
 /// A C++ name as its author wrote it, without parameters or a return type.
 std::string demangle(StringRef symbol);

@@ -9,6 +9,10 @@ namespace mlir::swz::ptx {
 
 char SyntaxError::ID;
 
+/// The text between these is source code in another language.
+static constexpr StringLiteral kSourceBegin = ".source_begin",
+                               kSourceEnd = ".source_end";
+
 static bool isInWord(char c) {
   return llvm::isAlnum(c) || c == '_' || c == '$' || c == '%' || c == '.';
 }
@@ -20,6 +24,11 @@ void Lexer::skipSpace() {
     if (rest.starts_with("//")) {
       length = std::min(rest.find('\n'), rest.size());
       comment = comment.empty() ? rest.take_front(length) : comment;
+    } else if (rest.starts_with(kSourceBegin)) {
+      length = rest.find(kSourceEnd);
+      if (length == StringRef::npos)
+        return;
+      length += kSourceEnd.size();
     } else if (rest.starts_with("/*")) {
       length = rest.find("*/", 2);
       if (length == StringRef::npos)
@@ -45,6 +54,8 @@ void Lexer::advance() {
   kind = rest.empty() ? Kind::End : Kind::Mark;
   if (rest.starts_with("/*"))
     return reject("this comment does not end");
+  if (rest.starts_with(kSourceBegin))
+    return reject("this source text has no " + kSourceEnd);
   if (rest.starts_with("\"")) {
     kind = Kind::String;
     while (length < rest.size() && rest[length] != '"' && rest[length] != '\n')
@@ -70,6 +81,10 @@ void Lexer::advance() {
   } else if (!rest.empty() && !llvm::isPunct(rest.front())) {
     return reject("PTX cannot have the byte 0x" +
                   llvm::toHex(rest.take_front()) + " outside a comment");
+  } else if (llvm::is_contained(
+                 {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"},
+                 rest.take_front(2))) {
+    length = 2;
   }
   token = rest.take_front(length);
   rest = rest.drop_front(length);

@@ -9,6 +9,23 @@ namespace mlir::swz::ptx {
 
 using Predicate = arith::CmpIPredicate;
 
+/// Lifts an instruction on floats as inline PTX on their bits.
+void Lifter::liftFloat() {
+  SmallVector<Value> inputs;
+  for (size_t index = 1; index < step->instruction->operands.size(); ++index) {
+    // `ptxas` converts an integer that stands for a float.
+    const Operand &input = getOperand(index);
+    if (input.kind == Operand::Kind::Constant && !input.number &&
+        !getOpcode().getType().isInteger)
+      return writeUnknown();
+    inputs.push_back(read(index));
+  }
+  Operation *op = name(LLVM::InlineAsmOp::create(
+      b, b.getI64Type(), inputs, getOpcode().text, "",
+      /*has_side_effects=*/false, false, LLVM::TailCallKind::None, {}, {}));
+  write(op->getResult(0));
+}
+
 /// `mov` also packs and unpacks a list, lowest part first.
 void Lifter::liftMove() {
   unsigned bits = getOpcode().getType().bits;
@@ -17,6 +34,15 @@ void Lifter::liftMove() {
   if (results.empty() || inputs.empty() || bits % results.size() ||
       bits % inputs.size())
     return reject("has the wrong number or kind of operands");
+  if (getMoved(getOpcode()).second > 1) {
+    if (results.size() != inputs.size())
+      return writeUnknown();
+    auto elements = llvm::map_to_vector(
+        inputs, [&](const Operand &input) { return read(input, {bits}); });
+    for (auto [result, element] : llvm::zip(results, elements))
+      write(result, element);
+    return;
+  }
   Value whole;
   for (auto [index, input] : llvm::enumerate(inputs)) {
     unsigned part = bits / inputs.size();
@@ -63,52 +89,6 @@ void Lifter::liftComparison() {
                                  : make<arith::XOrIOp>(value, other);
     write(result, value, /*isSigned=*/true);
   }
-}
-
-void Lifter::liftCollective() {
-  const Opcode &opcode = getOpcode();
-  ArrayRef<Operand> results = getOperand(0).getElements();
-  Value all = constant(-1, 32);
-  auto findKind = [&](auto kind) {
-    for (StringRef modifier : opcode.modifiers)
-      kind = kind ? kind
-                  : NVVM::symbolizeEnum<typename decltype(kind)::value_type>(
-                        modifier);
-    return kind;
-  };
-  if (opcode.name == "activemask")
-    return write(make<NVVM::VoteSyncOp>(b.getI32Type(), all, constant(1, 1),
-                                        NVVM::VoteSyncKind::ballot));
-  if (opcode.name == "elect" && results.size() == 2) {
-    write(results[0], makeUnknown(32, /*isData=*/false));
-    return write(results[1], make<NVVM::ElectSyncOp>(b.getI1Type(), Value()));
-  }
-  if (auto kind = findKind(std::optional<NVVM::VoteSyncKind>());
-      kind && opcode.name == "vote")
-    return write(make<NVVM::VoteSyncOp>(
-        b.getIntegerType(kind == NVVM::VoteSyncKind::ballot ? 32 : 1),
-        opcode.has("sync") ? readWord(2) : all, read(getOperand(1), {1}),
-        *kind));
-  auto kind = findKind(std::optional<NVVM::ShflKind>());
-  if (!kind || opcode.name != "shfl" || results.empty())
-    return writeUnknown();
-  std::array inputs = {readWord(1), readWord(2), readWord(3)};
-  auto shuffle = [&](Value value) {
-    return make<NVVM::ShflOp>(b.getI32Type(), all, value, inputs[1], inputs[2],
-                              *kind, UnitAttr());
-  };
-  write(results[0], shuffle(inputs[0]));
-  // The predicate says whether the source lane was in range, which does not
-  // depend on the shuffled value.
-  if (results.size() > 1 && results[1].kind == Operand::Kind::Register &&
-      slice.needed[step->results.back()])
-    write(results[1],
-          make<LLVM::ExtractValueOp>(
-              make<NVVM::ShflOp>(
-                  LLVM::LLVMStructType::getLiteral(
-                      b.getContext(), {b.getI32Type(), b.getI1Type()}),
-                  all, all, inputs[1], inputs[2], *kind, b.getUnitAttr()),
-              ArrayRef<int64_t>{1}));
 }
 
 /// `mul` and `mad`, each `.lo`, `.hi` or `.wide`, and their forms on 24 bits.
@@ -286,24 +266,28 @@ Value Lifter::liftUnary() {
                                constant(-1, 32), zeros);
 }
 
-/// `cvta` and `isspacep`. In this model, only shared memory has its own range
-/// of generic addresses.
+/// `cvta` and `isspacep`. In this model, shared memory has one range of generic
+/// addresses, and local memory has the next.
 Value Lifter::liftAddressSpace() {
   const Opcode &opcode = getOpcode();
+  constexpr int64_t kWindowBytes = int64_t{1} << 48;
   Value address = read(getOperand(1), {64});
   bool isShared = opcode.space == Space::Shared;
   if (opcode.name == "isspacep") {
     Value distance = apply<arith::SubIOp>(address, kSharedWindow);
     if (!isShared && opcode.space != Space::Global)
       return makeUnknown(1, /*isData=*/false);
-    return make<arith::CmpIOp>(isShared ? Predicate::ule : Predicate::ugt,
-                               distance, constant(UINT32_MAX, 64));
+    return make<arith::CmpIOp>(
+        isShared ? Predicate::ule : Predicate::uge, distance,
+        constant(isShared ? UINT32_MAX : 2 * kWindowBytes, 64));
   }
-  if (!isShared)
+  if (!isShared && opcode.space != Space::Local)
     return address;
-  return opcode.has("to")
-             ? apply<arith::SubIOp>(address, kSharedWindow)
-             : apply<arith::AddIOp>(convert(readWord(1), 64), kSharedWindow);
+  int64_t window = kSharedWindow + (isShared ? 0 : kWindowBytes);
+  if (opcode.has("to"))
+    return apply<arith::SubIOp>(address, window);
+  return apply<arith::AddIOp>(isShared ? convert(readWord(1), 64) : address,
+                              window);
 }
 
 void Lifter::liftArithmetic() {
@@ -350,7 +334,7 @@ void Lifter::liftArithmetic() {
     write(liftBitField());
   else if (is("prmt"))
     write(liftPermute());
-  else if (is("lop3") && opcode.modifiers.size() == 1)
+  else if (is("lop3"))
     write(liftLookUp());
   else if (is("cvta", "isspacep"))
     write(liftAddressSpace());

@@ -7,14 +7,26 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace mlir::swz::ptx {
+
+static constexpr StringLiteral kPartlyUsed =
+    "only a part of the value is used, so ptxas may narrow the load";
 
 Operation *Lifter::name(Operation *op) {
   if (step && step->maySink)
     op->setAttr(kGuessAttrName, b.getStringAttr(kSinkingReason));
+  if (step && (getOpcode().isOrdered() || getOpcode().has("shared::cluster")))
+    op->setAttr(kIrregularAttrName, b.getUnitAttr());
   op->setAttr(kSpellingAttrName,
               b.getStringAttr(step ? getOpcode().text : "a register"));
+  return op;
+}
+
+/// Marks the count of `op` as an estimate.
+Operation *Lifter::guess(Operation *op, StringRef reason) {
+  op->setAttr(kGuessAttrName, b.getStringAttr("an estimate: " + reason));
   return op;
 }
 
@@ -40,13 +52,6 @@ static Type getMovedType(Builder &b, unsigned bits, int64_t count) {
   return count == 1 ? element : VectorType::get({count}, element);
 }
 
-static bool isVolatile(const Opcode &opcode) {
-  return llvm::any_of(opcode.modifiers, [](StringRef modifier) {
-    return llvm::is_contained({"volatile", "relaxed", "acquire", "release"},
-                              modifier);
-  });
-}
-
 /// Whether a load into register `number` can extend its value on the way.
 bool Lifter::isWidened(unsigned number) const {
   return kernel.registerBits[number] > 16 ||
@@ -66,32 +71,52 @@ Operation *Lifter::liftLoad(Value pointer, bool isSite) {
     reject("has the wrong number or kind of operands");
     return nullptr;
   }
-  auto isUsed = [&](const Operand &result) {
-    return result.kind == Operand::Kind::Register &&
-           !slice.readers[step->frame->firstRegister + result.number].empty();
-  };
-  // ptxas drops the words that are not used.
-  bool staysWhole = file.isDebug || isVolatile(getOpcode());
-  if (!isSite || staysWhole || bytes < kBankBytes ||
-      llvm::all_of(results, isUsed)) {
+  // The words of the value that are used, or all if the load stays whole.
+  bool staysWhole = file.isDebug || getOpcode().has("volatile");
+  int64_t words = llvm::divideCeil(bytes * count, kBankBytes);
+  llvm::SmallBitVector used(words, !isSite || staysWhole || type.bits > 64);
+  bool isAnyHalfUnused = false;
+  unsigned position = 0;
+  for (auto [index, result] : llvm::enumerate(results)) {
+    if (result.kind != Operand::Kind::Register)
+      continue;
+    auto [low, high] = step->unusedHalves;
+    bool usesLow = !(low >> position & 1), usesHigh = !(high >> position & 1);
+    ++position;
+    size_t word = index * bytes / kBankBytes;
+    if (bytes <= kBankBytes) {
+      used[word] = used[word] || usesLow || usesHigh;
+      continue;
+    }
+    used[word] = used[word] || usesLow;
+    used[word + 1] = used[word + 1] || usesHigh;
+    isAnyHalfUnused |= usesLow != usesHigh;
+  }
+  // `ptxas` drops the elements that are not used. It narrows a single value of
+  // 64 bits too.
+  bool isPredictable = bytes >= kBankBytes && !isAnyHalfUnused;
+  if (used.all() || (!isPredictable && count > 1)) {
     Operation *load =
         name(LLVM::LoadOp::create(b, getMovedType(b, type.bits, count), pointer,
                                   bytes * count, staysWhole));
-    if (bytes < kBankBytes && count == 1 && isUsed(results[0]) &&
+    if (bytes < kBankBytes && count == 1 && position &&
         isWidened(step->results[0]))
       load->setAttr(kWidenedAttrName, b.getUnitAttr());
-    return load;
+    return used.all() ? load : guess(load, kPartlyUsed);
   }
   Value address = pointer.getDefiningOp()->getOperand(0);
-  for (auto [index, result] : llvm::enumerate(results))
-    if (isUsed(result))
-      name(LLVM::LoadOp::create(
-          b, getMovedType(b, type.bits, 1),
-          make<LLVM::IntToPtrOp>(
-              pointer.getType(),
-              apply<arith::AddIOp>(address,
-                                   static_cast<int64_t>(index * bytes))),
-          bytes));
+  int64_t partBytes = isPredictable ? bytes : kBankBytes;
+  for (int64_t first = 0; first < words * kBankBytes; first += partBytes) {
+    if (!used[first / kBankBytes])
+      continue;
+    Operation *part = name(LLVM::LoadOp::create(
+        b, getMovedType(b, partBytes * CHAR_BIT, 1),
+        make<LLVM::IntToPtrOp>(pointer.getType(),
+                               apply<arith::AddIOp>(address, first)),
+        partBytes));
+    if (!isPredictable)
+      guess(part, kPartlyUsed);
+  }
   return nullptr;
 }
 
@@ -124,8 +149,10 @@ Operation *Lifter::liftFragment(Value pointer) {
   if (opcode.has("store"))
     return NVVM::WMMAStoreOp::create(b, pointer, m, n, k, layout, *element,
                                      ValueRange(), pitch);
-  return NVVM::WMMALoadOp::create(b, b.getF64Type(), pointer, pitch, m, n, k,
-                                  layout, *element, *fragment);
+  Operation *load = NVVM::WMMALoadOp::create(
+      b, b.getF64Type(), pointer, pitch, m, n, k, layout, *element, *fragment);
+  auto [low, high] = step->unusedHalves;
+  return low & high ? guess(load, kPartlyUsed) : load;
 }
 
 /// Any access but a plain load. There is no result if swz has no model of it.
@@ -134,15 +161,10 @@ Operation *Lifter::liftAccess(Value pointer) {
   auto [type, count] = getMoved(opcode);
   if (opcode.name == "wmma")
     return liftFragment(pointer);
-  if (opcode.name == "tensormap") {
-    auto load = LLVM::LoadOp::create(b, b.getI32Type(), pointer, kBankBytes,
-                                     /*isVolatile=*/true);
-    load->setAttr(
-        kGuessAttrName,
-        b.getStringAttr(
-            "an estimate: ptxas expands it into several loads and stores"));
-    return load;
-  }
+  if (opcode.name == "tensormap")
+    return guess(LLVM::LoadOp::create(b, b.getI32Type(), pointer, kBankBytes,
+                                      /*isVolatile=*/true),
+                 "ptxas expands it into several loads and stores");
   if (opcode.name == "cp") {
     const Operand &source = getOperand(1), &size = getOperand(2);
     if (source.kind != Operand::Kind::Address ||
@@ -173,7 +195,7 @@ Operation *Lifter::liftAccess(Value pointer) {
     int matrices = opcode.has("x4") ? 4 : opcode.has("x2") ? 2 : 1;
     auto layout =
         opcode.has("trans") ? NVVM::MMALayout::col : NVVM::MMALayout::row;
-    if (!opcode.has("m8n8"))
+    if (!opcode.has("m8n8") || type.bits != 16)
       return nullptr;
     if (opcode.name == "ldmatrix")
       return createMatrixOp<NVVM::LdMatrixOp>(b, b.getF64Type(), pointer,
@@ -182,31 +204,73 @@ Operation *Lifter::liftAccess(Value pointer) {
         b, pointer, SmallVector<Value>(matrices, constant(0, 32)), layout);
   }
 
+  if (opcode.name != "st")
+    return liftAtomic(pointer);
+  return LLVM::StoreOp::create(
+      b, make<LLVM::PoisonOp>(getMovedType(b, type.bits, count)), pointer,
+      type.bits / CHAR_BIT * count, file.isDebug || opcode.has("volatile"));
+}
+
+/// All that matters of an atomic is how the hardware runs it: as an exchange,
+/// an increment, an add or a compare-and-swap loop.
+Operation *Lifter::liftAtomic(Value pointer) {
+  const Opcode &opcode = getOpcode();
+  auto [type, count] = getMoved(opcode);
   Value value = make<LLVM::PoisonOp>(getMovedType(b, type.bits, count));
-  if (opcode.name == "st")
-    return LLVM::StoreOp::create(b, value, pointer,
-                                 type.bits / CHAR_BIT * count,
-                                 file.isDebug || isVolatile(opcode));
   auto order = LLVM::AtomicOrdering::monotonic;
   if (opcode.has("cas"))
     return LLVM::AtomicCmpXchgOp::create(b, pointer, value, value, order,
                                          order);
-  // All that matters of an atomic is how the hardware runs it: as an exchange,
-  // an increment, an add or a compare-and-swap loop.
-  const Operand &given = step->instruction->operands.back();
-  if (given.kind == Operand::Kind::Constant && type.isInteger && count == 1 &&
-      (opcode.has("add")
-           ? given.value == 1
-           : opcode.has("inc") && static_cast<int32_t>(given.value) == -1) &&
-      llvm::all_of(step->results, [&](unsigned result) {
-        return slice.readers[result].empty();
-      }))
+  std::optional<int64_t> given =
+      slice.getConstant(*step, step->instruction->operands.back());
+  bool addsOne = given && (opcode.has("add") ? *given == 1
+                                             : opcode.has("inc") &&
+                                                   llvm::Lo_32(*given) == ~0U);
+  bool isUnused = step->results.empty() || (step->unusedHalves[0] & 1);
+  bool isOwnBlock = opcode.has("shared") || opcode.has("shared::cta");
+  if (addsOne && isUnused && isOwnBlock && opcode.has("u32"))
     value = constant(1, type.bits);
   return LLVM::AtomicRMWOp::create(b,
                                    opcode.has("exch") ? LLVM::AtomicBinOp::xchg
                                    : type.isInteger   ? LLVM::AtomicBinOp::add
                                                       : LLVM::AtomicBinOp::nand,
                                    pointer, value, order);
+}
+
+/// Adds inline PTX that stands for a site which is no plain access. Its text
+/// has what the cost of a wgmma depends on, or `[]` if swz has no model of it.
+void Lifter::addPlaceholder() {
+  const Opcode &opcode = getOpcode();
+  bool hasModel = step->role == Role::Product || step->role == Role::Fence;
+  std::string text = opcode.text.str() + (hasModel ? "" : " []");
+  // A bulk copy names the space of each address but that of its mbarrier.
+  SmallVector<Space> spaces;
+  for (StringRef modifier : opcode.modifiers)
+    if (std::optional<Space> space = parseSpace(modifier))
+      spaces.push_back(*space);
+  SmallVector<Value> addresses;
+  SmallVector<int64_t> alignments;
+  size_t position = 0;
+  for (const Operand &operand : step->instruction->operands) {
+    text += operand.kind == Operand::Kind::List ? " {}" : "";
+    if (operand.kind != Operand::Kind::Address || step->role != Role::Fence)
+      continue;
+    bool isCopied = opcode.has("bulk") && position < spaces.size();
+    if (position++ < spaces.size() && spaces[position - 1] != Space::Shared)
+      continue;
+    addresses.push_back(read(operand.parts.front(), {32}));
+    if (!isCopied)
+      alignments.push_back(sizeof(uint64_t));
+    else
+      alignments.push_back(opcode.has("tensor") ? kTmaAlignment
+                                                : kMaxAccessBytes);
+  }
+  Operation *placeholder = name(LLVM::InlineAsmOp::create(
+      b, TypeRange(), addresses, text, "", /*has_side_effects=*/true, false,
+      LLVM::TailCallKind::None, {}, {}));
+  if (step->role == Role::Fence)
+    placeholder->setAttr(kAlignmentsAttrName,
+                         b.getDenseI64ArrayAttr(alignments));
 }
 
 void Lifter::liftMemory() {
@@ -248,15 +312,7 @@ void Lifter::liftMemory() {
     } else if (Operation *access = isKnown ? liftAccess(pointer) : nullptr) {
       name(access);
     } else {
-      // Emit inline PTX as a placeholder. Its text has what the cost of a wgmma
-      // depends on, or else `[]` to mark an access.
-      std::string text =
-          opcode.text.str() + (step->role == Role::Product ? "" : " []");
-      for (const Operand &operand : step->instruction->operands)
-        text += operand.kind == Operand::Kind::List ? " {}" : "";
-      name(LLVM::InlineAsmOp::create(b, TypeRange(), ValueRange(), text, "",
-                                     /*has_side_effects=*/true, false,
-                                     LLVM::TailCallKind::None, {}, {}));
+      addPlaceholder();
     }
   }
   if (!load || load->getBlock() != b.getBlock() || type.bits > 64)

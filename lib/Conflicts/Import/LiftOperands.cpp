@@ -98,14 +98,23 @@ Value Lifter::getSpecial(StringRef spelling) {
   b.setInsertionPointToEnd(edges.front().block);
   Value value;
   auto [stem, axis] = spelling.split('.');
-  if (spelling == "%laneid" || spelling == "%warpid" ||
-      (llvm::is_contained({"%tid", "%ntid", "%ctaid", "%nctaid"}, stem) &&
+  if (llvm::is_contained(
+          {"%laneid", "%warpid", "%cluster_ctarank", "%cluster_nctarank"},
+          spelling) ||
+      (llvm::is_contained({"%tid", "%ntid", "%ctaid", "%nctaid", "%clusterid",
+                           "%nclusterid", "%cluster_ctaid", "%cluster_nctaid"},
+                          stem) &&
        llvm::is_contained({"x", "y", "z"}, axis))) {
-    value =
-        b.create(b.getLoc(),
-                 b.getStringAttr("nvvm.read.ptx.sreg." + spelling.drop_front()),
-                 {}, b.getI32Type())
-            ->getResult(0);
+    std::string opName = ("nvvm.read.ptx.sreg." + spelling.drop_front()).str();
+    llvm::replace(opName, '_', '.');
+    value = b.create(b.getLoc(), b.getStringAttr(opName), {}, b.getI32Type())
+                ->getResult(0);
+  } else if (spelling == "%reserved_smem_offset_0" ||
+             spelling == "%reserved_smem_offset_1") {
+    // The scratch areas of cooperative groups. The driver picks their offsets
+    // in the bytes that it reserves; these are those of an H100.
+    constexpr int64_t kSecondScratchArea = 256;
+    value = constant(spelling.ends_with("0") ? 0 : kSecondScratchArea, 32);
   } else if (StringRef relation = spelling;
              relation.consume_front("%lanemask_") && relation.size() == 2) {
     Value own = make<arith::ShLIOp>(constant(1, 32), getSpecial("%laneid"));
@@ -114,8 +123,6 @@ Value Lifter::getSpecial(StringRef spelling) {
       value = make<arith::OrIOp>(value, own);
     if (relation.front() == 'g')
       value = apply<arith::XOrIOp>(value, -1);
-  } else if (spelling == "WARP_SZ") {
-    value = constant(kWarpLanes, 32);
   } else {
     value = makeUnknown(64, /*isData=*/false);
     value.getDefiningOp()->setAttr(kSpellingAttrName,
@@ -143,6 +150,9 @@ Value Lifter::read(const Operand &operand, ScalarType type) {
   Value value;
   switch (operand.kind) {
   case Operand::Kind::Constant:
+    // `ptxas` converts a float of another width.
+    if (operand.number && operand.number != type.bits)
+      return convert(getSpecial("a floating-point constant"), type.bits);
     return constant(type.bits == 1 ? operand.value != 0 : operand.value,
                     type.bits);
   case Operand::Kind::Register:

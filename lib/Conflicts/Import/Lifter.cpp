@@ -24,7 +24,8 @@ static void collectVariables(const Operand &operand,
 }
 
 /// `ptxas` lays out the arrays that a kernel names in the order of their
-/// declarations, those of functions first.
+/// declarations: first those that other modules can see, then those of
+/// functions, and then the rest.
 void Lifter::declareArrays() {
   std::set<unsigned> named;
   for (const Step &each : kernel.steps)
@@ -32,10 +33,15 @@ void Lifter::declareArrays() {
       collectVariables(operand, named);
   b.setInsertionPoint(function);
   SmallVector<std::pair<unsigned, StringAttr>> declared;
-  for (bool isInFunction : {true, false})
+  auto getRank = [](const Variable &array) {
+    if (array.isVisible)
+      return 0;
+    return array.isInFunction ? 1 : 2;
+  };
+  for (int rank : {0, 1, 2})
     for (unsigned number : named) {
       const Variable &array = file.variables[number];
-      if (array.space != Space::Shared || array.isInFunction != isInFunction)
+      if (array.space != Space::Shared || getRank(array) != rank)
         continue;
       auto global = LLVM::GlobalOp::create(
           b, LLVM::LLVMArrayType::get(b.getI8Type(), array.bytes),
@@ -56,7 +62,7 @@ void Lifter::declareArrays() {
   }
 }
 
-/// A register that is written more than once becomes an argument of each block
+/// A register that is reassigned becomes an argument of each block
 /// that it is live into, if several lead there. Returns false past the limit.
 bool Lifter::addBlockArguments() {
   DenseMap<unsigned, SmallVector<unsigned, 2>> exposed;
@@ -70,11 +76,11 @@ bool Lifter::addBlockArguments() {
       if (inner.guard)
         reads.append(inner.results);
       for (unsigned read : reads)
-        if (slice.needed[read] && slice.writers[read].size() > 1 &&
+        if (slice.needed[read] && slice.reassigned[read] &&
             !overwritten.contains({number, read}))
           exposed[read].push_back(number);
       for (unsigned result : inner.results)
-        if (slice.writers[result].size() > 1)
+        if (slice.reassigned[result])
           overwritten.insert({number, result});
     }
 
@@ -104,15 +110,18 @@ bool Lifter::addBlockArguments() {
 
 Value Lifter::getRegister(unsigned number) {
   Value value = fixed[number];
-  for (unsigned at = block; slice.writers[number].size() > 1;
+  for (unsigned at = block; slice.reassigned[number];
        at = kernel.blocks[at].predecessors.front()) {
     value = latest.lookup({at, number});
     if (value || kernel.blocks[at].predecessors.size() != 1)
       break;
   }
+  // Before the first iteration that writes it, a register's value is not used.
+  if (!value && slice.reassigned[number] && slice.writers[number].size() == 1)
+    value = constant(0, kernel.registerBits[number]);
   if (!value)
     value = makeUnknown(kernel.registerBits[number], slice.data[number]);
-  if (slice.writers[number].size() > 1)
+  if (slice.reassigned[number])
     latest[{block, number}] = value;
   return value;
 }
@@ -120,7 +129,7 @@ Value Lifter::getRegister(unsigned number) {
 void Lifter::setRegister(unsigned number, Value value) {
   if (!slice.needed[number])
     return;
-  if (slice.writers[number].size() == 1) {
+  if (!slice.reassigned[number]) {
     fixed[number] = value;
     return;
   }
@@ -129,26 +138,40 @@ void Lifter::setRegister(unsigned number, Value value) {
   latest[{block, number}] = value;
 }
 
-void Lifter::liftStep() {
+/// Tells the model of `ptxas` which accesses cannot merge across the step.
+void Lifter::addFence() {
   const Opcode &opcode = getOpcode();
-  // ptxas cannot tell where a generic store goes.
-  bool isFence =
-      step->role == Role::Fence || opcode.callsSubroutine ||
-      (step->role == Role::Memory && opcode.space == Space::Generic &&
-       opcode.name != "ld" && !slice.isSite(*step));
-  if (!isFence && !slice.isLive(*step))
+  if (step->role == Role::Dead ||
+      (step->role == Role::Memory && slice.isSite(*step)))
     return;
-  b.setLoc(slice.isSite(*step) ? getLocation(*step->instruction, step->frame)
-                               : function.getLoc());
-  if (isFence &&
-      (b.getBlock()->empty() || !isa<LLVM::FenceOp>(b.getBlock()->back())))
-    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
+  MergesAcross merges = opcode.mergesAcross;
+  // To `ptxas`, a guarded instruction with effects is a branch.
+  if (step->guard && !opcode.isPure)
+    merges = std::max(merges, MergesAcross::Loads);
+  Operation *last = b.getBlock()->empty() ? nullptr : &b.getBlock()->back();
+  if (merges == MergesAcross::All ||
+      (isa_and_present<LLVM::FenceOp>(last) && getMergesAcross(last) >= merges))
+    return;
+  LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst)
+      ->setAttr(kMergesAcrossAttrName,
+                b.getI32IntegerAttr(static_cast<int32_t>(merges)));
+}
+
+void Lifter::liftStep() {
+  b.setLoc(function.getLoc());
+  addFence();
+  if (!slice.isLive(*step))
+    return;
+  if (slice.isSite(*step))
+    b.setLoc(getLocation(*step->instruction, step->frame));
   if (step->parameter)
     liftParameter();
   else if (step->role == Role::Arithmetic)
     liftArithmetic();
   else if (step->role == Role::Memory || slice.isSite(*step))
     liftMemory();
+  else if (slice.computesKnownFloat(*step))
+    liftFloat();
   else
     writeUnknown();
 }

@@ -51,6 +51,7 @@ private:
   // These are in Lifter.cpp: blocks, and registers that live across them.
   void declareArrays();
   bool addBlockArguments();
+  void addFence();
   void liftStep();
   void endBlock();
   void dropNeedlessArguments();
@@ -81,9 +82,9 @@ private:
 
   // These are in LiftArithmetic.cpp.
   void liftArithmetic();
+  void liftFloat();
   void liftMove();
   void liftComparison();
-  void liftCollective();
   Value liftProduct();
   Value liftShift();
   Value liftBitField();
@@ -92,13 +93,19 @@ private:
   Value liftUnary();
   Value liftAddressSpace();
 
+  // This is in LiftCollectives.cpp.
+  void liftCollective();
+
   // These are in LiftMemory.cpp.
   void liftMemory();
   Value getPointer(const Operand &address, Space space);
   bool isWidened(unsigned number) const;
   Operation *liftLoad(Value pointer, bool isSite);
   Operation *liftAccess(Value pointer);
+  Operation *liftAtomic(Value pointer);
   Operation *liftFragment(Value pointer);
+  void addPlaceholder();
+  Operation *guess(Operation *op, StringRef reason);
   Operation *name(Operation *op);
 
   const Opcode &getOpcode() const { return step->getOpcode(); }
@@ -126,8 +133,9 @@ private:
   unsigned block = 0;
   const Step *step = nullptr;
   std::vector<Edges> edges;
-  /// `fixed` has the value of each register that is written once. `latest` has
-  /// the value of any other register at the end of each block lifted so far.
+  /// `fixed` has the value of each register that is not reassigned. `latest`
+  /// has the value of any other register at the end of each block lifted so
+  /// far.
   std::vector<Value> fixed;
   DenseMap<std::pair<unsigned, unsigned>, Value> latest;
   DenseMap<Value, Value> replacements;

@@ -33,53 +33,160 @@ std::optional<Space> parseSpace(StringRef word) {
       .Default(std::nullopt);
 }
 
+/// Whether `word` is one of the `words`, which spaces separate.
+static bool isAmong(StringRef word, StringRef words) {
+  return llvm::is_contained(llvm::split(words, ' '), word);
+}
+
+bool Opcode::hasOnly(StringRef known) const {
+  return llvm::all_of(modifiers, [&](StringRef modifier) {
+    return parseType(modifier) || parseSpace(modifier) ||
+           isAmong(modifier.split(':').first, known);
+  });
+}
+
+/// The instructions that only compute their results, and that `ptxas` writes
+/// out in place.
+static constexpr StringLiteral kPureNames =
+    "abs activemask add addc and bfe bfi bfind bmsk brev clmad clz cnot "
+    "copysign cos createpolicy cvt cvta div dp2a dp4a elect ex2 fma fns "
+    "getctarank isspacep istypep lg2 lop3 mad mad24 madc mapa match max min "
+    "mma "
+    "mov movmatrix mul mul24 neg not or popc prmt rcp redux rem rsqrt sad selp "
+    "set setp shf shfl shl shr sin slct sqrt sub subc szext tanh testp "
+    "vabsdiff "
+    "vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 "
+    "vmin vmin2 vmin4 vote vset vset2 vset4 vshl vshr vsub vsub2 vsub4 xor";
+
+/// The instructions with effects that are not on shared memory.
+static constexpr StringLiteral kUnrelatedNames =
+    "alloca applypriority brkpt discard griddepcontrol multimem nanosleep "
+    "pmevent prefetch prefetchu setmaxnreg stackrestore stacksave suld suq "
+    "sured sust tex tld4 txq";
+
 static bool isArithmetic(const Opcode &opcode) {
   // These only move bits, whatever their type.
-  if (llvm::is_contained({"mov", "selp"}, opcode.name))
-    return opcode.getType().bits && opcode.getType().bits <= 64;
-  if (llvm::is_contained({"isspacep", "elect"}, opcode.name))
-    return true;
+  if (isAmong(opcode.name, "mov selp"))
+    return opcode.getType().bits && opcode.getType().bits <= 64 &&
+           opcode.hasOnly("v2 v4");
+  if (isAmong(opcode.name, "isspacep elect"))
+    return opcode.hasOnly("sync");
+  // Instructions, and the modifiers that the lifter knows of them.
+  static constexpr std::array<std::array<StringRef, 2>, 9> kForms = {
+      {{"abs activemask and bfe bfi brev clz cnot cvt div lop3 max min neg not "
+        "or popc prmt rem shl shr xor",
+        ""},
+       {"add sub", "cc"},
+       {"mul mul24 mad mad24", "lo hi wide cc"},
+       {"set setp", "eq ne lt le gt ge lo ls hi hs and or xor"},
+       {"shf bmsk szext", "l r clamp wrap"},
+       {"bfind", "shiftamt"},
+       {"cvta", "to"},
+       {"shfl", "sync up down bfly idx"},
+       {"vote", "sync all any uni ballot"}}};
   return !opcode.types.empty() &&
          llvm::all_of(opcode.types,
                       [](ScalarType type) { return type.isInteger; }) &&
-         llvm::is_contained(
-             {"abs",  "activemask", "add",   "and",  "bfe",  "bfi",  "bfind",
-              "bmsk", "brev",       "clz",   "cnot", "cvt",  "cvta", "div",
-              "lop3", "mad",        "mad24", "max",  "min",  "mul",  "mul24",
-              "neg",  "not",        "or",    "popc", "prmt", "rem",  "set",
-              "setp", "shf",        "shfl",  "shl",  "shr",  "sub",  "szext",
-              "vote", "xor"},
-             opcode.name) &&
-         !opcode.has("sat") && !opcode.has("relu") && !opcode.has("pack") &&
-         (opcode.name != "prmt" || opcode.modifiers.size() == 1);
+         llvm::any_of(kForms, [&](const auto &form) {
+           return isAmong(opcode.name, form[0]) && opcode.hasOnly(form[1]);
+         });
+}
+
+/// The modifiers of an access that the model of its cost has been checked
+/// with, or that cannot matter.
+static bool isKnownAccess(const Opcode &opcode) {
+  if (isAmong(opcode.name, "ldmatrix stmatrix"))
+    return opcode.hasOnly("sync aligned m8n8 x1 x2 x4 trans");
+  if (opcode.name == "cp")
+    return opcode.hasOnly("async ca cg L2");
+  if (opcode.name == "wmma")
+    return opcode.hasOnly("load store a b c d sync aligned row col m16n16k16 "
+                          "m32n8k16 m8n32k16 m16n16k8 m8n8k4");
+  return opcode.hasOnly(
+      "weak volatile relaxed acquire release acq_rel cta cluster gpu sys ca cg "
+      "cs lu cv wb wt nc L1 L2 v2 v4 v8 add inc dec min max and or xor cas "
+      "exch "
+      "noftz");
+}
+
+/// `form` is the first modifier of `opcode`.
+static bool isFence(const Opcode &opcode, StringRef form) {
+  if (opcode.name == "cp")
+    return llvm::any_of(opcode.modifiers, [](StringRef modifier) {
+      return isAmong(modifier,
+                     "bulk mbarrier commit_group wait_group wait_all");
+    });
+  // The other forms of `tcgen05` read shared memory, or allocate through it.
+  if (opcode.name == "tcgen05")
+    return isAmong(form.split(':').first, "ld st wait fence commit shift");
+  if (opcode.name == "wgmma")
+    return isAmong(form, "fence commit_group wait_group");
+  return form == "cp_fenceproxy" ||
+         isAmong(opcode.name,
+                 "bar barrier membar fence mbarrier clusterlaunchcontrol");
 }
 
 static Role findRole(const Opcode &opcode) {
   if (isArithmetic(opcode))
     return Role::Arithmetic;
-  if (llvm::is_contained(
-          {"ld", "ldu", "st", "atom", "red", "ldmatrix", "stmatrix"},
-          opcode.name))
-    return opcode.has("async") || opcode.has("bulk") ? Role::Other
-                                                     : Role::Memory;
-  if (llvm::is_contained({"bar", "barrier", "membar", "fence", "mbarrier",
-                          "tcgen05", "clusterlaunchcontrol"},
-                         opcode.name))
+  StringRef name = opcode.name;
+  StringRef form = opcode.modifiers.empty() ? "" : opcode.modifiers.front();
+  if (isAmong(name, "ld ldu st atom red ldmatrix stmatrix") ||
+      (name == "wmma" && form != "mma") ||
+      (name == "cp" && (opcode.has("ca") || opcode.has("cg"))))
+    return isKnownAccess(opcode) ? Role::Memory : Role::Other;
+  if (opcode.isPure || isAmong(name, kUnrelatedNames))
+    return Role::Other;
+  if (isFence(opcode, form))
     return Role::Fence;
-  bool movesFragment = opcode.has("load") || opcode.has("store");
-  return llvm::StringSwitch<Role>(opcode.name)
-      .Case("wmma", movesFragment ? Role::Memory : Role::Other)
-      .Case("cp",
-            opcode.has("ca") || opcode.has("cg") ? Role::Memory : Role::Fence)
-      .Case("tensormap", opcode.has("replace") ? Role::Memory : Role::Fence)
-      .Case("wgmma", opcode.has("mma_async") ? Role::Product : Role::Fence)
+  return llvm::StringSwitch<Role>(name)
+      .Case("tensormap", form == "replace" ? Role::Memory : Role::Unknown)
+      .Case("wgmma", form == "mma_async" ? Role::Product : Role::Unknown)
       .Case("bra", Role::Jump)
       .Case("brx", Role::Jump)
       .Case("call", Role::Call)
       .Case("ret", Role::Return)
       .Case("exit", Role::Exit)
       .Case("trap", Role::Trap)
-      .Default(Role::Other);
+      .Default(Role::Unknown);
+}
+
+bool Opcode::callsSubroutine() const {
+  // The tensor cores of later GPUs lack these forms.
+  if (name == "mma" || has("mma"))
+    return (has("m8n8k4") && !has("f64")) || has("s4") || has("u4") ||
+           has("b1");
+  bool isQuick = getType().bits == 32 &&
+                 (getType().isInteger || has("approx") || has("full"));
+  return !isQuick && isAmong(name, "div rem sqrt rcp rsqrt") &&
+         !(has("approx") && has("ftz"));
+}
+
+static MergesAcross findMerging(const Opcode &opcode) {
+  if (llvm::is_contained({Role::Jump, Role::Return, Role::Exit}, opcode.role))
+    return MergesAcross::All;
+  if (opcode.isPure)
+    return opcode.callsSubroutine() ? MergesAcross::Perhaps : MergesAcross::All;
+  if (opcode.has("commit_group") || opcode.name == "setmaxnreg" ||
+      opcode.role == Role::Trap)
+    return MergesAcross::Loads;
+  if (opcode.role == Role::Fence)
+    return isAmong(opcode.name, "tcgen05 clusterlaunchcontrol tensormap")
+               ? MergesAcross::Perhaps
+               : MergesAcross::None;
+  if (opcode.role != Role::Memory)
+    return isAmong(opcode.name, "griddepcontrol nanosleep")
+               ? MergesAcross::None
+               : MergesAcross::Perhaps;
+  bool isLoad =
+      opcode.name == "ld" || opcode.name == "ldu" || opcode.has("load");
+  // ptxas cannot tell where a generic access goes.
+  if (opcode.space == Space::Generic)
+    return isLoad ? MergesAcross::Loads : MergesAcross::Perhaps;
+  // An atomic on 16-bit floats is a loop.
+  return !isLoad && (opcode.isOrdered() || opcode.has("noftz"))
+             ? MergesAcross::Perhaps
+             : MergesAcross::All;
 }
 
 Opcode::Opcode(StringRef text) : text(text) {
@@ -91,18 +198,13 @@ Opcode::Opcode(StringRef text) : text(text) {
   for (StringRef modifier : modifiers)
     if (std::optional<ScalarType> type = parseType(modifier))
       types.push_back(*type);
+  isPure = isAmong(name, kPureNames) || (name == "wmma" && has("mma"));
   role = findRole(*this);
-  bool isQuick = getType().bits == 32 &&
-                 (getType().isInteger || has("approx") || has("full"));
-  callsSubroutine =
-      name == "nanosleep" ||
-      (!isQuick &&
-       llvm::is_contained({"div", "rem", "sqrt", "rcp", "rsqrt"}, name) &&
-       !(has("approx") && has("ftz")));
-  hasResult = name == "bar" || name == "barrier"
+  mergesAcross = findMerging(*this);
+  hasResult = isAmong(name, "bar barrier")
                   ? has("red")
-                  : role != Role::Jump && name != "nanosleep" &&
-                        name != "setmaxnreg" && !has("dealloc");
+                  : role != Role::Jump && !has("dealloc") &&
+                        !isAmong(name, "nanosleep setmaxnreg stackrestore");
 }
 
 } // namespace mlir::swz::ptx

@@ -3,6 +3,7 @@
 #ifndef SWZ_LIB_CONFLICTS_IMPORT_OPCODE_H
 #define SWZ_LIB_CONFLICTS_IMPORT_OPCODE_H
 
+#include "Conflicts/Ptxas/Rules.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -29,7 +30,8 @@ enum class Role {
   Arithmetic,
   /// It loads, stores or copies: `Lifter::liftMemory` knows it.
   Memory,
-  /// It keeps accesses from moving across it, and costs no wavefront.
+  /// It orders accesses, or hands a copy to the TMA unit. It costs no
+  /// wavefront.
   Fence,
   /// It reads shared memory through descriptors.
   Product,
@@ -39,8 +41,14 @@ enum class Role {
   Return,
   Exit,
   Trap,
-  /// Its results are unknown.
-  Other
+  /// It reaches shared memory only through an address in brackets, if at all.
+  /// Its results are unknown, unless `computesFloats` holds.
+  Other,
+  /// swz does not know it, so it may do anything to shared memory.
+  Unknown,
+  /// Nothing uses its results, so `ptxas` drops it. Only a `Step` has this
+  /// role.
+  Dead
 };
 
 /// An opcode such as `ld.shared.v4.f32`, taken apart.
@@ -50,6 +58,16 @@ struct Opcode {
   bool has(StringRef modifier) const {
     return llvm::is_contained(modifiers, modifier);
   }
+  /// Whether each of its modifiers is a type, a state space or a word of
+  /// `known`. A modifier with parts, such as `L1::evict_last`, goes by its
+  /// first part.
+  bool hasOnly(StringRef known) const;
+  /// Whether it is an access that takes part in the memory model.
+  bool isOrdered() const {
+    return has("relaxed") || has("acquire") || has("release") || has("acq_rel");
+  }
+  /// Whether `ptxas` may make a call of this arithmetic.
+  bool callsSubroutine() const;
   /// Its last type, which is that of its inputs.
   ScalarType getType() const {
     return types.empty() ? ScalarType() : types.back();
@@ -63,8 +81,9 @@ struct Opcode {
   Role role = Role::Other;
   /// Whether its first operand is a result, unless that is an address.
   bool hasResult = true;
-  /// Whether `ptxas` makes a call of it, across which it merges nothing.
-  bool callsSubroutine = false;
+  /// Whether it does nothing but write its results.
+  bool isPure = false;
+  MergesAcross mergesAcross = MergesAcross::Perhaps;
 };
 
 } // namespace mlir::swz::ptx

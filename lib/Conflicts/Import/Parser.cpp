@@ -10,6 +10,26 @@ namespace mlir::swz::ptx {
 /// No variable is larger, so sums of sizes cannot overflow.
 static constexpr int64_t kMaxBytes = int64_t{1} << 40;
 
+/// The directives that may stand before a function's body.
+static constexpr std::array<StringRef, 17> kFunctionDirectives = {
+    ".abi_preserve",
+    ".abi_preserve_after",
+    ".abi_preserve_control",
+    ".blocksareclusters",
+    ".explicitcluster",
+    ".language",
+    ".local_maxnreg",
+    ".maxclusterrank",
+    ".maxnctapersm",
+    ".maxnreg",
+    ".maxntid",
+    ".minnctapersm",
+    ".minperctamemory",
+    ".noreturn",
+    ".pragma",
+    ".reqnctapercluster",
+    ".reqntid"};
+
 llvm::Expected<File> parse(StringRef text, StringRef name) {
   return Parser(text, name).parse();
 }
@@ -39,6 +59,27 @@ void Parser::skipStatement() {
     else
       take();
   expect(";");
+}
+
+/// An unknown directive is an error: swz can tell neither what it changes nor
+/// where it ends.
+void Parser::rejectDirective() {
+  reject("swz does not know the directive '" + peek() + "'");
+}
+
+/// Skips a directive that does not bear on the count.
+void Parser::skipDirective() {
+  if (accept(".nv_intermediate_source_section"))
+    skipBraces();
+  else if (accept(".loc_intermediate"))
+    for (StringRef what : {"the file's number", "a line", "a column"})
+      takeCount(what);
+  else if (llvm::is_contained(
+               {".pragma", ".alias", ".callprototype", ".calltargets", ".tex"},
+               peek()))
+    skipStatement();
+  else
+    rejectDirective();
 }
 
 void Parser::parseFile() {
@@ -73,9 +114,11 @@ void Parser::parseFile() {
 
 /// `.shared .align 4 .b8 a[16], b[2][8] = {...}`, or the same for registers.
 /// Returns the number of the last variable.
-std::optional<unsigned> Parser::parseDeclarations(bool allowsSeveral) {
+std::optional<unsigned> Parser::parseDeclarations(bool allowsSeveral,
+                                                  bool isVisible) {
   Variable common{"", Space::Generic};
   common.isInFunction = scopes.size() > 1;
+  common.isVisible = isVisible;
   bool isRegister = false;
   unsigned bits = 0;
   int64_t length = 1, alignment = 0;
@@ -101,7 +144,8 @@ std::optional<unsigned> Parser::parseDeclarations(bool allowsSeveral) {
       alignment = common.isPointer ? alignment : stated;
     }
   }
-  common.bytes = length * llvm::divideCeil(bits, CHAR_BIT);
+  common.elementBytes = llvm::divideCeil(bits, CHAR_BIT);
+  common.bytes = length * common.elementBytes;
   common.alignment = static_cast<int64_t>(
       llvm::PowerOf2Ceil(std::max<int64_t>({alignment, common.bytes, 1})));
 
@@ -111,9 +155,9 @@ std::optional<unsigned> Parser::parseDeclarations(bool allowsSeveral) {
     variable.name = takeWord("a name");
     Scope &scope = scopes.back();
     // The lifter has no type for the widest registers, and never computes them.
-    unsigned registerBits = std::clamp(bits, 1U, 64U);
+    RegisterType type{std::clamp(bits, 1U, 64U), length};
     if (accept("<")) {
-      scope.ranges[variable.name] = {takeCount("a count"), registerBits};
+      scope.ranges[variable.name] = {takeCount("a count"), type};
       expect(">");
       continue;
     }
@@ -128,9 +172,7 @@ std::optional<unsigned> Parser::parseDeclarations(bool allowsSeveral) {
     }
     Operand &named = scope.names[variable.name] = {};
     if (isRegister) {
-      named.kind = Operand::Kind::Register;
-      named.number = function.registerBits.size();
-      function.registerBits.push_back(registerBits);
+      named = addRegister(type);
     } else {
       named.kind = Operand::Kind::Variable;
       last = named.number = file.variables.size();
@@ -182,16 +224,25 @@ void Parser::parseFunction(bool isKernel) {
   function.location = getLocation();
   function.name = takeWord("the function's name");
   parseParameters(function.parameters);
-  while (peek().starts_with(".") && peek() != ".pragma") {
+  while (peek().starts_with(".")) {
+    if (!llvm::is_contained(kFunctionDirectives, peek()))
+      return rejectDirective();
     StringRef name = take();
     SmallVector<int64_t, 3> sizes = parseSizes();
     if (name == ".reqntid")
       function.requiredBlock = sizes;
     if (name == ".maxntid")
       function.largestBlock = sizes;
+    if (name == ".reqnctapercluster")
+      function.cluster = sizes;
+    if (name == ".minnctapersm" && !sizes.empty())
+      function.leastBlocks = sizes.front();
+    if (name == ".pragma")
+      expect(";");
   }
-  while (peek() == ".pragma")
-    skipStatement();
+  if (function.cluster.size() > 3 || llvm::is_contained(function.cluster, 0))
+    reject("a cluster has at least one block in each of x, y and z",
+           function.location);
   function.hasBody = !accept(";");
   if (function.hasBody)
     parseBody();
@@ -207,9 +258,10 @@ void Parser::parseFunction(bool isKernel) {
 }
 
 void Parser::parseTopLevel() {
+  bool isVisible = false;
   while (accept(".visible") || accept(".extern") || accept(".weak") ||
          accept(".common"))
-    ;
+    isVisible = true;
   if (accept(".version") || accept(".address_size")) {
     takeNumber("a number");
   } else if (accept(".target")) {
@@ -228,10 +280,11 @@ void Parser::parseTopLevel() {
     parseFunction(take() == ".entry");
   } else if (!peek().starts_with(".")) {
     expected("a directive such as .entry");
-  } else {
-    if (parseSpace(peek().drop_front().split('.').first))
-      parseDeclarations(/*allowsSeveral=*/true);
+  } else if (parseSpace(peek().drop_front().split('.').first)) {
+    parseDeclarations(/*allowsSeveral=*/true, isVisible);
     skipStatement();
+  } else {
+    skipDirective();
   }
 }
 

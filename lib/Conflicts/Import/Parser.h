@@ -18,11 +18,17 @@ public:
   llvm::Expected<File> parse();
 
 private:
+  /// A register, or a vector of `length` registers.
+  struct RegisterType {
+    unsigned bits = 0;
+    int64_t length = 1;
+  };
+
   /// What is declared between a pair of braces.
   struct Scope {
     llvm::StringMap<Operand> names;
-    /// `%r<100>`: the count and the bits of each.
-    llvm::StringMap<std::pair<int64_t, unsigned>> ranges;
+    /// `%r<100>`: the count and the type of each.
+    llvm::StringMap<std::pair<int64_t, RegisterType>> ranges;
     llvm::StringMap<unsigned> labels;
     /// The labels in each `.branchtargets`.
     llvm::StringMap<SmallVector<StringRef>> tables;
@@ -40,7 +46,10 @@ private:
   void parseFunction(bool isKernel);
   void parseParameters(SmallVector<unsigned> &list);
   SmallVector<int64_t, 3> parseSizes();
-  std::optional<unsigned> parseDeclarations(bool allowsSeveral);
+  std::optional<unsigned> parseDeclarations(bool allowsSeveral,
+                                            bool isVisible = false);
+  void rejectDirective();
+  void skipDirective();
   void skipStatement();
   void skipBraces();
 
@@ -49,10 +58,15 @@ private:
   void parseStatement();
   void parseSourceLine();
   void parseInstruction(Instruction instruction, StringRef opcode);
-  Operand parseOperand(bool isNested);
-  int64_t parseConstant();
-  Operand resolve(StringRef name);
+  const Opcode *getOpcode(StringRef text);
   void closeScope();
+
+  // These are in ParserOperands.cpp.
+  Operand parseOperand(const Instruction &owner, bool isNested);
+  Operand parseName(const Instruction &owner);
+  Operand parseElement(const Instruction &owner, Operand array);
+  Operand resolve(StringRef name);
+  Operand addRegister(RegisterType type);
 
   File file;
   Function function;

@@ -106,8 +106,9 @@ void Parser::parseStatement() {
     return parseFile();
   if (peek().starts_with(".")) {
     StringRef word = peek().drop_front().split('.').first;
-    if (word == "reg" || word == "extern" || parseSpace(word))
-      parseDeclarations(/*allowsSeveral=*/true);
+    if (word != "reg" && word != "extern" && !parseSpace(word))
+      return skipDirective();
+    parseDeclarations(/*allowsSeveral=*/true);
     return skipStatement();
   }
 
@@ -134,15 +135,17 @@ void Parser::parseStatement() {
   }
 }
 
-void Parser::parseInstruction(Instruction instruction, StringRef text) {
+const Opcode *Parser::getOpcode(StringRef text) {
   std::optional<Opcode> &opcode = file.opcodes[text];
-  if (!opcode)
-    opcode.emplace(text);
-  instruction.opcode = &*opcode;
+  return opcode ? &*opcode : &opcode.emplace(text);
+}
+
+void Parser::parseInstruction(Instruction instruction, StringRef text) {
+  const Opcode *opcode = instruction.opcode = getOpcode(text);
   SmallVector<Operand, 4> operands;
   if (peek() != ";")
     do
-      operands.push_back(parseOperand(/*isNested=*/false));
+      operands.push_back(parseOperand(instruction, /*isNested=*/false));
     while (accept(","));
   if (!accept(";"))
     return expected("',' or ';'");
@@ -158,81 +161,6 @@ void Parser::parseInstruction(Instruction instruction, StringRef text) {
                                    0, instruction.operands.back().name});
   }
   function.body.push_back(std::move(instruction));
-}
-
-Operand Parser::resolve(StringRef name) {
-  StringRef stem = name.rtrim("0123456789");
-  for (Scope &scope : llvm::reverse(scopes)) {
-    if (auto found = scope.names.find(name); found != scope.names.end())
-      return found->second;
-    // A register of a range gets its number when it is first used.
-    auto range = scope.ranges.find(stem);
-    int64_t index = 0;
-    if (range == scope.ranges.end() ||
-        name.drop_front(stem.size()).getAsInteger(10, index) ||
-        index >= range->second.first)
-      continue;
-    Operand made{Operand::Kind::Register, false,
-                 static_cast<unsigned>(function.registerBits.size())};
-    function.registerBits.push_back(range->second.second);
-    return scope.names[name] = made;
-  }
-  return {Operand::Kind::Name, false, 0, 0, name};
-}
-
-/// A sum of products of numbers, each with any signs before it.
-int64_t Parser::parseConstant() {
-  uint64_t sum = 0;
-  do {
-    uint64_t product = 1;
-    do {
-      while (peek() == "-" || peek() == "+")
-        product *= take() == "-" ? -1 : 1;
-      bool isInverted = accept("~");
-      uint64_t number = takeNumber("an operand");
-      product *= isInverted ? ~number : number;
-    } while (accept("*"));
-    sum += product;
-  } while (peek() == "+" || peek() == "-");
-  return static_cast<int64_t>(sum);
-}
-
-Operand Parser::parseOperand(bool isNested) {
-  Operand operand;
-  auto parseParts = [&](Operand::Kind kind, StringRef end) {
-    operand.kind = kind;
-    if (kind == Operand::Kind::Address || peek() != end)
-      do
-        operand.parts.push_back(parseOperand(
-            /*isNested=*/peek() != "{" || kind != Operand::Kind::Address));
-      while (accept(","));
-    expect(end);
-  };
-  if (!isNested && accept("[")) {
-    parseParts(Operand::Kind::Address, "]");
-  } else if (!isNested && (peek() == "{" || peek() == "(")) {
-    parseParts(Operand::Kind::List, take() == "{" ? "}" : ")");
-  } else if (peek() == "!" || getKind() == Kind::Word) {
-    bool isNegated = accept("!");
-    operand = resolve(takeWord("a predicate"));
-    operand.isNegated = isNegated;
-    if (peek() == "+" || peek() == "-")
-      operand.value = parseConstant();
-    // `a[2]` is the address of an element.
-    if (operand.kind == Operand::Kind::Variable && accept("[")) {
-      operand = {Operand::Kind::Name, false, 0, parseConstant(), "an element"};
-      expect("]");
-    }
-  } else {
-    operand.kind = Operand::Kind::Constant;
-    operand.value = parseConstant();
-  }
-  if (isNested || !accept("|"))
-    return operand;
-  Operand both{Operand::Kind::List};
-  llvm::append_range(both.parts, operand.getElements());
-  both.parts.push_back(parseOperand(/*isNested=*/true));
-  return both;
 }
 
 } // namespace mlir::swz::ptx

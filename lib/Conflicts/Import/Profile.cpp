@@ -22,7 +22,7 @@ static double countMachineInstructions(const Step &step) {
   // writes.
   if (opcode.name == "mma" || opcode.has("mma") || step.role == Role::Product)
     return 2 * static_cast<double>(step.results.size());
-  return opcode.callsSubroutine ? kSubroutine : 1;
+  return opcode.callsSubroutine() ? kSubroutine : 1;
 }
 
 /// The lanes of an access to global memory are taken to be neighbours.

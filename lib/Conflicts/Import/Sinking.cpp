@@ -21,8 +21,8 @@ static bool isLoad(const Step &step) {
 
 /// Whether `step` only computes its results, each lane by itself.
 static bool isPure(const Step &step) {
-  return isLoad(step) ||
-         ((step.role == Role::Arithmetic || step.role == Role::Other) &&
+  return isLoad(step) || step.role == Role::Dead ||
+         ((step.role == Role::Arithmetic || step.getOpcode().isPure) &&
           !step.getOpcode().has("sync") && !step.results.empty());
 }
 
@@ -33,7 +33,7 @@ static void markLoads(MutableArrayRef<Step> steps,
   DenseSet<unsigned> needed;
   for (Step &step : llvm::reverse(steps)) {
     // No load moves past these.
-    if (step.role == Role::Fence || step.getOpcode().callsSubroutine ||
+    if (step.role == Role::Fence || step.getOpcode().callsSubroutine() ||
         (!isPure(step) && step.getOpcode().space == Space::Shared))
       return;
     bool stays = isPure(step) ? llvm::any_of(step.results,
@@ -77,6 +77,24 @@ static void guardLoad(MutableArrayRef<Step> steps,
   std::rotate(load, load + 1, &store);
 }
 
+/// Marks the loads in the block `steps` whose only use is as one side of a
+/// `selp`. `ptxas` may put such a load under the condition, unless the other
+/// side is a constant.
+static void markSelected(MutableArrayRef<Step> steps,
+                         ArrayRef<unsigned> timesRead) {
+  DenseMap<unsigned, Step *> loads;
+  for (Step &step : steps) {
+    if (isLoad(step) && step.results.size() == 1 &&
+        timesRead[step.results.front()] == 1 &&
+        !step.getOpcode().has("volatile"))
+      loads[step.results.front()] = &step;
+    if (step.getOpcode().name == "selp" && step.inputs.size() == 3)
+      for (unsigned input : step.inputs)
+        if (Step *load = loads.lookup(input))
+          load->maySink = true;
+  }
+}
+
 void sinkLoads(FlatKernel &kernel) {
   std::vector<unsigned> timesWritten(kernel.registerBits.size());
   std::vector<unsigned> timesRead(timesWritten);
@@ -94,6 +112,7 @@ void sinkLoads(FlatKernel &kernel) {
         kernel.blocks[block.successors.front()].begin + 1 >=
             kernel.steps.size())
       guardLoad(steps, timesRead);
+    markSelected(steps, timesRead);
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include "Conflicts/Import/Slice.h"
 
+#include "Conflicts/Import/BlockFacts.h"
+#include "Conflicts/Import/Floats.h"
+
 namespace mlir::swz::ptx {
 
 /// The registers in the first part of each operand in brackets.
@@ -16,9 +19,18 @@ static SmallVector<unsigned, 4> getAddressRegisters(const Step &step) {
 }
 
 bool Slice::isSite(const Step &step) const {
-  if (step.role == Role::Call || step.role == Role::Product)
+  if (llvm::is_contained({Role::Call, Role::Product, Role::Unknown}, step.role))
     return true;
   const Opcode &opcode = step.getOpcode();
+  // A fence is a site if it can fault, or if `ptxas` makes accesses of it.
+  if (step.role == Role::Fence)
+    return step.getAddress() && !opcode.has("prefetch") &&
+           (opcode.has("bulk") || opcode.name == "tensormap" ||
+            ((opcode.name == "mbarrier" || opcode.has("mbarrier")) &&
+             (opcode.has("init") || !file.getRules().hasMbarrierUnit())));
+  // The lifter refuses an access that has no address.
+  if (step.role == Role::Memory && !step.getAddress())
+    return true;
   if ((step.role != Role::Memory && step.role != Role::Other) ||
       !step.getAddress() || opcode.name.starts_with("prefetch"))
     return false;
@@ -37,9 +49,10 @@ bool Slice::isSite(const Step &step) const {
 
 SmallVector<unsigned, 4> Slice::getReads(const Step &step) const {
   SmallVector<unsigned, 4> reads;
-  if (step.role == Role::Arithmetic || step.role == Role::Jump)
+  if (step.role == Role::Arithmetic || step.role == Role::Jump ||
+      computesKnownFloat(step))
     llvm::append_range(reads, step.inputs);
-  if (step.role == Role::Memory)
+  if (step.role == Role::Memory || (step.role == Role::Fence && isSite(step)))
     reads = getAddressRegisters(step);
   // Two more operands matter: the row pitch of a wmma access, and the source
   // size of a copy.
@@ -53,6 +66,31 @@ SmallVector<unsigned, 4> Slice::getReads(const Step &step) const {
   if (step.guard && step.role != Role::Trap)
     reads.push_back(*step.guard);
   return reads;
+}
+
+bool Slice::computesKnownFloat(const Step &step) const {
+  return step.role == Role::Other && step.results.size() == 1 &&
+         !data[step.results.front()] && computesFloats(step.getOpcode());
+}
+
+std::optional<int64_t> Slice::getConstant(const Step &step,
+                                          const Operand &operand) const {
+  const Operand *source = &operand;
+  constexpr int kMaxMoves = 8;
+  for (int move = 0; move < kMaxMoves && !source->value &&
+                     source->kind == Operand::Kind::Register;
+       ++move) {
+    ArrayRef<unsigned> all =
+        writers[step.frame->firstRegister + source->number];
+    const Step *writer = all.size() == 1 ? &kernel.steps[all.front()] : nullptr;
+    if (!writer || writer->getOpcode().name != "mov" ||
+        writer->instruction->operands.front().kind != Operand::Kind::Register)
+      break;
+    source = &writer->instruction->operands.back();
+  }
+  if (source->kind != Operand::Kind::Constant)
+    return std::nullopt;
+  return source->value;
 }
 
 bool Slice::isLive(const Step &step) const {
@@ -127,10 +165,36 @@ void Slice::findShared() {
     spread(
         shared.reset(),
         [&](const Step &step) {
-          return makesGeneric(step) || (step.role == Role::Memory &&
-                                        step.getOpcode().getType().bits == 64);
+          // A pointer may also be loaded in halves, which a `mov` joins.
+          bool joins = step.getOpcode().name == "mov" && step.inputs.size() > 1;
+          return makesGeneric(step) || ((step.role == Role::Memory || joins) &&
+                                        step.getOpcode().getType().bits >= 64);
         },
         passes);
+}
+
+void Slice::findReassigned() {
+  std::vector<unsigned> blockOf(kernel.steps.size());
+  for (auto [number, block] : llvm::enumerate(kernel.blocks))
+    std::fill(blockOf.begin() + block.begin, blockOf.begin() + block.end,
+              number);
+  BlockFacts facts(kernel.blocks);
+  for (auto [number, all] : llvm::enumerate(writers)) {
+    if (all.size() != 1 || !needed[number]) {
+      reassigned[number] = all.size() > 1;
+      continue;
+    }
+    unsigned writer = all.front(), block = blockOf[writer];
+    auto mayMissWrite = [&](unsigned reader) {
+      return blockOf[reader] == block
+                 ? reader <= writer
+                 : !facts.dominates(block, blockOf[reader]);
+    };
+    reassigned[number] = facts.mayRepeat(block) &&
+                         (kernel.steps[writer].guard ||
+                          llvm::any_of(readers[number], mayMissWrite) ||
+                          llvm::any_of(guarded[number], mayMissWrite));
+  }
 }
 
 Slice::Slice(const File &file, const FlatKernel &kernel)
@@ -138,11 +202,14 @@ Slice::Slice(const File &file, const FlatKernel &kernel)
   size_t registers = kernel.registerBits.size();
   readers.resize(registers);
   writers.resize(registers);
-  for (llvm::BitVector *set : {&needed, &data, &shared, &pointers})
+  guarded.resize(registers);
+  for (llvm::BitVector *set : {&needed, &reassigned, &data, &shared, &pointers})
     set->resize(registers);
   for (auto [number, step] : llvm::enumerate(kernel.steps)) {
     for (unsigned input : step.inputs)
       readers[input].push_back(number);
+    if (step.guard)
+      guarded[*step.guard].push_back(number);
     for (unsigned result : step.results)
       writers[result].push_back(number);
   }
@@ -161,11 +228,12 @@ Slice::Slice(const File &file, const FlatKernel &kernel)
     anySite |= isSite(step);
     if (isLive(step))
       roots.append(getReads(step));
-    if (step.getOpcode().space != Space::Shared ||
-        step.getOpcode().name == "cp")
+    if (step.role != Role::Dead && (step.getOpcode().space != Space::Shared ||
+                                    step.getOpcode().name == "cp"))
       addresses.append(getAddressRegisters(step));
   }
   gather(needed, roots, [&](const Step &step) { return getReads(step); });
+  findReassigned();
   gather(pointers, addresses, [](const Step &step) {
     StringRef name = step.getOpcode().name;
     ArrayRef<unsigned> inputs = step.inputs;

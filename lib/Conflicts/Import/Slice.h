@@ -23,10 +23,21 @@ public:
   SmallVector<unsigned, 4> getReads(const Step &step) const;
   bool isLive(const Step &step) const;
 
+  /// The value of `operand` of `step`, if it is a number or a register that is
+  /// only ever set to one.
+  std::optional<int64_t> getConstant(const Step &step,
+                                     const Operand &operand) const;
+
+  /// Whether `step` computes a float from values that are not loaded data.
+  bool computesKnownFloat(const Step &step) const;
+
   /// The steps that read or write each register.
   std::vector<SmallVector<unsigned, 1>> readers, writers;
   /// The registers that an address or a branch depends on.
   llvm::BitVector needed;
+  /// The registers whose value depends on the path: those with several writers,
+  /// and those that keep their value in an iteration that skips their writer.
+  llvm::BitVector reassigned;
   /// The registers that may hold loaded data, or a value computed from it.
   llvm::BitVector data;
   /// The registers that may hold a generic address in shared memory.
@@ -40,9 +51,12 @@ private:
   void gather(llvm::BitVector &set, SmallVector<unsigned> pending,
               function_ref<SmallVector<unsigned, 4>(const Step &)> getSources);
   void findShared();
+  void findReassigned();
 
   const File &file;
   const FlatKernel &kernel;
+  /// The steps that each register guards.
+  std::vector<SmallVector<unsigned, 1>> guarded;
   bool anySite = false;
 };
 

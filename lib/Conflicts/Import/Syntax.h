@@ -24,9 +24,11 @@ struct Operand {
     Register,
     /// `number` is an index into `File::variables`.
     Variable,
-    /// `value` has the bits of an integer or a float.
+    /// `value` has the bits of an integer or a float. `number` is the float's
+    /// width, or 0.
     Constant,
-    /// A special register, a function, a label or `_`.
+    /// A special register, a function, a label, `_`, or a constant that swz
+    /// does not compute.
     Name,
     /// `{a, b}`, `(a, b)` or `a|b`.
     List,
@@ -77,6 +79,10 @@ struct Variable {
   Space space;
   int64_t bytes = 0, alignment = 1;
   bool isInFunction = false, isArray = false, isPointer = false;
+  /// Whether other modules can name it.
+  bool isVisible = false;
+  /// The distance between `a[0]` and `a[1]`.
+  int64_t elementBytes = 0;
 };
 
 struct Function {
@@ -87,8 +93,10 @@ struct Function {
   bool usesParameterSpace = true;
   /// Indices into `File::variables`.
   SmallVector<unsigned> parameters, results;
-  /// From `.reqntid` and `.maxntid`.
-  SmallVector<int64_t, 3> requiredBlock, largestBlock;
+  /// From `.reqntid`, `.maxntid` and `.reqnctapercluster`.
+  SmallVector<int64_t, 3> requiredBlock, largestBlock, cluster;
+  /// From `.minnctapersm`, or 0.
+  int64_t leastBlocks = 0;
   std::vector<unsigned> registerBits;
   std::vector<Instruction> body;
 };
@@ -107,6 +115,11 @@ struct File {
   std::vector<SourceLine> lines = {{}};
   std::map<int64_t, std::string> sourceFiles;
   llvm::StringMap<std::optional<Opcode>> opcodes;
+
+  ArchRules getRules() const {
+    return architecture ? ArchRules{static_cast<int>(architecture)}
+                        : ArchRules();
+  }
 };
 
 struct SyntaxError : llvm::ErrorInfo<SyntaxError> {

@@ -79,6 +79,13 @@ inline constexpr InexactReason kLongLoop{Certainty::Sampled,
                 true},
     kSkippedCopy{Certainty::Sampled, "an estimate: the hardware may count this "
                                      "copy even if a whole warp skips it"},
+    kExpanded{Certainty::Sampled,
+              "an estimate: for this architecture, ptxas makes loads, stores "
+              "or atomics of '{0}'"},
+    kUncheckedArch{Certainty::Sampled,
+                   "an estimate: swz has no rules of ptxas for this "
+                   "architecture"},
+    kMisalignedSample{Certainty::Sampled, "it is misaligned in a sample", true},
     kCopySize{Certainty::Sampled,
               "an estimate: its cost depends on how ptxas applies the size of "
               "its source"};

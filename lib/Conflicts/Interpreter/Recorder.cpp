@@ -146,17 +146,25 @@ std::optional<Recorder::Target> Recorder::locate(OpOperand &use,
 
 /// Whether the cost of `request` is the same for any sample and any data.
 bool Recorder::dependsOnlyOnBanks(const WarpRequest &request,
-                                  const Target &target) const {
+                                  const Target &target,
+                                  const SiteModel &model) const {
   int64_t rowBytes = banks.banks * kBankBytes;
   if (target.offset.exactBits < llvm::Log2_64(rowBytes) ||
       (target.layout && !target.layout->isIdentity()))
     return false;
+  // A copy that bypasses L1 takes a wavefront for each row that it writes.
+  if (model.copyForm != CopyForm::Cached)
+    return target.offset.hasExactSteps;
   // Two lanes in one bank may or may not share a word, depending on the data.
-  // So the cost is fixed only if no two lanes share a bank.
-  WarpRequest apart = request;
-  for (unsigned lane = 0; lane < kWarpLanes; ++lane)
-    apart.offsets[lane] = apart.offsets[lane] % rowBytes + lane * rowBytes;
-  return banks.getCost(apart).ways <= 1;
+  // So the cost is fixed only if that makes no difference.
+  WarpRequest together = request, apart = request;
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
+    together.offsets[lane] %= rowBytes;
+    apart.offsets[lane] = together.offsets[lane] + lane * rowBytes;
+  }
+  RequestCost cost = banks.getCost(apart);
+  return cost.ways <= 1 &&
+         cost.wavefronts == banks.getCost(together).wavefronts;
 }
 
 /// Where a copy reads. Sources that are not known are taken to be consecutive.
@@ -171,7 +179,10 @@ std::shared_ptr<CopySource> Recorder::findSource(const SiteModel &model,
   for (unsigned lane = 0; lane < kWarpLanes; ++lane)
     source->addresses[lane] = address ? address.parts[0][lane]
                                       : lane * model.instructions.front().bytes;
-  if (!address || address.getExactBits() < llvm::Log2_64(kBankRowBytes))
+  // A copy that bypasses L1 also depends on which lanes read the same line.
+  if (!address || address.getExactBits() < llvm::Log2_64(kBankRowBytes) ||
+      (model.copyForm != CopyForm::Cached && !address.getHasExactSteps()) ||
+      WarpValues::isSumOfPointers(address))
     result.add(reasons::kCopySource);
   if (model.sourceSize) {
     const WarpValue &size = values.get(model.sourceSize);
@@ -182,17 +193,47 @@ std::shared_ptr<CopySource> Recorder::findSource(const SiteModel &model,
   return source;
 }
 
+/// Returns whether each lane of `request` starts at a multiple of `bytes`, and
+/// tells `result` if not. `address` says which bits of the offsets are exact.
+static bool checkAlignment(const WarpRequest &request, int64_t bytes,
+                           const WarpValue &address, AccessTrace &result) {
+  std::string problem = findMisalignment(request, bytes);
+  if (problem.empty())
+    return true;
+  if (result.misalignment.empty())
+    result.misalignment = problem;
+  if (address.getExactBits() < llvm::Log2_64(bytes))
+    result.add(reasons::kMisalignedSample);
+  result.isMisaligned |= result.reason.certainty == Certainty::Exact;
+  return false;
+}
+
+void Recorder::recordFixed(Operation *op, uint32_t mask, double weight,
+                           AccessTrace &result) {
+  FixedCost cost =
+      getFixedCost(op).value_or(FixedCost{0, reasons::kNoModel.blame(op)});
+  WarpRequest one{AccessKind::Load, kBankBytes, 1};
+  if (cost.wavefronts > 0)
+    add(result, {nullptr, one, weight * cost.wavefronts}, one);
+  if (auto needed = op->getAttrOfType<DenseI64ArrayAttr>(kAlignmentsAttrName))
+    for (auto [operand, bytes] :
+         llvm::zip(op->getOperands(), needed.asArrayRef())) {
+      // Random data says nothing about a program's alignment.
+      const WarpValue &address = values.get(operand);
+      if (!address.decides() && address.getExactBits() < llvm::Log2_64(bytes))
+        continue;
+      checkAlignment({AccessKind::AsyncCopy, bytes, mask, address.parts[0]},
+                     bytes, address, result);
+    }
+  result.add(cost.reason);
+}
+
 int64_t Recorder::record(Site site, uint32_t mask, double weight) {
   AccessTrace &result = trace.accesses[site];
   result.isReached = true;
   auto *use = dyn_cast<OpOperand *>(site);
   if (!use) {
-    double wavefronts = countWgmmaWavefronts(getOp(site));
-    WarpRequest one{AccessKind::Load, kBankBytes, 1};
-    if (wavefronts > 0)
-      add(result, {nullptr, one, weight * wavefronts}, one);
-    else
-      result.add(reasons::kNoModel.blame(getOp(site)));
+    recordFixed(getOp(site), mask, weight, result);
     return 0;
   }
   const SiteModel &model = models.get(*use);
@@ -256,16 +297,10 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
         physical.offsets[lane] = addresses[lane];
       }
     }
-    if (trust != Trust::Exact && !dependsOnlyOnBanks(physical, *target))
+    if (trust != Trust::Exact && !dependsOnlyOnBanks(physical, *target, model))
       result.add(trust == Trust::Data ? reasons::kData : reasons::kAddress);
-    if (std::string problem = findMisalignment(physical, needed);
-        !problem.empty()) {
-      if (result.misalignment.empty())
-        result.misalignment = problem;
-      result.isMisaligned |=
-          trust == Trust::Exact && result.reason.certainty == Certainty::Exact;
+    if (!checkAlignment(physical, needed, target->offset, result))
       continue;
-    }
     if (hasErraticCost(banks, physical))
       result.add(reasons::kErratic);
     TracedRequest request{target->root, logical, weight,

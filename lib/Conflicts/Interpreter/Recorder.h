@@ -58,8 +58,10 @@ private:
   std::optional<Target> locate(OpOperand &use, const SiteModel &model,
                                uint32_t mask, AccessTrace &result);
   InexactReason explainUnknown(Value value);
-  bool dependsOnlyOnBanks(const WarpRequest &request,
-                          const Target &target) const;
+  bool dependsOnlyOnBanks(const WarpRequest &request, const Target &target,
+                          const SiteModel &model) const;
+  void recordFixed(Operation *op, uint32_t mask, double weight,
+                   AccessTrace &result);
   std::shared_ptr<CopySource> findSource(const SiteModel &model,
                                          AccessTrace &result);
   size_t add(AccessTrace &result, TracedRequest request,

@@ -52,7 +52,7 @@ Count AccessTrace::count() const {
 
 static std::string describe(const Sample &sample, const Launch &launch,
                             bool usesArgument) {
-  Dim3 grid = launch.grid.value_or(Dim3{sample.grid, sample.grid, sample.grid});
+  Dim3 grid = sample.getGrid(launch);
   Dim3 id;
   for (auto [own, wanted, size] : llvm::zip(id, sample.blockId, grid))
     own = std::min(wanted, size - 1);
@@ -130,6 +130,9 @@ static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
     for (KernelTrace &other : traces.drop_front()) {
       AccessTrace &rival = other.accesses[site];
       access.add(rival.reason);
+      if (!access.isMisaligned &&
+          (rival.isMisaligned || access.misalignment.empty()))
+        access.misalignment = rival.misalignment;
       access.isMisaligned |= rival.isMisaligned;
       if (getInterest(rival) <= getInterest(access))
         continue;
@@ -144,6 +147,21 @@ static KernelTrace combine(MutableArrayRef<KernelTrace> traces) {
     }
   }
   return std::move(main);
+}
+
+/// Whether `site` costs nothing, and is traced only because it can fault.
+static bool isFree(Site site) {
+  std::optional<FixedCost> cost = getFixedCost(getOp(site));
+  return cost && cost->wavefronts == 0 &&
+         cost->reason.certainty == Certainty::Exact;
+}
+
+/// Leaves out the free sites that did not fault.
+static KernelTrace dropFreeSites(KernelTrace trace) {
+  trace.accesses.remove_if([](const auto &entry) {
+    return isFree(entry.first) && entry.second.misalignment.empty();
+  });
+  return trace;
 }
 
 /// Runs the first sample, on as large a problem and as many iterations as a
@@ -205,6 +223,8 @@ llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
   bool usesArgument = run->usesArgument(), usesSample = false;
   DenseSet<Site> unreached;
   for (const auto &[site, access] : run->trace.accesses) {
+    if (isFree(site) && access.misalignment.empty())
+      continue;
     usesSample |= access.dependsOnSample;
     if (access.dependsOnSample && !access.isReached)
       unreached.insert(site);
@@ -213,7 +233,7 @@ llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
   run->trace.missesMainLoop = missesMainLoop(*run);
   traces.push_back(std::move(run->trace));
   if (!usesSample || (!usesArgument && launch.grid == Dim3{1, 1, 1}))
-    return std::move(traces.front());
+    return dropFreeSites(std::move(traces.front()));
   traces.front().sample = describe(first, launch, usesArgument);
 
   int64_t spare = 2 * kBudget - run->getWork();
@@ -242,7 +262,7 @@ llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
   for (const Sample &sample : kUnequalSamples)
     if (llvm::all_of(traces, std::mem_fn(&KernelTrace::missesMainLoop)))
       addSample(sample);
-  return combine(traces);
+  return dropFreeSites(combine(traces));
 }
 
 } // namespace mlir::swz

@@ -5,6 +5,7 @@
 #include "Analysis/Effects.h"
 #include "Analysis/HardwareTile.h"
 #include "Analysis/SharedArrays.h"
+#include "Conflicts/Ptxas/Rules.h"
 #include "Conflicts/SiteModels.h"
 #include "IR/MemRefs.h"
 #include "MlirVersions.h"
@@ -54,9 +55,11 @@ static bool leaksAddress(Operation *op) {
 }
 
 bool isBarrier(Operation *op) {
+  if (isa<LLVM::FenceOp>(op))
+    return getMergesAcross(op) == MergesAcross::None;
   return isBlockBarrier(op) ||
          isa<BarrierOpInterface, NVVM::BarrierOp, NVVM::SyncWarpOp,
-             NVVM::CpAsyncWaitGroupOp, LLVM::FenceOp, nvgpu::DeviceAsyncWaitOp,
+             NVVM::CpAsyncWaitGroupOp, nvgpu::DeviceAsyncWaitOp,
              nvgpu::MBarrierTryWaitParityOp>(op);
 }
 
@@ -129,16 +132,6 @@ static bool isUncounted(Operation *op) {
          isa<memref::PrefetchOp, LLVM::Prefetch>(op);
 }
 
-/// Whether inline PTX has an address, in brackets, in an instruction other than
-/// those of TMA and mbarriers.
-static bool hasCountedAddress(StringRef code) {
-  return llvm::any_of(llvm::split(code, ';'), [](StringRef statement) {
-    return statement.contains('[') && !statement.contains("mbarrier.") &&
-           !statement.contains("cp.async.bulk") &&
-           !statement.contains("prefetch");
-  });
-}
-
 bool SiteFinder::isSite(OpOperand &use) {
   Operation *op = use.getOwner();
   if (!mayBeShared(use.get()) || isUncounted(op) ||
@@ -154,7 +147,7 @@ bool SiteFinder::isSite(OpOperand &use) {
 }
 
 bool SiteFinder::isSite(Operation *op) {
-  if (countWgmmaWavefronts(op) > 0)
+  if (getFixedCost(op))
     return true;
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
@@ -162,10 +155,6 @@ bool SiteFinder::isSite(Operation *op) {
         name && name.getLeafReference().getValue().starts_with("__nv_");
     return !getCallee(op) && !isLibdevice;
   }
-  if (auto code = dyn_cast<LLVM::InlineAsmOp>(op))
-    return hasCountedAddress(code.getAsmString());
-  if (auto code = dyn_cast<NVVM::InlinePtxOp>(op))
-    return hasCountedAddress(code.getPtxCode());
   // `gpu.all_reduce` has shared memory of its own. `nvvm.exit` ends lanes
   // early.
   if (isa<gpu::AllReduceOp, NVVM::Exit>(op))

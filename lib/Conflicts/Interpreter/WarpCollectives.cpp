@@ -94,10 +94,18 @@ WarpValue WarpValues::evaluateCollective(OpResult result, uint32_t mask) {
       .Case([&](NVVM::VoteSyncOp op) {
         return vote(op.getKind(), get(op.getPred()), get(op.getMask()), mask);
       })
-      .Case([&](NVVM::ElectSyncOp) {
-        // The GPU picks the first lane.
+      .Case([&](NVVM::ElectSyncOp op) -> WarpValue {
+        WarpValue members = op->getNumOperands() ? get(op->getOperand(0))
+                                                 : WarpValue::exact(-1);
+        if (!members)
+          return {};
+        // The GPU picks the first lane of each set of members.
         WarpValue isChosen = WarpValue::exact(0);
-        isChosen.parts[0][llvm::countr_zero(mask) % kWarpLanes] = -1;
+        for (unsigned lane : getLanes(mask))
+          if (llvm::countr_zero<uint32_t>(mask & members.parts[0][lane]) ==
+              static_cast<int>(lane))
+            isChosen.parts[0][lane] = -1;
+        isChosen.limitTrust(members.trust);
         return isChosen;
       })
       .Default(WarpValue());

@@ -14,6 +14,8 @@
 
 #include "Analysis/Accesses.h"
 #include "Analysis/Buffers.h"
+#include "Conflicts/Import/Floats.h"
+#include "Conflicts/Import/Import.h"
 #include "Conflicts/Interpreter/WarpValues.h"
 #include "IR/MemRefs.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -79,6 +81,40 @@ static unsigned countExactBits(IntegerOp op, const WarpValue &lhs,
   }
 }
 
+/// Whether the differences between the lanes of a result are exact.
+static bool keepsExactSteps(IntegerOp op, const WarpValue &lhs,
+                            const WarpValue &rhs) {
+  if (!lhs.getHasExactSteps() || !rhs.getHasExactSteps())
+    return false;
+  auto isUniform = [](const WarpValue &value) {
+    return llvm::all_equal(value.parts[0]);
+  };
+  if (isUniform(lhs) && isUniform(rhs))
+    return true;
+  bool isLeftExact = lhs.trust == Trust::Exact;
+  const WarpValue &exact = isLeftExact ? lhs : rhs;
+  const WarpValue &other = isLeftExact ? rhs : lhs;
+  switch (op) {
+  case IntegerOp::Add:
+  case IntegerOp::Sub:
+  case IntegerOp::CastU:
+  case IntegerOp::CastS:
+    return true;
+  case IntegerOp::Shl:
+    return rhs.trust == Trust::Exact && isUniform(rhs);
+  case IntegerOp::Mul:
+    return exact.trust == Trust::Exact && isUniform(exact);
+  case IntegerOp::Or:
+  case IntegerOp::Xor:
+    return exact.trust == Trust::Exact &&
+           llvm::all_of(exact.parts[0], [&](int64_t number) {
+             return llvm::isUIntN(other.exactBits, number);
+           });
+  default:
+    return false;
+  }
+}
+
 /// The lanes in which the `and` or `or` of two conditions is decided. One
 /// decided operand can be enough.
 static uint32_t findDecidedLanes(IntegerOp op, const WarpValue &lhs,
@@ -107,6 +143,7 @@ void computeValue(IntegerOp op, WarpValue &lhs, const WarpValue &rhs,
     lhs.decidedLanes = isScalar && width == 1 ? findDecidedLanes(op, lhs, rhs)
                        : isFair               ? ~0U
                                               : 0;
+    lhs.hasExactSteps = isScalar && keepsExactSteps(op, lhs, rhs);
     lhs.exactBits = isScalar ? std::min(countExactBits(op, lhs, rhs, width),
                                         resultWidth - 1)
                              : 0;
@@ -152,6 +189,31 @@ static bool isOwnedByThread(Value root) {
   auto space = dyn_cast_if_present<gpu::AddressSpaceAttr>(
       cast<BaseMemRefType>(root.getType()).getMemorySpace());
   return space && space.getValue() == gpu::AddressSpace::Private;
+}
+
+/// A lifted instruction on floats, whose operands and result are their bits.
+WarpValue WarpValues::evaluateFloat(Operation *op) {
+  auto code = dyn_cast<LLVM::InlineAsmOp>(op);
+  if (!code || !code->hasAttr(kSpellingAttrName))
+    return {};
+  ptx::Opcode opcode(code.getAsmString());
+  WarpValue result = WarpValue::exact(0);
+  for (unsigned lane = 0; lane < kWarpLanes; ++lane) {
+    SmallVector<uint64_t, 3> inputs;
+    for (Value operand : op->getOperands()) {
+      const WarpValue &input = get(operand);
+      if (!input.decides())
+        return {};
+      inputs.push_back(input.parts[0][lane]);
+      result.limitTrust(input.trust);
+    }
+    std::optional<ptx::FloatResult> own = ptx::computeFloat(opcode, inputs);
+    if (!own)
+      return {};
+    result.parts[0][lane] = static_cast<int64_t>(own->bits);
+    result.limitTrust(own->isCertain ? Trust::Exact : Trust::Sampled);
+  }
+  return result;
 }
 
 /// Gives random numbers to `result` if it is loaded, or if it comes from loaded

@@ -58,6 +58,7 @@ WarpValue WarpValues::makeRoot(Value root, ValueRange dynamicSizes,
 static WarpValue getOffset(const WarpValue &memref) {
   WarpValue offset{{memref.parts[WarpValue::kOffset]}, memref.trust};
   offset.exactBits = memref.exactBits;
+  offset.hasExactSteps = memref.hasExactSteps;
   return offset;
 }
 
@@ -116,6 +117,7 @@ WarpValue WarpValues::applyView(const ViewModel &model,
   result.parts[WarpValue::kOffset] = offset.parts[0];
   result.trust = std::max(result.trust, offset.trust);
   result.exactBits = source.getExactBits() ? offset.getExactBits() : 0;
+  result.hasExactSteps = offset.getHasExactSteps();
   SmallVector<Lanes> strides;
   for (const ViewModel::Axis &axis : model.axes) {
     Lanes size = splat(1);

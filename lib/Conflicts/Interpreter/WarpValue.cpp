@@ -12,6 +12,7 @@ void WarpValue::limitTrust(Trust atBest) {
     return;
   trust = std::max(trust, atBest);
   exactBits = decidedLanes = 0;
+  hasExactSteps = false;
   if (!*this)
     parts.clear();
 }
@@ -19,6 +20,7 @@ void WarpValue::limitTrust(Trust atBest) {
 void WarpValue::blend(const WarpValue &other, uint32_t mask) {
   if (!mask)
     return;
+  hasExactSteps = mask == ~0U && other.getHasExactSteps();
   exactBits = std::min(getExactBits(), other.getExactBits());
   decidedLanes = (getDecidedLanes() & ~mask) | (other.getDecidedLanes() & mask);
   trust = std::max(trust, other.trust);

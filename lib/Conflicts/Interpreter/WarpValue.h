@@ -45,15 +45,28 @@ struct WarpValue {
   /// For a condition on loaded data: the lanes in which its value is followed,
   /// instead of taking both sides of a branch.
   uint32_t decidedLanes = 0;
+  /// For a number that is not exact: whether the differences between its lanes
+  /// still are, as in a pointer plus the thread's id.
+  bool hasExactSteps = false;
 
   static WarpValue exact(int64_t number) {
     return {{splat(number)}, Trust::Exact};
+  }
+
+  /// A number that is the same in every lane, whatever its `trust`.
+  static WarpValue uniform(int64_t number, Trust trust) {
+    WarpValue value{{splat(number)}, trust};
+    value.hasExactSteps = true;
+    return value;
   }
 
   explicit operator bool() const { return trust != Trust::Unknown; }
   bool decides() const { return trust <= Trust::Sampled; }
   unsigned getExactBits() const {
     return trust == Trust::Exact ? 64 : exactBits;
+  }
+  bool getHasExactSteps() const {
+    return trust == Trust::Exact || hasExactSteps;
   }
   uint32_t getDecidedLanes() const { return decides() ? ~0U : decidedLanes; }
 

@@ -16,6 +16,16 @@ namespace mlir::swz {
 /// this well aligned.
 static constexpr int64_t kArgumentSpacing = int64_t{1} << 40;
 
+/// Each such pointer also has this bit, which counts the pointers in a sum.
+static constexpr int64_t kPointerMark = int64_t{1} << 57;
+
+bool WarpValues::isSumOfPointers(const WarpValue &address) {
+  return address.trust == Trust::Sampled &&
+         llvm::any_of(address.parts[0], [](int64_t number) {
+           return number >= 2 * kPointerMark;
+         });
+}
+
 bool WarpValues::isTracked(Type type) {
   return isa<MemRefType>(type) || countParts(type);
 }
@@ -63,17 +73,19 @@ WarpValue WarpValues::getUndefined(Value value) {
   if (!isNumber(type))
     return {};
   // Like a memref, a pointer is assumed to start on a cache line.
-  if (isa<LLVM::LLVMPointerType>(type))
-    return {{splat((getRootNumber(value) + 1) * kArgumentSpacing)},
-            Trust::Sampled,
-            Trust::Exact,
-            llvm::Log2_64(kBankRowBytes)};
+  if (isa<LLVM::LLVMPointerType>(type)) {
+    WarpValue pointer = WarpValue::uniform(
+        kPointerMark + (getRootNumber(value) + 1) * kArgumentSpacing,
+        Trust::Sampled);
+    pointer.exactBits = llvm::Log2_64(kBankRowBytes);
+    return pointer;
+  }
   int64_t number =
       pickArgument(ParameterByte::findFor(value).value_or(ParameterByte{}));
   if (type.isInteger(1))
     number = sample.blockId[0];
-  return {{splat(llvm::SignExtend64(number, getIntegerWidth(type)))},
-          Trust::Sampled};
+  return WarpValue::uniform(llvm::SignExtend64(number, getIntegerWidth(type)),
+                            Trust::Sampled);
 }
 
 Lanes WarpValues::getStart(const WarpValue &memref) {
@@ -225,6 +237,8 @@ void WarpValues::evaluate(Operation *op, uint32_t mask) {
       value = evaluateAggregate(op);
     if (!value)
       value = evaluateMemRef(result);
+    if (!value)
+      value = evaluateFloat(op);
     if (!value)
       value = evaluateParameterLoad(result, mask);
     if (!value)

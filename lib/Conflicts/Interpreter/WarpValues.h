@@ -23,6 +23,9 @@ struct Sample {
   int64_t argument;
   /// What each of the kernel's parameters adds to the one before it.
   int64_t step = 0;
+
+  /// The grid of `launch`, or else `grid` rounded up to whole clusters.
+  Dim3 getGrid(const Launch &launch) const;
 };
 
 /// Evaluates ops without regions for all lanes of a warp at once.
@@ -37,6 +40,10 @@ public:
 
   /// Gives the kernel's parameters their values. `given` must outlive this.
   void setArguments(ArrayRef<ArgumentValue> given);
+
+  /// Whether `address` adds up several arguments that swz took for pointers.
+  /// All but one of them are offsets, whose alignment is not known.
+  static bool isSumOfPointers(const WarpValue &address);
 
   void startWarp(int64_t index);
   int64_t getWarp() const { return warp; }
@@ -106,12 +113,14 @@ private:
   WarpValue evaluateSelect(Operation *op, uint32_t mask);
   WarpValue evaluateCollective(OpResult result, uint32_t mask);
   WarpValue evaluateStated(Value value);
+  WarpValue evaluateClusterId(Operation *op);
   WarpValue evaluateId(OpResult result);
   WarpValue evaluateVector(Operation *op);
   WarpValue evaluateAggregate(Operation *op);
   WarpValue evaluateMemRef(OpResult result);
   int64_t pickArgument(ParameterByte start);
   WarpValue evaluateParameterLoad(OpResult result, uint32_t mask);
+  WarpValue evaluateFloat(Operation *op);
   WarpValue evaluateData(OpResult result);
   WarpValue applyView(const ViewModel &model, const WarpValue &source);
 

@@ -13,12 +13,15 @@
 // the last, and only while no other shared access comes between. A load of what
 // the last store wrote is dropped. Single bytes are never merged.
 //
+// Rules.h has what differs between architectures.
+//
 // Nothing is rewritten: the models of the accesses are changed.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/IndexSums.h"
 #include "Conflicts/Ptxas/KnownZeros.h"
+#include "Conflicts/Ptxas/Rules.h"
+#include "Conflicts/Ptxas/SeenSums.h"
 #include "Conflicts/SiteModels.h"
 #include "IR/MemRefs.h"
 #include "Transforms/Merging/Grouping.h"
@@ -36,26 +39,33 @@ namespace {
 
 class Merger {
 public:
-  explicit Merger(SiteModels &models)
-      : models(models),
-        sums(models.getPlanner().getBits(), IndexSums::Strength::Linear) {}
+  Merger(Operation *top, SiteModels &models)
+      : top(top), models(models), rules(ArchRules::get(top)),
+        isLifted(models.getBackEnd() == BackEnd::Ptxas),
+        sums(models.getPlanner().getBits(),
+             isLifted ? std::optional(rules) : std::nullopt) {}
 
-  void run(Operation *top);
+  void run();
 
 private:
   BitSum getAddress(Value value) {
     return truncate(sums.get(value), kSharedAddressBits);
   }
-  void findWitnesses(Operation *top);
+  void findWitnesses();
   std::optional<LineAccess> describe(Operation *op);
   unsigned scan(Region &region, unsigned epoch);
   unsigned scan(Block &block, unsigned epoch);
   void addLoad(const LineAccess &load, unsigned epoch);
   void dropIfRepeated(Operation *load, unsigned epoch);
+  bool isCertain(const AccessRun &run) const;
   void merge(const AccessRun &run);
 
+  Operation *top;
   SiteModels &models;
-  IndexSums sums;
+  ArchRules rules;
+  /// Whether `top` was lifted from PTX, so that LLVM no longer changes it.
+  bool isLifted;
+  SeenSums sums;
   DominanceInfo dominance;
   Families families;
   /// For each family, the best alignment that one of its addresses is known to
@@ -83,8 +93,15 @@ static bool mayBeShared(Value value) {
                  : isShared(value.getType());
 }
 
+static bool isGenericPointer(Value value) {
+  auto pointer = dyn_cast<LLVM::LLVMPointerType>(value.getType());
+  return pointer && pointer.getAddressSpace() == kGenericSpace;
+}
+
 /// Whether no load of shared memory moves across `op`.
 static bool startsEpoch(Operation *op) {
+  if (isa<LLVM::FenceOp>(op))
+    return getMergesAcross(op) > MergesAcross::Loads;
   auto described = dyn_cast<MemoryEffectOpInterface>(op);
   if (!described)
     return !isa<NVVM::ShflOp, NVVM::VoteSyncOp, NVVM::ElectSyncOp,
@@ -102,7 +119,7 @@ static bool startsEpoch(Operation *op) {
 /// Finds the best known alignment in each family of addresses. `ptxas` learns
 /// alignment only from an address's own register, and from registers that
 /// differ from it by a constant.
-void Merger::findWitnesses(Operation *top) {
+void Merger::findWitnesses() {
   SmallVector<Value> addresses;
   top->walk([&](LLVM::IntToPtrOp pointer) {
     if (!mayBeShared(pointer))
@@ -162,7 +179,7 @@ std::optional<LineAccess> Merger::describe(Operation *op) {
   }
   unsigned family = families.get(base, address);
   auto &[aligned, origin] = witnesses.try_emplace(family, 1, 0).first->second;
-  if (models.getBackEnd() != BackEnd::Ptxas || address.terms.empty())
+  if (!isLifted || address.terms.empty())
     aligned = std::max<int64_t>(aligned, origin ? 1 : address.getDivisor());
   if (bytes > aligned) {
     aligned = bytes;
@@ -171,7 +188,9 @@ std::optional<LineAccess> Merger::describe(Operation *op) {
   if (!model.address)
     model.address = {family, address.constant, aligned, origin};
   const KnownAddress &known = *model.address;
-  if (op->hasAttr(kWidenedAttrName))
+  if (op->hasAttr(kWidenedAttrName) ||
+      (isLifted && isGenericPointer(use->get()) &&
+       !(isLoad && rules.mergesGenericLoads())))
     length = bytes;
   length =
       std::max(std::min({length, known.alignment, kMaxAccessBytes}), bytes);
@@ -206,15 +225,23 @@ void Merger::addLoad(const LineAccess &load, unsigned epoch) {
 }
 
 void Merger::dropIfRepeated(Operation *load, unsigned epoch) {
+  SiteModel &model = models.get(load->getOpOperand(0));
+  // LLVM drops any repeated matrix. `ptxas` treats an `ldmatrix` unlike the
+  // plain loads that other fragments take.
+  bool isPtxasMatrix = isLifted && model.kind == AccessKind::LdMatrix;
+  if (isPtxasMatrix && !rules.dropsRepeatedMatrices())
+    model.isPlain = false;
+  if (isPtxasMatrix && !(model.isPlain && top->hasAttr(kHasMmaAttrName)))
+    return;
   auto operands = llvm::map_to_vector<2>(
       load->getOperands(), [&](Value operand) { return getAddress(operand); });
   Operation *&first = matrices[{
       epoch, load->getAttrDictionary().getAsOpaquePointer(), operands}];
-  if (!first || !dominance.dominates(first, load)) {
+  if (!first || (isLifted ? first->getBlock() != load->getBlock()
+                          : !dominance.dominates(first, load))) {
     first = load;
     return;
   }
-  SiteModel &model = models.get(load->getOpOperand(0));
   model.instructions.clear();
   model.absorbedBy = first;
 }
@@ -234,9 +261,10 @@ unsigned Merger::scan(Block &block, unsigned epoch) {
     } else if (std::optional<LineAccess> member = describe(&op); !member) {
       if (isa<NVVM::LdMatrixOp, NVVM::WMMALoadOp>(op))
         dropIfRepeated(&op, epoch);
-      if (isa<NVVM::LdMatrixOp, NVVM::WMMALoadOp>(op) || !startsEpoch(&op))
+      else if (startsEpoch(&op))
+        epoch = ++epochs;
+      else if (!isa<LLVM::FenceOp>(op))
         continue;
-      epoch = ++epochs;
       open = nullptr;
     } else if (member->isLoad) {
       addLoad(*member, epoch);
@@ -271,25 +299,35 @@ unsigned Merger::scan(Region &region, unsigned epoch) {
   return ++epochs;
 }
 
+/// Whether `ptxas` is sure to make one instruction of `run`. It is less
+/// predictable for 16-bit elements, for vectors among scalars, and for stores
+/// that overwrite a part of the run.
+bool Merger::isCertain(const AccessRun &run) const {
+  const LineAccess &leader = run.getAnchor();
+  if (!isLifted || !rules.isChecked() ||
+      (leader.isLoad && leader.slotBytes < kBankBytes))
+    return false;
+  bool overwrites =
+      static_cast<int64_t>(run.members.size()) * leader.elements > run.elements;
+  if (!leader.isLoad && overwrites && leader.elements < run.elements)
+    return false;
+  auto isPart = [](const LineAccess &member) {
+    return getDisplayName(member.getOp()).contains(".v");
+  };
+  return llvm::all_of(run.members, [&](const LineAccess &member) {
+    return member.getOp()->getBlock() == leader.getOp()->getBlock() &&
+           member.elements == leader.elements &&
+           isPart(member) == isPart(leader) &&
+           !member.getOp()->hasAttr(kIrregularAttrName) &&
+           !isGenericPointer(member.use->get());
+  });
+}
+
 /// Makes one instruction of the members of `run`.
 void Merger::merge(const AccessRun &run) {
   const LineAccess &leader = run.getAnchor();
   int64_t unit = leader.slotBytes;
-  // `ptxas` is less predictable for 16-bit elements, and for vectors among
-  // scalars.
-  auto isPart = [](const LineAccess &member) {
-    return getDisplayName(member.getOp()).contains(".v");
-  };
-  bool isSure =
-      models.getBackEnd() == BackEnd::Ptxas &&
-      (unit >= kBankBytes || !leader.isLoad) &&
-      !leader.getOp()->getParentOfType<gpu::GPUFuncOp>()->hasAttr(
-          kGuessAttrName) &&
-      llvm::all_of(run.members, [&](const LineAccess &member) {
-        return member.getOp()->getBlock() == leader.getOp()->getBlock() &&
-               member.elements == leader.elements &&
-               isPart(member) == isPart(leader);
-      });
+  bool isSure = isCertain(run);
   for (const LineAccess &member : run.members) {
     SiteModel &model = models.get(*member.use);
     if (!isSure)
@@ -306,9 +344,9 @@ void Merger::merge(const AccessRun &run) {
   }
 }
 
-void Merger::run(Operation *top) {
-  if (models.getBackEnd() == BackEnd::Ptxas)
-    findWitnesses(top);
+void Merger::run() {
+  if (isLifted)
+    findWitnesses();
   for (Region &region : top->getRegions())
     scan(region, ++epochs);
   std::vector<AccessRun> runs;
@@ -319,7 +357,7 @@ void Merger::run(Operation *top) {
 }
 
 void mergeLikePtxas(Operation *top, SiteModels &models) {
-  Merger(models).run(top);
+  Merger(top, models).run();
 }
 
 } // namespace mlir::swz

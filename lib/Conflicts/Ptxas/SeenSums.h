@@ -1,0 +1,27 @@
+//===- SeenSums.h - The sums that ptxas sees in addresses -------*- C++ -*-===//
+
+#ifndef SWZ_LIB_CONFLICTS_PTXAS_SEENSUMS_H
+#define SWZ_LIB_CONFLICTS_PTXAS_SEENSUMS_H
+
+#include "Analysis/IndexSums.h"
+#include "Conflicts/Ptxas/Rules.h"
+
+namespace mlir::swz {
+
+/// Takes addresses apart only as far as `ptxas` does. Where the low bits of `x`
+/// are zero, it sees that `x | 4` is `x + 4`, but not that `x ^ 4` is.
+class SeenSums : public IndexSums {
+public:
+  /// Without `rules`, LLVM has yet to turn such an XOR or OR into a sum.
+  SeenSums(IndexBits &bits, std::optional<ArchRules> rules)
+      : IndexSums(bits, Strength::Linear), rules(rules) {}
+
+private:
+  std::optional<BitSum> takeApart(Value value) override;
+
+  std::optional<ArchRules> rules;
+};
+
+} // namespace mlir::swz
+
+#endif // SWZ_LIB_CONFLICTS_PTXAS_SEENSUMS_H
