@@ -101,10 +101,10 @@ template <class T> static SWZ_INLINE void swzParameter(T &value) {
 /// may share code. GCC inlines little into `main`, so `kProbes` renames it.
 static constexpr StringLiteral kHostFlags =
     "-S,-w,-O1,-g0,-fno-lto,-fno-pic,-fno-pie,-finline-functions,"
-    "-finline-small-functions,"
+    "-finline-small-functions,-fno-guess-branch-probability,"
     "--param=early-inlining-insns=400,--param=max-inline-insns-auto=2000,"
     "--param=max-inline-insns-single=2000,--param=large-function-growth=1000,"
-    "--param=inline-unit-growth=200";
+    "--param=large-stack-frame=100000,--param=inline-unit-growth=200";
 
 /// Puts the probes into `host`, the preprocessed host code. `origins` gets the
 /// source location of each launch.
@@ -215,13 +215,17 @@ static bool refines(const KernelLaunch &special, const KernelLaunch &general) {
 static NvccOptions getHostOptions(const NvccOptions &options) {
   NvccOptions host = options;
   host.flags.clear();
-  bool isValue = false;
+  StringRef last;
   for (StringRef flag : options.flags) {
-    bool includes =
-        is_contained({"-include", "--pre-include"}, flag.split('=').first);
-    if (!std::exchange(isValue, includes && !flag.contains('=')) && !includes &&
-        !flag.starts_with("-O"))
+    auto includes = [](StringRef name) {
+      return name == "-include" || name == "--pre-include";
+    };
+    bool isForOtherTool = last.starts_with("-X") || last.ends_with("-options");
+    bool optimizes = flag.starts_with("-O") && flag.size() == 3;
+    if (isForOtherTool ||
+        !(includes(last) || includes(flag.split('=').first) || optimizes))
       host.flags.push_back(flag.str());
+    last = flag.contains('=') ? "" : flag;
   }
   host.flags.insert(host.flags.end(), {"-Xcompiler", kHostFlags.str()});
   return host;
