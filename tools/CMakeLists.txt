@@ -69,6 +69,7 @@ add_library(SwzCommands STATIC
   swz/Permute.cpp
   swz/RandomArguments.cpp
   swz/Record.cpp
+  swz/ReportFlags.cpp
   swz/Run.cpp
   swz/RunFlags.cpp
   swz/SampleFlags.cpp

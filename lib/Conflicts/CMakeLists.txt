@@ -41,15 +41,20 @@ swz_add_library(Tracing
   Interpreter/WarpValues.cpp
   Interpreter/WarpVectors.cpp
   Llvm.cpp
+  Output/Findings.cpp
+  Output/Html.cpp
+  Output/Json.cpp
+  Output/Lines.cpp
+  Output/Sentences.cpp
+  Output/Text.cpp
   Ptxas/KnownZeros.cpp
   Ptxas/Ptxas.cpp
   Ptxas/Rules.cpp
   Ptxas/SeenSums.cpp
-  ReportJson.cpp
-  ReportText.cpp
   Reporter.cpp
   ScratchCopy.cpp
   SiteModels.cpp
   TracedModule.cpp
   UPSTREAM LLVMDemangle MLIRAnalysis
   LINK SwzCore SwzNotation SwzSearch)
+swz_embed_text(SwzTracing Output/report.js)

@@ -117,8 +117,8 @@ static nb::tuple applyLayouts(const Source &source, const Settings &settings) {
   return nb::make_tuple(toText(text), list);
 }
 
-/// The report on `source`, or else on the files at `paths`: as JSON and as
-/// text, and the warnings.
+/// The report on `source`, or else on the files at `paths`: as JSON, as a page
+/// and as text, and the warnings.
 static nb::tuple
 countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
                const std::vector<std::string> &nvccFlags,
@@ -135,7 +135,7 @@ countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
   for (const nb::bytes &path : paths)
     files.emplace_back(toRef(path));
   CompileOptions layouts = getCompileOptions(settings);
-  std::string json, explanation;
+  std::string json, explanation, page;
   std::string warnings = runInSession([&](Session &session) -> Error {
     const auto &[text, name] = source;
     FileContents contents = copySource(toRef(text), name);
@@ -148,10 +148,11 @@ countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
       return error;
     json = project.getReport().toJson();
     explanation = project.getReport().toText(&session.getSources());
+    page = project.getReport().toHtml(&session.getSources());
     return project.checkComplete();
   });
   return nb::make_tuple(toText(json), toText(nameKeywords(explanation)),
-                        toText(warnings));
+                        toText(page), toText(warnings));
 }
 
 /// The registers and the SASS instructions, or None without `ptxas`.

@@ -72,19 +72,24 @@ class Access(Place):
     element_bytes: int | None = None
     merged_into: Place | None = None
     other_sample: str | None = None
+    user_location: Place | None = None
+    buffer: int | None = None
+    advised: int | None = None
 
     def _make_row(self) -> tuple[str, ...]:
+        own = self.user_location or self
+        caller = self.inlined_at[-1] if self.inlined_at else own
         notes = [
+            caller is not own and caller != own and f"from {caller.file}:{caller.line}",
             self.wavefronts != self.ideal and f"{self.ways}-way conflict",
-            self.cure and f"{self.cure.wavefronts} with {self.cure.index or self.cure.encoding}",
-            self.padding and f"{self.padding.wavefronts} with {self.padding.extra} more after every {self.padding.row}",
+            self.advised not in (None, self.wavefronts) and f"{self.advised} with the advice",
             self.merged_into and f"merged into line {self.merged_into.line}",
             self.other_sample and f"not in the total: from {self.other_sample}",
             self.reason,
         ]
         counts = (show_count(count) for count in (self.wavefronts, self.ideal))
         note = "; ".join(str(note) for note in notes if note)
-        return f"{self.file}:{self.line}:{self.column}", self.op, *counts, self.certainty, note
+        return f"{own.file}:{own.line}:{own.column}", self.op, *counts, self.certainty, note
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,15 @@ class BufferReport:
     padded: Cure | None = None
     interleaving: str | None = None
     reason: str | None = None
+    advice: list[str] | None = None
+    padding: Padding | None = None
+    element_bytes: int | None = None
+    region: list[int] | None = None
+
+    def _make_note(self) -> str:
+        layouts = (f"{each.wavefronts} wavefronts with {each.encoding}" for each in (self.cure, self.padded) if each)
+        note = " ".join(self.advice or ()) or "; ".join(filter(None, [*layouts, self.interleaving, self.reason]))
+        return note and f"{self.name or 'a buffer'}: {note}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -115,18 +129,25 @@ class KernelReport:
     buffers: list[BufferReport] = field(default_factory=list)
     launch: str | None = None
     reason: str | None = None
+    short_name: str | None = None
+    input: str | None = None
+    advised: int | None = None
+
+    def _list_advice(self) -> list[str]:
+        return [note for buffer in self.buffers if (note := buffer._make_note())]
 
     def _make_title(self) -> str:
         block, sample = "x".join(map(str, self.block)), f", for {self.sample}" if self.sample else ""
         counts = f"{show_count(self.wavefronts)} wavefronts, ideal {show_count(self.ideal)}"
         notes = "".join(f"; {note}" for note in (self.launch, self.reason) if note)
-        return f"{self.name}, block {block}: {counts} ({self.certainty}{sample}{notes})"
+        advised = "" if self.advised is None else f"; {self.advised} with the advice"
+        return f"{self.short_name or self.name}, block {block}: {counts} ({self.certainty}{sample}{notes}){advised}"
 
     def __repr__(self) -> str:
         rows = [COLUMNS, *(access._make_row() for access in self.accesses)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([self._make_title(), *lines])
+        return "\n".join([self._make_title(), *lines, *self._list_advice()])
 
     def _repr_html_(self) -> str:
         def join(tag: str, cells: Sequence[str]) -> str:
@@ -138,11 +159,13 @@ class KernelReport:
 
         def make_row(access: Access) -> Sequence[str]:
             # Python has the source of a kernel that was written in it. In a notebook, its file's name says nothing.
-            row = access._make_row()
-            line = linecache.getline(access.file, access.line).strip() if access.file in linecache.cache else ""
-            return (f"line {access.line}", line, *row[2:]) if line else row
+            row, own = access._make_row(), access.user_location or access
+            line = linecache.getline(own.file, own.line).strip() if own.file in linecache.cache else ""
+            return (f"line {own.line}", line, *row[2:]) if line else row
 
         rows = "".join(f"<tr>{join('td', make_row(access))}</tr>" for access in self.accesses)
+        advice = '<tr><td colspan="6" style="text-align:left">{}</td></tr>'
+        rows += "".join(advice.format(html.escape(note)) for note in self._list_advice())
         rows = f"<thead><tr>{join('th', COLUMNS)}</tr></thead><tbody>{rows}</tbody>"
         # MathJax would read the dollar signs in names.
         return f'<table class="tex2jax_ignore"><caption>{html.escape(self._make_title())}</caption>{rows}</table>'
@@ -155,10 +178,15 @@ class Report:
     kernels: list[KernelReport]
     _json: str = field(compare=False)
     _text: str = field(compare=False)
+    _page: str = field(compare=False)
 
     def to_json(self) -> str:
         """What `swz conflicts --json` prints."""
         return self._json
+
+    def to_html(self) -> str:
+        """The self-contained page that `swz conflicts --html` writes."""
+        return self._page
 
     def explain(self) -> str:
         """What `swz conflicts --all` prints: each source line, with the lanes that collide and the suggested layout."""
@@ -179,6 +207,7 @@ PARTS: dict[str, Any] = {
     "padding": Padding,
     "inlined_at": Place,
     "merged_into": Place,
+    "user_location": Place,
 }
 
 
@@ -225,10 +254,10 @@ def conflicts(
     text, paths = (Source(b"", ""), given) if isinstance(given, list) else (given, [])
     arguments = read_arguments(source, args or {})
     sizes = read_sizes("block", block), read_sizes("grid", grid)
-    as_json, explanation, notes = _core.count_conflicts(
+    as_json, explanation, page, notes = _core.count_conflicts(
         text, paths, nvcc_flags, settings, kernel or own, *sizes, arguments
     )
     # A kernel's own diagnostics have the remarks on its layouts.
     if notes := "".join(line for line in notes.splitlines(keepends=True) if "remark: " not in line):
         warnings.warn(notes.rstrip(), stacklevel=2)
-    return Report(read_record(KernelReport, json.loads(as_json)["kernels"]), as_json, explanation)
+    return Report(read_record(KernelReport, json.loads(as_json)["kernels"]), as_json, explanation, page)

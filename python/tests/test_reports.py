@@ -65,6 +65,7 @@ def test_fields_are_those_of_the_json():
     assert report.kernels[0].accesses[1].cure.wavefronts == 32
     assert "<source>:10:10  memref.load   1024        32     exact      32-way conflict" in str(report)
     assert "%w = memref.load %tile[%x, %y]" in report.explain()
+    assert "%w = memref.load %tile[%x, %y]" in report.to_html()
 
 
 def test_an_unknown_count():

@@ -14,7 +14,7 @@ gpu.module @kernels {
   memref.global "private" @tile : !square
 
   // CHECK-LABEL: @column,
-  // CHECK-NEXT: tile: 32 wavefronts, ideal 1; 1 with #swz
+  // CHECK: tile: 32 wavefronts, ideal 1; 1 with #swz
   gpu.func @column(%out: memref<32xf32>) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %t = gpu.thread_id x
@@ -25,7 +25,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: @row,
-  // CHECK-NEXT: tile: 1 wavefronts, ideal 1; 1 with #swz
+  // CHECK: tile: 1 wavefronts, ideal 1; 1 with #swz
   gpu.func @row(%out: memref<32xf32>) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %c0 = arith.constant 0 : index
     %t = gpu.thread_id x
@@ -65,7 +65,7 @@ gpu.module @kernels {
   // There is no conflict, but another order halves the accesses.
   // PASS: remark: chose {{.*}}order = [0, 1]{{.*}}: 32 wavefronts before, 32 after (ideal 32), in {{[0-9]+}} instructions instead of
   // CHECK-LABEL: @wider,
-  // CHECK-NEXT: rows: 32 wavefronts, ideal 32; 32 with #swz.shared<{{.*}}order = [0, 1]
+  // CHECK: rows: 32 wavefronts, ideal 32; 32 with #swz.shared<{{.*}}order = [0, 1]
   // ALONE: rows: 32 wavefronts, ideal 32; 32 with #swz.shared
   gpu.func @wider(%out: memref<32xf64>) workgroup(%rows: !rows) kernel attributes {known_block_size = array<i32: 32, 1, 1>} {
     %zero = arith.constant 0.0 : f64

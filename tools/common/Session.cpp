@@ -144,8 +144,7 @@ int64_t getPackedBits(Type element) {
   return getElementBytes(element) * CHAR_BIT;
 }
 
-/// Reads the source files that `report` names, to quote them.
-static void addSources(const ConflictReport &report, llvm::SourceMgr &sources) {
+void Session::readSources(const ConflictReport &report) {
   constexpr uint64_t kMaxBytes = 16 << 20;
   llvm::DenseSet<StringRef> tried;
   for (unsigned id = 1; id <= sources.getNumBuffers(); ++id)
@@ -200,7 +199,7 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
   }
   if (!report)
     return reported();
-  addSources(*report, sources);
+  readSources(*report);
   if (report->kernels.empty() && !options.isOneOfSeveral)
     return fail("'{0}' has no kernel: {1}", path,
                 isCudaSource(path)

@@ -38,6 +38,9 @@ public:
   countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents, StringRef path,
                  const ConflictOptions &options, const CompileOptions &layouts);
 
+  /// Adds the files that `report` names to `getSources`.
+  void readSources(const ConflictReport &report);
+
 private:
   raw_ostream &diagnostics;
   llvm::SourceMgr sources;

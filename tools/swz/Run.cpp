@@ -37,9 +37,13 @@ static Error launch(Device &device, Kernel &kernel, Invocation &invocation,
 }
 
 static std::string formatTraceLine(const RecordedRequest &recorded) {
+  const std::string &file = recorded.location.file;
   return toJson(
              recorded.request,
-             llvm::json::Object{{"line", recorded.location.line},
+             llvm::json::Object{{"file", llvm::json::isUTF8(file)
+                                             ? file
+                                             : llvm::json::fixUTF8(file)},
+                                {"line", recorded.location.line},
                                 {"column", recorded.location.column},
                                 {"block", llvm::json::Array(recorded.block)}}) +
          '\n';

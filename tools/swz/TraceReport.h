@@ -3,14 +3,16 @@
 #ifndef SWZ_TOOLS_SWZ_TRACEREPORT_H
 #define SWZ_TOOLS_SWZ_TRACEREPORT_H
 
-#include "swz/Layout/BankModel.h"
+#include "Session.h"
 
 namespace mlir::swz {
 
-/// Prints the cost of the requests in the file at `path`. Returns whether any
-/// has a conflict.
-llvm::Expected<bool> reportTrace(llvm::StringRef path, const BankModel &model,
-                                 bool asJson, llvm::raw_ostream &os);
+/// Sums the requests in the file at `path` by source line, as the accesses of
+/// one kernel. A request without a `line` is located in the trace itself.
+/// `costs`, if given, gets a line of JSON for each request.
+llvm::Expected<ConflictReport> countTrace(Session &session, StringRef path,
+                                          const BankModel &model,
+                                          raw_ostream *costs);
 
 } // namespace mlir::swz
 

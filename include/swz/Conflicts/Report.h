@@ -96,9 +96,8 @@ struct AccessReport {
   /// under the advice.
   std::optional<WarpRequest> request, advisedRequest;
 
-  /// The count, the worst conflict and the suggested layout, with `separator`
-  /// between them.
-  std::string describe(StringRef separator = "; ") const;
+  /// The count, the worst conflict and the suggested layout, on one line.
+  std::string describe() const;
 };
 
 /// Hashes of which lanes touch which bytes of an array.
@@ -168,9 +167,13 @@ struct ConflictReport {
   /// What `swz conflicts --json` prints.
   std::string toJson() const;
   /// What `swz conflicts` prints: the worst `maxLines` source lines of each
-  /// kernel. They are quoted from `source`, if given.
-  std::string toText(llvm::SourceMgr *source = nullptr,
+  /// kernel, by array. They are quoted from `sources`, if given.
+  std::string toText(llvm::SourceMgr *sources = nullptr,
                      size_t maxLines = SIZE_MAX) const;
+  /// The page of `swz conflicts --html`. `model` is the one that was counted
+  /// with.
+  std::string toHtml(llvm::SourceMgr *sources = nullptr,
+                     const BankModel &model = {}) const;
 };
 
 struct ConflictOptions {

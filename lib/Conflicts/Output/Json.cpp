@@ -1,5 +1,6 @@
-//===- ReportJson.cpp - The report as JSON --------------------------------===//
+//===- Json.cpp - The report as JSON --------------------------------------===//
 
+#include "Conflicts/Output/Lines.h"
 #include "IR/Diagnostics.h"
 #include "Notation/RequestJson.h"
 #include "swz/Conflicts/Report.h"
@@ -30,6 +31,20 @@ static void writeLocation(json::OStream &out, FileLineColLoc location) {
   out.attribute("column", location.getColumn());
 }
 
+static void writePadding(json::OStream &out,
+                         const std::optional<Padding> &padding) {
+  if (padding)
+    out.attribute("padding",
+                  json::Object{{"row", padding->row},
+                               {"extra", padding->extra},
+                               {"wavefronts", toNumber(padding->wavefronts)}});
+}
+
+static void writeAdvised(json::OStream &out, std::optional<double> advised) {
+  if (advised)
+    out.attribute("advised", toNumber(*advised));
+}
+
 static void writeSuggestions(json::OStream &out, const AccessReport &access) {
   if (!access.array.empty()) {
     out.attribute("array", toUtf8(access.array));
@@ -44,11 +59,7 @@ static void writeSuggestions(json::OStream &out, const AccessReport &access) {
                      {"index", suggestion->index},
                      {"vector_bytes", suggestion->vectorBytes},
                      {"wavefronts", toNumber(suggestion->wavefronts)}});
-  if (const std::optional<Padding> &padding = access.padding)
-    out.attribute("padding",
-                  json::Object{{"row", padding->row},
-                               {"extra", padding->extra},
-                               {"wavefronts", toNumber(padding->wavefronts)}});
+  writePadding(out, access.padding);
 }
 
 static void writeAccess(json::OStream &out, const AccessReport &access) {
@@ -64,6 +75,11 @@ static void writeAccess(json::OStream &out, const AccessReport &access) {
       for (FileLineColLoc caller : llvm::drop_begin(chain))
         out.object([&] { writeLocation(out, caller); });
     });
+  if (Frames frames = getFrames(access.location); frames.library)
+    out.attributeObject("user_location",
+                        [&] { writeLocation(out, frames.own.front()); });
+  if (std::optional<size_t> buffer = access.buffer)
+    out.attribute("buffer", *buffer);
   writeCount(out, access.count);
   if (!access.reason.empty())
     out.attribute("reason", toUtf8(access.reason));
@@ -81,6 +97,7 @@ static void writeAccess(json::OStream &out, const AccessReport &access) {
           !locations.empty())
         writeLocation(out, locations.front());
     });
+  writeAdvised(out, access.advised);
   writeSuggestions(out, access);
 }
 
@@ -98,6 +115,14 @@ static void writeBuffer(json::OStream &out, const BufferReport &buffer) {
                                  {"index", each->index},
                                  {"extra_bytes", each->extraBytes},
                                  {"wavefronts", toNumber(each->wavefronts)}});
+  if (!buffer.advice.empty())
+    out.attribute("advice",
+                  json::Array(llvm::map_range(buffer.advice, toUtf8)));
+  writePadding(out, buffer.padding);
+  if (buffer.elementBytes)
+    out.attribute("element_bytes", buffer.elementBytes);
+  if (const auto &region = buffer.region)
+    out.attribute("region", json::Array{region->first, region->second});
   if (!buffer.interleaving.empty())
     out.attribute("interleaving", toUtf8(buffer.interleaving));
   if (!buffer.reason.empty())
@@ -108,12 +133,18 @@ std::string ConflictReport::toJson() const {
   std::string text;
   llvm::raw_string_ostream os(text);
   json::OStream out(os, /*IndentSize=*/2);
-  auto writeKernel = [&](const KernelReport &kernel) {
+  std::vector<std::string> shortNames = shortenNames(kernels);
+  auto writeKernel = [&](const KernelReport &kernel, StringRef shortName) {
     out.attribute("name", toUtf8(kernel.name));
+    if (shortName != kernel.name)
+      out.attribute("short_name", toUtf8(shortName));
+    if (!kernel.input.empty())
+      out.attribute("input", toUtf8(kernel.input));
     if (!kernel.symbol.empty())
       out.attribute("symbol", toUtf8(kernel.symbol));
     out.attribute("block", json::Array(kernel.block));
     writeCount(out, kernel.count);
+    writeAdvised(out, kernel.advised);
     if (!kernel.reason.empty())
       out.attribute("reason", toUtf8(kernel.reason));
     if (!kernel.launch.empty())
@@ -131,8 +162,8 @@ std::string ConflictReport::toJson() const {
   };
   out.object([&] {
     out.attributeArray("kernels", [&] {
-      for (const KernelReport &kernel : kernels)
-        out.object([&] { writeKernel(kernel); });
+      for (size_t index = 0; index < kernels.size(); ++index)
+        out.object([&] { writeKernel(kernels[index], shortNames[index]); });
     });
   });
   return text + '\n';

@@ -1,0 +1,142 @@
+// The page of `swz conflicts --html`: the source with each line's excess, and the lanes of the selected line.
+
+const getExcess = count => Math.max(count.wavefronts - count.ideal, 0);
+const sumExcess = entries => entries.reduce((sum, entry) => sum + getExcess(entry), 0);
+const isUnknown = count => count.certainty === "unknown";
+const formatFrame = ([file, line]) => `${data.files[file].name}:${line}`;
+
+// An excess, with a bar for its share of `most`.
+function makeMeter(excess, most, hasUnknown) {
+  if (excess < 0.5) return html("span", {class: `meter ${hasUnknown ? "dim" : "good"}`}, hasUnknown ? "?" : "0");
+  const meter = html("span", {class: "meter bad"}, `+${formatCount(excess)}`);
+  meter.style.setProperty("--share", `${Math.max(100 * excess / most, 3)}%`);
+  return meter;
+}
+
+function highlight(text) {
+  const TOKENS = /(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*\s.*|(?<=^|\s)# .*)|(\b(?:__\w+__|for|if|else|while|do|return|const|constexpr|template|typename|struct|auto|void|int|unsigned|float|double|char|bool|extern|volatile|def|in)\b|^\s*#\w+)|((?<![\w%$.])\d[\w.]*)/;
+  const CLASSES = [null, "comment", "keyword", "number"];
+  return text.split(TOKENS).map((part, index) => part && (index % 4 ? html("span", {class: CLASSES[index % 4]}, part) : part));
+}
+
+function describeCount(count) {
+  if (isUnknown(count) && !count.wavefronts) return html("span", {class: "dim"}, "wavefronts unknown");
+  return html("span", {},
+    html("span", {class: getExcess(count) ? "bad" : ""}, isUnknown(count) ? "at least " : "", countOf(count.wavefronts, "wavefront")),
+    `, ideal ${formatCount(count.ideal)}`,
+    "advised" in count && ["; ", html("span", {class: count.advised > count.wavefronts ? "bad" : "good"},
+      `${formatCount(count.advised)} with the advice`)]);
+}
+
+// The lanes of an entry's worst request, now and under the advice.
+function drawEntry(entry) {
+  if (!entry.request) return [];
+  // Some instructions have rules of their own. An add of 1 serves the lanes on one word together, as a store does.
+  const matches = op => serve(data.model, {...entry.request, op}).flat().length === entry.requestWavefronts;
+  const op = [entry.request.op, "store"].find(matches);
+  const draw = (heading, request) => request && drawBanks(heading, {...request, op: op ?? request.op}, Boolean(op));
+  return [draw(getExcess(entry) ? "Its worst request" : "One of its requests", entry.request),
+    !op && html("p", {class: "dim"}, `This request takes ${countOf(entry.requestWavefronts, "wavefront")}, since more than ` +
+      "its banks decides the cost of this instruction."),
+    draw("The same lanes with the advice", entry.advisedRequest)];
+}
+
+function showEntries(side, kernel, entries, chosen) {
+  const entry = entries[chosen], getArray = each => kernel.arrays[each.array]?.name;
+  const getLabel = each => [getArray(each), ...new Set(entries.map(other => String(other.frames))).size > 1
+    ? [each.frames.map(frame => frame[1]).join(" \u2190 ")] : [], getExcess(each) >= 0.5 && `+${formatCount(getExcess(each))}`]
+    .filter(Boolean).join(" \u00b7 ") || each.op;
+  const [own, ...callers] = entry.frames;
+  refill(side,
+    html("div", {class: "between"}, html("h2", {class: "mono"}, own ? formatFrame(own) : entry.op), describeCount(entry)),
+    html("p", {class: "dim"}, html("code", {}, entry.op), getArray(entry) && [" on ", html("code", {}, getArray(entry))],
+      entry.bytes > 0 && `, ${countOf(entry.bytes, "byte")} for each lane`, entry.library && `, in ${entry.library}`,
+      callers.map(frame => `, from ${formatFrame(frame)}`)),
+    entry.notes.map(note => html("p", {class: "dim"}, note)),
+    entries.length > 1 && makeChips(entries.map(getLabel), chosen, index => showEntries(side, kernel, entries, index)),
+    drawEntry(entry));
+}
+
+// One file's listing. `entriesByLine` has the entries that each line makes or calls. Lines far from those are folded.
+function makeListing(file, entriesByLine, makeButton) {
+  const CONTEXT_LINES = 4, MIN_FOLDED = 4;
+  const texts = new Map(file.lines), numbers = [...new Set([...texts.keys(), ...entriesByLine.keys()])].sort((a, b) => a - b);
+  const isNear = number => range(2 * CONTEXT_LINES + 1).some(step => entriesByLine.has(number + step - CONTEXT_LINES));
+  const makeLine = number => {
+    const entries = entriesByLine.get(number), text = texts.get(number) ?? entries[0].op;
+    const cells = [html("span", {class: "dim"}, String(number)), html("span", {class: "code"}, highlight(text))];
+    return entries ? makeButton(number, entries, cells) : html("div", {class: "line"}, html("span", {}), cells);
+  };
+  const runs = [];
+  for (const number of numbers) {
+    const last = runs.at(-1), isAdjacent = last?.numbers.at(-1) === number - 1;
+    if (isAdjacent && last.isShown === isNear(number)) last.numbers.push(number);
+    else runs.push({isShown: isNear(number), numbers: [number], followsGap: last && !isAdjacent});
+  }
+  return html("div", {class: "listing"}, runs.map(({isShown, numbers, followsGap}) => [
+    followsGap && html("div", {class: "fold"}, "\u22ee"),
+    isShown || numbers.length < MIN_FOLDED ? numbers.map(makeLine) : html("button",
+      {class: "fold", onclick: event => event.target.replaceWith(...numbers.map(makeLine))},
+      `Show lines ${numbers[0]}-${numbers.at(-1)}`)]));
+}
+
+function makeSource(kernel, side) {
+  // The entries come worst first, and so do the files.
+  const files = new Map();
+  for (const entry of kernel.lines)
+    for (const [file, line] of entry.frames) {
+      const lines = files.get(file) ?? files.set(file, new Map()).get(file);
+      const entries = lines.get(line) ?? lines.set(line, []).get(line);
+      if (!entries.includes(entry)) entries.push(entry);
+    }
+  const most = [...files.values()].flatMap(lines => [...lines.values()]).reduce((most, each) => Math.max(most, sumExcess(each)), 0);
+  let selected;
+  const select = (button, entries) => {
+    selected?.setAttribute("aria-pressed", false);
+    (selected = button).setAttribute("aria-pressed", true);
+    showEntries(side, kernel, entries, 0);
+  };
+  if (kernel.lines.length) showEntries(side, kernel, kernel.lines.slice(0, 1), 0);
+  return [...files].map(([file, entriesByLine]) => html("section", {class: "card file"},
+    html("h2", {class: "between"}, html("code", {}, data.files[file].name), html("small", {class: "dim"}, "excess wavefronts; select a line")),
+    makeListing(data.files[file], entriesByLine, (number, entries, cells) => {
+      const own = entries.filter(entry => String(entry.frames[0]) === String([file, number]));
+      const button = html("button", {class: own.length ? "line" : "line called", "aria-pressed": false, onclick: () => select(button, entries)},
+        makeMeter(sumExcess(entries), most, entries.some(isUnknown)), cells);
+      if (own.includes(kernel.lines[0])) select(button, entries);
+      return button;
+    })));
+}
+
+function makeHeader(kernel) {
+  const total = (value, label, style) => html("div", {}, html("b", {class: style}, value), html("span", {class: "dim"}, label));
+  return html("header", {class: "between"},
+    html("div", {}, html("h1", {title: kernel.fullName}, kernel.name), kernel.notes.map(note => html("p", {class: "dim"}, note))),
+    html("div", {class: "totals"}, isUnknown(kernel) ? total("?", "wavefronts, unknown", "dim") : [
+      total(formatCount(kernel.wavefronts), `wavefronts, ${kernel.certainty}`, getExcess(kernel) ? "bad" : "good"),
+      total(formatCount(kernel.ideal), "ideal", ""),
+      "advised" in kernel && total(formatCount(kernel.advised), "with the advice", "good")]));
+}
+
+const makeArray = array => html("div", {},
+  html("div", {class: "between"}, html("h2", {class: "mono"}, array.name), describeCount(array)),
+  array.advice.map(sentence => html("p", {}, sentence)), array.reason && html("p", {class: "dim"}, `No advice: ${array.reason}`));
+
+const view = html("div", {class: "stack"});
+const kernels = [...data.kernels].sort((a, b) => getExcess(b) - getExcess(a) || b.lines.length - a.lines.length);
+const kernelButtons = kernels.map((kernel, index) => html("button", {title: kernel.fullName, onclick: () => showKernel(index)},
+  makeMeter(getExcess(kernel), getExcess(kernels[0]), isUnknown(kernel)),
+  html("span", {class: "mono"}, kernel.name), html("span", {class: "dim"}, kernel.input)));
+
+function showKernel(index) {
+  const kernel = kernels[index], side = html("aside", {class: "card side"});
+  kernelButtons.forEach((button, other) => button.setAttribute("aria-pressed", other === index));
+  const arrays = [...kernel.arrays].sort((a, b) => getExcess(b) - getExcess(a));
+  refill(view, makeHeader(kernel), kernel.lines.length > 0 && html("div", {class: "columns"},
+    html("div", {class: "stack"}, arrays.length > 0 && html("section", {class: "card arrays"}, arrays.map(makeArray)), makeSource(kernel, side)),
+    side));
+}
+
+document.body.append(html("main", {class: "stack"}, kernels.length > 1 && html("nav", {class: "card kernels"}, kernelButtons), view),
+  makeLegend());
+if (kernels.length) showKernel(0);
