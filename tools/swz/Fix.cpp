@@ -41,13 +41,13 @@ public:
   Fixer(Session &session, StringRef path, const NvccOptions &nvcc,
         const ConflictOptions &options, Scratch &scratch, raw_ostream &notes)
       : session(session), path(path), nvcc(nvcc), options(options),
-        scratch(scratch), notes(notes), root(scratch.getPath("copy")) {}
+        notes(notes), root(scratch.getPath("copy")) {}
 
   Expected<std::string> run();
 
 private:
   Expected<ConflictReport> count(StringRef file, const NvccOptions &flags);
-  Error readFiles(StringRef dependencies);
+  Error readFiles();
   void listArrays();
   void note(const FixableArray &array, const Twine &reason);
   std::string getEdited(const std::string &file) const;
@@ -58,7 +58,6 @@ private:
   StringRef path;
   const NvccOptions &nvcc;
   const ConflictOptions &options;
-  Scratch &scratch;
   raw_ostream &notes;
   /// The copy of the file `/a/b` is `root/a/b`.
   std::string root;
@@ -80,11 +79,11 @@ Expected<ConflictReport> Fixer::count(StringRef file,
   return project.getReport();
 }
 
-/// Reads the files that a rule for make lists.
-Error Fixer::readFiles(StringRef dependencies) {
-  auto rule = llvm::MemoryBuffer::getFile(dependencies);
+/// Reads the source files of the program, which nvcc lists as a rule for make.
+Error Fixer::readFiles() {
+  FileContents rule = runNvcc(path, nvcc, {"-x", "cu", "-MM"});
   if (!rule)
-    return fail("nvcc did not list the files of '{0}'", path);
+    return rule.takeError();
   llvm::BumpPtrAllocator allocator;
   llvm::StringSaver saver(allocator);
   SmallVector<const char *> words;
@@ -227,12 +226,9 @@ bool Fixer::rejectEdits(const ConflictReport *after) {
 }
 
 Expected<std::string> Fixer::run() {
-  std::string dependencies = scratch.getPath("files.d");
-  NvccOptions listing = nvcc;
-  listing.flags.insert(listing.flags.end(), {"-MMD", "-MF", dependencies});
-  if (Error error = count(path, listing).moveInto(before))
+  if (Error error = count(path, nvcc).moveInto(before))
     return error;
-  if (Error error = readFiles(dependencies))
+  if (Error error = readFiles())
     return error;
   listArrays();
   std::optional<ConflictReport> after;

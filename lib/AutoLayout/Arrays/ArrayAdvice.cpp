@@ -180,6 +180,21 @@ std::string ArrayAdviser::findSizeProblem(const ArrayAdvice &advice,
   return "";
 }
 
+/// `ptxas` usually finds a formula's registers without giving up a resident
+/// block. It does not try if the kernel's bounds say that fewer blocks will do.
+std::string ArrayAdviser::findRegisterProblem() const {
+  auto least =
+      kernel.launch.kernel->getAttrOfType<IntegerAttr>(kLeastBlocksAttrName);
+  int64_t blocks = countResidentBlocks(work, 0);
+  if (!least || least.getInt() >= blocks ||
+      blocks == countResidentBlocks({}, 0))
+    return "";
+  return llvm::formatv("ptxas may then take the registers of a resident block, "
+                       "since __launch_bounds__ asks for only {0}; drop that "
+                       "argument",
+                       least.getInt());
+}
+
 ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
                                 const ArrayLayout &layout) {
   const RegionCount &present = advice.present;
@@ -193,6 +208,9 @@ ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
   int64_t moreBytes =
       layout.getExtraBytes(advice.region.end - advice.region.begin);
   option.drawback = findSizeProblem(advice, moreBytes);
+  bool isFormula = !layout.isPitch && !layout.held;
+  if (isFormula && option.drawback.empty())
+    option.drawback = findRegisterProblem();
   if (!option.drawback.empty())
     return option;
 
@@ -205,7 +223,7 @@ ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
         llvm::formatv("that does not pay for {0} more instructions",
                       formatCount(change.instructions));
   }
-  if (!layout.isPitch && !layout.held)
+  if (isFormula)
     option.time += kFormulaMargin;
   if (countResidentBlocks(work, moreBytes) < countResidentBlocks(work, 0)) {
     option.time += kOccupancyMargin;

@@ -73,6 +73,7 @@ private:
   int64_t countResidentBlocks(const Work &own, int64_t moreBytes) const;
   double estimateKernelTime(const Work &own, int64_t moreBytes) const;
   std::string findSizeProblem(const ArrayAdvice &advice, int64_t moreBytes);
+  std::string findRegisterProblem() const;
   ArrayOption weigh(const ArrayAdvice &advice, const ArrayLayout &layout);
   void choose(ArrayAdvice &advice);
   void advise(ArrayAdvice &advice);

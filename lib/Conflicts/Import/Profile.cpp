@@ -11,6 +11,19 @@ namespace mlir::swz {
 
 using namespace ptx;
 
+/// On the terminator of a lifted block: its work, in the order of the fields.
+static constexpr StringLiteral kWorkAttrName = "swz.work";
+
+Work getProfiledWork(Block *block) {
+  Work work;
+  if (auto counts =
+          block->back().getAttrOfType<DenseF64ArrayAttr>(kWorkAttrName))
+    for (auto [field, count] :
+         llvm::zip(Work::getFields(), counts.asArrayRef()))
+      work.*field.second = count;
+  return work;
+}
+
 /// The machine instructions that `step` becomes, roughly.
 static double countMachineInstructions(const Step &step) {
   const Opcode &opcode = step.getOpcode();
@@ -162,6 +175,9 @@ void ptx::addProfile(const File &file, const FlatKernel &kernel,
   lifted->setAttr(
       kKernelNameAttrName,
       StringAttr::get(context, demangle(kernel.frames.front().function->name)));
+  if (int64_t blocks = kernel.frames.front().function->leastBlocks)
+    lifted->setAttr(kLeastBlocksAttrName,
+                    Builder(context).getI64IntegerAttr(blocks));
   for (auto [own, block] : llvm::zip(kernel.blocks, lifted->getRegion(0))) {
     Work work = countBlockWork(
         ArrayRef(kernel.steps).slice(own.begin, own.end - own.begin));

@@ -21,20 +21,13 @@ inline constexpr StringLiteral kFixedByAttrName = "swz.fixed_by";
 /// On a lifted kernel: its C++ name, with any template arguments.
 inline constexpr StringLiteral kKernelNameAttrName = "swz.name";
 
-/// On the terminator of a lifted block: its work, in the order of the fields.
-inline constexpr StringLiteral kWorkAttrName = "swz.work";
+/// On a lifted kernel with `.minnctapersm`: that number of blocks. `ptxas` then
+/// takes all the registers that they leave it.
+inline constexpr StringLiteral kLeastBlocksAttrName = "swz.least_blocks";
 
 /// The work of one warp in one run of `block` of a lifted kernel, without its
 /// shared accesses. Only the first block has `liveWords`.
-inline Work getProfiledWork(Block *block) {
-  Work work;
-  if (auto counts =
-          block->back().getAttrOfType<DenseF64ArrayAttr>(kWorkAttrName))
-    for (auto [field, count] :
-         llvm::zip(Work::getFields(), counts.asArrayRef()))
-      work.*field.second = count;
-  return work;
-}
+Work getProfiledWork(Block *block);
 
 namespace ptx {
 struct File;
