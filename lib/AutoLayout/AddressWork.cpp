@@ -173,13 +173,6 @@ SmallVector<Formula, 1> AddressCounter::getAddresses(OpOperand &use,
   });
 }
 
-/// The instructions that `layout` adds to an index whose parts are not known.
-static double countPlainFormula(const Layout &layout) {
-  const std::optional<XorMap> &map = layout.getXorMap();
-  return static_cast<double>(2 * (map ? map->getTerms().size() : 0) +
-                             layout.getGaps().size());
-}
-
 /// `layout`, for the shape that merging has given the traced buffer.
 Layout AddressCounter::getTracedLayout(const Layout &layout) const {
   if (dimensions.empty())
@@ -202,11 +195,6 @@ Work AddressCounter::count(const Layout &original) {
   // Each address that is computed before a loop keeps a register during it.
   DenseSet<const FormulaNode *> hoisted;
   for (const auto &[use, runs, isRolled] : uses) {
-    // The author of code with pointers is trusted to hoist the arithmetic.
-    if (!isa<MemRefType>(use->get().getType())) {
-      total += countPlainFormula(layout) * runs.front();
-      continue;
-    }
     for (Formula address : getAddresses(*use, layout)) {
       // Constants that are added last become the access's immediate offset.
       while (!isFree(address) && address.getNode()->op == IntegerOp::Add &&

@@ -32,8 +32,7 @@ public:
 private:
   /// A buffer that is better interleaved with others gets no layout of its own.
   const Interleaving *findInterleaving(const LayoutChoice &choice) const {
-    return choice.roots.empty() ? nullptr
-                                : interleaved.lookup(choice.roots.front());
+    return interleaved.lookup(choice.roots.front());
   }
   const LayoutOption *findSimplePadding(const LayoutChoice &choice) const;
   double recount(const LayoutChoice &choice, const LayoutOption &option,

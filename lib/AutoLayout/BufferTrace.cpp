@@ -11,8 +11,6 @@ namespace mlir::swz {
 /// The narrowest access that a layout can split `use` into, in bytes.
 static int64_t getNarrowest(OpOperand &use, const SiteModel &model,
                             int64_t bytes) {
-  if (model.ownBytes && !isa<MemRefType>(use.get().getType()))
-    return model.ownBytes;
   if (model.pitch)
     return kMaxAccessBytes;
   std::optional<Access> access =
@@ -116,14 +114,6 @@ BufferTrace BufferTraces::get(ArrayRef<Root> roots) const {
       addReason(all.reason, found->second.reason);
     }
   return all;
-}
-
-SmallVector<LLVM::GlobalOp> BufferTraces::getArrays() const {
-  SmallVector<LLVM::GlobalOp> arrays;
-  for (Root root : llvm::make_first_range(traces))
-    if (auto *array = dyn_cast_if_present<Operation *>(root))
-      arrays.push_back(cast<LLVM::GlobalOp>(array));
-  return arrays;
 }
 
 } // namespace mlir::swz

@@ -4,7 +4,6 @@
 #define SWZ_LIB_AUTOLAYOUT_BUFFERTRACE_H
 
 #include "Conflicts/TracedModule.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "swz/Search/Search.h"
 
 namespace mlir::swz {
@@ -46,9 +45,6 @@ public:
 
   /// The roots belong to the traced copy.
   BufferTrace get(ArrayRef<Root> roots) const;
-
-  /// The arrays that are accessed through pointers.
-  SmallVector<LLVM::GlobalOp> getArrays() const;
 
 private:
   llvm::MapVector<Root, BufferTrace> traces;

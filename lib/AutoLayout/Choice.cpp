@@ -64,9 +64,8 @@ void ModuleChoice::propose(LayoutChoice &choice, const Storage &storage,
   space.changesFastest = !choice.canChange();
   space.extraElements = options.maxPaddingBytes / choice.elementBytes;
   if (options.maxPaddingBytes || options.findsDenied) {
-    // Advice for code with pointers is edited in by hand, so it stays simple.
-    space.maxGaps = choice.roots.empty() ? 1 : 3;
-    space.padsSwizzles = !choice.roots.empty();
+    space.maxGaps = 3;
+    space.padsSwizzles = true;
   }
   // An option that loses narrowly now may win once the kernel's other buffers
   // have changed. A tuner also wants those that the model would never pick.

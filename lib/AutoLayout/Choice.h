@@ -27,7 +27,7 @@ namespace mlir::swz {
 /// is not changed.
 class ModuleChoice {
 public:
-  /// `traced` is the trace of `top` as it is. For PTX, `top` is null.
+  /// `traced` is the trace of `top` as it is.
   ModuleChoice(Operation *top, TracedModule &traced,
                const ChoiceOptions &options);
 

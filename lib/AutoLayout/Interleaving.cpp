@@ -117,7 +117,7 @@ std::vector<Interleaving> chooseInterleavings(Operation *top,
                                               const ChoiceOptions &options) {
   ArrayRef<LayoutChoice> choices = chosen.getChoices();
   // A buffer that is asked for by name has to stay a buffer.
-  if (!top || !options.searches || !options.buffers.empty())
+  if (!options.buffers.empty())
     return {};
   auto groups = listInterleavings(traced, choices);
   if (groups.empty())

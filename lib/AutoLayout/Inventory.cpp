@@ -11,12 +11,11 @@ namespace mlir::swz {
 
 /// The kernels of `traced`, without the arithmetic of their layouts.
 static std::vector<KernelCost> countKernels(TracedModule &traced,
-                                            const BufferAnalysis *original) {
+                                            const BufferAnalysis &original) {
   DenseMap<Operation *, SharedMemoryBudget> budgets;
-  if (original)
-    for (auto [launch, budget] :
-         llvm::zip(original->getLaunches(), findBudgets(*original)))
-      budgets[launch.kernel] = budget;
+  for (auto [launch, budget] :
+       llvm::zip(original.getLaunches(), findBudgets(original)))
+    budgets[launch.kernel] = budget;
   std::vector<KernelCost> kernels;
   for (const TracedKernel &kernel : traced.getKernels()) {
     Work work = countKernelWork(kernel, traced);
@@ -122,10 +121,9 @@ Inventory takeInventory(Operation *top, TracedModule &traced,
                         const BufferTraces &traces,
                         const ChoiceOptions &options) {
   Inventory inventory;
-  std::optional<BufferAnalysis> buffers;
-  if (top)
-    addBuffers(inventory.choices, options, buffers.emplace(top), traced);
-  inventory.kernels = countKernels(traced, buffers ? &*buffers : nullptr);
+  BufferAnalysis buffers(top);
+  addBuffers(inventory.choices, options, buffers, traced);
+  inventory.kernels = countKernels(traced, buffers);
   for (LayoutChoice &choice : inventory.choices) {
     countAsItIs(choice, traced, traces.get(choice.tracedRoots),
                 inventory.kernels);
@@ -133,7 +131,7 @@ Inventory takeInventory(Operation *top, TracedModule &traced,
     bool hasConflict =
         !choice.options.empty() &&
         choice.options.front().work.wavefronts > choice.options.front().ideal;
-    choice.isWanted &= options.searches && (!choice.isAdvised || hasConflict);
+    choice.isWanted &= !choice.isAdvised || hasConflict;
   }
   return inventory;
 }

@@ -14,7 +14,7 @@ struct Inventory {
   std::vector<LayoutChoice> choices;
 };
 
-/// `traced` is the trace of `top`. For PTX, `top` is null.
+/// `traced` is the trace of `top`.
 Inventory takeInventory(Operation *top, TracedModule &traced,
                         const BufferTraces &traces,
                         const ChoiceOptions &options);

@@ -94,8 +94,7 @@ void findLimits(LayoutChoice &choice, TracedModule &traced,
     Operation *op = TracedModule::getSource(use.operand->getOwner());
     if (use.access->pitchBytes)
       choice.needsPitch = getDisplayName(op);
-    if (std::optional<Access> access =
-            choice.roots.empty() ? std::nullopt : describeAccess(*use.operand);
+    if (std::optional<Access> access = describeAccess(*use.operand);
         access && !access->mask &&
         traced.getPlanner()
             .plan(*use.operand, *access, kAnyAlignment)
@@ -145,15 +144,11 @@ void proposeOptions(LayoutChoice &choice, SearchSpace space,
   problem.model = traced.getBankModel();
   buffer.addPatterns(problem, traced.getModels());
   SmallVector<const TracedRequest *> special;
-  for (const BufferTrace::Use &use : buffer.uses) {
+  for (const BufferTrace::Use &use : buffer.uses)
     for (const TracedRequest *request : use.requests)
       if (request->source || request->atomicForm == AtomicForm::Swaps ||
           request->atomicForm == AtomicForm::Loops)
         special.push_back(request);
-    // In memrefs the lowering checks the pitch. Pointers give only its length.
-    if (use.access->pitchBytes && choice.roots.empty())
-      space.intervals = {use.access->pitchBytes / choice.elementBytes};
-  }
   space.hasSwizzles = choice.needsPitch.empty();
   space.swizzles = 6;
   space.samplePatterns = 96;

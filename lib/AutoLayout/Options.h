@@ -17,12 +17,10 @@ struct ChoiceOptions {
   ConflictOptions tracing;
   /// The names of the buffers to choose for, or none for all.
   std::vector<std::string> buffers;
-  /// Whether to look for layouts at all, or only to count the buffers.
-  bool searches = true;
   /// Whether `LayoutChoice::denied` is wanted.
   bool findsDenied = false;
   /// Whether to choose also for buffers whose layout only their author can
-  /// change, such as those that have an encoding and the arrays of PTX.
+  /// change, such as those that have an encoding.
   bool advises = false;
   /// Whether to list options that cannot win, as a tuner wants.
   bool isExhaustive = false;
@@ -51,7 +49,7 @@ struct LayoutOption {
 struct LayoutChoice {
   Location loc;
   StringRef name;
-  /// Its roots in the original module, or none for an array of LLVM or PTX.
+  /// Its roots in the original module.
   SmallVector<Value> roots;
   /// Its roots in the trace of the unchanged module.
   SmallVector<Root> tracedRoots;

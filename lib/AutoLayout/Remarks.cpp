@@ -3,7 +3,6 @@
 #include "AutoLayout/Remarks.h"
 
 #include "Conflicts/Format.h"
-#include "Notation/CExpression.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::swz {
@@ -85,9 +84,7 @@ std::string explainNoChange(const LayoutChoice &choice,
   if (next)
     return llvm::formatv(
         "{0} would reduce its {1} wavefronts to {2} {3}, which {4}{5}",
-        choice.roots.empty() ? "element i at " + getCExpression(next->layout)
-                             : next->layout.str(),
-        before, formatCount(next->work.wavefronts), ideal,
+        next->layout.str(), before, formatCount(next->work.wavefronts), ideal,
         describePrice(choice, *next, cost), describeOverride(choice, *next));
   if (plain.randomWavefronts > 0)
     return llvm::formatv(

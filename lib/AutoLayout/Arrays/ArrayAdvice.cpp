@@ -46,10 +46,10 @@ ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
   // An array that grows moves those after it.
   int64_t shift = 0;
   for (ArrayAdvice &advice : all) {
-    SharedArrays::Array &array = advice.region.array;
+    const SharedArrays::Array &array = advice.region.array;
     if (!advice.region.isInPool()) {
       shift = llvm::divideCeilSigned(shift, array.alignment) * array.alignment;
-      array.address += shift;
+      advice.region.shift = shift;
     }
     if (!advice.count.hasConflict())
       continue;
@@ -285,6 +285,7 @@ void ArrayAdviser::choose(ArrayAdvice &advice) {
     poolBytes = std::max(poolBytes, region.end + moreBytes);
   else
     staticBytes += moreBytes;
+  getRecounter().adopt(region, best->layout);
   advice.chosen = std::move(best);
 }
 
@@ -323,9 +324,14 @@ std::vector<BufferReport> ArrayAdviser::reportRegions() {
   std::vector<BufferReport> reports;
   for (const ArrayAdvice &advice : all) {
     BufferReport &report = reports.emplace_back(describeRegion(advice));
+    const SharedRegion &region = advice.region;
+    // The same bytes can have several lives.
+    if (llvm::any_of(llvm::drop_end(reports), [&](const BufferReport &other) {
+          return other.name == report.name;
+        }))
+      report.name += " from " + describeLines(region.uses.front());
     if (!options.hashesAccesses)
       continue;
-    const SharedRegion &region = advice.region;
     report.hashes = {
         getRecounter().hashAccesses(region, {}),
         getRecounter().hashAccesses(
@@ -345,7 +351,7 @@ void ArrayAdviser::annotate(AccessReport &access, size_t index,
     request.bytes = bytes;
     for (unsigned lane : getLanes(request.mask))
       request.offsets[lane] =
-          (region.array.address + region.begin +
+          (region.getAddress() +
            layout.moveByte(request.offsets[lane] - region.begin)) &
           -bytes;
     return request;

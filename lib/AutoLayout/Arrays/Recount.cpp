@@ -3,14 +3,21 @@
 #include "AutoLayout/Arrays/Recount.h"
 
 #include "Layout/Lanes.h"
-#include "Transforms/Merging/Grouping.h"
+#include "Notation/CExpression.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
 #include <cmath>
-#include <set>
 
 namespace mlir::swz {
+
+std::string ArrayLayout::getFormula() const {
+  if (swizzle)
+    return getCExpression(*swizzle);
+  int64_t factor = std::abs(extra);
+  return llvm::formatv("i {0} i / {1}{2}", extra < 0 ? '-' : '+', row,
+                       factor > 1 ? " * " + std::to_string(factor) : "");
+}
 
 int64_t ArrayLayout::moveByte(int64_t offset) const {
   int64_t index = llvm::divideFloorSigned(offset, elementBytes), moved = index;
@@ -67,14 +74,14 @@ ArrayRef<Recounter::Family> Recounter::getFamilies(const SharedRegion &region) {
   std::vector<Family> &own = entry->second;
   if (!isNew)
     return own;
-  Families numbers;
   std::vector<std::set<int64_t>> bases;
   for (OpOperand *use : region.uses) {
     BitSum address = truncate(sums.get(use->get()), kSharedAddressBits);
-    unsigned number = numbers.get(nullptr, address);
-    own.resize(numbers.size());
-    bases.resize(numbers.size());
+    unsigned number = familyNumbers.get(nullptr, address);
+    own.resize(familyNumbers.size());
+    bases.resize(familyNumbers.size());
     Family &family = own[number];
+    family.number = number;
     family.members.emplace_back(use, address.constant);
     family.runs =
         std::max(family.runs,
@@ -158,10 +165,23 @@ void Recounter::moveFamily(const Family &family, const SharedRegion &region,
       alignment = std::min(alignment, known->alignment);
     auto [entry, isNew] = numbers.try_emplace(std::move(steps), nextFamily);
     nextFamily += isNew;
-    models.get(*use).address = {entry->second,
-                                region.array.address + region.begin + first,
+    models.get(*use).address = {entry->second, region.getAddress() + first,
                                 alignment, /*origin=*/0};
   }
+}
+
+Recounter::NewIndex Recounter::getNewIndex(const SharedRegion &region,
+                                           const ArrayLayout &layout,
+                                           const Family &family,
+                                           int64_t constant) {
+  return {layout.getFormula(), family.number,
+          constant - region.array.address - region.begin};
+}
+
+void Recounter::adopt(const SharedRegion &region, const ArrayLayout &layout) {
+  for (const Family &family : getFamilies(region))
+    for (int64_t constant : llvm::make_second_range(family.members))
+      adopted.insert(getNewIndex(region, layout, family, constant));
 }
 
 /// A pitch costs nothing where the address has a row number. A formula is
@@ -178,16 +198,17 @@ Work Recounter::countAddressWork(const SharedRegion &region,
   if (const std::optional<XorMap> &map =
           layout.swizzle ? layout.swizzle->getXorMap() : std::nullopt)
     length = 1 + 2 * static_cast<double>(map->getTerms().size());
+  std::set<NewIndex> computed = adopted;
   for (const Family &family : getFamilies(region)) {
     if (layout.isPitch) {
       if (!family.followsRows(layout.row * layout.elementBytes))
         work.instructions += length * family.runs;
       continue;
     }
-    std::set<int64_t> constants;
     for (auto [use, constant] : family.members) {
       if (family.strides.empty() || models.get(*use).absorbedBy ||
-          !constants.insert(constant).second)
+          !computed.insert(getNewIndex(region, layout, family, constant))
+               .second)
         continue;
       double runs = kernel.trace.blockRuns.lookup(use->getOwner()->getBlock());
       bool isHoisted = runs > family.runs && work.liveWords < kMaxHoisted;
@@ -209,7 +230,7 @@ RegionCount Recounter::count(const SharedRegion &region,
   mergeLikePtxas(kernel.launch.kernel, models);
 
   RegionCount result{countAddressWork(region, layout, models)};
-  int64_t start = region.array.address + region.begin;
+  int64_t start = region.getAddress();
   double variance = 0;
   for (OpOperand *use : region.uses) {
     const SiteModel &model = models.get(*use);

@@ -13,7 +13,10 @@
 
 #include "Analysis/IndexSums.h"
 #include "AutoLayout/Arrays/Regions.h"
+#include "Transforms/Merging/Grouping.h"
 #include "swz/Search/Search.h"
+
+#include <set>
 
 namespace mlir::swz {
 
@@ -30,6 +33,8 @@ struct ArrayLayout {
   /// Otherwise each index has to go through a formula.
   bool isPitch = false;
 
+  /// The new index of element `i`, as C source.
+  std::string getFormula() const;
   /// The new offset of a byte. Both count from the start of the region.
   int64_t moveByte(int64_t offset) const;
   /// What it adds to a region of `bytes`.
@@ -74,6 +79,10 @@ public:
 
   RegionCount count(const SharedRegion &region, const ArrayLayout &layout);
 
+  /// Notes that `region` gets `layout`. Another array with the same formula and
+  /// the same indices then needs no more instructions.
+  void adopt(const SharedRegion &region, const ArrayLayout &layout);
+
   /// The distances in bytes by which the addresses in `region` step with a
   /// variable. A pitch is usually among them.
   SetVector<int64_t> listStrides(const SharedRegion &region);
@@ -89,6 +98,9 @@ public:
 private:
   /// The accesses whose addresses differ only by constants.
   struct Family {
+    /// The same in each region.
+    unsigned number = 0;
+    /// Each with its constant.
     SmallVector<std::pair<OpOperand *, int64_t>> members;
     /// Some of the values that their common part takes, in bytes from the start
     /// of the region.
@@ -100,6 +112,12 @@ private:
 
     bool followsRows(int64_t rowBytes) const;
   };
+
+  /// A formula, and the family and the offset that it is applied to.
+  using NewIndex = std::tuple<std::string, unsigned, int64_t>;
+  static NewIndex getNewIndex(const SharedRegion &region,
+                              const ArrayLayout &layout, const Family &family,
+                              int64_t constant);
 
   ArrayRef<Family> getFamilies(const SharedRegion &region);
   void moveFamily(const Family &family, const SharedRegion &region,
@@ -115,6 +133,8 @@ private:
   const KernelTrace *trace;
   IndexSums sums;
   std::map<const SharedRegion *, std::vector<Family>> families;
+  Families familyNumbers;
+  std::set<NewIndex> adopted;
 };
 
 } // namespace mlir::swz

@@ -23,6 +23,18 @@ SmallVector<OpOperand *> SharedRegion::getUnseenLines() const {
   });
 }
 
+SmallVector<OpOperand *>
+SharedRegion::findUsesIn(ArrayRef<StringRef> names) const {
+  return llvm::filter_to_vector(uses, [&](OpOperand *use) {
+    return llvm::any_of(
+        getCallChain(use->getOwner()->getLoc()), [&](FileLineColLoc frame) {
+          return llvm::any_of(names, [&](StringRef name) {
+            return frame.getFilename().getValue().contains(name);
+          });
+        });
+  });
+}
+
 std::string describeLines(ArrayRef<OpOperand *> uses) {
   std::set<std::pair<StringRef, unsigned>> lines;
   for (OpOperand *use : uses) {
@@ -218,21 +230,32 @@ void RegionFinder::split(const SharedRegion &pool,
     SharedRegion &part = parts[group];
     part.uses.push_back(use);
   }
-  // An access that the trace lacks could tie any two regions together, unless
-  // it is a copy of one that the trace has. One layout for all is always right.
+  // An access that the trace lacks may belong to any region, unless it is a
+  // copy of one that the trace has.
   bool isKnown = true;
   for (OpOperand *use : pool.unseen) {
     auto found = groupsByLocation.find(use->getOwner()->getLoc());
     isKnown &= found != groupsByLocation.end();
-    if (found != groupsByLocation.end())
-      parts[found->second].unseen.push_back(use);
+    for (auto &[group, part] : parts)
+      if (found == groupsByLocation.end() || found->second == group)
+        part.unseen.push_back(use);
   }
-  if (parts.size() < 2 || (!isKnown && pool.obstacle.empty()))
-    return measure(regions.emplace_back(pool));
-  for (SharedRegion &part : llvm::make_second_range(parts))
-    measure(regions.emplace_back(SharedRegion{pool.array, pool.arrayName, 0, 0,
-                                              /*isPart=*/true, part.uses,
-                                              part.unseen, pool.obstacle}));
+  std::vector<SharedRegion> own;
+  for (const SharedRegion &part : llvm::make_second_range(parts))
+    measure(own.emplace_back(SharedRegion{pool.array, pool.arrayName, 0, 0,
+                                          /*isPart=*/true, part.uses,
+                                          part.unseen, pool.obstacle}));
+  // Where bytes are reused, such an access could tie two of their lives
+  // together. One layout for the whole pool is always right.
+  bool reusesBytes = llvm::any_of(own, [&](const SharedRegion &a) {
+    return llvm::any_of(own, [&](const SharedRegion &b) {
+      return &a != &b && a.begin < b.end && b.begin < a.end;
+    });
+  });
+  if (own.size() < 2 || (!isKnown && reusesBytes && pool.obstacle.empty()))
+    measure(regions.emplace_back(pool));
+  else
+    llvm::append_range(regions, own);
 }
 
 std::vector<SharedRegion> RegionFinder::run() {
@@ -249,6 +272,10 @@ std::vector<SharedRegion> RegionFinder::run() {
     else
       regions.push_back(region);
   }
+  for (SharedRegion &region : regions)
+    if (!region.findUsesIn({"/cub/block/", "/cub/warp/"}).empty())
+      region.obstacle = "CUB indexes it; try another algorithm, or an odd "
+                        "number of items for each thread";
   llvm::sort(regions, [](const SharedRegion &a, const SharedRegion &b) {
     return std::tie(a.array.address, a.begin, a.end) <
            std::tie(b.array.address, b.begin, b.end);

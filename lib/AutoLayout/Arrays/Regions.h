@@ -34,9 +34,14 @@ struct SharedRegion {
   SmallVector<OpOperand *> unseen;
   /// Why it must keep its layout, or empty.
   std::string obstacle;
+  /// How far the advice for earlier arrays moves it.
+  int64_t shift = 0;
 
   /// Those of `unseen` that are not just unrolled copies of one of `uses`.
   SmallVector<OpOperand *> getUnseenLines() const;
+  /// The accesses in code from a file whose path has one of `names`.
+  SmallVector<OpOperand *> findUsesIn(ArrayRef<StringRef> names) const;
+  int64_t getAddress() const { return array.address + shift + begin; }
   bool isInPool() const { return !array.bytes; }
   bool holds(const TracedRequest &request) const {
     return request.root == Root(array.global.operator->());

@@ -49,14 +49,12 @@ std::string explainTritonRegion(SourceTexts &sources,
                                 Recounter &recounter) {
   SmallVector<SourceTokens> lines = getAccessLines(sources, region);
   SmallVector<OpOperand *> stores, loads;
-  bool isCopied = false, isInLibrary = false;
+  bool isCopied = false;
   for (OpOperand *use : region.uses) {
     std::optional<AccessKind> kind = recounter.getModel(use).kind;
     isCopied |= kind == AccessKind::AsyncCopy;
     bool isLoad = kind == AccessKind::Load || kind == AccessKind::LdMatrix;
     (isLoad ? loads : stores).push_back(use);
-    for (FileLineColLoc frame : getCallChain(use->getOwner()->getLoc()))
-      isInLibrary |= frame.getFilename().getValue().ends_with("standard.py");
   }
   StringRef held =
       "a tensor that changes from one layout of registers to another";
@@ -69,7 +67,8 @@ std::string explainTritonRegion(SourceTexts &sources,
     held = "an operand of a product";
     remedy = "try another block shape or num_warps, or an operand that is "
              "contiguous in its other dimension";
-  } else if (isInLibrary || mentions(lines, {"reduce", "associative_scan"})) {
+  } else if (!region.findUsesIn({"language/standard.py"}).empty() ||
+             mentions(lines, {"reduce", "associative_scan"})) {
     held = "the partial results that warps exchange in a reduction or a scan";
     remedy = "try fewer warps or another block shape, or reduce once after the "
              "loop, or along the contiguous dimension";

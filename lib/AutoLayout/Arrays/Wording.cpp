@@ -4,26 +4,15 @@
 
 #include "Conflicts/Format.h"
 #include "Layout/Hardware.h"
-#include "Notation/CExpression.h"
 
 namespace mlir::swz {
-
-/// The new index of element `i`, as C source.
-static std::string getIndexFormula(const ArrayLayout &layout) {
-  if (layout.swizzle)
-    return getCExpression(*layout.swizzle);
-  int64_t extra = std::abs(layout.extra);
-  return llvm::formatv("i {0} i / {1}{2}", layout.extra < 0 ? '-' : '+',
-                       layout.row,
-                       extra > 1 ? " * " + std::to_string(extra) : "");
-}
 
 std::string describeBriefly(const ArrayLayout &layout) {
   if (layout.held && layout.swizzle)
     return spellForGluon(*layout.swizzle, layout.elementBytes);
   return layout.isPitch
              ? "a pitch of " + std::to_string(layout.row + layout.extra)
-             : "element i at " + getIndexFormula(layout);
+             : "element i at " + layout.getFormula();
 }
 
 bool needsVector(const ArrayLayout &layout, std::optional<AccessKind> kind,
@@ -37,7 +26,7 @@ suggestLayout(const ArrayAdvice &advice, double wavefronts) {
   if (!advice.chosen)
     return {};
   const ArrayLayout &layout = advice.chosen->layout;
-  SuggestedLayout suggestion{"", wavefronts, "", getIndexFormula(layout)};
+  SuggestedLayout suggestion{"", wavefronts, "", layout.getFormula()};
   suggestion.extraBytes =
       layout.getExtraBytes(advice.region.end - advice.region.begin);
   if (!layout.swizzle) {
@@ -100,7 +89,7 @@ static std::string describeChange(const ArrayAdvice &advice,
     return llvm::formatv("Allocate it at line {0} with the layout gl.{1}.",
                          advice.tile->name->line, describeBriefly(layout));
   std::string type = describeElementType(advice);
-  std::string formula = getIndexFormula(layout);
+  std::string formula = layout.getFormula();
   if (!layout.isPitch)
     return llvm::formatv(
         "In every access, use {0} in place of the flat index i "
@@ -148,8 +137,16 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
   if (SmallVector<OpOperand *> unseen = region.getUnseenLines();
       !unseen.empty())
     sentences.push_back(llvm::formatv(
-        "The change also applies at {0}, which the count leaves out.",
-        describeLines(unseen)));
+        "The change also applies at {0}{1}, which the count leaves out.",
+        describeLines(unseen), region.isPart ? ", for these bytes" : ""));
+  if (SmallVector<OpOperand *> copies =
+          region.findUsesIn({"memcpy_async", "details/async.h"});
+      !copies.empty())
+    sentences.push_back(llvm::formatv(
+        "At {0}, each memcpy_async must stay within an aligned run of {1} "
+        "elements.",
+        describeLines(copies),
+        layout.swizzle ? layout.swizzle->getChunk() : layout.row));
 
   int64_t bytes = region.end - region.begin;
   int64_t more = layout.getExtraBytes(bytes);
