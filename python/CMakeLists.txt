@@ -34,7 +34,8 @@ nanobind_add_module(_core STABLE_ABI NB_DOMAIN swz NB_SUPPRESS_WARNINGS NOMINSIZ
 swz_configure_target(_core)
 add_dependencies(_core SwzGenerated ${layers})
 target_compile_options(_core PRIVATE -fexceptions -frtti)
-target_include_directories(_core PRIVATE ../tools/common ../tools/swz ../tools/swz-opt "${PROJECT_BINARY_DIR}/tools")
+target_include_directories(_core PRIVATE ../tools/common ../tools/launch ../tools/swz ../tools/swz-opt
+  "${PROJECT_BINARY_DIR}/tools")
 target_link_libraries(_core PRIVATE
   -Wl,--start-group ${own_archives} ${archives} -Wl,--end-group z ${SWZ_ZSTD} ${CMAKE_DL_LIBS} pthread)
 target_link_options(_core PRIVATE -static-libstdc++ -Wl,--gc-sections

@@ -2,6 +2,7 @@
 
 #include "Command.h"
 #include "Core.h"
+#include "ParameterNames.h"
 #include "Project.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Runtime/Device.h"
@@ -124,8 +125,11 @@ countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
                const std::vector<std::string> &nvccFlags,
                const Settings &settings, const std::string &kernel,
                const Numbers &block, const Numbers &grid,
-               const std::vector<std::tuple<std::string, int64_t>> &arguments) {
+               const std::vector<std::tuple<std::string, int64_t>> &arguments,
+               const nb::bytes &debugPtx) {
   ConflictOptions options{block, {}, grid, kernel};
+  if (debugPtx.size())
+    options.fields = readParameterNames(toRef(debugPtx));
   for (const auto &[parameter, value] : arguments)
     if (!parseParameter(
             parameter, options.arguments.emplace_back(ArgumentValue{0, value})))

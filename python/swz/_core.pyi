@@ -31,6 +31,7 @@ def count_conflicts(
     block: Sequence[int],
     grid: Sequence[int],
     arguments: Sequence[tuple[str, int]],
+    debug_ptx: bytes,
     /,
 ) -> tuple[str, str, str, str]: ...
 def measure_code(ptx: bytes, kernel: str, arch: str, toolkit: str, /) -> tuple[int, int] | None: ...

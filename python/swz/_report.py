@@ -11,7 +11,7 @@ from typing import Any
 from swz import _core
 from swz._kernel import Kernel, Sizes, read_sizes
 from swz._programs import Options, Source, find_toolkit
-from swz._sources import read_arguments, read_kernels
+from swz._sources import read_arguments, read_debug_ptx, read_kernels
 
 COLUMNS = ("Place", "Op", "Wavefronts", "Ideal", "Certainty", "Note")
 
@@ -255,7 +255,7 @@ def conflicts(
     arguments = read_arguments(source, args or {})
     sizes = read_sizes("block", block), read_sizes("grid", grid)
     as_json, explanation, page, notes = _core.count_conflicts(
-        text, paths, nvcc_flags, settings, kernel or own, *sizes, arguments
+        text, paths, nvcc_flags, settings, kernel or own, *sizes, arguments, read_debug_ptx(source, args or {})
     )
     # A kernel's own diagnostics have the remarks on its layouts.
     if notes := "".join(line for line in notes.splitlines(keepends=True) if "remark: " not in line):

@@ -26,12 +26,16 @@ def read_source(source: object) -> Source:
     raise TypeError(f"expected text or a path, but got {type(source).__name__}")
 
 
-def compile_cupy(kernel: Any) -> Source:
+def is_cupy(source: Any) -> bool:
+    return is_instance(source, "cupy", "RawKernel") or is_instance(source, "cupy", "RawModule")
+
+
+def compile_cupy(kernel: Any, debug_flag: str = "-lineinfo") -> Source:
     """CuPy keeps only machine code, so NVRTC compiles the source again, to PTX with line numbers."""
     from cupy._core.core import assemble_cupy_compiler_options
     from cupy.cuda import nvrtc
 
-    options = [*assemble_cupy_compiler_options(kernel.options), "-ftz=true", "-default-device", "-lineinfo"]
+    options = [*assemble_cupy_compiler_options(kernel.options), "-ftz=true", "-default-device", debug_flag]
     if not any(option.startswith(("-arch", "--gpu-arch")) for option in options):
         options.append("-arch=compute_90")
     expressions = (
@@ -61,7 +65,7 @@ def read_kernels(source: Any) -> tuple[Source | list[bytes], str]:
         if not paths or len(paths) < len(source):
             raise TypeError("a list of sources must have one or more paths, and nothing else")
         return paths, ""
-    if is_instance(source, "cupy", "RawKernel") or is_instance(source, "cupy", "RawModule"):
+    if is_cupy(source):
         return [os.fsencode(source.file_path)] if source.code is None else compile_cupy(source), getattr(
             source, "name", ""
         )
@@ -120,3 +124,9 @@ def read_arguments(source: Any, args: Mapping[Any, int]) -> list[tuple[str, int]
     is_triton = "ptx" in getattr(source, "asm", ()) and any(isinstance(key, str) for key in args)
     pairs = read_triton_arguments(source, args) if is_triton else args.items()
     return [(key if isinstance(key, str) else str(operator.index(key)), operator.index(value)) for key, value in pairs]
+
+
+def read_debug_ptx(source: Any, args: Mapping[Any, int]) -> bytes:
+    """PTX whose debug information has the names that `args` needs, if `source` is CuPy's."""
+    needs_names = is_cupy(source) and source.code is not None and any(isinstance(key, str) for key in args)
+    return compile_cupy(source, "-G").text if needs_names else b""

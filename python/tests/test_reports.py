@@ -125,6 +125,46 @@ def test_triton():
         swz.conflicts(transpose)
 
 
+def test_triton_arguments_by_name():
+    triton = pytest.importorskip("triton")
+    import triton.language as tl
+    from triton.backends.compiler import GPUTarget
+
+    @triton.jit
+    def sums(x, stride, rows):
+        for row in range(rows):
+            tl.store(x + row, tl.sum(tl.load(x + row + tl.arange(0, 1024) * stride)))
+
+    code = triton.compiler.ASTSource(sums, {"x": "*fp32", "stride": "constexpr", "rows": "i32"}, {"stride": 1})
+    compiled = triton.compile(code, target=GPUTarget("cuda", 90, 32))
+    assert swz.conflicts(compiled, args={"rows": 5, "stride": 1}) == swz.conflicts(compiled, args={1: 5})
+    with pytest.raises(ValueError, match="compiled for stride = 1, not 2"):
+        swz.conflicts(compiled, args={"stride": 2})
+    with pytest.raises(ValueError, match="no integer parameter 'n', only x, rows"):
+        swz.conflicts(compiled, args={"n": 2})
+
+
+STRIDED = """struct Shape { int rows, pitch; };
+extern "C" __global__ void strided(Shape shape) {
+  extern __shared__ volatile float tile[];
+  tile[threadIdx.x * shape.pitch] = 1;
+}"""
+
+
+def test_fields_by_name():
+    if not shutil.which("nvcc"):
+        pytest.skip("nvcc is not installed")
+    (report,) = swz.conflicts(
+        STRIDED + "void run(int n) { strided<<<1, 64>>>({n, n}); }", args={"shape.pitch": 8}
+    ).kernels
+    assert (report.wavefronts, report.certainty) == (16, "exact") and "<source>:5" in report.launch
+
+
+def test_cupy_fields_by_name():
+    kernel = pytest.importorskip("cupy").RawKernel(STRIDED, "strided")
+    assert swz.conflicts(kernel, block=32, args={"shape.pitch": 8}).kernels[0].wavefronts == 8
+
+
 def test_cupy():
     cupy = pytest.importorskip("cupy")
     (report,) = swz.conflicts(cupy.RawKernel(CUDA, "column"), block=32).kernels

@@ -183,6 +183,9 @@ std::vector<KernelLaunch> chooseLaunches(const ImportedKernel &kernel,
       launch.clusterSize = options.clusterSize;
     if (options.dynamicSharedBytes)
       launch.dynamicSharedBytes = options.dynamicSharedBytes;
+    if (launch.dynamicSharedBytes)
+      launch.arguments.push_back(
+          {ParameterByte::kDynamicSharedBytes, *launch.dynamicSharedBytes});
     llvm::append_range(launch.arguments, kernel.arguments);
   }
   return launches;
@@ -210,7 +213,8 @@ static std::string listArguments(const KernelLaunch &launch, ModuleOp module) {
   module->walk([&](FunctionOpInterface function) {
     for (Value value : function.getArguments()) {
       std::optional<ParameterByte> start = ParameterByte::findFor(value);
-      if (!start || !value.getType().isInteger())
+      if (!start || start->index == ParameterByte::kDynamicSharedBytes ||
+          !value.getType().isInteger())
         continue;
       if (std::optional<int64_t> number =
               start->read(launch.arguments,

@@ -91,6 +91,12 @@ Value Lifter::makeUnknown(unsigned bits, bool isData) {
   return name(LLVM::PoisonOp::create(b, type))->getResult(0);
 }
 
+/// The attributes of the argument that holds the bytes from `start`.
+static Attribute getAttributes(Builder &b, ParameterByte start) {
+  return b.getDictionaryAttr(b.getNamedAttr(
+      kParameterAttrName, b.getI64IntegerAttr(start.getAddress())));
+}
+
 Value Lifter::getSpecial(StringRef spelling) {
   if (Value known = specials.lookup(spelling))
     return known;
@@ -115,6 +121,10 @@ Value Lifter::getSpecial(StringRef spelling) {
     // in the bytes that it reserves; these are those of an H100.
     constexpr int64_t kSecondScratchArea = 256;
     value = constant(spelling.ends_with("0") ? 0 : kSecondScratchArea, 32);
+  } else if (spelling == "%dynamic_smem_size") {
+    argumentAttributes.push_back(
+        getAttributes(b, {ParameterByte::kDynamicSharedBytes}));
+    value = b.getBlock()->addArgument(b.getI32Type(), function.getLoc());
   } else if (StringRef relation = spelling;
              relation.consume_front("%lanemask_") && relation.size() == 2) {
     Value own = make<arith::ShLIOp>(constant(1, 32), getSpecial("%laneid"));
@@ -218,8 +228,7 @@ Value Lifter::getKernelParameter(int64_t offset, unsigned bits,
         !llvm::isIntN(bits, given.value) && !llvm::isUIntN(bits, given.value))
       reject("reads " + Twine(bits) + " bits, which cannot hold " +
              Twine(given.value));
-  argumentAttributes.push_back(b.getDictionaryAttr(b.getNamedAttr(
-      kParameterAttrName, b.getI64IntegerAttr(start.getAddress()))));
+  argumentAttributes.push_back(getAttributes(b, start));
   if (bits != 64 || !(isPointer || variable.isPointer))
     return made = b.getBlock()->addArgument(type, function.getLoc());
   return made = make<LLVM::PtrToIntOp>(

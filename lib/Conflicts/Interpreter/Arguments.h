@@ -24,6 +24,9 @@ inline constexpr StringLiteral kParameterAttrName = "swz.parameter";
 
 /// A byte of a parameter.
 struct ParameterByte {
+  /// The size of dynamic shared memory is passed as a parameter of this index.
+  static constexpr unsigned kDynamicSharedBytes = UINT16_MAX;
+
   unsigned index = 0;
   int64_t offset = 0;
 
