@@ -35,7 +35,7 @@ ld.param.u64 %out, [out]; cvta.to.global.u64 %out, %out; ld.param.u32 %n, [n]; m
 mov.u32 %a, first; mad.lo.s32 %a, %t, 128, %a; mov.u32 %b, second; mad.lo.s32 %b, %t, 128, %b;
 mov.u32 %c, pool; mad.lo.s32 %c, %t, 128, %c; cvta.shared.u64 %g, first; mad.wide.u32 %g, %t, 128, %g;
 mov.u64 %w, first; mad.wide.u32 %w, %t, 128, %w; sub.u32 %e, %n, 5; add.u32 %e, %e, %a;
-shl.b32 %x, %t, 7; xor.b32 %x, %x, 64; mad.lo.u32 %x, %x, 1, first;
+shl.b32 %x, %t, 7; xor.b32 %x, %x, 64; mov.u32 %i, first; add.u32 %x, %x, %i;
 setp.lt.u32 %p, %t, 7; setp.lt.u32 %q, %t, 20; setp.eq.u32 %u, %n, 5; mad.wide.u32 %out, %t, 4096, %out;
 """
 # Instructions that may or may not keep accesses from merging.

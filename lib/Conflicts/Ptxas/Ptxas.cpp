@@ -314,12 +314,14 @@ bool Merger::isCertain(const AccessRun &run) const {
   auto isPart = [](const LineAccess &member) {
     return getDisplayName(member.getOp()).contains(".v");
   };
+  bool isWide = isComputedIn64Bits(leader.use->get());
   return llvm::all_of(run.members, [&](const LineAccess &member) {
     return member.getOp()->getBlock() == leader.getOp()->getBlock() &&
            member.elements == leader.elements &&
            isPart(member) == isPart(leader) &&
            !member.getOp()->hasAttr(kIrregularAttrName) &&
-           !isGenericPointer(member.use->get());
+           !isGenericPointer(member.use->get()) &&
+           isComputedIn64Bits(member.use->get()) == isWide;
   });
 }
 

@@ -8,21 +8,26 @@
 
 namespace mlir::swz {
 
-/// Whether the address of an array may go into `op`.
-static bool mayUseArrayAddress(Operation *op) {
-  constexpr size_t kMaxOps = 64;
-  SetVector<Operation *> sources;
-  sources.insert(op);
-  for (size_t next = 0; next < sources.size(); ++next) {
-    Operation *source = sources[next];
-    if (next == kMaxOps ||
-        (isa<arith::ConstantOp>(source) && source->hasAttr(kSpellingAttrName)))
-      return true;
-    for (Value operand : source->getOperands())
-      if (Operation *producer = operand.getDefiningOp())
-        sources.insert(producer);
-  }
+/// Whether `holds` for the op that defines `value`, or for one of the nearest
+/// ops that `value` is computed from.
+static bool stemsFrom(Value value, function_ref<bool(Operation *)> holds) {
+  constexpr size_t kMaxValues = 128;
+  SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < std::min(sources.size(), kMaxValues); ++next)
+    if (Operation *op = sources[next].getDefiningOp()) {
+      if (holds(op))
+        return true;
+      sources.insert_range(op->getOperands());
+    }
   return false;
+}
+
+bool isComputedIn64Bits(Value pointer) {
+  return stemsFrom(pointer, [](Operation *op) {
+    return isa<arith::TruncIOp>(op) &&
+           op->getOperand(0).getType().isInteger(64);
+  });
 }
 
 std::optional<BitSum> SeenSums::takeApart(Value value) {
@@ -31,8 +36,13 @@ std::optional<BitSum> SeenSums::takeApart(Value value) {
   if (!rules || !sum || sum->terms.empty() ||
       !isa_and_present<arith::XOrIOp, arith::OrIOp>(op))
     return sum;
-  if (isa<arith::OrIOp>(op) &&
-      (rules->hasConstantAddresses() || !mayUseArrayAddress(op)))
+  auto hidesZeros = [&](Operation *source) {
+    bool isArray =
+        isa<arith::ConstantOp>(source) && source->hasAttr(kSpellingAttrName);
+    return isa<arith::XOrIOp>(source) ||
+           (isArray && !rules->hasConstantAddresses());
+  };
+  if (!stemsFrom(value, hidesZeros))
     return sum;
   SumOp whole{isa<arith::OrIOp>(op) ? IntegerOp::Or : IntegerOp::Xor,
               get(op->getOperand(0)), get(op->getOperand(1))};

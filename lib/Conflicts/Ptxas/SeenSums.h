@@ -9,7 +9,8 @@
 namespace mlir::swz {
 
 /// Takes addresses apart only as far as `ptxas` does. Where the low bits of `x`
-/// are zero, it sees that `x | 4` is `x + 4`, but not that `x ^ 4` is.
+/// are zero, it sees that `x | 4` is `x + 4`, but not that `x ^ 4` is. It
+/// does not see the first either if `x` comes from an XOR.
 class SeenSums : public IndexSums {
 public:
   /// Without `rules`, LLVM has yet to turn such an XOR or OR into a sum.
@@ -21,6 +22,10 @@ private:
 
   std::optional<ArchRules> rules;
 };
+
+/// Whether the lifted `pointer` comes from arithmetic on 64 bits. `ptxas` may
+/// not relate it to the same address in 32 bits.
+bool isComputedIn64Bits(Value pointer);
 
 } // namespace mlir::swz
 

@@ -16,9 +16,9 @@ HEADER = """.version 9.0
 .shared .align 128 .b32 first[2048], second[2048];
 """
 KERNEL = """.entry {}(.param .u64 out, .param .u32 n, .param .u64 offset) .reqntid 32 {} {{
-.reg .b32 %a, %b, %t, %n, %r<16>; .reg .b64 %out, %d<4>; .reg .pred %p, %q;
+.reg .b32 %first, %a, %b, %t, %n, %r<16>; .reg .b64 %out, %d<4>; .reg .pred %p, %q;
 ld.param.u64 %out, [out]; ld.param.u32 %n, [n]; mov.u32 %t, %tid.x; setp.lt.u32 %p, %t, 8;
-mad.lo.s32 %a, %t, 128, first; mad.lo.s32 %b, %t, 128, second;
+mov.u32 %first, first; mad.lo.s32 %a, %t, 128, %first; mov.u32 %b, second; mad.lo.s32 %b, %t, 128, %b;
 {}
 }}
 """
