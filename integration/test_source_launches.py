@@ -41,11 +41,11 @@ def test_constants_reach_the_launches(nvcc, tmp_path):
       __shared__ volatile float tile[16][32];
       tile[threadIdx.y][threadIdx.x] = 1;
     }
-    int opaque();
+    int opaque(); struct Held { ~Held(); int get() { return 32; } };
     void run(float *out, int rows) {
       Problem problem{{false, {1, 4, opaque()}}, out, rows};
       fields<2><<<(rows + 1) / 2, dim3(64), rows * 1024>>>(problem, 1);
-      if (opaque()) strided<<<1, 32>>>(nullptr, 32);
+      if (opaque()) strided<<<1, 32>>>(nullptr, Held().get());
       else strided<<<1, 96>>>(nullptr, 2);
       strided<<<1, 128>>>(nullptr, opaque());
       shaped<<<1, dim3(opaque(), 16)>>>();

@@ -5,11 +5,12 @@
 // both by `asm` comments, and has the host compiler optimize the file. Each
 // value that has become a constant is then in the assembly:
 //
-//     dim3 threads(32, 8);                   #swz stub
-//     turn<<<n / 32, threads>>>(out, 33);    #swz parameter
+//     dim3 threads(32, 8);                   #swz open 0
+//     copy<<<n / 32, threads>>>(out, 33);    #swz stub
+//                                            #swz parameter
 //                                            #swz parameter
 //                                            #swz bytes 0 4 33
-//                                            #swz kernel 7 turn
+//                                            #swz kernel 7 copy
 //                                            #swz site 0 7 -1 1 1 32 8 1 0
 //
 //===----------------------------------------------------------------------===//
@@ -33,6 +34,9 @@ static constexpr StringLiteral kConfigure = "__cudaPushCallConfiguration(";
 /// Takes the place of the header that nvcc's stubs get their macros from.
 static constexpr StringLiteral kStubMacros = R"probe(
 #include_next "crt/host_runtime.h"
+#ifndef __clang__
+typedef int swzHostIsGcc;
+#endif
 #undef __cudaLaunchPrologue
 #undef __cudaSetupArg
 #undef __cudaSetupArgSimple
@@ -48,7 +52,8 @@ static constexpr StringLiteral kStubMacros = R"probe(
 )probe";
 
 /// `SwzSite` takes the place of `kConfigure`. Its destructor runs right after
-/// the stub, so `swzKernel` is a constant there if the stub has been inlined.
+/// the stub, so `swzKernel` is a constant there if the stub has been inlined,
+/// unless the destructor of a temporary argument comes between.
 static constexpr StringLiteral kProbes = R"probe(
 #define SWZ_INLINE __attribute__((always_inline)) inline
 #define SWZ_NUMBER(x) "i"(__builtin_constant_p(x) ? (int)(x) : -1)
@@ -59,7 +64,10 @@ template <int site> struct SwzSite {
   size_t bytes;
   SWZ_INLINE SwzSite(dim3 grid, dim3 block = 1, size_t bytes = 0,
                      CUstream_st * = 0)
-      : grid(grid), block(block), bytes(bytes) { swzKernel = -1; }
+      : grid(grid), block(block), bytes(bytes) {
+    swzKernel = -1;
+    __asm__ volatile("#swz open %c0" : : "i"(site));
+  }
   SWZ_INLINE operator bool() const { return false; }
   SWZ_INLINE ~SwzSite() {
     int kernel = swzKernel, shared = bytes;
@@ -99,12 +107,15 @@ template <class T> static SWZ_INLINE void swzParameter(T &value) {
 
 /// Constants must flow through the file's own functions, and no two launches
 /// may share code. GCC inlines little into `main`, so `kProbes` renames it.
-static constexpr StringLiteral kHostFlags =
-    "-S,-w,-O1,-g0,-fno-lto,-fno-pic,-fno-pie,-finline-functions,"
-    "-finline-small-functions,-fno-guess-branch-probability,"
-    "--param=early-inlining-insns=400,--param=max-inline-insns-auto=2000,"
-    "--param=max-inline-insns-single=2000,--param=large-function-growth=1000,"
-    "--param=large-stack-frame=100000,--param=inline-unit-growth=200";
+static constexpr StringLiteral
+    kHostFlags = "-S,-w,-O1,-g0,-fno-lto,-fno-pic,-fno-pie,-finline-functions,",
+    kClangFlags = "-mllvm,-inline-threshold=10000",
+    kGccFlags =
+        "-finline-small-functions,-fno-guess-branch-probability,"
+        "--param=early-inlining-insns=400,--param=max-inline-insns-auto=2000,"
+        "--param=max-inline-insns-single=2000,--param=large-function-growth="
+        "1000,"
+        "--param=large-stack-frame=100000,--param=inline-unit-growth=200";
 
 /// Puts the probes into `host`, the preprocessed host code. `origins` gets the
 /// source location of each launch.
@@ -151,7 +162,7 @@ static std::vector<KernelLaunch> readProbes(StringRef assembly,
   std::multimap<int64_t, KernelLaunch> bySite;
   StringMap<StringRef> symbols;
   KernelLaunch launch;
-  int64_t kernel = -1;
+  int64_t kernel = -1, openSite = -1;
   unsigned parameters = 0;
   for (StringRef line : split(assembly, '\n')) {
     line = line.trim();
@@ -162,7 +173,12 @@ static std::vector<KernelLaunch> readProbes(StringRef assembly,
     constexpr size_t kSiteNumbers = 9;
     if (kind == "entry") {
       symbols[rest.split(' ').second] = rest.split(' ').first;
+    } else if (kind == "open") {
+      openSite = numbers[0];
+      kernel = -1;
     } else if (kind == "stub") {
+      if (kernel >= 0)
+        openSite = -1;
       launch = {};
       kernel = -1;
       parameters = 0;
@@ -174,9 +190,14 @@ static std::vector<KernelLaunch> readProbes(StringRef assembly,
     } else if (kind == "kernel") {
       kernel = numbers[0];
       launch.symbol = rest.split(' ').second;
-    } else if (kind == "site" && numbers.size() == kSiteNumbers &&
-               static_cast<size_t>(numbers[0]) < origins.size() &&
-               kernel >= 0 && std::exchange(kernel, -1) == numbers[1]) {
+    } else if (kind == "site" && numbers.size() == kSiteNumbers) {
+      // The compiler may have moved code, so check that the last stub is this
+      // site's: it has said so, or it is the only one since the site began.
+      bool isOwn =
+          kernel >= 0 && (kernel == numbers[1] || openSite == numbers[0]);
+      kernel = openSite = -1;
+      if (!isOwn || static_cast<size_t>(numbers[0]) >= origins.size())
+        continue;
       launch.origin = origins[numbers[0]];
       launch.gridSize = getSizes(ArrayRef(numbers).slice(2, 3));
       launch.blockSize = getSizes(ArrayRef(numbers).slice(5, 3));
@@ -212,7 +233,7 @@ static bool refines(const KernelLaunch &special, const KernelLaunch &general) {
 }
 
 /// The flags of `options` that suit a file that is already preprocessed.
-static NvccOptions getHostOptions(const NvccOptions &options) {
+static NvccOptions getHostOptions(const NvccOptions &options, bool isGcc) {
   NvccOptions host = options;
   host.flags.clear();
   StringRef last;
@@ -227,7 +248,9 @@ static NvccOptions getHostOptions(const NvccOptions &options) {
       host.flags.push_back(flag.str());
     last = flag.contains('=') ? "" : flag;
   }
-  host.flags.insert(host.flags.end(), {"-Xcompiler", kHostFlags.str()});
+  host.flags.insert(
+      host.flags.end(),
+      {"-Xcompiler", (kHostFlags + (isGcc ? kGccFlags : kClangFlags)).str()});
   return host;
 }
 
@@ -259,7 +282,9 @@ findSourceLaunches(StringRef path, const NvccOptions &options) {
     return error;
   if (origins.empty())
     return launches;
-  FileContents assembly = runNvcc(probed, getHostOptions(options), {"-c"});
+  bool isGcc = (*host)->getBuffer().contains("swzHostIsGcc");
+  FileContents assembly =
+      runNvcc(probed, getHostOptions(options, isGcc), {"-c"});
   if (!assembly)
     return assembly.takeError();
 

@@ -17,6 +17,11 @@ namespace mlir::swz {
 using namespace ptx;
 
 std::string demangle(StringRef symbol) {
+  // Under -rdc, a static function has its file's id, with a length, in front.
+  size_t length = 0;
+  if (StringRef rest = symbol;
+      rest.consume_front("__nv_static_") && !rest.consumeInteger(10, length))
+    symbol = rest.substr(1).substr(length).substr(1);
   // Limit the input: LLVM's demangler recurses, and its output can grow much
   // faster than its input.
   constexpr size_t kMaxLength = 2048;
