@@ -68,7 +68,7 @@ def test_the_report(tmp_path):
         see([texts("h1"), all(".line").length]);
     """
     assert use(page, script, tmp_path) == [
-        ["Bank conflicts in 2 kernels", 3, ["column"], [str(source)]],
+        ["Bank conflicts in 2 kernels", 3, ["column"], [f"{source.name}{source.parent}/"]],
         [SOURCE.splitlines(), ["0", "+31"]],
         [["32 wavefronts, ideal 1: 32-way conflict", "1 wavefront: no conflict"], [1, 32]],
         "1 wavefront: no conflict",

@@ -73,14 +73,15 @@ class Access(Place):
     merged_into: Place | None = None
     other_sample: str | None = None
     user_location: Place | None = None
+    possible_callers: list[Place] | None = None
     buffer: int | None = None
     advised: int | None = None
 
     def _make_row(self) -> tuple[str, ...]:
         own = self.user_location or self
-        caller = self.inlined_at[-1] if self.inlined_at else own
+        callers = self.possible_callers or [caller for caller in (self.inlined_at or [])[-1:] if caller != own]
         notes = [
-            caller is not own and caller != own and f"from {caller.file}:{caller.line}",
+            callers and "from " + " or ".join(f"{caller.file}:{caller.line}" for caller in callers),
             self.wavefronts != self.ideal and f"{self.ways}-way conflict",
             self.advised not in (None, self.wavefronts) and f"{self.advised} with the advice",
             self.merged_into and f"merged into line {self.merged_into.line}",
@@ -208,6 +209,7 @@ PARTS: dict[str, Any] = {
     "inlined_at": Place,
     "merged_into": Place,
     "user_location": Place,
+    "possible_callers": Place,
 }
 
 

@@ -29,6 +29,8 @@ struct NvccOptions {
   std::string directory;
   /// The GPU, unless `flags` name one.
   std::string arch = "sm_90";
+  /// How many files to compile at once, or 0 for as many as there are cores.
+  unsigned jobs = 0;
 };
 
 /// Runs `nvcc` on the file `path`, and returns its PTX with line information.

@@ -3,13 +3,14 @@
 #include "Project.h"
 
 #include "Binaries.h"
-#include "CompileCommands.h"
 #include "ParameterNames.h"
 #include "Recording.h"
+#include "Scratch.h"
 #include "SourceLaunches.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/ThreadPool.h"
 
 using llvm::Error;
 using llvm::Expected;
@@ -48,12 +49,14 @@ void Project::noteFailure(Error error) {
     session.getDiagnostics() << "error: " << message << '\n';
 }
 
-void Project::describeLaunches(StringRef path, StringRef name,
-                               const NvccOptions &flags, ConflictOptions &own) {
+/// Gives `own` the launches in the CUDA C++ at `path`, which is called `name`,
+/// and the names of its parameters if an argument needs them.
+static void describeLaunches(StringRef path, StringRef name,
+                             const NvccOptions &flags, ConflictOptions &own,
+                             raw_ostream &warnings) {
   auto warn = [&](StringRef what, Error error) {
-    session.getDiagnostics()
-        << llvm::formatv("warning: cannot read the {0} in '{1}': {2}\n", what,
-                         name, llvm::toString(std::move(error)));
+    warnings << llvm::formatv("warning: cannot read the {0} in '{1}': {2}\n",
+                              what, name, llvm::toString(std::move(error)));
   };
   if (Error error = findSourceLaunches(path, flags).moveInto(own.launches))
     warn("launches", std::move(error));
@@ -69,12 +72,40 @@ void Project::describeLaunches(StringRef path, StringRef name,
     warn("parameters' names", ptx.takeError());
 }
 
-Error Project::addCuda(StringRef path, const NvccOptions &flags) {
-  FileContents ptx = compileCuda(path, flags);
-  ConflictOptions own = options;
-  if (ptx && (*ptx)->getBuffer().contains(".entry"))
-    describeLaunches(path, path, flags, own);
-  return count(std::move(ptx), path, own);
+Error Project::addCuda(ArrayRef<CudaUnit> units) {
+  struct Compiled {
+    ConflictOptions options;
+    std::optional<FileContents> ptx;
+    std::string warnings;
+  };
+  std::vector<Compiled> results(units.size());
+  {
+    // This thread too has to hold back signals until the others have cleaned
+    // up.
+    Expected<std::unique_ptr<Scratch>> scratch = Scratch::create();
+    if (!scratch)
+      return scratch.takeError();
+    llvm::DefaultThreadPool pool(llvm::hardware_concurrency(nvcc.jobs));
+    for (size_t index = 0; index < units.size(); ++index)
+      pool.async([this, &unit = units[index], &result = results[index]] {
+        result.options = options;
+        FileContents &ptx =
+            result.ptx.emplace(compileCuda(unit.path, unit.nvcc));
+        llvm::raw_string_ostream warnings(result.warnings);
+        if (ptx && (*ptx)->getBuffer().contains(".entry"))
+          describeLaunches(unit.path, unit.path, unit.nvcc, result.options,
+                           warnings);
+      });
+    pool.wait();
+  }
+  for (auto [unit, result] : llvm::zip(units, results)) {
+    session.getDiagnostics() << result.warnings;
+    Error error = count(std::move(*result.ptx), unit.path, result.options);
+    if (!options.isOneOfSeveral)
+      return error;
+    noteFailure(std::move(error));
+  }
+  return Error::success();
 }
 
 Error Project::noteMissingPtx(StringRef path, std::vector<std::string> symbols,
@@ -121,9 +152,7 @@ Error Project::addDatabase(StringRef path) {
   if (!units)
     return units.takeError();
   options.isOneOfSeveral = true;
-  for (const CudaUnit &unit : *units)
-    noteFailure(addCuda(unit.path, unit.nvcc));
-  return Error::success();
+  return addCuda(*units);
 }
 
 Error Project::addBinary(StringRef path) {
@@ -152,7 +181,7 @@ Error Project::addContents(std::unique_ptr<llvm::MemoryBuffer> text,
   ConflictOptions own = options;
   FileContents ptx = compileCudaText(
       *text, nvcc, [&](StringRef path, const NvccOptions &flags) {
-        describeLaunches(path, name, flags, own);
+        describeLaunches(path, name, flags, own, session.getDiagnostics());
       });
   session.getSources().AddNewSourceBuffer(std::move(text), SMLoc());
   return count(std::move(ptx), name, own);
@@ -173,8 +202,6 @@ Error Project::addFile(StringRef path) {
     return addDatabase(inside);
   if (path.ends_with(kDatabase))
     return addDatabase(path);
-  if (isCudaSource(path))
-    return addCuda(path, nvcc);
   if (isBinary(path))
     return addBinary(path);
   FileContents text = readSource(path);
@@ -184,17 +211,23 @@ Error Project::addFile(StringRef path) {
   // includes.
   if (path != "-" && !isPtx((*text)->getBuffer()) &&
       isCudaText((*text)->getBuffer()))
-    return addCuda(path, nvcc);
+    return addCuda(CudaUnit{path.str(), nvcc});
   return addContents(std::move(*text), path);
 }
 
 Error Project::addFiles(ArrayRef<std::string> paths) {
-  options.isOneOfSeveral = paths.size() > 1;
-  if (paths.size() != 1)
-    for (StringRef path : paths)
-      noteFailure(addFile(path));
-  else if (Error error = addFile(paths.front()))
-    return error;
+  bool isAlone = paths.size() == 1;
+  options.isOneOfSeveral = !isAlone;
+  while (!paths.empty()) {
+    std::vector<CudaUnit> units;
+    for (const std::string &path : paths.take_while(isCudaSource))
+      units.push_back({path, nvcc});
+    Error error = units.empty() ? addFile(paths.front()) : addCuda(units);
+    if (error && isAlone)
+      return error;
+    noteFailure(std::move(error));
+    paths = paths.drop_front(std::max<size_t>(units.size(), 1));
+  }
   return checkAnyKernel();
 }
 

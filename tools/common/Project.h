@@ -3,7 +3,7 @@
 #ifndef SWZ_TOOLS_COMMON_PROJECT_H
 #define SWZ_TOOLS_COMMON_PROJECT_H
 
-#include "Nvcc.h"
+#include "CompileCommands.h"
 #include "Session.h"
 
 #include <set>
@@ -36,11 +36,9 @@ private:
   llvm::Error addDatabase(StringRef path);
   llvm::Error addBinary(StringRef path);
   llvm::Error addRecording(StringRef text, StringRef path);
-  llvm::Error addCuda(StringRef path, const NvccOptions &flags);
-  /// Gives `own` the launches in the CUDA C++ at `path`, which is called
-  /// `name`, and the names of its parameters if an argument needs them.
-  void describeLaunches(StringRef path, StringRef name,
-                        const NvccOptions &flags, ConflictOptions &own);
+  /// Compiles `units` in parallel, and counts them in order. An error is
+  /// returned only if it is that of the sole input.
+  llvm::Error addCuda(ArrayRef<CudaUnit> units);
   /// Warns of the kernels `symbols` of `path`, or fails if there are no others.
   llvm::Error noteMissingPtx(StringRef path, std::vector<std::string> symbols,
                              bool hasOthers);

@@ -61,7 +61,9 @@ bool Scratch::run(ArrayRef<StringRef> words, const Surroundings &surroundings) {
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&options);
   });
-  posix_spawnattr_setsigmask(&options, &previous);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&options, &none);
   posix_spawnattr_setflags(&options, POSIX_SPAWN_SETSIGMASK);
   for (auto [stream, path] : {std::pair(STDOUT_FILENO, surroundings.output),
                               std::pair(STDERR_FILENO, surroundings.errors)})

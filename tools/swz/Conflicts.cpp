@@ -35,6 +35,9 @@ Error reportConflicts(Command &command) {
       "arch", "sm_N",
       "The GPU to compile, pick PTX and choose layouts for (default: sm_90)",
       cl::init(ConflictOptions().arch));
+  auto &jobs = command.add<unsigned>(
+      "jobs", "n",
+      "How many files nvcc compiles at once (default: one for each core)");
   LayoutFlags layoutFlags(command);
   BankFlags banks(command);
   auto &fixes =
@@ -73,6 +76,7 @@ Error reportConflicts(Command &command) {
   llvm::append_range(layouts.blockSize, options.blockSize);
   NvccOptions nvcc{{nvccFlags.begin(), nvccFlags.end()}};
   nvcc.arch = arch;
+  nvcc.jobs = jobs;
   if (fixes) {
     Expected<std::string> diff =
         findFix(command, inputs.front(), nvcc, options, llvm::errs());

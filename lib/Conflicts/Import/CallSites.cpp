@@ -11,68 +11,86 @@ static CallSites::Position getPosition(const SourceLine &line) {
 }
 
 /// The frames of `line`, from the innermost.
-static SmallVector<SourceLine> getFrames(ArrayRef<SourceLine> lines,
-                                         unsigned line) {
+static SmallVector<unsigned> listFrames(ArrayRef<SourceLine> lines,
+                                        unsigned line) {
   // Templates are inlined some tens deep. The limit keeps the work linear.
   constexpr size_t kMaxFrames = 64;
-  SmallVector<SourceLine> frames;
+  SmallVector<unsigned> frames;
   for (; line && frames.size() < kMaxFrames; line = lines[line].inlinedAt)
-    frames.push_back(lines[line]);
+    frames.push_back(line);
   return frames;
 }
 
-/// Reduces the chain `common` to the innermost and the outermost frames that it
-/// shares with `line`.
-static void intersect(std::vector<SourceLine> &lines, unsigned &common,
-                      unsigned line) {
+void CallSites::Callers::add(std::vector<SourceLine> &lines, unsigned line) {
+  constexpr size_t kMaxCandidates = 16;
+  auto isSamePosition = [&](unsigned a, unsigned b) {
+    return getPosition(lines[a]) == getPosition(lines[b]) &&
+           lines[a].fileName == lines[b].fileName;
+  };
+  auto isSameFrame = [&](unsigned a, unsigned b) {
+    return isSamePosition(a, b) && lines[a].candidates == lines[b].candidates;
+  };
+  SmallVector<unsigned> others = listFrames(lines, line);
+  for (unsigned candidate : candidates)
+    if (SmallVector<unsigned> frames = listFrames(lines, candidate);
+        std::equal(frames.begin(), frames.end(), others.begin(), others.end(),
+                   isSameFrame))
+      return;
+  if (candidates.size() <= kMaxCandidates)
+    candidates.push_back(line);
   if (!common) {
     common = line;
     return;
   }
-  auto isSame = [](const SourceLine &a, const SourceLine &b) {
-    return getPosition(a) == getPosition(b) && a.fileName == b.fileName;
-  };
-  SmallVector<SourceLine> frames = getFrames(lines, common),
-                          others = getFrames(lines, line);
-  auto [inner, otherInner] = std::mismatch(
-      frames.begin(), frames.end(), others.begin(), others.end(), isSame);
-  auto *outer =
-      std::mismatch(frames.rbegin(), std::make_reverse_iterator(inner),
-                    others.rbegin(), std::make_reverse_iterator(otherInner),
-                    isSame)
-          .first.base();
-  if (inner == outer)
-    return;
-  frames.erase(inner, outer);
+  // Keep the innermost and the outermost frames that both chains have.
+  SmallVector<unsigned> frames = listFrames(lines, common);
+  auto [inner, otherInner] =
+      std::mismatch(frames.begin(), frames.end(), others.begin(), others.end(),
+                    isSamePosition);
+  frames.erase(inner,
+               std::mismatch(frames.rbegin(), std::make_reverse_iterator(inner),
+                             others.rbegin(),
+                             std::make_reverse_iterator(otherInner),
+                             isSamePosition)
+                   .first.base());
   common = 0;
-  for (SourceLine frame : llvm::reverse(frames)) {
-    frame.inlinedAt = std::exchange(common, lines.size());
-    lines.push_back(frame);
+  for (unsigned index : llvm::reverse(frames)) {
+    const SourceLine &frame = lines[index];
+    unsigned caller = std::exchange(common, lines.size());
+    lines.push_back(
+        {frame.file, frame.line, frame.column, caller, frame.fileName});
   }
+  if (candidates.size() <= kMaxCandidates)
+    lines[common].candidates = candidates;
 }
 
 unsigned CallSites::findCaller(std::vector<SourceLine> &lines, Position site,
                                StringRef callee, size_t instruction) {
-  unsigned &known = common[{site, callee}];
+  Callers &known = callers[{site, callee}];
   if (lastLine && lastInstruction == instruction &&
       getPosition(lines[lastLine]) == site) {
-    intersect(lines, known, lastLine);
+    known.add(lines, lastLine);
     return lastLine;
   }
-  if (!known)
-    known = common[{site, ""}];
-  if (!known) {
-    known = lines.size();
+  if (known.common)
+    return known.common;
+  // Any earlier line at this position may be the caller.
+  Callers &any = callers[{site, ""}];
+  for (unsigned line : std::exchange(linesByPosition[site], {}))
+    any.add(lines, line);
+  if (!any.common) {
     auto [file, line, column] = site;
     lines.push_back({file, line, column});
+    any.add(lines, lines.size() - 1);
   }
-  return known;
+  known = any;
+  return known.common;
 }
 
-void CallSites::add(std::vector<SourceLine> &lines, unsigned line,
+void CallSites::add(const SourceLine &line, unsigned index,
                     size_t instruction) {
-  intersect(lines, common[{getPosition(lines[line]), ""}], line);
-  lastLine = line;
+  linesByPosition[getPosition(line)].push_back(index);
+  lastLine = index;
   lastInstruction = instruction;
 }
 

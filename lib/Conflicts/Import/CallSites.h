@@ -10,7 +10,8 @@
 //     .loc 1 1 7, function_name $inner, inlined_at 1 3 9
 //
 // If line 12 has called `outer` in between, the last `.loc` can stem from line
-// 11 or 12. Its chain then keeps only the frames that hold in both cases.
+// 11 or 12. Its chain then keeps only the frames that hold in both cases, and
+// lists the two whole chains as candidates.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,13 +36,22 @@ public:
   unsigned findCaller(std::vector<SourceLine> &lines, Position site,
                       StringRef callee, size_t instruction);
 
-  /// Notes that a `.loc` before `instruction` stands for `line`.
-  void add(std::vector<SourceLine> &lines, unsigned line, size_t instruction);
+  /// Notes that a `.loc` before `instruction` stands for `line`, which has this
+  /// `index`.
+  void add(const SourceLine &line, unsigned index, size_t instruction);
 
 private:
-  /// What is common to all call chains in which a position has called a
-  /// function. The empty name stands for any function.
-  std::map<std::pair<Position, StringRef>, unsigned> common;
+  /// The call chains in which a position has called a function.
+  struct Callers {
+    void add(std::vector<SourceLine> &lines, unsigned line);
+
+    std::vector<unsigned> candidates;
+    /// The line that stands for all of them.
+    unsigned common = 0;
+  };
+
+  std::map<std::pair<Position, StringRef>, Callers> callers;
+  std::map<Position, std::vector<unsigned>> linesByPosition;
   unsigned lastLine = 0;
   size_t lastInstruction = 0;
 };

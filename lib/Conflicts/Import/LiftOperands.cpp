@@ -27,10 +27,16 @@ Location Lifter::getLocation(unsigned source, unsigned depth) {
       FileLineColLoc::get(b.getContext(), path, line.line, line.column);
   // Templates are inlined some tens deep.
   constexpr unsigned kMaxDepth = 64;
+  // The report's `getFrames` reads the candidates.
+  if (!line.candidates.empty() && depth < kMaxDepth) {
+    SmallVector<Attribute> chains;
+    for (unsigned candidate : line.candidates)
+      chains.push_back(LocationAttr(getLocation(candidate, depth + 1)));
+    own = b.getFusedLoc({own}, b.getArrayAttr(chains));
+  }
   if (line.inlinedAt && depth < kMaxDepth)
     own = CallSiteLoc::get(own, getLocation(line.inlinedAt, depth + 1));
-  if (!depth)
-    locations[source] = own;
+  locations[source] = own;
   return own;
 }
 

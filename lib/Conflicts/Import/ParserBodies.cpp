@@ -92,7 +92,7 @@ void Parser::parseSourceLine() {
   }
   auto [number, line, column] = position;
   unsigned added = add({number, line, column, caller});
-  callSites.add(file.lines, added, function.body.size());
+  callSites.add(file.lines[added], added, function.body.size());
   // Line 0 marks code that stems from several lines.
   source = line ? added : source;
 }

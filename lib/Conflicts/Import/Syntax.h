@@ -59,6 +59,9 @@ struct SourceLine {
   unsigned inlinedAt = 0;
   /// For a file that has no number.
   StringRef fileName;
+  /// If the callers are not known: the lines that this one may be. `inlinedAt`
+  /// then has the frames that all of those share.
+  std::vector<unsigned> candidates;
 };
 
 struct Instruction {

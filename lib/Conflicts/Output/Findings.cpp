@@ -42,6 +42,8 @@ static Finding makeFinding(const KernelReport &kernel, StringRef shortName,
         "An access to {0} takes {1} wavefronts, ideal {2} ({3}); {4}.", where,
         formatCount(access.count.wavefronts), formatCount(access.count.ideal),
         stringifyCertainty(access.count.certainty), describeWorst(access));
+  if (!line.frames.candidates.empty())
+    finding.message += " Note that " + describeCandidates(line.frames) + ".";
   if (buffer)
     finding.advice = llvm::join(listAdvice(*buffer), " ");
 

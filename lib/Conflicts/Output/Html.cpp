@@ -25,6 +25,7 @@ public:
 
 private:
   json::Object convertLine(const LineReport &line);
+  json::Array convertFrames(ArrayRef<FileLineColLoc> frames);
 
   llvm::MapVector<StringRef, std::set<unsigned>> linesByFile;
 };
@@ -57,16 +58,21 @@ static json::Value convertBuffer(const BufferReport &buffer) {
   return object;
 }
 
+json::Array PageData::convertFrames(ArrayRef<FileLineColLoc> frames) {
+  json::Array pairs;
+  for (FileLineColLoc frame : frames) {
+    auto *file = linesByFile.insert({frame.getFilename(), {}}).first;
+    file->second.insert(frame.getLine());
+    pairs.push_back(json::Array{file - linesByFile.begin(), frame.getLine()});
+  }
+  return pairs;
+}
+
 json::Object PageData::convertLine(const LineReport &line) {
   const AccessReport &access = line.access;
   json::Object object = convertCount(access.count, access.advised);
-  json::Array frames;
-  for (FileLineColLoc frame : line.frames.own) {
-    auto *file = linesByFile.insert({frame.getFilename(), {}}).first;
-    file->second.insert(frame.getLine());
-    frames.push_back(json::Array{file - linesByFile.begin(), frame.getLine()});
-  }
-  object["frames"] = std::move(frames);
+  object["frames"] = convertFrames(line.frames.own);
+  object["candidates"] = convertFrames(line.frames.candidates);
   object["op"] = toUtf8(access.op);
   object["bytes"] = access.bytes;
   object["array"] = access.buffer;
@@ -82,6 +88,8 @@ json::Object PageData::convertLine(const LineReport &line) {
                         .str());
   if (!access.otherSample.empty())
     notes.push_back("Not in the total: this is in " + access.otherSample + ".");
+  if (!line.frames.candidates.empty())
+    notes.push_back("Note that " + describeCandidates(line.frames) + ".");
   object["notes"] = convertTexts(notes);
   object["requestWavefronts"] = access.worst.wavefronts;
   for (auto [key, request] :

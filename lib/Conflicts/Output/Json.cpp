@@ -75,9 +75,15 @@ static void writeAccess(json::OStream &out, const AccessReport &access) {
       for (FileLineColLoc caller : llvm::drop_begin(chain))
         out.object([&] { writeLocation(out, caller); });
     });
-  if (Frames frames = getFrames(access.location); frames.library)
+  Frames frames = getFrames(access.location);
+  if (frames.library && (frames.candidates.empty() || frames.uncertain))
     out.attributeObject("user_location",
                         [&] { writeLocation(out, frames.own.front()); });
+  if (!frames.candidates.empty())
+    out.attributeArray("possible_callers", [&] {
+      for (FileLineColLoc caller : llvm::reverse(frames.candidates))
+        out.object([&] { writeLocation(out, caller); });
+    });
   if (std::optional<size_t> buffer = access.buffer)
     out.attribute("buffer", *buffer);
   writeCount(out, access.count);

@@ -20,11 +20,24 @@ static SmallVector<StringRef> listFolders(FileLineColLoc frame) {
 /// Whether the path of `frame` leads into a library after it has left the path
 /// of `kernel`.
 static bool isInLibrary(FileLineColLoc frame, FileLineColLoc kernel) {
-  static constexpr std::array<StringLiteral, 17> kFolders = {
-      "3rdparty",      "_deps",       "cccl",        "cooperative_groups",
-      "crt",           "cub",         "cute",        "cutlass",
-      "dist-packages", "extern",      "external",    "site-packages",
-      "targets",       "third-party", "third_party", "thirdparty",
+  static constexpr std::array<StringLiteral, 18> kFolders = {
+      "3rdparty",
+      "_deps",
+      "arch",
+      "cccl",
+      "cooperative_groups",
+      "crt",
+      "cub",
+      "cute",
+      "cutlass",
+      "dist-packages",
+      "extern",
+      "external",
+      "site-packages",
+      "targets",
+      "third-party",
+      "third_party",
+      "thirdparty",
       "thrust"};
   SmallVector<StringRef> folders = listFolders(frame),
                          own = listFolders(kernel);
@@ -39,15 +52,105 @@ static bool isInLibrary(FileLineColLoc frame, FileLineColLoc kernel) {
          });
 }
 
+using CallChain = SmallVector<FileLineColLoc>;
+
+/// The chains that the PTX importer has attached to the frame `location`, of
+/// which one is the true chain from that frame on.
+static ArrayRef<Attribute> getCandidateChains(Location location) {
+  auto fused = dyn_cast<FusedLocWith<ArrayAttr>>(location);
+  if (fused && llvm::all_of(fused.getMetadata(), llvm::IsaPred<LocationAttr>))
+    return fused.getMetadata().getValue();
+  return {};
+}
+
+/// Each call chain that `location` may stand for, up to a limit. The latest in
+/// the PTX comes first.
+static SmallVector<CallChain, 1> listChains(Location location) {
+  constexpr size_t kMaxChains = 64;
+  SmallVector<CallChain, 1> chains;
+  // The start of a chain, and a stack of the locations that follow.
+  SmallVector<std::pair<CallChain, SmallVector<Location>>, 1> partial = {
+      {{}, {location}}};
+  while (!partial.empty() && chains.size() < kMaxChains) {
+    auto &[chain, pending] = partial.back();
+    if (pending.empty()) {
+      chains.push_back(partial.pop_back_val().first);
+      continue;
+    }
+    Location next = pending.pop_back_val();
+    auto call = dyn_cast<CallSiteLoc>(next);
+    if (ArrayRef<Attribute> candidates =
+            getCandidateChains(call ? call.getCallee() : next);
+        !candidates.empty()) {
+      auto start = partial.pop_back_val();
+      for (Attribute candidate : candidates)
+        partial.emplace_back(start).second.push_back(
+            cast<LocationAttr>(candidate));
+    } else if (call) {
+      pending.append({call.getCaller(), call.getCallee()});
+    } else if (auto frame = next->findInstanceOf<FileLineColLoc>()) {
+      chain.push_back(frame);
+    }
+  }
+  return chains;
+}
+
 Frames getFrames(Location location) {
-  SmallVector<FileLineColLoc> chain = getCallChain(location);
-  Frames frames;
-  for (FileLineColLoc frame : chain)
-    if (frame == chain.back() || !isInLibrary(frame, chain.back()))
-      frames.own.push_back(frame);
-  if (!chain.empty() && chain.front() != frames.own.front())
-    frames.library = chain.front();
+  SmallVector<CallChain, 1> chains = listChains(location);
+  if (chains.front().empty())
+    return {};
+  FileLineColLoc innermost = chains.front().front();
+  for (CallChain &chain : chains)
+    llvm::erase_if(chain, [kernel = chain.back()](FileLineColLoc frame) {
+      return frame != kernel && isInLibrary(frame, kernel);
+    });
+  Frames frames{chains.front(),
+                innermost == chains.front().front() ? nullptr : innermost};
+  auto isSameLine = [](FileLineColLoc a, FileLineColLoc b) {
+    return a.getFilename() == b.getFilename() && a.getLine() == b.getLine();
+  };
+  for (auto [depth, frame] : llvm::enumerate(frames.own)) {
+    SmallVector<FileLineColLoc, 0> lines = {frame};
+    for (const CallChain &chain : chains)
+      if (FileLineColLoc other = depth < chain.size() ? chain[depth] : frame;
+          llvm::none_of(
+              lines,
+              [&](FileLineColLoc line) { return isSameLine(line, other); }))
+        lines.push_back(other);
+    if (lines.size() == 1)
+      continue;
+    frames.candidates = std::move(lines);
+    frames.uncertain = depth;
+    break;
+  }
+  // Of the frames outside an uncertain one, only those of every chain stay.
+  if (!frames.candidates.empty())
+    frames.own.erase(
+        std::remove_if(
+            frames.own.begin() + frames.uncertain + 1, frames.own.end(),
+            [&](FileLineColLoc frame) {
+              return llvm::any_of(chains, [&](const CallChain &chain) {
+                return !llvm::is_contained(chain, frame);
+              });
+            }),
+        frames.own.end());
   return frames;
+}
+
+std::string describeCandidates(const Frames &frames) {
+  if (frames.candidates.empty())
+    return "";
+  FileLineColLoc shown = frames.candidates.front();
+  SmallVector<std::string> lines;
+  for (FileLineColLoc frame :
+       llvm::reverse(llvm::drop_begin(frames.candidates)))
+    lines.push_back(
+        (frame.getFilename() == shown.getFilename()
+             ? ""
+             : llvm::sys::path::filename(frame.getFilename()).str() + ":") +
+        std::to_string(frame.getLine()));
+  return llvm::formatv("the PTX does not tell line {0} from {1}",
+                       shown.getLine(), llvm::join(lines, " or "));
 }
 
 /// Adds `more` to `line`.
@@ -90,8 +193,10 @@ std::vector<LineReport> groupByLine(const KernelReport &kernel) {
     if (std::optional<Location> merged = access.mergedInto;
         merged && !access.buffer)
       access.buffer = buffersByLocation.lookup(*merged);
+    Frames frames = getFrames(access.location);
     Positions positions;
-    for (FileLineColLoc frame : getFrames(access.location).own)
+    for (FileLineColLoc frame :
+         llvm::concat<FileLineColLoc>(frames.own, frames.candidates))
       positions.emplace_back(frame.getFilename(), frame.getLine());
     auto [entry, isNew] = indices.try_emplace(
         {positions, access.buffer, access.count.certainty == Certainty::Unknown,

@@ -15,9 +15,16 @@ struct Frames {
   SmallVector<FileLineColLoc> own;
   /// The innermost frame, if it is in a library.
   FileLineColLoc library;
+  /// PTX does not always say which call an inlined access stems from. These are
+  /// then the lines that `own[uncertain]` may be, itself first.
+  SmallVector<FileLineColLoc, 0> candidates;
+  size_t uncertain = 0;
 };
 
 Frames getFrames(Location location);
+
+/// A clause that names the candidates of `frames`, or empty.
+std::string describeCandidates(const Frames &frames);
 
 /// The accesses to one array on one source line, under one chain of calls.
 struct LineReport {

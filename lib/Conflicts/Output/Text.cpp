@@ -122,6 +122,8 @@ static void printLine(raw_ostream &os, const LineReport &line,
     os << "      " << line.access.op << " in "
        << llvm::sys::path::filename(library.getFilename()) << ':'
        << library.getLine() << '\n';
+  if (!line.frames.candidates.empty())
+    os << "      " << describeCandidates(line.frames) << '\n';
   for (StringRef fact : listFacts(line.access, /*namesArrayLayout=*/false))
     os << "      " << fact << '\n';
 }

@@ -3,21 +3,28 @@
 const getExcess = count => Math.max(count.wavefronts - count.ideal, 0);
 const sumExcess = entries => entries.reduce((sum, entry) => sum + getExcess(entry), 0);
 const isUnknown = count => count.certainty === "unknown";
-const formatFrame = ([file, line]) => `${data.files[file].name}:${line}`;
+const getFileName = path => path.split("/").at(-1);
+const formatFrame = ([file, line]) => `${getFileName(data.files[file].name)}:${line}`;
+const textsByFile = data.files.map(file => new Map(file.lines));
 
-// An excess, with a bar for its share of `most`.
-function makeMeter(excess, most, hasUnknown) {
+// An excess, with a bar for its share of `most`. `sign` goes before it.
+function makeMeter(excess, most, hasUnknown, sign = "+") {
   if (excess < 0.5) return html("span", {class: `meter ${hasUnknown ? "dim" : "good"}`}, hasUnknown ? "?" : "0");
-  const meter = html("span", {class: "meter bad"}, `+${formatCount(excess)}`);
+  const meter = html("span", {class: "meter bad"}, sign + formatCount(excess));
   meter.style.setProperty("--share", `${Math.max(100 * excess / most, 3)}%`);
   return meter;
 }
 
-function highlight(text) {
-  const TOKENS = /(\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*\s.*|(?<=^|\s)# .*)|(\b(?:__\w+__|for|if|else|while|do|return|const|constexpr|template|typename|struct|auto|void|int|unsigned|float|double|char|bool|extern|volatile|def|in)\b|^\s*#\w+)|((?<![\w%$.])\d[\w.]*)/;
-  const CLASSES = [null, "comment", "keyword", "number"];
-  return text.split(TOKENS).map((part, index) => part && (index % 4 ? html("span", {class: CLASSES[index % 4]}, part) : part));
-}
+const KEYWORDS = "__\\w+__ auto bool char const constexpr def do double else extern float for if in int return struct " +
+  "template typename unsigned void volatile while";
+const TOKENS = {
+  comment: /\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*\s.*|(?<=^|\s)# .*/.source,
+  keyword: `\\b(?:${KEYWORDS.replaceAll(" ", "|")})\\b|^\\s*#\\w+`,
+  literal: /"[^"]*"|(?<![\w%$.])\d[\w.]*/.source,
+};
+const TOKEN = new RegExp(Object.values(TOKENS).map(pattern => `(${pattern})`).join("|"));
+const highlight = text => text.split(TOKEN).map((part, index) =>
+  part && (index % 4 ? html("span", {class: Object.keys(TOKENS)[index % 4 - 1]}, part) : part));
 
 function describeCount(count) {
   if (isUnknown(count) && !count.wavefronts) return html("span", {class: "dim"}, "wavefronts unknown");
@@ -43,28 +50,35 @@ function drawEntry(entry) {
 
 function showEntries(side, kernel, entries, chosen) {
   const entry = entries[chosen], getArray = each => kernel.arrays[each.array]?.name;
-  const getLabel = each => [getArray(each), ...new Set(entries.map(other => String(other.frames))).size > 1
-    ? [each.frames.map(frame => frame[1]).join(" \u2190 ")] : [], getExcess(each) >= 0.5 && `+${formatCount(getExcess(each))}`]
-    .filter(Boolean).join(" \u00b7 ") || each.op;
+  const hasOneChain = entries.every(other => String(other.frames) === String(entry.frames));
+  const getLabel = each => [getArray(each), !hasOneChain && `line ${each.frames.map(frame => frame[1]).join(" from ")}`,
+    getExcess(each) >= 0.5 && `+${formatCount(getExcess(each))}`].filter(Boolean).join(", ") || each.op;
   const [own, ...callers] = entry.frames;
   refill(side,
     html("div", {class: "between"}, html("h2", {class: "mono"}, own ? formatFrame(own) : entry.op), describeCount(entry)),
+    own && html("p", {class: "mono quote"}, highlight(textsByFile[own[0]].get(own[1])?.trim() ?? "")),
     html("p", {class: "dim"}, html("code", {}, entry.op), getArray(entry) && [" on ", html("code", {}, getArray(entry))],
       entry.bytes > 0 && `, ${countOf(entry.bytes, "byte")} for each lane`, entry.library && `, in ${entry.library}`,
       callers.map(frame => `, from ${formatFrame(frame)}`)),
     entry.notes.map(note => html("p", {class: "dim"}, note)),
     entries.length > 1 && makeChips(entries.map(getLabel), chosen, index => showEntries(side, kernel, entries, index)),
-    drawEntry(entry));
+    drawEntry(entry), entry.request && makeLegend());
 }
 
-// One file's listing. `entriesByLine` has the entries that each line makes or calls. Lines far from those are folded.
-function makeListing(file, entriesByLine, makeButton) {
-  const CONTEXT_LINES = 4, MIN_FOLDED = 4;
-  const texts = new Map(file.lines), numbers = [...new Set([...texts.keys(), ...entriesByLine.keys()])].sort((a, b) => a - b);
-  const isNear = number => range(2 * CONTEXT_LINES + 1).some(step => entriesByLine.has(number + step - CONTEXT_LINES));
+// One file's listing. `entriesByLine` has the entries that each line makes or calls. Lines far from those are folded,
+// except the declarations of `arrays`.
+function makeListing(texts, entriesByLine, arrays, makeButton) {
+  const CONTEXT_LINES = 3, MIN_FOLDED = 5;
+  const numbers = [...new Set([...texts.keys(), ...entriesByLine.keys()])].sort((a, b) => a - b);
+  const lastLine = Math.max(...entriesByLine.keys());
+  const declarations = arrays.map(({name}) => [...texts].findLast(([number, text]) =>
+    number < lastLine && text.includes("__shared__") && text.split(/\W/).includes(name.split("[")[0]))?.[0]);
+  const isNear = number => declarations.includes(number) ||
+    range(2 * CONTEXT_LINES + 1).some(step => entriesByLine.has(number + step - CONTEXT_LINES));
   const makeLine = number => {
     const entries = entriesByLine.get(number), text = texts.get(number) ?? entries[0].op;
-    const cells = [html("span", {class: "dim"}, String(number)), html("span", {class: "code"}, highlight(text))];
+    const code = html("span", {class: "code"}, highlight(text)), cells = [html("span", {class: "dim"}, String(number)), code];
+    code.style.setProperty("--hang", `${Math.min(text.match(/^ */)[0].length, 24) + 4}ch`);
     return entries ? makeButton(number, entries, cells) : html("div", {class: "line"}, html("span", {}), cells);
   };
   const runs = [];
@@ -84,7 +98,7 @@ function makeSource(kernel, side) {
   // The entries come worst first, and so do the files.
   const files = new Map();
   for (const entry of kernel.lines)
-    for (const [file, line] of entry.frames) {
+    for (const [file, line] of [...entry.frames, ...entry.candidates]) {
       const lines = files.get(file) ?? files.set(file, new Map()).get(file);
       const entries = lines.get(line) ?? lines.set(line, []).get(line);
       if (!entries.includes(entry)) entries.push(entry);
@@ -98,20 +112,26 @@ function makeSource(kernel, side) {
   };
   if (kernel.lines.length) showEntries(side, kernel, kernel.lines.slice(0, 1), 0);
   return [...files].map(([file, entriesByLine]) => html("section", {class: "card file"},
-    html("h2", {class: "between"}, html("code", {}, data.files[file].name), html("small", {class: "dim"}, "excess wavefronts; select a line")),
-    makeListing(data.files[file], entriesByLine, (number, entries, cells) => {
-      const own = entries.filter(entry => String(entry.frames[0]) === String([file, number]));
-      const button = html("button", {class: own.length ? "line" : "line called", "aria-pressed": false, onclick: () => select(button, entries)},
-        makeMeter(sumExcess(entries), most, entries.some(isUnknown)), cells);
-      if (own.includes(kernel.lines[0])) select(button, entries);
+    html("h2", {}, html("span", {class: "dim"}, "Excess"), html("code", {title: data.files[file].name}, getFileName(data.files[file].name),
+      html("span", {class: "dim folder"}, data.files[file].name.replace(/[^/]*$/, "")))),
+    makeListing(textsByFile[file], entriesByLine, kernel.arrays, (number, entries, cells) => {
+      const isHere = frame => String(frame) === String([file, number]);
+      const own = entries.filter(entry => isHere(entry.frames[0]));
+      // An entry with candidates counts at the likeliest, and leaves the excess of the others in question.
+      const charged = entries.filter(entry => entry.frames.some(isHere));
+      const isUnsure = entries.some(entry => getExcess(entry) && entry.candidates.some(isHere));
+      const button = html("button", {class: own.length ? "line" : "line called", "aria-pressed": false,
+                                     onclick: () => select(button, [...new Set([...charged, ...entries])])},
+        makeMeter(sumExcess(charged), most, isUnsure || entries.some(isUnknown), isUnsure ? "\u2248" : "+"), cells);
+      if (own.includes(kernel.lines[0])) button.click();
       return button;
     })));
 }
 
 function makeHeader(kernel) {
   const total = (value, label, style) => html("div", {}, html("b", {class: style}, value), html("span", {class: "dim"}, label));
-  return html("header", {class: "between"},
-    html("div", {}, html("h1", {title: kernel.fullName}, kernel.name), kernel.notes.map(note => html("p", {class: "dim"}, note))),
+  return html("header", {},
+    html("div", {}, html("h1", {title: kernel.fullName}, kernel.name), html("p", {class: "dim"}, kernel.notes.join(" "))),
     html("div", {class: "totals"}, isUnknown(kernel) ? total("?", "wavefronts, unknown", "dim") : [
       total(formatCount(kernel.wavefronts), `wavefronts, ${kernel.certainty}`, getExcess(kernel) ? "bad" : "good"),
       total(formatCount(kernel.ideal), "ideal", ""),
@@ -120,13 +140,13 @@ function makeHeader(kernel) {
 
 const makeArray = array => html("div", {},
   html("div", {class: "between"}, html("h2", {class: "mono"}, array.name), describeCount(array)),
-  array.advice.map(sentence => html("p", {}, sentence)), array.reason && html("p", {class: "dim"}, `No advice: ${array.reason}`));
+  array.advice.map(sentence => html("p", {}, sentence)), array.reason && html("p", {class: "dim"}, `No advice: ${array.reason}.`));
 
 const view = html("div", {class: "stack"});
 const kernels = [...data.kernels].sort((a, b) => getExcess(b) - getExcess(a) || b.lines.length - a.lines.length);
 const kernelButtons = kernels.map((kernel, index) => html("button", {title: kernel.fullName, onclick: () => showKernel(index)},
   makeMeter(getExcess(kernel), getExcess(kernels[0]), isUnknown(kernel)),
-  html("span", {class: "mono"}, kernel.name), html("span", {class: "dim"}, kernel.input)));
+  html("span", {class: "mono"}, kernel.name), html("span", {class: "dim mono"}, getFileName(kernel.input))));
 
 function showKernel(index) {
   const kernel = kernels[index], side = html("aside", {class: "card side"});
@@ -137,6 +157,7 @@ function showKernel(index) {
     side));
 }
 
-document.body.append(html("main", {class: "stack"}, kernels.length > 1 && html("nav", {class: "card kernels"}, kernelButtons), view),
-  makeLegend());
+document.body.append(html("main", {class: "stack"}, kernels.length > 1 && html("nav", {class: "card file"},
+  html("h2", {}, html("span", {class: "dim"}, "Excess"), countOf(kernels.length, "kernel")),
+  html("div", {class: "kernels"}, kernelButtons)), view));
 if (kernels.length) showKernel(0);

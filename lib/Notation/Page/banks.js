@@ -116,5 +116,4 @@ function drawBanks(heading, request, showsCost = true) {
 }
 
 const makeLegend = () => html("footer", {class: "dim"},
-  "A column is a bank, a row is a wavefront, and a number in a cell is a lane. A wavefront serves one word from each " +
-  "bank. The red rows are the excess, which conflicts add. Made by swz.");
+  "A column is a bank, a row is a wavefront, and a number in a cell is a lane. Red rows are the excess, which conflicts add.");

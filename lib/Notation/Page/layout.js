@@ -168,7 +168,8 @@ function update() {
   refill(patternChips, makeChips(PATTERNS.map(each => each.name), pattern, index => choose(index, true)));
   refill(viewChips, makeChips(["Tile", "Memory"], Number(showsMemory), index => { showsMemory = index === 1; update(); }));
   refill(side, html("h2", {}, "The lanes on the banks"),
-    request ? [drawPhysical(request), drawBanks("In plain row-major order", request)] : html("p", {class: "dim"}, "No valid access."));
+    request ? [drawPhysical(request), drawBanks("In plain row-major order", request), makeLegend()]
+            : html("p", {class: "dim"}, "No valid access."));
   drawTile(request);
 }
 
@@ -200,7 +201,7 @@ document.body.append(html("main", {class: "stack"},
       html("section", {class: "card"}, html("h2", {}, "The same layout in other notations"),
         html("div", {class: "notations"}, data.notations.map(([notation, text]) =>
           [html("span", {class: "dim"}, notation), html("code", {}, text)])))),
-    side)), makeLegend());
+    side)));
 // A swizzle is made for accesses as wide as the chunks that it keeps together.
 fields.bytes.value = WIDTHS.includes(data.chunkBytes) && data.chunkBytes < toBytes(columns) ? data.chunkBytes : WIDTHS[0];
 choose(data.access ? PATTERNS.length - 1 : 0, true);
