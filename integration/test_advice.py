@@ -33,7 +33,7 @@ def test_advice_holds(tmp_path):
         "OPERAND_PITCH": get_pitch(operands),
         "RESULT_PITCH": get_pitch(result),
     }
-    assert list(advised.values()) == [50, 36, 136, 132, 33, 72, 24]
+    assert list(advised.values()) == [50, 36, 134, 132, 33, 72, 24]
     advised["PAIRS_INDEX"] = first["reversed_pairs"]["cure"]["index"]
     advised["VECTORS_INDEX"] = first["reversed_vectors"]["cure"]["index"]
     (tmp_path / "advised.h").write_text("".join(f"#define {name} ({value})\n" for name, value in advised.items()))

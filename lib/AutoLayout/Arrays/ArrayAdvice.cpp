@@ -20,11 +20,11 @@ namespace mlir::swz {
 /// together this share of the kernel's.
 static constexpr double kLeastSaving = 0.05;
 
-/// The share of the kernel's time that a layout has to gain: if it adds
-/// instructions, if every index goes through a formula, and if fewer blocks fit
-/// on a multiprocessor. The margins add up.
+/// The share of the kernel's time that a layout has to gain if it adds
+/// instructions, and if every index goes through a formula. It also has to gain
+/// a part of the share of resident blocks that it loses. The margins add up.
 static constexpr double kInstructionMargin = 0.01, kFormulaMargin = 0.02,
-                        kOccupancyMargin = 0.05;
+                        kOccupancyMargin = 0.15;
 
 ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
                            const ConflictOptions &options, bool searches)
@@ -225,8 +225,10 @@ ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
   }
   if (isFormula)
     option.time += kFormulaMargin;
-  if (countResidentBlocks(work, moreBytes) < countResidentBlocks(work, 0)) {
-    option.time += kOccupancyMargin;
+  if (double kept = static_cast<double>(countResidentBlocks(work, moreBytes)) /
+                    static_cast<double>(countResidentBlocks(work, 0));
+      kept < 1) {
+    option.time += kOccupancyMargin * (1 - kept);
     option.drawback = "that does not pay for fewer blocks on a multiprocessor";
   }
   return option;

@@ -19,6 +19,26 @@ SmallVector<SourceTokens, 2> getSubscripts(const SourceToken &name) {
   return subscripts;
 }
 
+SmallVector<const SourceToken *>
+findIndirectUses(const ArrayDeclaration &declaration) {
+  SmallVector<const SourceToken *> uses;
+  // Its scope ends at the first brace that closes and was not opened.
+  for (const SourceToken &use : getEnclosed(*declaration.name)) {
+    if (use != declaration.name->text)
+      continue;
+    const SourceToken *before = &use - 1;
+    while (*before == "(")
+      --before;
+    SmallVector<SourceTokens, 2> subscripts = getSubscripts(use);
+    if (*before == "&" || subscripts.size() < 2 ||
+        subscripts.size() != declaration.extents.size() ||
+        (getSourceText(subscripts.end()[-2]) == "0" &&
+         llvm::any_of(subscripts.back(), std::mem_fn(&SourceToken::isName))))
+      uses.push_back(&use);
+  }
+  return uses;
+}
+
 /// The size of one of CUDA's scalar or vector types, or 0.
 static int64_t getCudaTypeBytes(StringRef type) {
   static constexpr std::array<std::pair<StringLiteral, int64_t>, 4> kScalars = {

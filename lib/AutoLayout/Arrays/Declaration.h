@@ -25,6 +25,11 @@ struct ArrayDeclaration {
 /// The subscripts that follow `name`.
 SmallVector<SourceTokens, 2> getSubscripts(const SourceToken &name);
 
+/// The uses of the array's name that may reach past one element, and so depend
+/// on its pitch: a cast, a row, an address, its size, or `tile[0][i]`.
+SmallVector<const SourceToken *>
+findIndirectUses(const ArrayDeclaration &declaration);
+
 /// The declaration of the array `name`, which has `bytes`, or 0 if its size is
 /// dynamic or not known. `accesses` are the locations of its accesses in the
 /// kernel `kernelName`, whose template arguments become bindings of `sources`.

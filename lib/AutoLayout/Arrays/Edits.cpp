@@ -106,23 +106,16 @@ static const SourceToken *findOtherUse(const SourceTexts &sources,
 /// uses name one element, the compiler applies the pitch to each.
 static llvm::Error checkUsesOfArray(const ArrayDeclaration &declaration,
                                     bool isFullyTraced) {
-  // Its scope ends at the first brace that closes and was not opened.
-  for (const SourceToken &use : getEnclosed(*declaration.name)) {
-    if (use != declaration.name->text)
-      continue;
-    const SourceToken *before = &use - 1;
+  for (const SourceToken *use : findIndirectUses(declaration)) {
+    const SourceToken *before = use - 1;
     while (*before == "(" || *before == "*")
       --before;
-    bool isElement = declaration.extents.size() > 1 && *before != "&" &&
-                     getSubscripts(use).size() == declaration.extents.size();
-    if (isElement)
-      continue;
     if (*before == "sizeof" || *before == "decltype")
-      return fail("line {0} depends on its size", use.line);
+      return fail("line {0} depends on its size", use->line);
     if (!isFullyTraced)
       return fail("line {0} may depend on the old pitch, and swz has not "
                   "traced every access that could",
-                  use.line);
+                  use->line);
   }
   return llvm::Error::success();
 }

@@ -41,6 +41,8 @@ private:
     Operation *op;
     std::vector<unsigned> words;
     bool loads = false, stores = false;
+    /// For wmma: the distance between its rows.
+    int64_t pitchBytes = 0;
     /// How often the block makes the rarest of its requests.
     double leastWeight = std::numeric_limits<double>::infinity();
     /// How often each warp runs the innermost loop around it that also loads.
@@ -67,8 +69,9 @@ PoolGrouper::PoolGrouper(const TracedKernel &kernel, const SharedRegion &pool,
   for (OpOperand *use : uses) {
     sequence.push_back(members.size());
     Member &member = members.emplace_back(Member{use->getOwner()});
-    for (const TracedRequest &traced :
-         kernel.trace.accesses.find(use)->second.requests) {
+    const AccessTrace &access = kernel.trace.accesses.find(use)->second;
+    member.pitchBytes = access.pitchBytes;
+    for (const TracedRequest &traced : access.requests) {
       const WarpRequest &request = traced.logical;
       bool isLoad = request.kind == AccessKind::Load ||
                     request.kind == AccessKind::LdMatrix;
@@ -127,6 +130,15 @@ void PoolGrouper::followData() {
       if (std::optional<unsigned> owner = std::exchange(owners[word], number);
           owner && !takesOver)
         groups.join(*owner, number);
+    if (!takesOver || !member.pitchBytes || member.words.empty())
+      continue;
+    // What is left of a matrix with another pitch, between the new rows, is
+    // dead.
+    for (unsigned word : llvm::seq(member.words.front(), member.words.back()))
+      if (std::optional<unsigned> &owner = owners[word];
+          owner && !llvm::is_contained({int64_t{0}, member.pitchBytes},
+                                       members[*owner].pitchBytes))
+        owner = number;
   }
 }
 

@@ -42,10 +42,14 @@ Recounter::Recounter(TracedModule &traced, const TracedKernel &kernel,
       unmerged(traced.getPlanner(), traced.getModels().getBackEnd()),
       trace(&kernel.trace),
       sums(traced.getPlanner().getBits(), IndexSums::Strength::Linear) {
-  bool hasMerges = llvm::any_of(kernel.trace.accesses, [&](const auto &entry) {
-    auto *use = dyn_cast<OpOperand *>(entry.first);
-    return use && traced.getModels().get(*use).absorbedBy;
-  });
+  bool hasMerges = false;
+  for (Site site : llvm::make_first_range(kernel.trace.accesses))
+    if (auto *use = dyn_cast<OpOperand *>(site)) {
+      const SiteModel &model = traced.getModels().get(*use);
+      hasMerges |= model.absorbedBy != nullptr;
+      for (const Instruction &instruction : model.instructions)
+        widths[use->getOwner()->getLoc()] |= instruction.bytes;
+    }
   if (!hasMerges)
     return;
   // A kernel that is too large to trace again gets no requests, and so no gain.
@@ -57,8 +61,8 @@ Recounter::Recounter(TracedModule &traced, const TracedKernel &kernel,
     ownTrace->accesses[site];
 }
 
-/// The block that computes `pointer`, but for the constants added to it last.
-static Block *getComputingBlock(Value pointer) {
+/// `pointer` without the constants that are added to it last.
+static Value getVariablePart(Value pointer) {
   while (Operation *op = pointer.getDefiningOp()) {
     if (!isa<LLVM::IntToPtrOp>(op) &&
         !(isa<arith::AddIOp>(op) &&
@@ -66,7 +70,34 @@ static Block *getComputingBlock(Value pointer) {
       break;
     pointer = op->getOperand(0);
   }
-  return pointer.getParentBlock();
+  return pointer;
+}
+
+static void addStrides(const BitSum &sum, SmallVectorImpl<int64_t> &strides) {
+  for (auto [index, term] : llvm::enumerate(sum.terms))
+    if (!index || sum.terms[index - 1].atom != term.atom)
+      strides.push_back(std::abs(term.weight));
+}
+
+/// Adds to `family` what its first access shows of the common part.
+void Recounter::describeFamily(Family &family, OpOperand *use) {
+  auto getSum = [&](Value value) {
+    return truncate(sums.get(value), kSharedAddressBits);
+  };
+  BitSum address = getSum(use->get());
+  addStrides(address, family.strides);
+  Value part = getVariablePart(use->get());
+  family.isCarried = isa<BlockArgument>(part);
+  if (!family.isCarried)
+    return;
+  for (OpOperand *source :
+       traced.getPlanner().getBuffers().getFlow().getSources(part)) {
+    BitSum next = getSum(source->get());
+    if (next.terms != address.terms)
+      addStrides(next, family.strides);
+    else if (next.constant)
+      family.strides.push_back(std::abs(next.constant));
+  }
 }
 
 ArrayRef<Recounter::Family> Recounter::getFamilies(const SharedRegion &region) {
@@ -83,13 +114,11 @@ ArrayRef<Recounter::Family> Recounter::getFamilies(const SharedRegion &region) {
     Family &family = own[number];
     family.number = number;
     family.members.emplace_back(use, address.constant);
-    family.runs =
-        std::max(family.runs,
-                 kernel.trace.blockRuns.lookup(getComputingBlock(use->get())));
+    family.runs = std::max(family.runs,
+                           kernel.trace.blockRuns.lookup(
+                               getVariablePart(use->get()).getParentBlock()));
     if (family.members.size() == 1)
-      for (auto [index, term] : llvm::enumerate(address.terms))
-        if (!index || address.terms[index - 1].atom != term.atom)
-          family.strides.push_back(std::abs(term.weight));
+      describeFamily(family, use);
     for (const TracedRequest &request : getTrace(use).requests)
       for (unsigned lane : getLanes(request.logical.mask))
         bases[number].insert(request.logical.offsets[lane] - region.begin -
@@ -120,6 +149,11 @@ SetVector<int64_t> Recounter::listStrides(const SharedRegion &region) {
   SetVector<int64_t> strides;
   for (const Family &family : getFamilies(region))
     strides.insert_range(family.strides);
+  // An unrolled loop over rows steps by constants.
+  for (const Family &family : getFamilies(region))
+    if (family.members.size() > 1)
+      strides.insert(
+          std::abs(family.members[1].second - family.members[0].second));
   return strides;
 }
 
@@ -150,6 +184,11 @@ void Recounter::moveFamily(const Family &family, const SharedRegion &region,
   else if (layout.row && !layout.isPitch)
     longest = static_cast<int64_t>(llvm::MinAlign(layout.row, layout.extra)) *
               layout.elementBytes;
+  // Of a pointer that a loop carries, only that register's alignment is known.
+  // The compiler often points it into the middle of the run.
+  if (family.isCarried && layout.isPitch)
+    longest = static_cast<int64_t>(llvm::MinAlign(
+        longest, region.getAddress() + layout.moveByte(family.bases.front())));
   std::map<std::vector<int64_t>, unsigned> numbers;
   for (auto [use, constant] : family.members) {
     const std::optional<KnownAddress> &known =
@@ -163,6 +202,8 @@ void Recounter::moveFamily(const Family &family, const SharedRegion &region,
     int64_t alignment = std::min(getAlignment(steps), longest);
     if (known->alignment < actual || !layout.isPitch)
       alignment = std::min(alignment, known->alignment);
+    if (!layout.isPitch && !layout.isIdentity() && hasMixedWidths(use))
+      alignment = std::min(alignment, getModel(use).instructions.front().bytes);
     auto [entry, isNew] = numbers.try_emplace(std::move(steps), nextFamily);
     nextFamily += isNew;
     models.get(*use).address = {entry->second, region.getAddress() + first,
@@ -192,7 +233,7 @@ Work Recounter::countAddressWork(const SharedRegion &region,
                                  SiteModels &models) {
   constexpr double kMaxHoisted = 8, kGapLength = 3;
   Work work;
-  if (layout.held || (!layout.row && !layout.swizzle))
+  if (layout.held || layout.isIdentity())
     return work;
   double length = kGapLength;
   if (const std::optional<XorMap> &map =

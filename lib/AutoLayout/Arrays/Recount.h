@@ -33,6 +33,7 @@ struct ArrayLayout {
   /// Otherwise each index has to go through a formula.
   bool isPitch = false;
 
+  bool isIdentity() const { return !row && !swizzle; }
   /// The new index of element `i`, as C source.
   std::string getFormula() const;
   /// The new offset of a byte. Both count from the start of the region.
@@ -109,6 +110,8 @@ private:
     SmallVector<int64_t, 2> strides;
     /// How often the block's warps compute that part.
     double runs = 0;
+    /// Whether that part is a pointer that a loop carries.
+    bool isCarried = false;
 
     bool followsRows(int64_t rowBytes) const;
   };
@@ -119,6 +122,13 @@ private:
                               const ArrayLayout &layout, const Family &family,
                               int64_t constant);
 
+  /// Whether `ptxas` merges only some of the copies of a source line. The
+  /// author cannot write those as vectors.
+  bool hasMixedWidths(OpOperand *use) const {
+    return llvm::popcount(widths.lookup(use->getOwner()->getLoc())) > 1;
+  }
+
+  void describeFamily(Family &family, OpOperand *use);
   ArrayRef<Family> getFamilies(const SharedRegion &region);
   void moveFamily(const Family &family, const SharedRegion &region,
                   const ArrayLayout &layout, SiteModels &models,
@@ -133,6 +143,8 @@ private:
   const KernelTrace *trace;
   IndexSums sums;
   std::map<const SharedRegion *, std::vector<Family>> families;
+  /// A bit for each width of instruction that a source location has.
+  DenseMap<Location, uint64_t> widths;
   Families familyNumbers;
   std::set<NewIndex> adopted;
 };

@@ -4,6 +4,7 @@
 
 #include "AutoLayout/Arrays/PoolGroups.h"
 #include "Conflicts/Import/Profile.h"
+#include "Conflicts/Output/Lines.h"
 #include "IR/Diagnostics.h"
 #include "Layout/Hardware.h"
 #include "Layout/Lanes.h"
@@ -35,17 +36,20 @@ SharedRegion::findUsesIn(ArrayRef<StringRef> names) const {
   });
 }
 
+std::string joinLineNames(ArrayRef<std::string> names) {
+  return names.size() == 1 ? "line " + names.back()
+                           : "lines " + llvm::join(names.drop_back(), ", ") +
+                                 " and " + names.back();
+}
+
 std::string describeLines(ArrayRef<OpOperand *> uses) {
   std::set<std::pair<StringRef, unsigned>> lines;
-  for (OpOperand *use : uses) {
-    SmallVector<FileLineColLoc> chain = getCallChain(use->getOwner()->getLoc());
-    // A frame in another file is most often that of a library.
-    const auto *own = llvm::find_if(chain, [&](FileLineColLoc frame) {
-      return frame.getFilename() == chain.back().getFilename();
-    });
-    if (own != chain.end() && own->getLine())
-      lines.insert({own->getFilename().getValue(), own->getLine()});
-  }
+  for (OpOperand *use : uses)
+    if (SmallVector<FileLineColLoc> own =
+            getFrames(use->getOwner()->getLoc()).own;
+        !own.empty() && own.front().getLine())
+      lines.insert(
+          {own.front().getFilename().getValue(), own.front().getLine()});
   if (lines.empty())
     return "an unknown line";
   bool isOneFile = lines.begin()->first == lines.rbegin()->first;
@@ -54,9 +58,7 @@ std::string describeLines(ArrayRef<OpOperand *> uses) {
     names.push_back(
         (isOneFile ? "" : llvm::sys::path::filename(file).str() + ":") +
         std::to_string(line));
-  std::string last = names.pop_back_val();
-  return names.empty() ? "line " + last
-                       : "lines " + llvm::join(names, ", ") + " and " + last;
+  return joinLineNames(names);
 }
 
 /// The arrays whose addresses `pointer` is computed from.
@@ -252,6 +254,11 @@ void RegionFinder::split(const SharedRegion &pool,
       return &a != &b && a.begin < b.end && b.begin < a.end;
     });
   });
+  for (SharedRegion &part : own)
+    part.isFollowed =
+        !isKnown || llvm::any_of(own, [&](const SharedRegion &other) {
+          return other.begin > part.begin && other.end > part.end;
+        });
   if (own.size() < 2 || (!isKnown && reusesBytes && pool.obstacle.empty()))
     measure(regions.emplace_back(pool));
   else

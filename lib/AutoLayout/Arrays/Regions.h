@@ -36,6 +36,8 @@ struct SharedRegion {
   std::string obstacle;
   /// How far the advice for earlier arrays moves it.
   int64_t shift = 0;
+  /// Whether the pool may hold something after it.
+  bool isFollowed = false;
 
   /// Those of `unseen` that are not just unrolled copies of one of `uses`.
   SmallVector<OpOperand *> getUnseenLines() const;
@@ -52,7 +54,10 @@ struct SharedRegion {
 std::vector<SharedRegion> findRegions(TracedModule &traced,
                                       const TracedKernel &kernel);
 
-/// "line 7" or "lines 7, 12 and 30": where the author has written `uses`.
+/// "line 7" or "lines 7, 12 and 30", for at least one name.
+std::string joinLineNames(ArrayRef<std::string> names);
+
+/// The lines at which the author has written `uses`, in that form.
 std::string describeLines(ArrayRef<OpOperand *> uses);
 
 } // namespace mlir::swz

@@ -82,6 +82,16 @@ static std::string describeElementType(const ArrayAdvice &advice) {
              : advice.limits.type;
 }
 
+/// The declaration whose last extent is the row of `layout`, or null.
+static const ArrayDeclaration *findDeclaredRows(const ArrayAdvice &advice,
+                                                const ArrayLayout &layout) {
+  const std::optional<ArrayDeclaration> &declaration = advice.declaration;
+  return declaration && layout.isPitch && declaration->extents.size() > 1 &&
+                 advice.limits.declaredRow == layout.row
+             ? &*declaration
+             : nullptr;
+}
+
 static std::string describeChange(const ArrayAdvice &advice,
                                   const ArrayLayout &layout, StringRef cute) {
   const SharedRegion &region = advice.region;
@@ -96,10 +106,8 @@ static std::string describeChange(const ArrayAdvice &advice,
         "of its {1} elements{2}.",
         formula, type, cute.empty() ? "" : (", which is CuTe's " + cute).str());
   int64_t pitch = layout.row + layout.extra;
-  const std::optional<ArrayDeclaration> &declaration = advice.declaration;
   std::string where = "in its size and in every index";
-  if (declaration && declaration->extents.size() > 1 &&
-      advice.limits.declaredRow == layout.row)
+  if (const ArrayDeclaration *declaration = findDeclaredRows(advice, layout))
     where = llvm::formatv("in its declaration at line {0}",
                           declaration->name->line);
   else if (region.isInPool())
@@ -121,6 +129,16 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
     sentences.push_back(llvm::formatv(
         "This is for the accesses at {0}, and i counts from byte {1} of {2}.",
         describeLines(region.uses), region.begin, region.arrayName));
+  SmallVector<std::string> indirect;
+  if (const ArrayDeclaration *declaration = findDeclaredRows(advice, layout))
+    for (const SourceToken *use : findIndirectUses(*declaration))
+      indirect.push_back(std::to_string(use->line));
+  indirect.erase(llvm::unique(indirect), indirect.end());
+  if (!indirect.empty())
+    sentences.push_back(
+        llvm::formatv("At {0}, whatever steps from one row to another without "
+                      "the row's subscript needs the new pitch too.",
+                      joinLineNames(indirect)));
   SmallVector<OpOperand *> vectors;
   int64_t widest = 0;
   for (OpOperand *use : region.uses)
@@ -152,10 +170,10 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
   int64_t more = layout.getExtraBytes(bytes);
   if (more > 0 && region.isInPool())
     sentences.push_back(llvm::formatv(
-        "It grows from {0} to {1} bytes: allocate that much in the launch{2}.",
-        bytes, bytes + more,
-        region.isPart ? ", and move what follows it by a multiple of 128 bytes"
-                      : ""));
+        "It grows by {0} bytes, so the launch must allocate at least {1}.{2}",
+        more, region.end + more,
+        region.isFollowed ? " Move what follows it by a multiple of 128 bytes."
+                          : ""));
   else if (more > 0 && !layout.isPitch)
     sentences.push_back(llvm::formatv("Declare it with {0} elements.",
                                       (bytes + more) / layout.elementBytes));
