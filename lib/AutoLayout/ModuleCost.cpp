@@ -64,6 +64,8 @@ double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
                            const LayoutOption &to) const {
   Work change = to.work - from.work;
   change.wavefronts = -getSaving(choice, from, to);
+  // Registers are estimated too roughly for fewer to be a reason to change.
+  change.liveWords = std::max(change.liveWords, 0.0);
   double before = 0, after = 0;
   for (auto [index, share] : choice.kernels) {
     const KernelCost &kernel = kernels[index];
@@ -74,11 +76,10 @@ double ModuleCost::compare(const LayoutChoice &choice, const LayoutOption &from,
                                                  getGrowth(choice, from, to)));
   }
   // Wavefronts are counted well. What `ptxas` makes of the instructions is not
-  // known, so a buffer is changed to save only those if that gains more.
-  if (-change.wavefronts > kModelError * from.work.wavefronts)
-    return after / before;
-  bool isUnchanged = &from == &choice.options.front();
-  return after / before + (isUnchanged ? kModelError : kModelError / 20);
+  // known, so a change that saves only those has to gain more.
+  bool savesWavefronts =
+      -change.wavefronts > kModelError * from.work.wavefronts;
+  return after / before + (savesWavefronts ? 0 : kModelError);
 }
 
 bool ModuleCost::fits(const LayoutChoice &choice, const LayoutOption &from,
@@ -203,7 +204,7 @@ void ModuleCost::pick(MutableArrayRef<LayoutChoice> choices,
   for (LayoutChoice &choice : counted)
     choice.best = 0;
   pickAll(/*maxBytes=*/0, [](LayoutChoice &) { return 0; });
-  // Bytes are taken only for a gain over the best layout without them.
+  // Bytes are taken only for a clear gain over the best layout without them.
   for (LayoutChoice &choice : counted)
     choice.unpadded = choice.best;
   if (maxPaddingBytes)

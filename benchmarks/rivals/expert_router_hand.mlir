@@ -1,0 +1,290 @@
+// A mixture-of-experts router: each thread picks the best four of the 96 scores of its token, striking out each winner.
+// By hand: rows of 104, read 16 bytes at a time.
+!in = memref<10240x12288xf16>
+!experts = memref<10240x128x4xi32>
+!weights = memref<10240x128x4xf32>
+!scores = memref<13304xf16, #gpu.address_space<workgroup>>
+#unrolled = #llvm.loop_annotation<unroll = <full = true>>
+gpu.module @kernels {
+  gpu.func @expert_router(%in: !in {llvm.noalias}, %experts: !experts {llvm.noalias}, %weights: !weights {llvm.noalias})
+      workgroup(%scores: !scores) kernel
+      attributes {known_block_size = array<i32: 128, 1, 1>, known_grid_size = array<i32: 10240, 1, 1>} {
+    %tx = gpu.thread_id x
+    %bx = gpu.block_id x
+    %c0 = arith.constant 0 : index
+    %c12 = arith.constant 12 : index
+    %c1 = arith.constant 1 : index
+    %c128 = arith.constant 128 : index
+    %c8 = arith.constant 8 : index
+    %c1024 = arith.constant 1024 : index
+    %c104 = arith.constant 104 : index
+    %cm60000_0_f16 = arith.constant -6.000000000e+04 : f16
+    %c0_i32 = arith.constant 0 : i32
+    %c2 = arith.constant 2 : index
+    %c3 = arith.constant 3 : index
+    %c4 = arith.constant 4 : index
+    %c5 = arith.constant 5 : index
+    %c6 = arith.constant 6 : index
+    %c7 = arith.constant 7 : index
+    %c95_i32 = arith.constant 95 : i32
+    %c127_i32 = arith.constant 127 : i32
+    scf.for %v1 = %c0 to %c12 step %c1 {
+      %v2 = arith.muli %v1, %c128 : index
+      %v3 = arith.addi %tx, %v2 : index
+      %v4 = arith.divui %v3, %c12 : index
+      %v5 = arith.remui %v3, %c12 : index
+      %v6 = arith.muli %tx, %c8 : index
+      %v7 = arith.muli %v1, %c1024 : index
+      %v8 = arith.addi %v6, %v7 : index
+      %v9 = vector.load %in[%bx, %v8] {alignment = 16} : !in, vector<8xf16>
+      %v18 = arith.muli %v4, %c104 : index
+      %v19 = arith.muli %v5, %c8 : index
+      %v20 = arith.addi %v18, %v19 : index
+      vector.store %v9, %scores[%v20] {alignment = 16} : !scores, vector<8xf16>
+    } {loop_annotation = #unrolled}
+    gpu.barrier
+    %v22:2 = scf.for %v21 = %c0 to %c12 step %c1 iter_args(%v23 = %cm60000_0_f16, %v24 = %c0_i32) -> (f16, i32) {
+      %v25 = arith.muli %tx, %c104 : index
+      %v26 = arith.muli %v21, %c8 : index
+      %v27 = arith.addi %v25, %v26 : index
+      %v28 = vector.load %scores[%v27] {alignment = 16} : !scores, vector<8xf16>
+      %v29 = vector.extract %v28[0] : f16 from vector<8xf16>
+      %v30 = vector.extract %v28[1] : f16 from vector<8xf16>
+      %v31 = vector.extract %v28[2] : f16 from vector<8xf16>
+      %v32 = vector.extract %v28[3] : f16 from vector<8xf16>
+      %v33 = vector.extract %v28[4] : f16 from vector<8xf16>
+      %v34 = vector.extract %v28[5] : f16 from vector<8xf16>
+      %v35 = vector.extract %v28[6] : f16 from vector<8xf16>
+      %v36 = vector.extract %v28[7] : f16 from vector<8xf16>
+      %v37 = arith.cmpf olt, %v23, %v29 : f16
+      %v38 = arith.select %v37, %v29, %v23 : f16
+      %v39 = arith.index_castui %v26 : index to i32
+      %v40 = arith.select %v37, %v39, %v24 : i32
+      %v41 = arith.cmpf olt, %v38, %v30 : f16
+      %v42 = arith.select %v41, %v30, %v38 : f16
+      %v43 = arith.addi %v26, %c1 : index
+      %v44 = arith.index_castui %v43 : index to i32
+      %v45 = arith.select %v41, %v44, %v40 : i32
+      %v46 = arith.cmpf olt, %v42, %v31 : f16
+      %v47 = arith.select %v46, %v31, %v42 : f16
+      %v48 = arith.addi %v26, %c2 : index
+      %v49 = arith.index_castui %v48 : index to i32
+      %v50 = arith.select %v46, %v49, %v45 : i32
+      %v51 = arith.cmpf olt, %v47, %v32 : f16
+      %v52 = arith.select %v51, %v32, %v47 : f16
+      %v53 = arith.addi %v26, %c3 : index
+      %v54 = arith.index_castui %v53 : index to i32
+      %v55 = arith.select %v51, %v54, %v50 : i32
+      %v56 = arith.cmpf olt, %v52, %v33 : f16
+      %v57 = arith.select %v56, %v33, %v52 : f16
+      %v58 = arith.addi %v26, %c4 : index
+      %v59 = arith.index_castui %v58 : index to i32
+      %v60 = arith.select %v56, %v59, %v55 : i32
+      %v61 = arith.cmpf olt, %v57, %v34 : f16
+      %v62 = arith.select %v61, %v34, %v57 : f16
+      %v63 = arith.addi %v26, %c5 : index
+      %v64 = arith.index_castui %v63 : index to i32
+      %v65 = arith.select %v61, %v64, %v60 : i32
+      %v66 = arith.cmpf olt, %v62, %v35 : f16
+      %v67 = arith.select %v66, %v35, %v62 : f16
+      %v68 = arith.addi %v26, %c6 : index
+      %v69 = arith.index_castui %v68 : index to i32
+      %v70 = arith.select %v66, %v69, %v65 : i32
+      %v71 = arith.cmpf olt, %v67, %v36 : f16
+      %v72 = arith.select %v71, %v36, %v67 : f16
+      %v73 = arith.addi %v26, %c7 : index
+      %v74 = arith.index_castui %v73 : index to i32
+      %v75 = arith.select %v71, %v74, %v70 : i32
+      scf.yield %v72, %v75 : f16, i32
+    } {loop_annotation = #unrolled}
+    %v76 = arith.minsi %v22#1, %c95_i32 : i32
+    %v77 = arith.andi %v76, %c127_i32 : i32
+    %v78 = arith.index_castui %v77 : i32 to index
+    %v79 = arith.muli %tx, %c104 : index
+    %v80 = arith.addi %v79, %v78 : index
+    memref.store %cm60000_0_f16, %scores[%v80] : !scores
+    %v81 = arith.extf %v22#0 : f16 to f32
+    %v83:2 = scf.for %v82 = %c0 to %c12 step %c1 iter_args(%v84 = %cm60000_0_f16, %v85 = %c0_i32) -> (f16, i32) {
+      %v86 = arith.muli %v82, %c8 : index
+      %v87 = arith.addi %v79, %v86 : index
+      %v88 = vector.load %scores[%v87] {alignment = 16} : !scores, vector<8xf16>
+      %v89 = vector.extract %v88[0] : f16 from vector<8xf16>
+      %v90 = vector.extract %v88[1] : f16 from vector<8xf16>
+      %v91 = vector.extract %v88[2] : f16 from vector<8xf16>
+      %v92 = vector.extract %v88[3] : f16 from vector<8xf16>
+      %v93 = vector.extract %v88[4] : f16 from vector<8xf16>
+      %v94 = vector.extract %v88[5] : f16 from vector<8xf16>
+      %v95 = vector.extract %v88[6] : f16 from vector<8xf16>
+      %v96 = vector.extract %v88[7] : f16 from vector<8xf16>
+      %v97 = arith.cmpf olt, %v84, %v89 : f16
+      %v98 = arith.select %v97, %v89, %v84 : f16
+      %v99 = arith.index_castui %v86 : index to i32
+      %v100 = arith.select %v97, %v99, %v85 : i32
+      %v101 = arith.cmpf olt, %v98, %v90 : f16
+      %v102 = arith.select %v101, %v90, %v98 : f16
+      %v103 = arith.addi %v86, %c1 : index
+      %v104 = arith.index_castui %v103 : index to i32
+      %v105 = arith.select %v101, %v104, %v100 : i32
+      %v106 = arith.cmpf olt, %v102, %v91 : f16
+      %v107 = arith.select %v106, %v91, %v102 : f16
+      %v108 = arith.addi %v86, %c2 : index
+      %v109 = arith.index_castui %v108 : index to i32
+      %v110 = arith.select %v106, %v109, %v105 : i32
+      %v111 = arith.cmpf olt, %v107, %v92 : f16
+      %v112 = arith.select %v111, %v92, %v107 : f16
+      %v113 = arith.addi %v86, %c3 : index
+      %v114 = arith.index_castui %v113 : index to i32
+      %v115 = arith.select %v111, %v114, %v110 : i32
+      %v116 = arith.cmpf olt, %v112, %v93 : f16
+      %v117 = arith.select %v116, %v93, %v112 : f16
+      %v118 = arith.addi %v86, %c4 : index
+      %v119 = arith.index_castui %v118 : index to i32
+      %v120 = arith.select %v116, %v119, %v115 : i32
+      %v121 = arith.cmpf olt, %v117, %v94 : f16
+      %v122 = arith.select %v121, %v94, %v117 : f16
+      %v123 = arith.addi %v86, %c5 : index
+      %v124 = arith.index_castui %v123 : index to i32
+      %v125 = arith.select %v121, %v124, %v120 : i32
+      %v126 = arith.cmpf olt, %v122, %v95 : f16
+      %v127 = arith.select %v126, %v95, %v122 : f16
+      %v128 = arith.addi %v86, %c6 : index
+      %v129 = arith.index_castui %v128 : index to i32
+      %v130 = arith.select %v126, %v129, %v125 : i32
+      %v131 = arith.cmpf olt, %v127, %v96 : f16
+      %v132 = arith.select %v131, %v96, %v127 : f16
+      %v133 = arith.addi %v86, %c7 : index
+      %v134 = arith.index_castui %v133 : index to i32
+      %v135 = arith.select %v131, %v134, %v130 : i32
+      scf.yield %v132, %v135 : f16, i32
+    } {loop_annotation = #unrolled}
+    %v136 = arith.minsi %v83#1, %c95_i32 : i32
+    %v137 = arith.andi %v136, %c127_i32 : i32
+    %v138 = arith.index_castui %v137 : i32 to index
+    %v139 = arith.addi %v79, %v138 : index
+    memref.store %cm60000_0_f16, %scores[%v139] : !scores
+    %v140 = arith.extf %v83#0 : f16 to f32
+    %v142:2 = scf.for %v141 = %c0 to %c12 step %c1 iter_args(%v143 = %cm60000_0_f16, %v144 = %c0_i32) -> (f16, i32) {
+      %v145 = arith.muli %v141, %c8 : index
+      %v146 = arith.addi %v79, %v145 : index
+      %v147 = vector.load %scores[%v146] {alignment = 16} : !scores, vector<8xf16>
+      %v148 = vector.extract %v147[0] : f16 from vector<8xf16>
+      %v149 = vector.extract %v147[1] : f16 from vector<8xf16>
+      %v150 = vector.extract %v147[2] : f16 from vector<8xf16>
+      %v151 = vector.extract %v147[3] : f16 from vector<8xf16>
+      %v152 = vector.extract %v147[4] : f16 from vector<8xf16>
+      %v153 = vector.extract %v147[5] : f16 from vector<8xf16>
+      %v154 = vector.extract %v147[6] : f16 from vector<8xf16>
+      %v155 = vector.extract %v147[7] : f16 from vector<8xf16>
+      %v156 = arith.cmpf olt, %v143, %v148 : f16
+      %v157 = arith.select %v156, %v148, %v143 : f16
+      %v158 = arith.index_castui %v145 : index to i32
+      %v159 = arith.select %v156, %v158, %v144 : i32
+      %v160 = arith.cmpf olt, %v157, %v149 : f16
+      %v161 = arith.select %v160, %v149, %v157 : f16
+      %v162 = arith.addi %v145, %c1 : index
+      %v163 = arith.index_castui %v162 : index to i32
+      %v164 = arith.select %v160, %v163, %v159 : i32
+      %v165 = arith.cmpf olt, %v161, %v150 : f16
+      %v166 = arith.select %v165, %v150, %v161 : f16
+      %v167 = arith.addi %v145, %c2 : index
+      %v168 = arith.index_castui %v167 : index to i32
+      %v169 = arith.select %v165, %v168, %v164 : i32
+      %v170 = arith.cmpf olt, %v166, %v151 : f16
+      %v171 = arith.select %v170, %v151, %v166 : f16
+      %v172 = arith.addi %v145, %c3 : index
+      %v173 = arith.index_castui %v172 : index to i32
+      %v174 = arith.select %v170, %v173, %v169 : i32
+      %v175 = arith.cmpf olt, %v171, %v152 : f16
+      %v176 = arith.select %v175, %v152, %v171 : f16
+      %v177 = arith.addi %v145, %c4 : index
+      %v178 = arith.index_castui %v177 : index to i32
+      %v179 = arith.select %v175, %v178, %v174 : i32
+      %v180 = arith.cmpf olt, %v176, %v153 : f16
+      %v181 = arith.select %v180, %v153, %v176 : f16
+      %v182 = arith.addi %v145, %c5 : index
+      %v183 = arith.index_castui %v182 : index to i32
+      %v184 = arith.select %v180, %v183, %v179 : i32
+      %v185 = arith.cmpf olt, %v181, %v154 : f16
+      %v186 = arith.select %v185, %v154, %v181 : f16
+      %v187 = arith.addi %v145, %c6 : index
+      %v188 = arith.index_castui %v187 : index to i32
+      %v189 = arith.select %v185, %v188, %v184 : i32
+      %v190 = arith.cmpf olt, %v186, %v155 : f16
+      %v191 = arith.select %v190, %v155, %v186 : f16
+      %v192 = arith.addi %v145, %c7 : index
+      %v193 = arith.index_castui %v192 : index to i32
+      %v194 = arith.select %v190, %v193, %v189 : i32
+      scf.yield %v191, %v194 : f16, i32
+    } {loop_annotation = #unrolled}
+    %v195 = arith.minsi %v142#1, %c95_i32 : i32
+    %v196 = arith.andi %v195, %c127_i32 : i32
+    %v197 = arith.index_castui %v196 : i32 to index
+    %v198 = arith.addi %v79, %v197 : index
+    memref.store %cm60000_0_f16, %scores[%v198] : !scores
+    %v199 = arith.extf %v142#0 : f16 to f32
+    %v201:2 = scf.for %v200 = %c0 to %c12 step %c1 iter_args(%v202 = %cm60000_0_f16, %v203 = %c0_i32) -> (f16, i32) {
+      %v204 = arith.muli %v200, %c8 : index
+      %v205 = arith.addi %v79, %v204 : index
+      %v206 = vector.load %scores[%v205] {alignment = 16} : !scores, vector<8xf16>
+      %v207 = vector.extract %v206[0] : f16 from vector<8xf16>
+      %v208 = vector.extract %v206[1] : f16 from vector<8xf16>
+      %v209 = vector.extract %v206[2] : f16 from vector<8xf16>
+      %v210 = vector.extract %v206[3] : f16 from vector<8xf16>
+      %v211 = vector.extract %v206[4] : f16 from vector<8xf16>
+      %v212 = vector.extract %v206[5] : f16 from vector<8xf16>
+      %v213 = vector.extract %v206[6] : f16 from vector<8xf16>
+      %v214 = vector.extract %v206[7] : f16 from vector<8xf16>
+      %v215 = arith.cmpf olt, %v202, %v207 : f16
+      %v216 = arith.select %v215, %v207, %v202 : f16
+      %v217 = arith.index_castui %v204 : index to i32
+      %v218 = arith.select %v215, %v217, %v203 : i32
+      %v219 = arith.cmpf olt, %v216, %v208 : f16
+      %v220 = arith.select %v219, %v208, %v216 : f16
+      %v221 = arith.addi %v204, %c1 : index
+      %v222 = arith.index_castui %v221 : index to i32
+      %v223 = arith.select %v219, %v222, %v218 : i32
+      %v224 = arith.cmpf olt, %v220, %v209 : f16
+      %v225 = arith.select %v224, %v209, %v220 : f16
+      %v226 = arith.addi %v204, %c2 : index
+      %v227 = arith.index_castui %v226 : index to i32
+      %v228 = arith.select %v224, %v227, %v223 : i32
+      %v229 = arith.cmpf olt, %v225, %v210 : f16
+      %v230 = arith.select %v229, %v210, %v225 : f16
+      %v231 = arith.addi %v204, %c3 : index
+      %v232 = arith.index_castui %v231 : index to i32
+      %v233 = arith.select %v229, %v232, %v228 : i32
+      %v234 = arith.cmpf olt, %v230, %v211 : f16
+      %v235 = arith.select %v234, %v211, %v230 : f16
+      %v236 = arith.addi %v204, %c4 : index
+      %v237 = arith.index_castui %v236 : index to i32
+      %v238 = arith.select %v234, %v237, %v233 : i32
+      %v239 = arith.cmpf olt, %v235, %v212 : f16
+      %v240 = arith.select %v239, %v212, %v235 : f16
+      %v241 = arith.addi %v204, %c5 : index
+      %v242 = arith.index_castui %v241 : index to i32
+      %v243 = arith.select %v239, %v242, %v238 : i32
+      %v244 = arith.cmpf olt, %v240, %v213 : f16
+      %v245 = arith.select %v244, %v213, %v240 : f16
+      %v246 = arith.addi %v204, %c6 : index
+      %v247 = arith.index_castui %v246 : index to i32
+      %v248 = arith.select %v244, %v247, %v243 : i32
+      %v249 = arith.cmpf olt, %v245, %v214 : f16
+      %v250 = arith.select %v249, %v214, %v245 : f16
+      %v251 = arith.addi %v204, %c7 : index
+      %v252 = arith.index_castui %v251 : index to i32
+      %v253 = arith.select %v249, %v252, %v248 : i32
+      scf.yield %v250, %v253 : f16, i32
+    } {loop_annotation = #unrolled}
+    %v254 = arith.minsi %v201#1, %c95_i32 : i32
+    %v255 = arith.andi %v254, %c127_i32 : i32
+    %v256 = arith.index_castui %v255 : i32 to index
+    %v257 = arith.addi %v79, %v256 : index
+    memref.store %cm60000_0_f16, %scores[%v257] : !scores
+    %v258 = arith.extf %v201#0 : f16 to f32
+    %v259 = vector.from_elements %v22#1, %v83#1, %v142#1, %v201#1 : vector<4xi32>
+    vector.store %v259, %experts[%bx, %tx, %c0] {alignment = 16} : !experts, vector<4xi32>
+    %v260 = vector.from_elements %v81, %v140, %v199, %v258 : vector<4xf32>
+    vector.store %v260, %weights[%bx, %tx, %c0] {alignment = 16} : !weights, vector<4xf32>
+    gpu.return
+  }
+}
