@@ -146,8 +146,9 @@ def test_bad_recordings(change, message):
     assert result.returncode == 1 and message in result.stderr
 
 
-def test_every_launch_of_the_runtime(hopper, nvcc, tmp_path):
-    call("nvcc", "-arch=sm_90", "-lineinfo", PROGRAMS / "runtime.cu", "-o", tmp_path / "app")
+@pytest.mark.parametrize("linking", ["-rdc=false", "-rdc=true"])
+def test_every_launch_of_the_runtime(hopper, nvcc, tmp_path, linking):
+    call("nvcc", "-arch=sm_90", linking, "-lineinfo", PROGRAMS / "runtime.cu", "-o", tmp_path / "app")
     swz("record", "-o", tmp_path / "k.json", "--", tmp_path / "app")
     launches = json.loads((tmp_path / "k.json").read_text())["launches"]
     assert [launch["cluster"][0] for launch in launches] == [1, 2, 1, 1, 1, 1]

@@ -32,7 +32,7 @@ endif()
 
 # swz record injects this library into the user's program. It is embedded in swz, so no installation can lose it. It
 # links nothing, which keeps it free of the versions of this machine's libc.
-add_library(SwzRecorder MODULE launch/Recorder.cpp)
+add_library(SwzRecorder MODULE launch/recorder/Hooks.cpp launch/recorder/Images.cpp launch/recorder/Launches.cpp)
 target_compile_features(SwzRecorder PRIVATE cxx_std_17)
 target_compile_options(SwzRecorder PRIVATE -Wall -Wextra -Wno-missing-field-initializers -O1 -fno-exceptions -fno-rtti
   -fvisibility=hidden -fno-sanitize=all -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS -DNDEBUG)

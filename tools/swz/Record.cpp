@@ -21,7 +21,7 @@ using llvm::Expected;
 
 namespace mlir::swz {
 
-/// The shared library that is built from Recorder.cpp.
+/// The shared library that is built from tools/launch/recorder.
 static constexpr StringLiteral kRecorder = StringLiteral::withInnerNUL(
 #include "Recorder.inc"
 );
