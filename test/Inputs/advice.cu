@@ -143,5 +143,5 @@ __global__ void slight_gain(float *out) {
   rare[threadIdx.x][0] = 1;
   for (int j = 0; j < 100; ++j) busy[threadIdx.x] = j;
   __syncthreads();
-  out[threadIdx.x] = rare[threadIdx.x / 2][threadIdx.x % 2] + busy[0];
+  out[threadIdx.x] = rare[threadIdx.x][0] + busy[0];
 }
