@@ -50,7 +50,10 @@ static void writeSuggestions(json::OStream &out, const AccessReport &access) {
     out.attribute("array", toUtf8(access.array));
     out.attribute("element_bytes", access.elementBytes);
   }
-  if (const std::optional<SuggestedLayout> &suggestion = access.suggestion)
+  // A reader can apply the index of a "cure" to an array of the same size.
+  bool resizesArray = !access.array.empty() && access.padding;
+  if (const std::optional<SuggestedLayout> &suggestion = access.suggestion;
+      suggestion && !resizesArray)
     out.attribute(
         "cure",
         json::Object{{"encoding", suggestion->encoding},
