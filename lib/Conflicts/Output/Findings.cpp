@@ -96,15 +96,18 @@ static json::Object toSarifLocation(FileLineColLoc frame) {
 }
 
 static json::Value toSarifResult(const Finding &finding) {
+  // In a message, single braces mark a placeholder.
+  std::string message;
+  for (char next :
+       finding.message + (finding.advice.empty() ? "" : " ") + finding.advice)
+    message.append(next == '{' || next == '}' ? 2 : 1, next);
   json::Object fingerprints;
   for (auto [key, hash] : llvm::zip(kFingerprintKeys, finding.fingerprints))
     fingerprints[key] = hash;
   json::Object result{
       {"ruleId", finding.isMisaligned ? kMisalignedRule : kConflictRule},
       {"level", finding.isMisaligned ? "error" : "warning"},
-      {"message", json::Object{{"text", toUtf8(StringRef(finding.message + " " +
-                                                         finding.advice)
-                                                   .rtrim())}}},
+      {"message", json::Object{{"text", toUtf8(message)}}},
       {"partialFingerprints", std::move(fingerprints)},
       {"properties",
        json::Object{

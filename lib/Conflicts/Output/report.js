@@ -15,7 +15,7 @@ function makeMeter(excess, most, hasUnknown, sign = "+") {
   return meter;
 }
 
-const KEYWORDS = "__\\w+__ auto bool char const constexpr def do double else extern float for if in int return struct " +
+const KEYWORDS = "__\\w+__ auto bool char const constexpr def do double else extern float for if int return struct " +
   "template typename unsigned void volatile while";
 const TOKENS = {
   comment: /\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*\s.*|(?<=^|\s)# .*/.source,
@@ -43,8 +43,8 @@ function drawEntry(entry) {
   const op = [entry.request.op, "store"].find(matches);
   const draw = (heading, request) => request && drawBanks(heading, {...request, op: op ?? request.op}, Boolean(op));
   return [draw(getExcess(entry) ? "Its worst request" : "One of its requests", entry.request),
-    !op && html("p", {class: "dim"}, `This request takes ${countOf(entry.requestWavefronts, "wavefront")}, since more than ` +
-      "its banks decides the cost of this instruction."),
+    !op && html("p", {class: "dim"}, `This request takes ${countOf(entry.requestWavefronts, "wavefront")}, since ` +
+      (entry.request.op === "cp.async" ? "its addresses in global memory count too." : "this instruction has rules of its own.")),
     draw("The same lanes with the advice", entry.advisedRequest)];
 }
 
