@@ -63,7 +63,9 @@ Expected<DeviceCode> readDeviceCode(StringRef path, StringRef arch,
   std::string output = (*scratch)->getPath("output"),
               errors = (*scratch)->getPath("errors");
   Scratch::Surroundings inFolder{(*scratch)->getFolder(), output, errors};
-  if (!(*scratch)->run({*tool, "-xptx", "all", absolute}, inFolder) ||
+  // Without -all, cuobjdump skips relocatable code, which has the PTX under
+  // -rdc.
+  if (!(*scratch)->run({*tool, "-all", "-xptx", "all", absolute}, inFolder) ||
       !(*scratch)->run({*tool, "-symbols", absolute}, inFolder)) {
     auto complaint = MemoryBuffer::getFile(errors);
     StringRef text = complaint ? (*complaint)->getBuffer().trim() : "";
@@ -72,26 +74,22 @@ Expected<DeviceCode> readDeviceCode(StringRef path, StringRef arch,
     return fail("cuobjdump failed on '{0}': {1}", path, text);
   }
 
-  // The files have names such as libk.2.sm_90.ptx, numbered in the binary's
-  // order.
-  std::multimap<std::pair<unsigned, unsigned>, std::unique_ptr<MemoryBuffer>>
+  // The files have names such as libk.2.sm_90.ptx.
+  std::map<std::pair<unsigned, std::string>, std::unique_ptr<MemoryBuffer>>
       texts;
   std::error_code error;
   for (sys::fs::directory_iterator file((*scratch)->getFolder(), error), end;
        file != end && !error; file.increment(error)) {
     if (sys::path::extension(file->path()) != ".ptx")
       continue;
-    auto [front, target] = sys::path::stem(file->path()).rsplit('.');
-    unsigned number = 0;
-    to_integer(front.rsplit('.').second, number);
+    StringRef name = sys::path::filename(file->path());
     auto text = MemoryBuffer::getFile(file->path());
     if (!text)
       return fail("cannot read the PTX of '{0}': {1}", path,
                   text.getError().message());
-    texts.emplace(std::pair(rankArch(target, arch), number),
-                  MemoryBuffer::getMemBufferCopy(
-                      (*text)->getBuffer(),
-                      formatv("{0}({1}.{2}.ptx)", path, number, target)));
+    unsigned rank = rankArch(sys::path::stem(name).rsplit('.').second, arch);
+    texts[{rank, name.str()}] = MemoryBuffer::getMemBufferCopy(
+        (*text)->getBuffer(), path + "(" + name + ")");
   }
   auto listing = MemoryBuffer::getFile(output);
   if (error || !listing)

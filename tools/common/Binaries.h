@@ -13,7 +13,7 @@ namespace mlir::swz {
 bool isBinary(llvm::StringRef path);
 
 struct PtxModule {
-  /// Its name has the form `libk.so(2.sm_90.ptx)`.
+  /// Its name has the form `libk.so(libk.2.sm_90.ptx)`.
   std::unique_ptr<llvm::MemoryBuffer> text;
   /// The symbols of its kernels that another module has for a nearer GPU.
   std::vector<std::string> superseded;

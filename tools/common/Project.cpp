@@ -32,7 +32,11 @@ Error Project::count(FileContents contents, StringRef path,
     if (llvm::is_contained(skipped, kernel.symbol))
       continue;
     if (options.isOneOfSeveral) {
-      if (!seen.insert(ConflictReport{{kernel}}.toJson()).second)
+      // A copy in another file differs in these two, which have locations.
+      ConflictReport alone{{kernel}};
+      alone.kernels.front().launch.clear();
+      alone.kernels.front().buffers.clear();
+      if (!seen.insert(alone.toJson()).second)
         continue;
       kernel.input = path;
     }

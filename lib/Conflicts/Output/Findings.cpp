@@ -68,10 +68,26 @@ std::vector<Finding> listFindings(const ConflictReport &report,
                                   llvm::SourceMgr *sources) {
   std::vector<Finding> findings;
   std::vector<std::string> names = shortenNames(report.kernels);
+  // A kernel has a report for each launch. A line's finding is from the worst
+  // of them.
+  std::map<std::tuple<std::string, bool, std::vector<std::string>>, size_t>
+      indices;
   for (auto [kernel, name] : llvm::zip(report.kernels, names))
-    for (const LineReport &line : groupByLine(kernel))
-      if (line.access.count.hasConflict() || line.access.isMisaligned)
-        findings.push_back(makeFinding(kernel, name, line, sources));
+    for (const LineReport &line : groupByLine(kernel)) {
+      if (!line.access.count.hasConflict() && !line.access.isMisaligned)
+        continue;
+      Finding finding = makeFinding(kernel, name, line, sources);
+      std::vector<std::string> frames;
+      llvm::transform(finding.frames, std::back_inserter(frames), formatFrame);
+      auto [entry, isNew] = indices.try_emplace(
+          {finding.fingerprints.front(), finding.isMisaligned, frames},
+          findings.size());
+      if (isNew || frames.empty())
+        findings.push_back(std::move(finding));
+      else if (Finding &other = findings[entry->second];
+               getExcess(finding.count) > getExcess(other.count))
+        other = std::move(finding);
+    }
   return findings;
 }
 
