@@ -99,7 +99,7 @@ static bool missesMainLoop(const Interpreter &run) {
   });
   // A few skipped accesses beside many that ran are a loop for the remainder.
   constexpr size_t kFew = 4;
-  return skipped > 2 * reachedInLoops.size() &&
+  return skipped > size_t{2} * reachedInLoops.size() &&
          kFew * skipped >= reached.size();
 }
 
