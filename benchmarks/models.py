@@ -9,6 +9,7 @@ import argparse
 import functools
 import gc
 import itertools
+import math
 import multiprocessing
 import os
 import re
@@ -28,6 +29,7 @@ FORK = multiprocessing.get_context("fork")
 # The processes inherit these. The list gets a barrier once the cases are known.
 GPU_LOCK, ALL_READY = FORK.Lock(), list[Any]()
 MODES = ("eager", "compiled")
+MIN_ROUNDS, WANTED_ERROR = 5, 0.002
 Step = Callable[[], torch.Tensor]
 
 
@@ -85,20 +87,26 @@ def time_step(step: Step) -> float:
     return time.perf_counter() - start
 
 
+def estimate_error(samples: list[float]) -> float:
+    """The standard error of the median. Between its quartiles, a normal distribution has 1.35 deviations."""
+    low, _, high = statistics.quantiles(samples)
+    return 1.25 * (high - low) / 1.35 / math.sqrt(len(samples))
+
+
 def measure(race: Race, seconds: float) -> list[str]:
     """The speed is the median over rounds of four steps, whose order cancels a drift."""
     before = swz.count_permute_launches()
     time_step(race.own)
     launches = swz.count_permute_launches() - before
     time_step(race.plain)
-    plain, own, end = list[float](), list[float](), time.perf_counter() + seconds
-    while len(plain) < 3 or time.perf_counter() < end:
-        times = list(map(time_step, (race.plain, race.own, race.own, race.plain)))
-        plain.append((times[0] + times[3]) / 2)
-        own.append((times[1] + times[2]) / 2)
+    milliseconds, speeds, end = list[float](), list[float](), time.perf_counter() + seconds
+    while len(speeds) < MIN_ROUNDS or (estimate_error(speeds) > WANTED_ERROR and time.perf_counter() < end):
+        first, second, third, fourth = map(time_step, (race.plain, race.own, race.own, race.plain))
+        milliseconds.append(500 * (first + fourth))
+        speeds.append((first + fourth) / (second + third))
     torch.cuda.empty_cache()
-    speed = statistics.median(theirs / ours for theirs, ours in zip(plain, own, strict=True))
-    return [f"{1e3 * statistics.median(plain):.2f}", f"{speed:.3f}", f"{launches} of {race.calls}"]
+    speed = f"{statistics.median(speeds):.3f} ± {estimate_error(speeds):.3f}"
+    return [f"{statistics.median(milliseconds):.2f}", speed, f"{launches} of {race.calls}"]
 
 
 def run(case: Case, modes: list[str], seconds: float) -> list[str]:
@@ -116,7 +124,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filter", nargs="?", default="", help="a regular expression, such as 'Mixer inference 128'")
     parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
-    parser.add_argument("--seconds", type=float, default=1.0, help="to time each case in each mode")
+    parser.add_argument("--seconds", type=float, default=3.0, help="the most to time one case in one mode")
     arguments = parser.parse_args()
     cases = [
         Case(name, task, batch)

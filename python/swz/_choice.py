@@ -101,13 +101,6 @@ def choose(library: Library, source: Operand, dims: Numbers, element: str, targe
     return choice.plan or choice.count_call(waits)
 
 
-def launch_new(library: Library, array: Any, plan: Plan, address: int, element: str | None) -> Any:
-    """Launches a plan that was chosen for an aligned result. `address` is that of `array`."""
-    result = library.allocate(array, plan.shape, element)
-    plan.launch(address, library.locate(result)[0], library.get_stream(array))
-    return result
-
-
 def try_launch_into(library: Library, array: Any, dims: Numbers, out: Any, waits: bool) -> bool:
     """Returns whether a kernel has written `out`, which has passed `check_out`."""
     if not (source := library.read_large(array, MIN_ELEMENTS_IF_COSTLY)):
@@ -141,7 +134,9 @@ def permute_array(
         check_conversion(library.describe(array).type, element)
     source = library.read_large(array, MIN_ELEMENTS)
     if source and (plan := choose(library, source, dims, element or source[3], 0, kernel == "wait")):
-        return launch_new(library, array, plan, source[0], element)
+        result = library.allocate(array, plan.shape, element)
+        plan.launch(source[0], library.locate(result)[0], library.get_stream(array))
+        return result
     try:
         view = library.transpose(array, dims)
     except (ValueError, IndexError):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 
 from swz import _plans
-from swz._choice import permute_array
+from swz._choice import MIN_ELEMENTS, permute_array
 from swz._dispatch import find_library
 from swz._libraries import name_dtype
 
@@ -37,9 +37,23 @@ def permute(
     """
     result: Array
     # torch.compile traces this function, so only traceable code may come before PyTorch's branch returns.
-    if kernel != "auto" and kernel not in ("wait", "always"):
-        raise ValueError(f"kernel must be 'auto', 'wait' or 'always', not {kernel!r}")
     torch = sys.modules.get("torch")
+    if torch is not None and type(x) is torch.Tensor and kernel == "auto" and dtype is None and out is None:
+        # The commonest call gets the shortest path. One op costs less than two, which pays for the tests.
+        try:
+            if (
+                not torch.compiler.is_dynamo_compiling()
+                and not torch._C._are_functorch_transforms_active()
+                and not torch._C._is_tracing()
+                and torch.numel(x) < MIN_ELEMENTS
+            ):
+                result = torch.permute_copy(x, dims) if copy else torch.permute(x, dims).contiguous()
+                return result
+        except (AttributeError, IndexError, RuntimeError, TypeError):
+            # The general path takes any sequence for `dims`, and says what is wrong.
+            pass
+    if kernel not in ("auto", "wait", "always"):
+        raise ValueError(f"kernel must be 'auto', 'wait' or 'always', not {kernel!r}")
     if torch is not None and (isinstance(x, torch.Tensor) or hasattr(x, "__torch_function__")):
         import swz._torch_permute
 

@@ -72,10 +72,7 @@ class Torch(Library):
         return new.data_ptr(), new
 
     def allocate(self, like: Any, shape: tuple[int, ...], element: str | None) -> Any:
-        if element or not shape:
-            return like.new_empty(shape, dtype=DTYPES[element] if element else None)
-        # PyTorch parses separate numbers faster than a tuple.
-        return like.new_empty(*shape)
+        return like.new_empty(shape, dtype=DTYPES[element]) if element else like.new_empty(shape)
 
     def tidy(self, array: Any) -> Any:
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array

@@ -8,14 +8,20 @@ from typing import Any
 
 import torch
 
-from swz._choice import MIN_ELEMENTS, MIN_ELEMENTS_IF_COSTLY, choose, launch_new, try_launch_into
+from swz._choice import MIN_ELEMENTS, MIN_ELEMENTS_IF_COSTLY, choose, try_launch_into
+from swz._libraries import Operand
 from swz._plans import Numbers, Plan, check_conversion, permute_into, permute_new, read_dims
 from swz._torch import DTYPES, NAMES, OPS, TORCH, is_traced
 from swz._types import name_type
 
+forward_ad = torch.autograd.forward_ad
+
 
 def invert(dims: Sequence[int]) -> list[int]:
-    return sorted(range(len(dims)), key=lambda position: dims[position] % len(dims))
+    inverse = [0] * len(dims)
+    for position, dim in enumerate(dims):
+        inverse[dim] = position
+    return inverse
 
 
 def run(x: torch.Tensor, dims: Sequence[int], dtype: torch.dtype) -> torch.Tensor:
@@ -67,13 +73,20 @@ OPS.impl("permute", Permute.apply, "FuncTorchDynamicLayerFrontMode")
 torch.library.register_fake("swz::permute", describe, lib=OPS)
 
 
+def launch(x: torch.Tensor, plan: Plan, source: Operand, dtype: torch.dtype | None) -> Any:
+    # PyTorch parses separate numbers faster than a tuple, and no keyword faster than one.
+    result = x.new_empty(*plan.shape) if dtype is None else x.new_empty(plan.shape, dtype=dtype)
+    plan.launch(source[0], result.data_ptr(), TORCH.get_stream(x))
+    return result
+
+
 class Launch(torch.autograd.Function):  # type: ignore[misc]
     """A chosen kernel under plain autograd. It costs a fraction of what `Permute` and the op do."""
 
     @staticmethod
-    def forward(ctx: Any, x: torch.Tensor, call: tuple[Plan, int, str | None, Numbers]) -> Any:
-        plan, address, element, ctx.dims = call
-        return launch_new(TORCH, x, plan, address, element)
+    def forward(ctx: Any, x: torch.Tensor, call: tuple[Plan, Operand, torch.dtype | None, Numbers]) -> Any:
+        plan, source, dtype, ctx.dims = call
+        return launch(x, plan, source, dtype)
 
     @staticmethod
     def backward(ctx: Any, gradient: torch.Tensor) -> tuple[Any, None]:
@@ -85,17 +98,9 @@ class Launch(torch.autograd.Function):  # type: ignore[misc]
 apply_launch = super(torch.autograd.Function, Launch).apply
 
 
-def needs_grad(tensor: torch.Tensor) -> bool:
-    return bool(tensor.requires_grad and torch.is_grad_enabled())
-
-
-def has_tangents() -> bool:
-    return bool(torch.autograd.forward_ad._current_level >= 0)
-
-
 def is_watched(tensor: torch.Tensor) -> bool:
     """Whether it is traced, or autograd has to see what happens to it."""
-    return is_traced(tensor) or needs_grad(tensor) or has_tangents()
+    return is_traced(tensor) or (tensor.requires_grad and torch.is_grad_enabled()) or forward_ad._current_level >= 0
 
 
 def check_out(result: torch.Tensor, dtype: torch.dtype, out: torch.Tensor) -> None:
@@ -121,14 +126,16 @@ def force_kernel(x: torch.Tensor, dims: Numbers, dtype: torch.dtype, out: Any) -
 
 def try_launch(x: torch.Tensor, dims: Numbers, dtype: torch.dtype | None, waits: bool) -> Any:
     """The result, or None if PyTorch should do the work."""
-    has_grad = needs_grad(x)
+    has_grad = x.requires_grad and torch.is_grad_enabled()
     source = TORCH.read_large(x, MIN_ELEMENTS_IF_COSTLY if has_grad else MIN_ELEMENTS)
-    element = None if dtype is None else NAMES.get(dtype)
-    if not source or has_tangents() or not (plan := choose(TORCH, source, dims, element or source[3], 0, waits)):
+    if not source or forward_ad._current_level >= 0:
+        return None
+    element = None if dtype is None else NAMES[dtype]
+    if not (plan := choose(TORCH, source, dims, element or source[3], 0, waits)):
         return None
     if has_grad:
-        return apply_launch(x, (plan, source[0], element, dims))
-    return launch_new(TORCH, x, plan, source[0], element)
+        return apply_launch(x, (plan, source, dtype, dims))
+    return launch(x, plan, source, dtype)
 
 
 def may_share_memory(first: torch.Tensor, second: torch.Tensor) -> bool:
@@ -171,16 +178,8 @@ def permute(x: torch.Tensor, dims: Numbers, dtype: Any, out: Any, copy: bool, ke
     is_eager = not is_traced(x)
     if out is not None:
         return write(x, dims, dtype, out, is_eager, kernel == "wait")
-    if is_eager:
-        if x.numel() >= MIN_ELEMENTS and (result := try_launch(x, dims, dtype, kernel == "wait")) is not None:
-            return result
-        if copy and dtype is None:
-            try:
-                # One op costs less than two, which pays for the tests above.
-                return torch.permute_copy(x, dims)
-            except (RuntimeError, IndexError):
-                read_dims(dims, x.dim())
-                raise
+    if is_eager and (result := try_launch(x, dims, dtype, kernel == "wait")) is not None:
+        return result
     view = transpose(x, dims)
     if dtype is not None:
         return view.to(dtype, memory_format=torch.contiguous_format)

@@ -24,6 +24,7 @@ def chosen(mutable, monkeypatch):
         from swz import _torch_permute
 
         modules.append(_torch_permute)
+        monkeypatch.setattr(swz._permute, "MIN_ELEMENTS", 100)
     for module in modules:
         monkeypatch.setattr(module, "MIN_ELEMENTS", 100)
         monkeypatch.setattr(module, "MIN_ELEMENTS_IF_COSTLY", 100)

@@ -75,7 +75,7 @@ def test_subclasses_and_proxies(x):
 
 
 def test_the_op_is_well_made(x):
-    swz.permute(x, (2, 0, 1))
+    force(x, (2, 0, 1))
     assert set(
         torch.library.opcheck(torch.ops.swz.permute, (x.requires_grad_(), [2, 0, 1], torch.float32)).values()
     ) == {"SUCCESS"}
