@@ -136,6 +136,7 @@ countConflicts(const Source &source, const std::vector<nb::bytes> &paths,
       raiseIfFailed(
           fail("'{0}' is neither a parameter's index nor its name", parameter));
   std::vector<std::string> files;
+  files.reserve(paths.size());
   for (const nb::bytes &path : paths)
     files.emplace_back(toRef(path));
   CompileOptions layouts = getCompileOptions(settings);

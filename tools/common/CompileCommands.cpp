@@ -64,7 +64,7 @@ getWords(const CompileCommand &entry) {
     if (files.empty() && ++index < given.size())
       files = given[index];
     for (StringRef file : split(files, ','))
-      words.push_back(saver.save("@" + file).data());
+      words.push_back(saver.save("@" + file).begin());
   }
   if (Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
                         .setCurrentDir(entry.directory)
