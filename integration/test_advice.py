@@ -38,11 +38,12 @@ def test_advice_holds(tmp_path):
     advised["VECTORS_INDEX"] = first["reversed_vectors"]["cure"]["index"]
     (tmp_path / "advised.h").write_text("".join(f"#define {name} ({value})\n" for name, value in advised.items()))
     after = count(KERNELS, "-DADVISED", "-include", str(tmp_path / "advised.h"))
-    for name in set(before) - {"ring", "bulk_copy", "random_bins", "full_memory", "slight_gain"}:
+    for name in set(before) - {"ring", "members", "bulk_copy", "random_bins", "full_memory", "slight_gain"}:
         assert before[name]["advised"] == after[name]["wavefronts"] < before[name]["wavefronts"], name
 
     assert [first[name]["element_bytes"] for name in ("reversed_pairs", "reversed_vectors")] == [8, 4]
     assert "16 bytes as one vector" in first["reversed_vectors"]["advice"][1]
+    assert [get_pitch(buffer) for buffer in before["members"]["buffers"]] == [33, 17]
     assert len(before["ring"]["buffers"]) == 1
     assert "allocate" in first["ring"]["advice"][-1]
     assert "^" in first["full_memory"]["cure"]["index"]

@@ -115,6 +115,16 @@ __global__ void ring(float *out, const float *in) {
   out[threadIdx.x] = sum;
 }
 
+// Each member gets advice of its own.
+__global__ void members(float *out) {
+  struct Both { volatile float wide[128][32], narrow[128][16]; };
+  __shared__ Both both;
+  for (int j = 0; j < 16; ++j) both.wide[threadIdx.x][2 * j] = both.wide[threadIdx.x][2 * j + 1] = j;
+  for (int j = 0; j < 16; ++j) both.narrow[threadIdx.x][j] = j;
+  __syncthreads();
+  out[threadIdx.x] = both.wide[1][threadIdx.x % 32] + both.narrow[1][threadIdx.x % 16];
+}
+
 __global__ void bulk_copy(float *out) {
   __shared__ alignas(128) float staged[4096];
   for (int j = 0; j < 32; ++j) ((volatile float *)staged)[threadIdx.x * 32 + j] = j;

@@ -7,7 +7,6 @@
 #include "Conflicts/Format.h"
 #include "Conflicts/Import/Profile.h"
 #include "Layout/Hardware.h"
-#include "Layout/Lanes.h"
 #include "llvm/Support/DebugLog.h"
 
 #include <cmath>
@@ -30,7 +29,15 @@ ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
                            const ConflictOptions &options, bool searches)
     : traced(traced), kernel(kernel), options(options) {
   SmallVector<OpOperand *> ambiguous;
-  for (SharedRegion &region : findRegions(traced, kernel)) {
+  auto isStruct = [&](const SharedRegion &array) {
+    ArrayAdvice whole{array};
+    countRegion(whole);
+    std::optional<ArrayDeclaration> declaration =
+        searches && whole.count.hasConflict() ? readDeclaration(array)
+                                              : std::nullopt;
+    return declaration && declaration->extents.empty();
+  };
+  for (SharedRegion &region : findRegions(traced, kernel, isStruct)) {
     for (OpOperand *use : region.uses)
       regionIndices.try_emplace(use, all.size());
     for (OpOperand *use : region.unseen)
@@ -48,7 +55,9 @@ ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
   for (ArrayAdvice &advice : all) {
     const SharedArrays::Array &array = advice.region.array;
     if (!advice.region.isInPool()) {
-      shift = llvm::divideCeilSigned(shift, array.alignment) * array.alignment;
+      if (!advice.region.begin)
+        shift =
+            llvm::divideCeilSigned(shift, array.alignment) * array.alignment;
       advice.region.shift = shift;
     }
     if (!advice.count.hasConflict())
@@ -58,8 +67,7 @@ ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
     else
       advice.reason = "the file has too many kernels to search them all; name "
                       "this one with --kernel";
-    if (advice.chosen)
-      shift += advice.chosen->layout.getExtraBytes(array.bytes);
+    shift += advice.getExtraBytes();
   }
   dropIfSlight();
 }
@@ -102,34 +110,58 @@ void ArrayAdviser::countKernel() {
     }
   }
   work.wavefronts = totalWavefronts;
-  poolBytes = options.dynamicSharedBytes.value_or(0);
+  poolBytes = countPoolBytes();
   for (const ArrayAdvice &advice : all) {
     const SharedRegion &region = advice.region;
     staticBytes =
         std::max(staticBytes, region.array.address + region.array.bytes -
                                   kFirstSharedAddress);
-    poolBytes = std::max(poolBytes, region.isInPool() ? region.end : 0);
   }
+}
+
+/// The dynamic shared memory that the layouts chosen so far need. A region that
+/// grows moves what follows it by whole rows of banks.
+int64_t ArrayAdviser::countPoolBytes() const {
+  int64_t used = 0, needed = 0;
+  for (const ArrayAdvice &advice : all) {
+    if (!advice.region.isInPool())
+      continue;
+    int64_t end =
+        advice.region.end + std::max<int64_t>(advice.getExtraBytes(), 0);
+    for (const ArrayAdvice &other : all)
+      if (other.region.isInPool() && other.region.begin < advice.region.begin &&
+          other.region.end < advice.region.end)
+        end += other.getDisplacement();
+    used = std::max(used, advice.region.end);
+    needed = std::max(needed, end);
+  }
+  // The launch may allocate bytes that the trace does not touch.
+  return needed +
+         std::max<int64_t>(options.dynamicSharedBytes.value_or(0) - used, 0);
 }
 
 Recounter &ArrayAdviser::getRecounter() {
   return recounter ? *recounter : recounter.emplace(traced, kernel, options);
 }
 
-void ArrayAdviser::readSource(ArrayAdvice &advice) {
-  const SharedRegion &region = advice.region;
+std::optional<ArrayDeclaration>
+ArrayAdviser::readDeclaration(const SharedRegion &region) {
   auto name =
       kernel.launch.kernel->getAttrOfType<StringAttr>(kKernelNameAttrName);
+  return findDeclaration(sources, region.arrayName, region.array.bytes,
+                         llvm::map_to_vector(region.uses,
+                                             [](OpOperand *use) {
+                                               return use->getOwner()->getLoc();
+                                             }),
+                         name ? name.getValue() : "");
+}
+
+void ArrayAdviser::readSource(ArrayAdvice &advice) {
+  const SharedRegion &region = advice.region;
   if (isTritonPool(region))
     advice.tile = findGluonTile(sources, region);
   else
-    advice.declaration =
-        findDeclaration(sources, region.arrayName, region.array.bytes,
-                        llvm::map_to_vector(region.uses,
-                                            [](OpOperand *use) {
-                                              return use->getOwner()->getLoc();
-                                            }),
-                        name ? name.getValue() : "");
+    advice.declaration = readDeclaration(region);
   advice.limits = findArrayLimits(
       region, advice.declaration ? &*advice.declaration : nullptr,
       getRecounter());
@@ -167,12 +199,16 @@ std::string ArrayAdviser::findSizeProblem(const ArrayAdvice &advice,
                          moreBytes);
   // An array of floats is often read as float4, and is aligned only by luck.
   for (const ArrayAdvice &other : all)
-    if (other.region.array.address > region.array.address)
+    if (other.region.getAddress() - other.region.shift >
+        region.getAddress() - region.shift)
       for (OpOperand *use : llvm::concat<OpOperand *const>(other.region.uses,
                                                            other.region.unseen))
         for (const Instruction &each :
              traced.getModels().get(*use).instructions)
-          if (each.bytes > other.region.array.alignment &&
+          if (each.bytes > (other.region.begin
+                                ? kBankBytes
+                                : other.region.array.alignment) &&
+              !(region.isInPool() && other.region.isInPool()) &&
               moreBytes % each.bytes)
             return llvm::formatv("it would misalign '{0}'; give that "
                                  "__align__({1})",
@@ -282,13 +318,10 @@ void ArrayAdviser::choose(ArrayAdvice &advice) {
   Work change = best->count.work - advice.present.work;
   change.liveWords = 0;
   work += change;
-  int64_t moreBytes = best->layout.getExtraBytes(region.end - region.begin);
-  if (region.isInPool())
-    poolBytes = std::max(poolBytes, region.end + moreBytes);
-  else
-    staticBytes += moreBytes;
   getRecounter().adopt(region, best->layout);
   advice.chosen = std::move(best);
+  staticBytes += region.isInPool() ? 0 : advice.getExtraBytes();
+  poolBytes = countPoolBytes();
 }
 
 void ArrayAdviser::advise(ArrayAdvice &advice) {
@@ -320,67 +353,6 @@ void ArrayAdviser::dropIfSlight() {
       advice.reason = explainNoAdvice(advice, &*advice.chosen);
       advice.chosen.reset();
     }
-}
-
-std::vector<BufferReport> ArrayAdviser::reportRegions() {
-  std::vector<BufferReport> reports;
-  for (const ArrayAdvice &advice : all) {
-    BufferReport &report = reports.emplace_back(describeRegion(advice));
-    const SharedRegion &region = advice.region;
-    // The same bytes can have several lives.
-    if (llvm::any_of(llvm::drop_end(reports), [&](const BufferReport &other) {
-          return other.name == report.name;
-        }))
-      report.name += " from " + describeLines(region.uses.front());
-    if (!options.hashesAccesses)
-      continue;
-    report.hashes = {
-        getRecounter().hashAccesses(region, {}),
-        getRecounter().hashAccesses(
-            region, advice.chosen ? advice.chosen->layout : ArrayLayout()),
-        region.getUnseenLines().empty()};
-  }
-  return reports;
-}
-
-void ArrayAdviser::annotate(AccessReport &access, size_t index,
-                            ArrayRef<OpOperand *> uses,
-                            const TracedRequest *worst) const {
-  const ArrayAdvice &advice = all[index];
-  const SharedRegion &region = advice.region;
-  auto move = [&](const ArrayLayout &layout, int64_t bytes) {
-    WarpRequest request = worst->logical;
-    request.bytes = bytes;
-    for (unsigned lane : getLanes(request.mask))
-      request.offsets[lane] =
-          (region.getAddress() +
-           layout.moveByte(request.offsets[lane] - region.begin)) &
-          -bytes;
-    return request;
-  };
-  if (worst)
-    access.request = move({}, worst->logical.bytes);
-  if (!advice.chosen)
-    return;
-  double before = 0, after = 0;
-  int64_t bytes = 0;
-  for (OpOperand *use : uses) {
-    RegionCount::Access own = advice.chosen->count.accesses.lookup(use);
-    before += advice.present.accesses.lookup(use).wavefronts;
-    after += own.wavefronts;
-    bytes = std::max(bytes, own.bytes);
-  }
-  access.advised =
-      before > 0 ? access.count.wavefronts * after / before : after;
-  if (worst && bytes)
-    access.advisedRequest = move(advice.chosen->layout, bytes);
-  access.array = region.arrayName;
-  access.elementBytes = advice.chosen->layout.elementBytes;
-  std::tie(access.suggestion, access.padding) =
-      suggestLayout(advice, *access.advised);
-  if (access.suggestion &&
-      needsVector(advice.chosen->layout, access.kind, bytes))
-    access.suggestion->vectorBytes = bytes;
 }
 
 } // namespace mlir::swz

@@ -16,6 +16,7 @@
 #define SWZ_LIB_AUTOLAYOUT_ARRAYS_ARRAYADVICE_H
 
 #include "AutoLayout/Arrays/Triton.h"
+#include "Layout/Hardware.h"
 
 namespace mlir::swz {
 
@@ -43,6 +44,16 @@ struct ArrayAdvice {
   std::optional<ArrayOption> chosen;
   /// Why it has conflicts, but nothing is chosen.
   std::string reason;
+
+  int64_t getExtraBytes() const {
+    return chosen ? chosen->layout.getExtraBytes(region.end - region.begin) : 0;
+  }
+  /// How far it moves what follows it in a pool.
+  int64_t getDisplacement() const {
+    return llvm::divideCeilSigned(std::max<int64_t>(getExtraBytes(), 0),
+                                  kBankRowBytes) *
+           kBankRowBytes;
+  }
 };
 
 class ArrayAdviser {
@@ -68,6 +79,8 @@ public:
 private:
   void countKernel();
   void countRegion(ArrayAdvice &advice) const;
+  int64_t countPoolBytes() const;
+  std::optional<ArrayDeclaration> readDeclaration(const SharedRegion &region);
   void readSource(ArrayAdvice &advice);
   Recounter &getRecounter();
   int64_t countResidentBlocks(const Work &own, int64_t moreBytes) const;

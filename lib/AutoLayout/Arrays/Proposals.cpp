@@ -49,8 +49,9 @@ ArrayLimits findArrayLimits(const SharedRegion &region,
             ? access.pitchBytes
             : getConstantIntValue(model.pitch).value_or(0) * model.pitchBytes);
   }
-  limits.elementBytes =
-      region.isInPool() ? accessed : std::min(accessed, region.array.alignment);
+  limits.elementBytes = region.isInPool() || region.isPart
+                            ? accessed
+                            : std::min(accessed, region.array.alignment);
   if (!declaration || !declaration->elementBytes)
     return limits;
 

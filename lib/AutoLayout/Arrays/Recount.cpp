@@ -8,6 +8,7 @@
 #include "mlir/IR/Matchers.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace mlir::swz {
 
@@ -119,10 +120,16 @@ ArrayRef<Recounter::Family> Recounter::getFamilies(const SharedRegion &region) {
                                getVariablePart(use->get()).getParentBlock()));
     if (family.members.size() == 1)
       describeFamily(family, use);
-    for (const TracedRequest &request : getTrace(use).requests)
-      for (unsigned lane : getLanes(request.logical.mask))
-        bases[number].insert(request.logical.offsets[lane] - region.begin -
-                             address.constant);
+    for (const TracedRequest &each : getTrace(use).requests) {
+      const WarpRequest &request = each.logical;
+      for (unsigned lane : getLanes(request.mask)) {
+        int64_t offset = request.offsets[lane];
+        bases[number].insert(offset - region.begin - address.constant);
+        family.laneStride =
+            std::gcd(family.laneStride,
+                     offset - request.offsets[llvm::countr_zero(request.mask)]);
+      }
+    }
   }
   constexpr size_t kMaxBases = 256;
   for (auto [family, all] : llvm::zip(own, bases)) {
@@ -139,7 +146,8 @@ ArrayRef<Recounter::Family> Recounter::getFamilies(const SharedRegion &region) {
 
 bool Recounter::Family::followsRows(int64_t rowBytes) const {
   int64_t constant = members.front().second;
-  return llvm::any_of(strides,
+  return laneStride % rowBytes == 0 ||
+         llvm::any_of(strides,
                       [&](int64_t stride) { return stride % rowBytes == 0; }) ||
          (bases.front() + constant) / rowBytes ==
              (bases.back() + constant) / rowBytes;
@@ -147,8 +155,10 @@ bool Recounter::Family::followsRows(int64_t rowBytes) const {
 
 SetVector<int64_t> Recounter::listStrides(const SharedRegion &region) {
   SetVector<int64_t> strides;
-  for (const Family &family : getFamilies(region))
+  for (const Family &family : getFamilies(region)) {
     strides.insert_range(family.strides);
+    strides.insert(family.laneStride);
+  }
   // An unrolled loop over rows steps by constants.
   for (const Family &family : getFamilies(region))
     if (family.members.size() > 1)

@@ -108,6 +108,9 @@ private:
     std::vector<int64_t> bases;
     /// What that part grows by with each of its variables.
     SmallVector<int64_t, 2> strides;
+    /// What divides all distances between lanes. It shows a pitch that is an
+    /// argument of the kernel.
+    int64_t laneStride = 0;
     /// How often the block's warps compute that part.
     double runs = 0;
     /// Whether that part is a pointer that a loop carries.

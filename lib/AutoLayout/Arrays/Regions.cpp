@@ -108,7 +108,8 @@ public:
   RegionFinder(TracedModule &traced, const TracedKernel &kernel)
       : traced(traced), kernel(kernel), arrays(kernel.launch.kernel) {}
 
-  std::vector<SharedRegion> run();
+  std::vector<SharedRegion>
+  run(function_ref<bool(const SharedRegion &)> isStruct);
 
 private:
   void collectUses();
@@ -201,19 +202,22 @@ void RegionFinder::findFixedUses() {
   });
 }
 
-/// Sets the bytes of a region of the pool.
+/// Sets the bytes of `region` to those that its accesses touch.
 void RegionFinder::measure(SharedRegion &region) const {
   region.begin = region.isPart ? kMaxSharedBytes : 0;
-  region.end = 0;
+  region.end = region.isPart ? 0 : region.array.bytes;
+  int64_t widest = 1;
   for (OpOperand *use : region.uses)
     for (const TracedRequest &request :
          kernel.trace.accesses.find(use)->second.requests)
       for (unsigned lane :
            getLanes(region.holds(request) ? request.logical.mask : 0)) {
         int64_t offset = request.logical.offsets[lane];
-        region.begin = std::min(region.begin, offset & -kMaxAccessBytes);
+        region.begin = std::min(region.begin, offset);
+        widest = std::max(widest, request.logical.bytes);
         region.end = std::max(region.end, offset + request.logical.bytes);
       }
+  region.begin &= -widest;
   region.end = std::min(region.end, kMaxSharedBytes);
 }
 
@@ -265,7 +269,8 @@ void RegionFinder::split(const SharedRegion &pool,
     llvm::append_range(regions, own);
 }
 
-std::vector<SharedRegion> RegionFinder::run() {
+std::vector<SharedRegion>
+RegionFinder::run(function_ref<bool(const SharedRegion &)> isStruct) {
   collectUses();
   findFixedUses();
   std::vector<SharedRegion> regions;
@@ -274,7 +279,7 @@ std::vector<SharedRegion> RegionFinder::run() {
     region.arrayName =
         spelling ? spelling.getValue() : region.array.global.getSymName();
     region.end = region.array.bytes;
-    if (region.isInPool())
+    if (region.isInPool() || isStruct(region))
       split(region, regions);
     else
       regions.push_back(region);
@@ -290,9 +295,10 @@ std::vector<SharedRegion> RegionFinder::run() {
   return regions;
 }
 
-std::vector<SharedRegion> findRegions(TracedModule &traced,
-                                      const TracedKernel &kernel) {
-  return RegionFinder(traced, kernel).run();
+std::vector<SharedRegion>
+findRegions(TracedModule &traced, const TracedKernel &kernel,
+            function_ref<bool(const SharedRegion &)> isStruct) {
+  return RegionFinder(traced, kernel).run(isStruct);
 }
 
 } // namespace mlir::swz

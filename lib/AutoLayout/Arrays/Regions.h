@@ -19,13 +19,14 @@
 
 namespace mlir::swz {
 
-/// A static array, or a region of the pool.
+/// A static array, or a region of the pool or of a struct.
 struct SharedRegion {
   SharedArrays::Array array;
   StringRef arrayName;
-  /// Its bytes in the array. In a pool, those that the trace touches.
+  /// Its bytes in the array. Of a pool or a struct, those that the trace
+  /// touches.
   int64_t begin = 0, end = 0;
-  /// Whether the pool has other regions.
+  /// Whether its array has other regions.
   bool isPart = false;
   /// The accesses that the trace shows in it, and those that `ptxas` merges
   /// into them.
@@ -50,9 +51,11 @@ struct SharedRegion {
   }
 };
 
-/// The regions that `kernel` accesses, in the order of their addresses.
-std::vector<SharedRegion> findRegions(TracedModule &traced,
-                                      const TracedKernel &kernel);
+/// The regions that `kernel` accesses, in the order of their addresses. A
+/// static array that `isStruct` is split as the pool is.
+std::vector<SharedRegion>
+findRegions(TracedModule &traced, const TracedKernel &kernel,
+            function_ref<bool(const SharedRegion &)> isStruct);
 
 /// "line 7" or "lines 7, 12 and 30", for at least one name.
 std::string joinLineNames(ArrayRef<std::string> names);

@@ -72,6 +72,9 @@ std::string explainTritonRegion(SourceTexts &sources,
     held = "the partial results that warps exchange in a reduction or a scan";
     remedy = "try fewer warps or another block shape, or reduce once after the "
              "loop, or along the contiguous dimension";
+  } else if (lines.empty()) {
+    held = "an operand of a product, or a tensor that changes its layout of "
+           "registers";
   }
   SmallVector<std::string> where;
   if (!stores.empty())

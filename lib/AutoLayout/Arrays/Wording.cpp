@@ -1,9 +1,9 @@
-//===- Wording.cpp - The advice for an array, in words --------------------===//
+//===- Wording.cpp - The advice for an array, as reported-----------------===//
 
 #include "AutoLayout/Arrays/Wording.h"
 
 #include "Conflicts/Format.h"
-#include "Layout/Hardware.h"
+#include "Layout/Lanes.h"
 
 namespace mlir::swz {
 
@@ -15,13 +15,16 @@ std::string describeBriefly(const ArrayLayout &layout) {
              : "element i at " + layout.getFormula();
 }
 
-bool needsVector(const ArrayLayout &layout, std::optional<AccessKind> kind,
-                 int64_t bytes) {
+/// Whether an instruction of `kind` and `bytes` has to be written as a vector
+/// under `layout`.
+static bool needsVector(const ArrayLayout &layout,
+                        std::optional<AccessKind> kind, int64_t bytes) {
   return !layout.isPitch && !layout.held && bytes > layout.elementBytes &&
          (kind == AccessKind::Load || kind == AccessKind::Store);
 }
 
-std::pair<std::optional<SuggestedLayout>, std::optional<Padding>>
+/// The chosen layout of `advice`, for accesses that take `wavefronts` under it.
+static std::pair<std::optional<SuggestedLayout>, std::optional<Padding>>
 suggestLayout(const ArrayAdvice &advice, double wavefronts) {
   if (!advice.chosen)
     return {};
@@ -106,12 +109,21 @@ static std::string describeChange(const ArrayAdvice &advice,
         "of its {1} elements{2}.",
         formula, type, cute.empty() ? "" : (", which is CuTe's " + cute).str());
   int64_t pitch = layout.row + layout.extra;
+  if (const std::optional<ArrayDeclaration> &declaration = advice.declaration;
+      declaration &&
+      declaration->elementBytes == layout.row * layout.elementBytes)
+    return llvm::formatv("Change the size of its element type from {0} to {1} "
+                         "bytes. Its {2} word i moves to {3}.",
+                         declaration->elementBytes, pitch * layout.elementBytes,
+                         type, formula);
   std::string where = "in its size and in every index";
   if (const ArrayDeclaration *declaration = findDeclaredRows(advice, layout))
     where = llvm::formatv("in its declaration at line {0}",
                           declaration->name->line);
   else if (region.isInPool())
     where = "in every index";
+  else if (region.isPart)
+    where = "in the struct's member";
   return llvm::formatv(
       "Change the pitch of its rows from {0} to {1} {2} "
       "elements, {3}{4}. Element i moves to {5}.",
@@ -122,6 +134,7 @@ static std::string describeChange(const ArrayAdvice &advice,
 
 /// What else has to hold for the change to be right and to give its count.
 static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
+                          int64_t poolBytes,
                           std::vector<std::string> &sentences) {
   const SharedRegion &region = advice.region;
   const ArrayLayout &layout = chosen.layout;
@@ -170,26 +183,32 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
   int64_t more = layout.getExtraBytes(bytes);
   if (more > 0 && region.isInPool())
     sentences.push_back(llvm::formatv(
-        "It grows by {0} bytes, so the launch must allocate at least {1}.{2}",
-        more, region.end + more,
-        region.isFollowed ? " Move what follows it by a multiple of 128 bytes."
-                          : ""));
+        "It grows by {0} bytes{1}. With all advice, allocate {2} bytes in the "
+        "launch.",
+        more,
+        region.isFollowed ? llvm::formatv(", so move what follows it by {0}",
+                                          advice.getDisplacement())
+                                .str()
+                          : "",
+        poolBytes));
   else if (more > 0 && !layout.isPitch)
     sentences.push_back(llvm::formatv("Declare it with {0} elements.",
                                       (bytes + more) / layout.elementBytes));
   const std::optional<XorMap> &map =
       layout.swizzle ? layout.swizzle->getXorMap() : std::nullopt;
-  if (!map || !region.isInPool())
+  if (!map || (!region.isInPool() && !region.isPart))
     return;
   uint64_t changed = 0;
   for (XorTerm term : map->getTerms())
     changed |= term.mask;
   sentences.push_back(
-      llvm::formatv("Every launch must allocate it a multiple of {0} elements.",
+      llvm::formatv("In every launch, allocate it a multiple of {0} elements.",
                     llvm::NextPowerOf2(changed)));
 }
 
-BufferReport describeRegion(const ArrayAdvice &advice) {
+/// `poolBytes` is the dynamic shared memory that all advice together needs.
+static BufferReport describeRegion(const ArrayAdvice &advice,
+                                   int64_t poolBytes) {
   const SharedRegion &region = advice.region;
   LLVM::GlobalOp array = region.array.global;
   BufferReport report{region.arrayName.str(), array.getLoc(), advice.count};
@@ -220,8 +239,70 @@ BufferReport describeRegion(const ArrayAdvice &advice) {
     report.advice.emplace_back("The count holds if Triton picks the same "
                                "instructions for that layout.");
   else
-    addConditions(advice, chosen, report.advice);
+    addConditions(advice, chosen, poolBytes, report.advice);
   return report;
+}
+
+std::vector<BufferReport> ArrayAdviser::reportRegions() {
+  std::vector<BufferReport> reports;
+  for (const ArrayAdvice &advice : all) {
+    BufferReport &report =
+        reports.emplace_back(describeRegion(advice, countPoolBytes()));
+    const SharedRegion &region = advice.region;
+    // The same bytes can have several lives.
+    if (llvm::any_of(llvm::drop_end(reports), [&](const BufferReport &other) {
+          return other.name == report.name;
+        }))
+      report.name += " from " + describeLines(region.uses.front());
+    if (!options.hashesAccesses)
+      continue;
+    report.hashes = {
+        getRecounter().hashAccesses(region, {}),
+        getRecounter().hashAccesses(
+            region, advice.chosen ? advice.chosen->layout : ArrayLayout()),
+        region.getUnseenLines().empty()};
+  }
+  return reports;
+}
+
+void ArrayAdviser::annotate(AccessReport &access, size_t index,
+                            ArrayRef<OpOperand *> uses,
+                            const TracedRequest *worst) const {
+  const ArrayAdvice &advice = all[index];
+  const SharedRegion &region = advice.region;
+  auto move = [&](const ArrayLayout &layout, int64_t bytes) {
+    WarpRequest request = worst->logical;
+    request.bytes = bytes;
+    for (unsigned lane : getLanes(request.mask))
+      request.offsets[lane] =
+          (region.getAddress() +
+           layout.moveByte(request.offsets[lane] - region.begin)) &
+          -bytes;
+    return request;
+  };
+  if (worst)
+    access.request = move({}, worst->logical.bytes);
+  if (!advice.chosen)
+    return;
+  double before = 0, after = 0;
+  int64_t bytes = 0;
+  for (OpOperand *use : uses) {
+    RegionCount::Access own = advice.chosen->count.accesses.lookup(use);
+    before += advice.present.accesses.lookup(use).wavefronts;
+    after += own.wavefronts;
+    bytes = std::max(bytes, own.bytes);
+  }
+  access.advised =
+      before > 0 ? access.count.wavefronts * after / before : after;
+  if (worst && bytes)
+    access.advisedRequest = move(advice.chosen->layout, bytes);
+  access.array = region.arrayName;
+  access.elementBytes = advice.chosen->layout.elementBytes;
+  std::tie(access.suggestion, access.padding) =
+      suggestLayout(advice, *access.advised);
+  if (access.suggestion &&
+      needsVector(advice.chosen->layout, access.kind, bytes))
+    access.suggestion->vectorBytes = bytes;
 }
 
 } // namespace mlir::swz
