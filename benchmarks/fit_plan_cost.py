@@ -25,11 +25,15 @@ from swz_tools import swz
 
 OVERLAPPING = ["Memory", "Issue", "Shared", "Latency", "Dispatch"]
 FOLDS = 5
+# Where memory is the limit, timings say little about the other limits. So these weights are held above the time that
+# the hardware needs: a multiprocessor issues four instructions and one wavefront in a cycle.
+CYCLE = 1 / 1980
+FLOORS = {"instructions": CYCLE / 4, "wavefronts": CYCLE, "conflicts": CYCLE}
 # The loss is the time lost by a choice among an input's plans, in which near ties count alike. To that it adds the
 # errors of the plans' relative times and of the input's time, and penalties for large weights and for those that differ
 # between GPUs. Errors beyond SMALL_ERROR count only linearly.
 TIE, SMALL_ERROR = 0.01, 0.02
-RELATIVE, ABSOLUTE, LARGE, DIFFERENT = 1.0, 0.05, 1e-3, 3e-2
+RELATIVE, ABSOLUTE, LARGE, DIFFERENT = 1.0, 0.05, 3e-3, 3e-2
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -56,16 +60,13 @@ class Timings:
         self.log_time = np.log([time for entry in entries for time in entry["plans"].values()])
         self.lost = self.log_time - self.find_least(self.log_time)
         counts = np.array([[plan[term.name] for term in terms] for entry in entries for plan in entry["counts"]])
-        # With a weight of 1, a count explains about as much time as a plan takes.
-        relative = counts / np.exp(self.log_time)[:, None] * self.get_size_ratios(entries)[self.input, None]
+        # With a weight of 1, a count explains about as much time as a plan takes. The counts of a dynamic shape are for
+        # another size than was timed, so there the first count, which is the bytes, stands in for the time.
+        relative = counts / np.where(self.is_static[self.input], np.exp(self.log_time), counts[:, 0] / 3)[:, None]
         self.scales = np.where(self.limits == "Factor", 1, 1 / np.sqrt((relative**2).mean(0) + 1e-30))
         self.counts = counts * self.scales
-
-    @staticmethod
-    def get_size_ratios(entries: list[dict[str, Any]]) -> Floats:
-        """The timed size over the size that the counts assume, which differ for a dynamic shape."""
-        extents = [zip(entry["flags"]["shape"].split("x"), entry["shape"], strict=True) for entry in entries]
-        return np.array([np.prod([size / 1000 for text, size in own if text == "?"]) for own in extents])
+        floors = [FLOORS.get(term.name, 0) * (norm > 1) for term in terms]
+        self.floors = np.where(self.limits == "Factor", -1, floors / self.scales)
 
     def add_up(self, values: Floats) -> Floats:
         """For each plan, the sum over the plans of its input."""
@@ -116,13 +117,8 @@ class Timings:
         if start is None:
             start = np.tile(np.where(self.limits == "Factor", 0, 0.1), (len(GPUS), 1))
             start[:, 0] = 0.7
-        bounds = [
-            (-1 if limit == "Factor" else 0, 10 * own) if own else (0, 0)
-            for limit, own in zip(self.limits, kept, strict=True)
-        ]
-        found = minimize(
-            self.find_loss, (start * kept).ravel(), (inputs,), "L-BFGS-B", True, bounds=bounds * len(GPUS), tol=1e-7
-        )
+        bounds = np.tile(np.column_stack([self.floors, np.full(len(kept), 10)]) * kept[:, None], (len(GPUS), 1))
+        found = minimize(self.find_loss, start.ravel(), (inputs,), "L-BFGS-B", True, bounds=bounds, tol=1e-8)
         weights = np.array(found.x).reshape(len(GPUS), -1)
         is_timed = np.isin(np.arange(len(GPUS)), self.gpu)
         weights[~is_timed] = weights[is_timed].mean(0)

@@ -14,7 +14,6 @@ swz_add_library(Kernels
   Permute/Offsets.cpp
   Permute/Permute.cpp
   Permute/Planner.cpp
-  Permute/Previous.cpp
   Permute/Problem.cpp
   Permute/SharedLayout.cpp
   Permute/TextbookMethods.cpp

@@ -33,7 +33,7 @@ private:
   void store(const Int &offset, ArrayRef<Value> units);
   void storeAll(ArrayRef<ThreadWalk::Vector> vectors, int64_t elements);
   void storeVectors();
-  void storeEnds();
+  void storeEnds(const TileSide &ends);
 
   const PermuteGeometry &g;
   const PermuteProblem &problem;
@@ -341,17 +341,19 @@ void GatherEmitter::storeVectors() {
 }
 
 /// Stores the elements at the ends of runs that no aligned vector covers.
-void GatherEmitter::storeEnds() {
+void GatherEmitter::storeEnds(const TileSide &ends) {
   unsigned last = g.out.run.back();
   // With a halo, only the first and the last tile along the run's last axis
   // have partial vectors.
-  Int isFirst = equal(blockTile.indices[last], 0);
   Int rest = read(problem.axes[last].extent) -
              blockTile.indices[last].to(wide) * g.tile[last];
-  b.when(g.hasHalo ? isFirst | (rest < g.box[last] + 1) : 1, [&] {
-    ThreadWalk walk(blockTile, g.ends, thread);
+  Int hasEnds = !g.hasHalo          ? 1
+                : &ends == &g.heads ? equal(blockTile.indices[last], 0)
+                                    : rest < g.box[last] + 1;
+  b.when(hasEnds, [&] {
+    ThreadWalk walk(blockTile, ends, thread);
     storeAll(
-        llvm::map_to_vector(llvm::seq(g.ends.steps),
+        llvm::map_to_vector(llvm::seq(ends.steps),
                             [&](int64_t step) { return walk.getEnd(step); }),
         1);
   });
@@ -361,8 +363,9 @@ OwningOpRef<ModuleOp> GatherEmitter::run() {
   if (g.isStaged())
     stage();
   storeVectors();
-  if (g.ends.steps)
-    storeEnds();
+  for (const TileSide *ends : {&g.heads, &g.tails})
+    if (ends->steps)
+      storeEnds(*ends);
   return b.finish();
 }
 

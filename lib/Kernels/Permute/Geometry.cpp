@@ -162,11 +162,18 @@ void PermuteGeometry::shareVectors() {
   };
   if (isStaged())
     shareRuns(in, scatters && lanesAlong ? lanesAlong : in.vectors);
-  ends = out;
-  ends.width = 1;
-  heads = std::max<int64_t>((hasHalo ? out.cut : out.width) - out.alignment, 0);
-  ends.vectors = heads + std::max<int64_t>(out.width - out.alignment, 0);
-  shareRuns(ends, std::max<int64_t>(ends.vectors, 1));
+  for (TileSide *ends : {&heads, &tails}) {
+    int64_t cut = hasHalo && ends == &heads ? out.cut : out.width;
+    if (cut <= out.alignment) {
+      ends->steps = 0;
+      continue;
+    }
+    *ends = out;
+    ends->width = 1;
+    ends->cut = cut;
+    ends->vectors = cut - out.alignment;
+    shareRuns(*ends, ends->vectors);
+  }
 
   int64_t along =
       lanesAlong && !scatters ? lanesAlong : std::max<int64_t>(out.vectors, 1);

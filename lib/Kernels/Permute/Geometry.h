@@ -149,11 +149,10 @@ public:
   const PermuteProblem *problem;
   /// The tile with its halo.
   SmallVector<int64_t> box;
-  /// The tile in the input and in the output. `ends` describes the elements of
-  /// output runs that no aligned vector covers, as vectors of width 1: first
-  /// `heads` from the start of a run, and then those before its end.
-  TileSide in, out, ends;
-  int64_t heads = 0;
+  /// The tile in the input and in the output. `heads` and `tails` describe the
+  /// elements at the start and at the end of output runs that no aligned vector
+  /// covers, as vectors of width 1.
+  TileSide in, out, heads, tails;
   /// The strides in shared memory, rounded down to whole vectors. The true
   /// stride adds the input's stride modulo `in.width`.
   SmallVector<int64_t> pitches;

@@ -83,7 +83,7 @@ SmallVector<Int> ThreadWalk::locateUnits(const Int &position,
   const PermuteGeometry &g = tile.g;
   // With `snaps`, `position` can be negative although the lane's later steps
   // are inside the run. A bias of whole periods keeps the division unsigned.
-  bool isBiased = g.snaps && !g.hasSourceCarries() && &side != &g.ends;
+  bool isBiased = g.snaps && !g.hasSourceCarries() && &side == &g.out;
   int64_t bias = isBiased ? roundUp(side.cut, g.getPeriod()) : 0;
   Int row = sourceRow - source.getStep(getCoordinates(g, g.runDigits, bias));
   SmallVector<Int> offsets = tile.getDistances(position + bias, count);
@@ -174,32 +174,45 @@ Int ThreadWalk::isInBox(int64_t step) const {
   return result;
 }
 
+/// Whether some run of the output may be so short that an element is in both
+/// its head and its tail.
+static bool canEndsOverlap(const PermuteGeometry &g) {
+  unsigned last = g.out.run.back();
+  const Size &extent = g.problem->axes[last].extent;
+  int64_t shortest =
+      g.hasHalo ? extent.factor : (extent.factor - 1) % g.tile[last] + 1;
+  return !extent.isStatic() || shortest * (g.out.length / g.box[last]) <
+                                   g.heads.vectors + g.tails.vectors;
+}
+
 ThreadWalk::Vector ThreadWalk::getEnd(int64_t step) {
   const PermuteGeometry &g = tile.g;
+  bool isTail = &side == &g.tails;
   SmallVector<Int> at = getCoordinates(g, side.stepDigits, step);
   auto [found, isNew] = phases.try_emplace(at.back().getConstant().value_or(0));
   Phase &phase = found->second;
   Int slot = own.back() + at.back();
-  Int isTail = (slot >= g.heads).to(tile.narrow);
   if (isNew) {
-    Int position = slot + isTail * (length - side.vectors);
-    // In a short run the head and the tail overlap. Store such elements once.
-    Int isMine = both(position >= isTail * g.heads,
-                      position < min(length, g.getOwnLength()));
-    phase.isInRun[0] =
-        both(both(isActive, isMine), g.hasHalo ? slot < side.vectors : 1);
-    phase.position = max(position, 0);
+    Int position = isTail ? length - side.vectors + slot : slot;
+    Int isMine = both(position >= 0, position < min(length, g.getOwnLength()));
+    phase.isInRun[0] = both(both(isActive, isMine), slot < side.vectors);
+    phase.position = isTail ? max(position, 0) : position;
     phase.offset = toIndex(tile, arrayRow + phase.position.to(tile.wide));
   }
-  Int position = phase.position, toRow = array.getStep(at);
-  int64_t cut = g.hasHalo ? side.cut : g.out.width;
-  Int start = arrayRow.to(tile.narrow) + (toRow.to(tile.narrow) & (cut - 1));
-  Int isBefore = position < ((0 - start) & (cut - 1));
-  if (g.hasHalo)
-    isBefore = both(isBefore, equal(tile.indices[side.run.back()], 0));
-  int64_t mask = g.out.width - 1;
-  Int isAfter = position - ((start + position) & mask) >= length - mask;
-  return {phase.isInRun[0], both(hasRow(at), isBefore | isAfter),
+  Int toRow = array.getStep(at);
+  int64_t mask = g.heads.cut - 1;
+  Int start = arrayRow.to(tile.narrow) + (toRow.to(tile.narrow) & mask);
+  Int headLength = (0 - start) & mask;
+  Int isEnd = phase.position < headLength;
+  if (isTail) {
+    isEnd = ((start + length) & (side.cut - 1)) >= side.vectors - slot;
+    // With a halo, only the first tile along the run has a head.
+    Int hasNoHead = g.hasHalo ? tile.indices[side.run.back()] >= 1 : 0;
+    if (canEndsOverlap(g))
+      isEnd = both(isEnd, phase.position + hasNoHead.to(tile.narrow) * mask >=
+                              headLength);
+  }
+  return {phase.isInRun[0], both(hasRow(at), isEnd),
           phase.offset + toIndex(tile, toRow),
           getSources(phase, 0, widen(source.getStep(at)))};
 }

@@ -48,7 +48,8 @@ public:
     Int exists() const { return both(isInRun, hasRow); }
   };
   Vector get(int64_t step);
-  /// Like `get`, for the single elements of `PermuteGeometry::ends`.
+  /// Like `get`, for the single elements of `PermuteGeometry::heads` or
+  /// `tails`.
   Vector getEnd(int64_t step);
   /// Whether the vector of `step` lies within the tile's box, and so has a slot
   /// in shared memory. It may still be past the array's edge.

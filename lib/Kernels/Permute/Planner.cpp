@@ -132,9 +132,10 @@ static bool isFeasible(const CostedPlan &plan) {
   const PermuteProblem &problem = *g.problem;
   if (work.blocks > INT32_MAX && problem.elements.isStatic())
     return false;
-  int64_t steps = g.method == Method::Blocks
-                      ? 0
-                      : std::max({g.in.steps, g.out.steps, g.ends.steps});
+  int64_t steps =
+      g.method == Method::Blocks
+          ? 0
+          : std::max({g.in.steps, g.out.steps, g.heads.steps, g.tails.steps});
   if (!problem.tile.empty())
     return steps <= kMaxGivenSteps && work.sharedBytes <= kMaxSharedBytes;
   if (!problem.threads && !fitsRegisters(g, work.registers))
@@ -243,7 +244,7 @@ static void forEachBlockSize(const PermuteGeometry &guess,
     // Warps that would have nothing to do are not launched.
     settings.threads =
         roundUp(std::max({g.in.activeThreads, g.out.activeThreads,
-                          g.ends.activeThreads}),
+                          g.heads.activeThreads, g.tails.activeThreads}),
                 kWarpLanes);
     if (!problem.threads && g.method != Method::Blocks &&
         settings.threads < threads) {
@@ -377,23 +378,9 @@ static llvm::Expected<Plans> readPlan(const PermuteProblem &whole) {
   return Plans{CostedPlan(*g, countConflicts(*g))};
 }
 
-namespace previous {
-llvm::Expected<std::vector<PermuteGeometry>>
-findGeometries(const PermuteProblem &problem, size_t count);
-} // namespace previous
-
 llvm::Expected<Plans> findPlans(const PermuteProblem &problem, size_t count) {
   if (!problem.details.empty())
     return readPlan(problem);
-  if (problem.weights.empty() && problem.step == 1) {
-    auto found = previous::findGeometries(problem, count);
-    if (!found)
-      return found.takeError();
-    Plans plans;
-    for (const PermuteGeometry &g : *found)
-      plans.emplace_back(g, countConflicts(g));
-    return plans;
-  }
   llvm::Expected<Plans> guesses = guessPlans(problem);
   if (!guesses)
     return guesses.takeError();

@@ -18,16 +18,15 @@ using llvm::Error;
 
 namespace mlir::swz::permute {
 
-double Size::getTypical() const {
-  // The length that the planner assumes for a dynamic extent. It is enough for
-  // any tile, yet short enough that partial tiles have a cost.
-  constexpr double kTypicalExtent = 1000;
-  return static_cast<double>(factor) * std::pow(kTypicalExtent, symbols.size());
-}
+/// The planner optimizes for dynamic extents of at least `kLongExtent`, and an
+/// input of at least `kLargeBytes`. It also charges for the tiles that are
+/// partly empty at `kShortExtent`, unless the input would then be smaller than
+/// `kSmallBytes`, and take hardly longer than its launch.
+static constexpr double kLongExtent = 1000, kShortExtent = 32;
+static constexpr double kLargeBytes = 1 << 28, kSmallBytes = 1 << 22;
 
-double Size::getShort() const {
-  constexpr double kShortExtent = 32;
-  return static_cast<double>(factor) * std::pow(kShortExtent, symbols.size());
+double Size::assume(double extent) const {
+  return static_cast<double>(factor) * std::pow(extent, symbols.size());
 }
 
 std::string Size::str() const {
@@ -178,7 +177,7 @@ static void mergeAxes(PermuteProblem &problem) {
   llvm::sort(problem.inputOrder, [&](unsigned a, unsigned b) {
     auto getKey = [&](unsigned axis) {
       const Size &stride = axes[axis].inStride;
-      return std::tuple(!stride.factor, stride.getTypical(), axis);
+      return std::tuple(!stride.factor, stride.assume(kLongExtent), axis);
     };
     return getKey(a) < getKey(b);
   });
@@ -268,6 +267,23 @@ bool PermuteProblem::isTranspose() const {
          axes[1].inStride == 1 && axes[0].inStride == axes[1].extent &&
          elements.isStatic() && source == target &&
          sourceBytes < kMaxAccessBytes;
+}
+
+double PermuteProblem::getTypical(const Size &size) const {
+  if (size.isStatic() || elements.isStatic())
+    return size.assume(kLongExtent);
+  double product = kLargeBytes / (elements * sourceBytes).assume(1);
+  return size.assume(std::max(
+      std::pow(product, 1 / static_cast<double>(elements.symbols.size())),
+      kLongExtent));
+}
+
+double PermuteProblem::getShort(const Size &extent) const {
+  double least = extent.assume(kShortExtent);
+  if (extent.isStatic() || extent.symbols != elements.symbols)
+    return least;
+  return std::max(least, extent.assume(1) * kSmallBytes /
+                             (elements * sourceBytes).assume(1));
 }
 
 int64_t PermuteProblem::getFetchedBytes() const {

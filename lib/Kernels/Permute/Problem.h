@@ -31,10 +31,8 @@ struct Size {
   SmallVector<unsigned, 2> symbols;
 
   bool isStatic() const { return symbols.empty(); }
-  /// The value that the planner assumes, with a typical number for each symbol.
-  double getTypical() const;
-  /// The value if each symbol is short, as a number of heads or of frames is.
-  double getShort() const;
+  /// The value if each symbol stands for `extent`.
+  double assume(double extent) const;
   std::string str() const;
 
   Size operator*(const Size &other) const;
@@ -73,6 +71,10 @@ struct PermuteProblem : PermuteOptions {
   std::string describeShape() const;
   /// Whether it is a batch of dense, static matrices, with no conversion.
   bool isTranspose() const;
+  /// The value of `size` that the planner optimizes for, and a short value of
+  /// `extent` that it has to allow for.
+  double getTypical(const Size &size) const;
+  double getShort(const Size &extent) const;
   /// Whether both arrays stay in the L2 cache from one launch to the next.
   bool isCached() const;
   /// The bytes of the input's sectors that each element accounts for.

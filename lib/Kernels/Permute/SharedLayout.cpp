@@ -96,17 +96,23 @@ static void choosePadding(CostedPlan &best, PlanSettings settings) {
     return;
 
   // Each vector of padding moves an offset by the same distance, so two sets of
-  // requests give those of every padding.
+  // requests give those of every padding. That fails only if the padding parts
+  // two axes, and so changes which thread takes which vector.
   settings.padding = 1;
-  const SearchProblem plain = requests;
-  const SearchProblem padded = getRequests({problem, settings});
+  PermuteGeometry wider(problem, settings);
+  const SearchProblem plain = requests, padded = getRequests(wider);
+  bool isLinear = wider.getPeriod() == g.getPeriod() &&
+                  padded.patterns.size() == plain.patterns.size();
   constexpr int64_t kPaddings = 8;
   for (; settings.padding < kPaddings && least > 1; ++settings.padding) {
-    for (auto [own, from, to] :
-         llvm::zip_equal(requests.patterns, plain.patterns, padded.patterns))
-      for (unsigned lane = 0; lane < kWarpLanes; ++lane)
-        own.request.offsets[lane] +=
-            to.request.offsets[lane] - from.request.offsets[lane];
+    if (!isLinear)
+      requests = getRequests({problem, settings});
+    else
+      for (auto [own, from, to] :
+           llvm::zip_equal(requests.patterns, plain.patterns, padded.patterns))
+        for (unsigned lane = 0; lane < kWarpLanes; ++lane)
+          own.request.offsets[lane] +=
+              to.request.offsets[lane] - from.request.offsets[lane];
     double conflicts = countPlainConflicts(requests);
     if (conflicts >= least)
       continue;

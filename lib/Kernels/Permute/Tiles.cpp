@@ -54,7 +54,8 @@ static void addJoined(SmallVectorImpl<Tile> &tiles,
        next < sides.size() && sides[next] == 1 && next < first + kMaxParts;
        ++next) {
     const Size &extent = problem.axes[next - 1].extent;
-    bytes *= std::lround(std::min<double>(extent.getShort(), kLongBytes));
+    bytes *=
+        std::lround(std::min<double>(problem.getShort(extent), kLongBytes));
     if (bytes >= kLongBytes)
       return;
     Tile &tile = tiles.emplace_back(Tile{sides, first, next - first + 1});

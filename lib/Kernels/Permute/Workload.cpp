@@ -38,7 +38,7 @@ static double getPadding(double extent, double side, double step) {
 
 double countTiles(const PermuteGeometry &g, unsigned axis) {
   const Size &extent = g.problem->axes[axis].extent;
-  double side = toReal(g.tile[axis]), typical = extent.getTypical();
+  double side = toReal(g.tile[axis]), typical = g.problem->getTypical(extent);
   if (extent.isStatic())
     return std::ceil(typical / side);
   return std::max(
@@ -56,7 +56,7 @@ findNeighbour(const PermuteGeometry &g, const TileSide &side) {
       return std::pair(number, 1);
     for (const Carry &carry : axis.carries)
       if (carry.inStride == side.length)
-        return std::pair(number, std::ceil(carry.period.getTypical() /
+        return std::pair(number, std::ceil(g.problem->getTypical(carry.period) /
                                            toReal(g.tile[number])));
   }
   return std::nullopt;
@@ -68,10 +68,11 @@ static Stream describeStream(const PermuteGeometry &g, const TileSide &side,
   bool isInput = &side == &g.in;
   double bytes = toReal(isInput ? problem.sourceBytes : problem.targetBytes);
   double fetched = isInput ? toReal(problem.getFetchedBytes()) : bytes;
-  Stream stream{problem.elements.getTypical() * fetched, fetched,
+  Stream stream{g.problem->getTypical(problem.elements) * fetched, fetched,
                 std::max(toReal(side.alignment) * bytes, fetched)};
   auto getSide = [&](unsigned axis) {
-    return problem.axes[axis].extent.getTypical() / countTiles(g, axis);
+    return g.problem->getTypical(problem.axes[axis].extent) /
+           countTiles(g, axis);
   };
   for (unsigned axis : side.run)
     stream.run *= getSide(axis);
@@ -192,7 +193,7 @@ static double countIndexing(const PermuteGeometry &g) {
   return count;
 }
 
-/// The instructions of one thread in an average block, less `countIndexing`.
+/// The instructions of one thread that move whole vectors.
 static double countMoving(const PermuteGeometry &g) {
   const PermuteProblem &problem = *g.problem;
   constexpr double kPrologue = 12;
@@ -214,14 +215,17 @@ static double countMoving(const PermuteGeometry &g) {
   count += steps * (units * (1 + packing * rows) + 3 * (rows - 1));
   if (problem.source != problem.target)
     count += steps * rows * toReal(g.out.width);
-  // With a halo, few blocks have ends, but a short kernel waits for those.
-  double share = g.hasHalo && !problem.isCached()
-                     ? std::min(1.0, 2 / countTiles(g, g.out.run.back()))
-                     : 1;
-  constexpr double kEndChecks = 6;
-  if (g.ends.steps)
-    count += share * (kPrologue + countLocating(g, 1) + countWalk(g, g.ends) +
-                      kEndChecks * toReal(g.ends.steps));
+  return count;
+}
+
+/// The instructions with which a thread stores the ends of runs.
+static double countEnds(const PermuteGeometry &g) {
+  constexpr double kPrologue = 8;
+  double count = 0;
+  for (const TileSide *ends : {&g.heads, &g.tails})
+    if (ends->steps)
+      count += kPrologue + countLocating(g, 1) + countWalk(g, *ends) +
+               2 * toReal(ends->steps);
   return count;
 }
 
@@ -306,7 +310,17 @@ Workload::Workload(const PermuteGeometry &g) {
     return;
   }
   indexing = countIndexing(g);
-  instructions = indexing + countMoving(g);
+  // With a halo, one tile along a run has its head, and one its tail. A short
+  // kernel waits for those.
+  unsigned last = g.out.run.back();
+  double share =
+      g.hasHalo && !g.problem->isCached() ? 1 / countTiles(g, last) : 1;
+  double ends = countEnds(g);
+  instructions = indexing + countMoving(g) + share * ends;
+  double fewest =
+      g.problem->getShort(g.problem->axes[last].extent) / toReal(g.tile[last]);
+  if (!g.problem->axes[last].extent.isStatic())
+    shortEnds = ends * std::max(std::min(1.0, 1 / fewest) - share, 0.0);
   gathers = toReal(g.out.steps * (g.out.width / g.unit));
   stores = toReal(g.out.steps * g.transposedRows);
   int64_t along = std::clamp<int64_t>(
@@ -408,18 +422,21 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
   double padding = 1;
   for (auto [axis, side] : llvm::zip(g.problem->axes, g.tile))
     if (!axis.extent.isStatic())
-      padding *= getPadding(axis.extent.getShort(), toReal(side),
+      padding *= getPadding(g.problem->getShort(axis.extent), toReal(side),
                             toReal(axis.extent.factor));
 
   // The work of the busiest multiprocessor.
   counts.blocks = blocks / toReal(Gpu::getH100().multiprocessors);
+  counts.imbalance =
+      counts.bytes * (std::ceil(counts.blocks) / counts.blocks - 1);
   double warps = toReal(g.threads) / kWarpLanes;
   counts.warps = std::ceil(counts.blocks) * warps;
   counts.instructions = counts.warps * instructions;
   counts.indexing = counts.warps * indexing;
   counts.loads = counts.warps * loads;
   counts.gathers = counts.warps * gathers;
-  counts.emptyInstructions = counts.instructions * (padding - 1);
+  counts.emptyInstructions =
+      counts.instructions * (padding - 1) + counts.warps * padding * shortEnds;
   counts.lines = counts.warps * lines;
   counts.wavefronts = counts.warps * wavefronts;
   counts.conflicts = counts.wavefronts * (conflicts - 1);
@@ -437,13 +454,17 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
   counts.threadInstructions = instructions;
   counts.threadLoads = loads;
   counts.threadStores = stores;
-  counts.ends = g.ends.steps > 0;
+  counts.threadLines = lines;
+  counts.ends = g.heads.steps > 0;
   counts.waking = std::min(counts.blocks, 1.0);
   counts.secondWave = counts.waves > 1;
 
   counts.squares = g.method == PermuteMethod::Blocks;
   counts.staging = g.isStaged();
   counts.scattering = g.scatters;
+  counts.swizzling = g.encoding && !g.encoding->getTerms().empty();
+  counts.narrowStores = std::log2(toReal(kMaxAccessBytes) /
+                                  toReal(g.out.width * g.problem->targetBytes));
   counts.registerCap = g.registers > 0;
   counts.registerPressure =
       g.registers ? std::max(toReal(registers + 8 - g.registers) / 8, 0.0) : 0;

@@ -39,6 +39,9 @@ struct Workload {
   /// The instructions of one thread: all of them, those that compute offsets
   /// along runs, and each kind of access.
   double instructions = 0, indexing = 0, loads = 0, gathers = 0, stores = 0;
+  /// How many more instructions it spends on the ends of runs if dynamic
+  /// extents are short.
+  double shortEnds = 0;
   /// The registers with which a thread has all its loads in flight at once.
   int64_t registers = 0;
   /// Counts for one warp: the cache lines that it accesses in global memory,
