@@ -14,8 +14,6 @@
 
 namespace mlir::swz {
 
-using namespace ptx;
-
 std::string demangle(StringRef symbol) {
   // Under -rdc, a static function has its file's id, with a length, in front.
   size_t length = 0;
@@ -70,8 +68,9 @@ void setClusterSize(Operation *kernel, ArrayRef<int64_t> sizes) {
 }
 
 static llvm::Expected<ImportedKernel>
-liftKernel(const File &file, const Function &kernel,
+liftKernel(const ptx::File &file, const ptx::Function &kernel,
            ArrayRef<ArgumentValue> arguments, MLIRContext *context) {
+  using namespace ptx;
   Location loc = FileLineColLoc::get(context, file.name, kernel.location.line,
                                      kernel.location.column);
   ImportedKernel result{demangle(kernel.name), kernel.name.str(), loc,
@@ -104,11 +103,12 @@ liftKernel(const File &file, const Function &kernel,
 
 static llvm::Error locate(llvm::Error errors, StringRef name,
                           MLIRContext *context) {
-  return llvm::handleErrors(std::move(errors), [&](const SyntaxError &error) {
-    return failAt(FileLineColLoc::get(context, name, error.location.line,
-                                      error.location.column),
-                  "{0}", error.text);
-  });
+  return llvm::handleErrors(
+      std::move(errors), [&](const ptx::SyntaxError &error) {
+        return failAt(FileLineColLoc::get(context, name, error.location.line,
+                                          error.location.column),
+                      "{0}", error.text);
+      });
 }
 
 llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
@@ -118,12 +118,12 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
   context->loadDialect<cf::ControlFlowDialect, gpu::GPUDialect>();
   StringRef name = text.getBufferIdentifier();
   PtxKernels result;
-  result.file = std::make_shared<File>();
+  result.file = std::make_shared<ptx::File>();
   result.context = context;
   if (llvm::Error error =
           ptx::parse(text.getBuffer(), name).moveInto(*result.file))
     return locate(std::move(error), name, context);
-  SmallVector<const Function *> chosen;
+  SmallVector<const ptx::Function *> chosen;
   SmallVector<std::string> others;
   for (auto [index, function] : llvm::enumerate(result.file->functions)) {
     if (!function.isKernel || !function.hasBody)
@@ -144,7 +144,7 @@ llvm::Expected<PtxKernels> PtxKernels::parse(llvm::MemoryBufferRef text,
 }
 
 llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
-  Function &kernel = file->functions[chosen[index]];
+  ptx::Function &kernel = file->functions[chosen[index]];
   llvm::Expected<ImportedKernel> lifted =
       liftKernel(*file, kernel, arguments[index], context);
   // Nothing calls a kernel, so free its body before tracing needs the memory.
@@ -154,6 +154,6 @@ llvm::Expected<ImportedKernel> PtxKernels::lift(size_t index) {
   return lifted;
 }
 
-bool isPtx(StringRef text) { return Lexer(text).peek().starts_with("."); }
+bool isPtx(StringRef text) { return ptx::Lexer(text).peek().starts_with("."); }
 
 } // namespace mlir::swz

@@ -9,8 +9,6 @@
 
 namespace mlir::swz {
 
-using namespace ptx;
-
 /// On the terminator of a lifted block: its work, in the order of the fields.
 static constexpr StringLiteral kWorkAttrName = "swz.work";
 
@@ -23,6 +21,8 @@ Work getProfiledWork(Block *block) {
       work.*field.second = count;
   return work;
 }
+
+namespace ptx {
 
 /// The machine instructions that `step` becomes, roughly.
 static double countMachineInstructions(const Step &step) {
@@ -169,8 +169,7 @@ static void markFixedArrays(const File &file, const FlatKernel &kernel,
         mark(array, step);
 }
 
-void ptx::addProfile(const File &file, const FlatKernel &kernel,
-                     Operation *lifted) {
+void addProfile(const File &file, const FlatKernel &kernel, Operation *lifted) {
   MLIRContext *context = lifted->getContext();
   lifted->setAttr(
       kKernelNameAttrName,
@@ -194,4 +193,5 @@ void ptx::addProfile(const File &file, const FlatKernel &kernel,
   markFixedArrays(file, kernel, lifted);
 }
 
+} // namespace ptx
 } // namespace mlir::swz
