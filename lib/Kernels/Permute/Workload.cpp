@@ -463,8 +463,6 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
   counts.staging = g.isStaged();
   counts.scattering = g.scatters;
   counts.swizzling = g.encoding && !g.encoding->getTerms().empty();
-  counts.narrowStores = std::log2(toReal(kMaxAccessBytes) /
-                                  toReal(g.out.width * g.problem->targetBytes));
   counts.registerCap = g.registers > 0;
   counts.registerPressure =
       g.registers ? std::max(toReal(registers + 8 - g.registers) / 8, 0.0) : 0;
