@@ -28,6 +28,7 @@ def transpose(
     order: str | None = None,
     store_bytes: int | None = None,
     layout: str | None = None,
+    gpu: str | None = None,
     arch: str | None = None,
 ) -> Kernel:
     """A kernel `transpose(input, output)` for a matrix of `rows` x `cols`, or for a batch of them.
@@ -39,8 +40,9 @@ def transpose(
         order: How blocks visit tiles: "rows", "columns" or "grouped:N".
         store_bytes: For "gather" and "direct": the bytes in each store.
         layout: The shared tile's layout, in any notation.
+        gpu: The name of the GPU to plan for, as the driver gives it.
     """
-    how = {"variant": variant, "method": method, "tile": tile, "threads": threads, "order": order}
+    how = {"variant": variant, "method": method, "tile": tile, "threads": threads, "order": order, "gpu": gpu}
     shape = {"rows": operator.index(rows), "cols": operator.index(cols), "batch": batch}
     return _generate("transpose", arch, type=spell_type(dtype), store_bytes=store_bytes, layout=layout, **shape, **how)
 
@@ -60,20 +62,26 @@ def permute(
     tile: Sequence[int] | None = None,
     threads: int | None = None,
     store_bytes: int | None = None,
+    details: str | None = None,
+    gpu: str | None = None,
+    weights: str | None = None,
     arch: str | None = None,
 ) -> Kernel:
     """A kernel `permute(input, output)` that writes `input.transpose(perm)` to a dense output.
 
     Args:
         shape: The input's extents. Here and in `strides`, None is a number that comes at run time.
-        result_dtype: A float type to convert to. With `saturate`, what is too large becomes its largest number.
+        result_dtype: A float type to convert floats or integers to. With `saturate`, what is too large becomes its largest number.
         strides: The input's strides in elements. By default it is dense.
         alignment: The bytes that the input's address is a multiple of: 16 by default, as for `output_alignment`.
         method: "direct", "staged" or "blocks". It, `tile`, `threads` and `store_bytes` fix parts of the plan.
+        details: The rest of a plan, as `swz gen permute --explain` prints it.
+        gpu: The name of the GPU to plan for, as the driver gives it. `weights` replaces weights of its cost.
     """
     types = {"type": spell_type(dtype), "result_type": spell_type(result_dtype), "saturate": bool(saturate)}
     arrays = {"strides": strides, "alignment": alignment, "output_alignment": output_alignment}
-    plan = {"method": method, "tile": tile, "threads": threads, "store_bytes": store_bytes}
+    plan = {"method": method, "tile": tile, "threads": threads, "store_bytes": store_bytes, "details": details}
+    plan |= {"gpu": gpu, "weights": weights}
     return _generate("permute", arch, shape=list(shape), perm=list(perm), name=name, **types, **arrays, **plan)
 
 
