@@ -206,6 +206,7 @@ void Recounter::moveFamily(const Family &family, const SharedRegion &region,
     if (!known)
       continue;
     std::vector<int64_t> steps;
+    steps.reserve(family.bases.size());
     int64_t first = layout.moveByte(family.bases.front() + constant);
     for (int64_t base : family.bases)
       steps.push_back(layout.moveByte(base + constant) - first);

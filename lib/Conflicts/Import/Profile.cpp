@@ -6,6 +6,7 @@
 #include "Conflicts/Import/Import.h"
 #include "Layout/Hardware.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::swz {
 
