@@ -19,23 +19,26 @@ static StringRef getInstructionText(Operation *op) {
   return op->getName().getStringRef();
 }
 
+/// The four warps of a group share the reading of 32 bytes from each row of A
+/// and each column of B.
+static constexpr int64_t kDepthBytes = 32, kGroupWarps = 4, kGroupRows = 64;
+
+/// One warp's wavefronts for that many rows and columns.
+static double countOperandLines(int64_t lines) {
+  return static_cast<double>(lines * kDepthBytes) /
+         (kGroupWarps * kBankRowBytes);
+}
+
 double countWgmmaWavefronts(Operation *op) {
-  // The four warps of a group share the reading of 32 bytes from each row of A
-  // and each column of B.
-  constexpr int64_t kDepthBytes = 32, kGroupWarps = 4, kGroupRows = 64;
-  auto count = [&](int64_t lines) {
-    return static_cast<double>(lines * kDepthBytes) /
-           (kGroupWarps * kBankRowBytes);
-  };
   if (auto mma = dyn_cast<NVVM::WgmmaMmaAsyncOp>(op))
-    return count(kGroupRows + mma.getShape().getN());
+    return countOperandLines(kGroupRows + mma.getShape().getN());
   if (auto mma = dyn_cast<nvgpu::WarpgroupMmaOp>(op)) {
     MemRefType tile = mma.getDescriptorA().getType().getTensor();
     VectorType sums = mma.getMatrixC().getType().getFragmented();
     int64_t steps = sums.getDimSize(0) / kGroupRows *
                     (tile.getDimSize(1) *
                      getElementBytes(tile.getElementType()) / kDepthBytes);
-    return count(steps * (kGroupRows + sums.getDimSize(1)));
+    return countOperandLines(steps * (kGroupRows + sums.getDimSize(1)));
   }
   int64_t lines = 0;
   for (StringRef text : llvm::drop_begin(
@@ -49,7 +52,7 @@ double countWgmmaWavefronts(Operation *op) {
     lines += int64_t{columns} * (text.contains(".sp.") ? 2 : 1) +
              (text.count('{') > 1 ? 0 : kGroupRows);
   }
-  return count(lines);
+  return countOperandLines(lines);
 }
 
 /// Whether the PTX `code` has an address, in brackets, in an instruction other
@@ -73,8 +76,16 @@ std::optional<FixedCost> getFixedCost(Operation *op) {
   // The lifter ends an instruction in `[]` if it has no model of it.
   if (hasCountedAddress(text) || text.ends_with("[]"))
     return unknown;
-  if (double wavefronts = countWgmmaWavefronts(op); wavefronts > 0)
-    return FixedCost{wavefronts};
+  if (double wavefronts = countWgmmaWavefronts(op); wavefronts > 0) {
+    auto guess = op->getAttrOfType<StringAttr>(kGuessAttrName);
+    return FixedCost{wavefronts,
+                     guess ? InexactReason{Certainty::Sampled, guess.data()}
+                           : InexactReason()};
+  }
+  // The lifter keeps only a commit for which `ptxas` adds the smallest wgmma.
+  if (has("wgmma.commit_group") && op->hasAttr(kSpellingAttrName))
+    return FixedCost{countOperandLines(kGroupRows + kMatrixRows),
+                     reasons::kEmptyGroup};
   if (has("wgmma.mma_async", "tcgen05.mma.", "tcgen05.cp", "tcgen05.dealloc") ||
       text.ends_with("tcgen05.mma"))
     return unknown;
@@ -83,6 +94,8 @@ std::optional<FixedCost> getFixedCost(Operation *op) {
   if (has("tensormap.cp_fenceproxy") ||
       (usesMbarrier && !ArchRules::get(op).hasMbarrierUnit()))
     return FixedCost{1, reasons::kExpanded.blame(op)};
+  if (has(kSpillPragma))
+    return FixedCost{0, reasons::kSpills};
   if (op->hasAttr(kAlignmentsAttrName))
     return FixedCost{};
   return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "Conflicts/Reporter.h"
 
+#include "Conflicts/Ptxas/Rules.h"
 namespace mlir::swz {
 
 static void addTo(Count &sum, const Count &more) {
@@ -118,6 +119,7 @@ KernelReport Reporter::report(const TracedKernel &kernel,
 
   KernelReport result{kernel.launch.name, kernel.launch.block.value_or(Dim3{})};
   result.sample = kernel.trace.sample;
+  result.architecture = ArchRules::get(kernel.launch.kernel).version;
   if (kernel.trace.missesMainLoop) {
     result.count.certainty = Certainty::Unknown;
     result.reason = "no sample reaches the kernel's main loop; give its "

@@ -3,6 +3,7 @@
 #include "Conflicts/SiteModels.h"
 
 #include "Conflicts/Ptxas/Rules.h"
+#include "Conflicts/Ptxas/SeenSums.h"
 #include "IR/MemRefs.h"
 #include "Layout/Requests.h"
 #include "MlirVersions.h"
@@ -67,6 +68,13 @@ static AtomicForm getAtomicForm(Operation *op, int64_t bytes) {
                  ArchRules::get(op).countsLanes()
              ? AtomicForm::Counts
              : AtomicForm::Serialized;
+}
+
+static bool isExchange(Operation *op) {
+  if (auto atomic = dyn_cast<memref::AtomicRMWOp>(op))
+    return atomic.getKind() == arith::AtomicRMWKind::assign;
+  auto atomic = dyn_cast<LLVM::AtomicRMWOp>(op);
+  return atomic && atomic.getBinOp() == LLVM::AtomicBinOp::xchg;
 }
 
 static bool isAllOrNothing(Value size, int depth = 0) {
@@ -211,6 +219,9 @@ SiteModel &SiteModels::get(OpOperand &use) {
     model->reason = reasons::kNoModel.blame(op);
   if (model->kind == AccessKind::Atomic && !model->instructions.empty())
     model->atomicForm = getAtomicForm(op, model->instructions.front().bytes);
+  model->combinesLanes = model->kind == AccessKind::Atomic && !isExchange(op) &&
+                         !mayVaryByThread(use.get()) &&
+                         llvm::none_of(model->indices, mayVaryByThread);
   if (model->atomicForm == AtomicForm::Loops)
     model->reason = reasons::kSwapLoop;
   bool isLoadOrStore = !model->pitch && (model->kind == AccessKind::Load ||

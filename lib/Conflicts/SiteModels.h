@@ -58,6 +58,8 @@ struct SiteModel {
   CopyForm copyForm = CopyForm::Cached;
   /// For an atomic: how the hardware runs it.
   AtomicForm atomicForm = AtomicForm::Serialized;
+  /// Whether `ptxas` combines its lanes into one if they have one address.
+  bool combinesLanes = false;
 
   SmallVector<Instruction, 1> instructions;
   /// Whether the back end may merge it with others or drop it.

@@ -133,6 +133,7 @@ class KernelReport:
     short_name: str | None = None
     input: str | None = None
     advised: int | None = None
+    unmeasured_arch: str | None = None
 
     def _list_advice(self) -> list[str]:
         return [note for buffer in self.buffers if (note := buffer._make_note())]
@@ -140,7 +141,8 @@ class KernelReport:
     def _make_title(self) -> str:
         block, sample = "x".join(map(str, self.block)), f", for {self.sample}" if self.sample else ""
         counts = f"{show_count(self.wavefronts)} wavefronts, ideal {show_count(self.ideal)}"
-        notes = "".join(f"; {note}" for note in (self.launch, self.reason) if note)
+        arch = self.unmeasured_arch and f"for {self.unmeasured_arch}, though only Hopper's banks were measured"
+        notes = "".join(f"; {note}" for note in (self.launch, self.reason, arch) if note)
         advised = "" if self.advised is None else f"; {self.advised} with the advice"
         return f"{self.short_name or self.name}, block {block}: {counts} ({self.certainty}{sample}{notes}){advised}"
 

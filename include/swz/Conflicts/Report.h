@@ -135,6 +135,9 @@ struct BufferReport {
   std::optional<AccessHashes> hashes;
 };
 
+/// Hopper, the only architecture whose banks were measured.
+inline constexpr int kMeasuredArchitecture = 90;
+
 struct KernelReport {
   std::string name;
   std::array<int64_t, 3> block{};
@@ -156,6 +159,8 @@ struct KernelReport {
   /// Why there is no total, if that is not the fault of one access. `block` is
   /// zero if it is unknown.
   std::string reason;
+  /// The architecture whose code is counted: 90 for sm_90 and sm_90a.
+  int architecture = kMeasuredArchitecture;
 };
 
 struct ConflictReport {

@@ -299,6 +299,19 @@ static std::vector<BasicBlock> sortBlocks(std::vector<BasicBlock> blocks) {
   return sorted;
 }
 
+static void findEmptyGroups(FlatKernel &kernel) {
+  for (const BasicBlock &block : kernel.blocks) {
+    bool hasProduct = false;
+    for (unsigned at = block.begin; at < block.end; ++at) {
+      Step &step = kernel.steps[at];
+      if (step.role == Role::Product)
+        hasProduct = !step.guard;
+      else if (step.getOpcode().text.starts_with("wgmma.commit_group"))
+        step.commitsNothing = !std::exchange(hasProduct, false);
+    }
+  }
+}
+
 llvm::Expected<FlatKernel> flatten(const File &file, const Function &kernel) {
   FlatKernel flat;
   Inliner inliner(file, flat);
@@ -309,6 +322,7 @@ llvm::Expected<FlatKernel> flatten(const File &file, const Function &kernel) {
                       "limit of {0} instructions",
                       kMaxSteps));
   flat.blocks = sortBlocks(cutIntoBlocks(flat.steps));
+  findEmptyGroups(flat);
   if (!file.isDebug) {
     findDeadCode(flat);
     sinkLoads(flat);

@@ -50,6 +50,8 @@ struct Step {
 
   /// For a load: whether its value is used only under a condition.
   bool maySink = false;
+  /// For a `wgmma.commit_group`: whether its block has no wgmma for it.
+  bool commitsNothing = false;
   /// For the low and the high 32 bits: a bit for each of the first 32 results
   /// in which nothing uses them.
   std::array<uint32_t, 2> unusedHalves{};

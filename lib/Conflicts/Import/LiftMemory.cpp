@@ -268,6 +268,10 @@ void Lifter::addPlaceholder() {
   Operation *placeholder = name(LLVM::InlineAsmOp::create(
       b, TypeRange(), addresses, text, "", /*has_side_effects=*/true, false,
       LLVM::TailCallKind::None, {}, {}));
+  auto [low, high] = step->unusedHalves;
+  if (step->role == Role::Product && !step->results.empty() &&
+      llvm::countr_one(low & high) >= std::min<int>(step->results.size(), 32))
+    guess(placeholder, "ptxas drops it if none of its sums is used");
   if (step->role == Role::Fence)
     placeholder->setAttr(kAlignmentsAttrName,
                          b.getDenseI64ArrayAttr(alignments));

@@ -121,16 +121,13 @@ Value Lifter::getSpecial(StringRef spelling) {
     llvm::replace(opName, '_', '.');
     value = b.create(b.getLoc(), b.getStringAttr(opName), {}, b.getI32Type())
                 ->getResult(0);
-  } else if (spelling == "%reserved_smem_offset_0" ||
-             spelling == "%reserved_smem_offset_1") {
-    // The scratch areas of cooperative groups. The driver picks their offsets
-    // in the bytes that it reserves; these are those of an H100.
-    constexpr int64_t kSecondScratchArea = 256;
-    value = constant(spelling.ends_with("0") ? 0 : kSecondScratchArea, 32);
-  } else if (spelling == "%dynamic_smem_size") {
-    argumentAttributes.push_back(
-        getAttributes(b, {ParameterByte::kDynamicSharedBytes}));
-    value = b.getBlock()->addArgument(b.getI32Type(), function.getLoc());
+  } else if (llvm::is_contained({"%reserved_smem_offset_begin",
+                                 "%reserved_smem_offset_0",
+                                 "%reserved_smem_offset_1"},
+                                spelling)) {
+    // Cooperative groups have their scratch space in the bytes that the driver
+    // reserves. On an H100 it starts at address 0.
+    value = constant(0, 32);
   } else if (StringRef relation = spelling;
              relation.consume_front("%lanemask_") && relation.size() == 2) {
     Value own = make<arith::ShLIOp>(constant(1, 32), getSpecial("%laneid"));

@@ -121,7 +121,7 @@ static bool isFence(const Opcode &opcode, StringRef form) {
     return isAmong(form.split(':').first, "ld st wait fence commit shift");
   if (opcode.name == "wgmma")
     return isAmong(form, "fence commit_group wait_group");
-  return form == "cp_fenceproxy" ||
+  return form == "cp_fenceproxy" || opcode.name == kSpillPragma ||
          isAmong(opcode.name,
                  "bar barrier membar fence mbarrier clusterlaunchcontrol");
 }

@@ -57,6 +57,7 @@ private:
   void parseBody();
   void parseStatement();
   void parseSourceLine();
+  void parsePragma();
   void parseInstruction(Instruction instruction, StringRef opcode);
   const Opcode *getOpcode(StringRef text);
   void closeScope();

@@ -97,6 +97,20 @@ void Parser::parseSourceLine() {
   source = line ? added : source;
 }
 
+/// A pragma that lets `ptxas` add accesses becomes an instruction, so that the
+/// report has a line for them.
+void Parser::parsePragma() {
+  TextLocation location = getLocation();
+  take();
+  do {
+    if (getKind() != Kind::String)
+      expected("a string");
+    if (take().contains(kSpillPragma))
+      function.body.push_back({getOpcode(kSpillPragma), location, source});
+  } while (accept(","));
+  expect(";");
+}
+
 void Parser::parseStatement() {
   if (accept(";"))
     return;
@@ -104,6 +118,8 @@ void Parser::parseStatement() {
     return parseSourceLine();
   if (accept(".file"))
     return parseFile();
+  if (peek() == ".pragma")
+    return parsePragma();
   if (peek().starts_with(".")) {
     StringRef word = peek().drop_front().split('.').first;
     if (word != "reg" && word != "extern" && !parseSpace(word))

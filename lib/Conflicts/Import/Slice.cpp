@@ -19,7 +19,9 @@ static SmallVector<unsigned, 4> getAddressRegisters(const Step &step) {
 }
 
 bool Slice::isSite(const Step &step) const {
-  if (llvm::is_contained({Role::Call, Role::Product, Role::Unknown}, step.role))
+  if (llvm::is_contained({Role::Call, Role::Product, Role::Unknown},
+                         step.role) ||
+      step.commitsNothing || step.getOpcode().name == kSpillPragma)
     return true;
   const Opcode &opcode = step.getOpcode();
   // A fence is a site if it can fault, or if `ptxas` makes accesses of it.

@@ -80,6 +80,17 @@ BlockOrder::BlockOrder(Region &region, SiteFinder &sites)
                                  WarpValues::isTracked);
 }
 
+Block *BlockOrder::getFork(Block *block) {
+  DominanceInfoNode *fork = dominance.getNode(block)->getIDom();
+  return fork ? fork->getBlock() : nullptr;
+}
+
+SmallVector<Block *> BlockOrder::getDominated(Block *block) {
+  SmallVector<Block *> blocks;
+  dominance.getDomTree(block->getParent()).getDescendants(block, blocks);
+  return blocks;
+}
+
 Block *BlockOrder::getJoin(Block *block) {
   DominanceInfoNode *node =
       postDominance.getDomTree(block->getParent()).getNode(block);

@@ -53,6 +53,12 @@ public:
   /// The block at which all paths from `block` meet again, or null.
   Block *getJoin(Block *block);
 
+  /// The last block that all paths to `block` lead through, or null.
+  Block *getFork(Block *block);
+
+  /// The blocks that can be reached only through `block`, and that itself.
+  SmallVector<Block *> getDominated(Block *block);
+
 private:
   PostDominanceInfo postDominance;
   DominanceInfo dominance;

@@ -32,6 +32,7 @@ private:
   void degrade(const BlockOrder::Loop &loop, const InexactReason &reason);
   bool startIteration(const BlockOrder::Step &step, uint32_t mask);
   void leaveLoops(unsigned step);
+  void checkReconvergence(Block *block, uint32_t mask);
   bool mustHurry() const {
     return machine.budget <= machine.floor || machine.recorder.isFull();
   }
@@ -42,6 +43,8 @@ private:
   std::map<unsigned, Merge> waiting;
   SmallVector<ActiveLoop> loops;
   DenseSet<Block *> visited;
+  /// The lanes that last ran each block that ends in a choice.
+  DenseMap<Block *, uint32_t> forkLanes;
   Merge exits;
   Trust control = Trust::Exact;
 };
@@ -151,9 +154,31 @@ void Interpreter::BlockRun::leaveLoops(unsigned step) {
   }
 }
 
+/// The lanes of `mask` have come to `block` by different paths. `ptxas` is sure
+/// to reconverge them only if no lane that split off with them has gone past
+/// it, as one can when a case of a switch falls through to the next. If it does
+/// not, each group runs the block by itself.
+void Interpreter::BlockRun::checkReconvergence(Block *block, uint32_t mask) {
+  uint32_t missing = forkLanes.lookup(order.getFork(block)) & ~mask;
+  auto onlyReturns = [](Block *next) {
+    return llvm::hasSingleElement(*next) && !next->getNumSuccessors();
+  };
+  bool isPassed = llvm::any_of(waiting, [&](const auto &entry) {
+    return entry.second.mask & missing &&
+           !onlyReturns(order.getSteps()[entry.first].block);
+  });
+  if (isPassed && machine.partialJoins.insert(block).second)
+    for (Block *dominated : order.getDominated(block))
+      machine.degrade(dominated, reasons::kPartialJoin);
+}
+
 void Interpreter::BlockRun::runStep(const BlockOrder::Step &step,
                                     const Merge &entry) {
   Block *block = step.block;
+  if (entry.hasRejoined && !step.isRepeat)
+    checkReconvergence(block, entry.mask);
+  if (step.successors.size() > 1)
+    forkLanes[block] = entry.mask;
   // Lanes that have left a loop keep the values that they left with.
   Values kept;
   if (!step.results.empty() && !visited.insert(block).second)

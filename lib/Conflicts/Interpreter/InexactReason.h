@@ -66,6 +66,14 @@ inline constexpr InexactReason kLongLoop{Certainty::Sampled,
     kUnevenLoop{Certainty::Sampled,
                 "an estimate: lanes leave its loop at different times, and "
                 "unrolling regroups them"},
+    kPartialJoin{Certainty::Sampled,
+                 "an estimate: lanes come to it by different paths, and may "
+                 "not have reconverged"},
+    kEmptyGroup{Certainty::Sampled,
+                "an estimate: ptxas adds a wgmma to commit a group that has "
+                "none since the last branch"},
+    kSpills{Certainty::Sampled, "an estimate: ptxas may spill registers to "
+                                "shared memory, which is not counted"},
     kMask{Certainty::Sampled, "the mask is not constant", true},
     kSwapLoop{Certainty::Sampled,
               "an estimate: this atomic becomes a compare-and-swap loop, "

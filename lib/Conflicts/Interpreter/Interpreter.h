@@ -98,8 +98,11 @@ private:
   struct Merge {
     uint32_t mask = 0;
     Values values;
+    /// Whether different lanes came at different times.
+    bool hasRejoined = false;
 
     void add(const Values &more, uint32_t lanes) {
+      hasRejoined |= mask && mask != lanes;
       if (!(mask & ~lanes))
         values = more;
       else
@@ -146,7 +149,7 @@ private:
   double weight = 1;
   DenseMap<Operation *, bool> varying;
   DenseSet<std::pair<const void *, const char *>> degraded;
-  DenseSet<Block *> degradedBranches, degradedJoins;
+  DenseSet<Block *> degradedBranches, degradedJoins, partialJoins;
   DenseSet<Operation *> activeCalls;
 };
 

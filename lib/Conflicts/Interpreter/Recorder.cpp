@@ -310,7 +310,8 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
         physical.kind == AccessKind::Atomic && llvm::popcount(mask) > 1 &&
         llvm::all_equal(addresses)) {
       result.add(reasons::kOneWord);
-      request.logical.mask = physical.mask = mask & -mask;
+      if (model.combinesLanes)
+        request.logical.mask = physical.mask = mask & -mask;
     }
     if (model.isPlain && (!model.pitch || repeat.runs.empty())) {
       // Arrays that are accessed through pointers share one address space, so

@@ -200,7 +200,7 @@ WarpValue WarpValues::evaluateSelect(Operation *op, uint32_t mask) {
   // it is unknown.
   if (condition.parts.size() == 1 && condition.decides()) {
     uint32_t picks = condition.getTrueLanes();
-    if (!(mask & ~picks) && !result.decides())
+    if (picks == ~0U || (!(mask & ~picks) && !result.decides()))
       result = chosen;
     else if (mask & picks || chosen.decides())
       result.blend(chosen, picks);

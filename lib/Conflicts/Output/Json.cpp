@@ -160,6 +160,9 @@ std::string ConflictReport::toJson() const {
       out.attribute("launch", toUtf8(kernel.launch));
     if (!kernel.sample.empty())
       out.attribute("sample", kernel.sample);
+    if (kernel.architecture != kMeasuredArchitecture)
+      out.attribute("unmeasured_arch",
+                    "sm_" + std::to_string(kernel.architecture));
     out.attributeArray("buffers", [&] {
       for (const BufferReport &buffer : kernel.buffers)
         out.object([&] { writeBuffer(out, buffer); });

@@ -53,6 +53,11 @@ std::vector<std::string> listNotes(const KernelReport &kernel) {
     notes.push_back("From " + kernel.launch + ".");
   if (!kernel.sample.empty())
     notes.push_back("This is " + kernel.sample + ".");
+  if (kernel.architecture != kMeasuredArchitecture && !kernel.accesses.empty())
+    notes.push_back("This is the code for sm_" +
+                    std::to_string(kernel.architecture) +
+                    ". Only Hopper's banks were measured, and this GPU's are "
+                    "taken to be the same.");
   return notes;
 }
 

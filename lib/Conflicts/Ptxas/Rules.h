@@ -44,6 +44,9 @@ struct ArchRules {
   bool hasConstantAddresses() const { return version < 90; }
 };
 
+/// The pragma that lets `ptxas` spill registers to shared memory.
+inline constexpr StringLiteral kSpillPragma = "enable_smem_spilling";
+
 /// Which shared accesses `ptxas` merges across an instruction that is not such
 /// an access itself. Later is fewer.
 enum class MergesAcross { All, Loads, Perhaps, None };

@@ -2,6 +2,7 @@
 
 #include "Conflicts/Ptxas/SeenSums.h"
 
+#include "Analysis/Ids.h"
 #include "Conflicts/Import/Import.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/SetVector.h"
@@ -21,6 +22,14 @@ static bool stemsFrom(Value value, function_ref<bool(Operation *)> holds) {
       sources.insert_range(op->getOperands());
     }
   return false;
+}
+
+bool mayVaryByThread(Value value) {
+  return stemsFrom(value, [](Operation *op) {
+    std::optional<LaunchQuery> id =
+        op->getNumResults() == 1 ? describeId(op->getResult(0)) : std::nullopt;
+    return id && variesByThread(*id);
+  });
 }
 
 bool isComputedIn64Bits(Value pointer) {

@@ -23,6 +23,10 @@ private:
   std::optional<ArchRules> rules;
 };
 
+/// Whether `value` is computed from a thread's id. `ptxas` then does not find
+/// out if it is the same in all lanes.
+bool mayVaryByThread(Value value);
+
 /// Whether the lifted `pointer` comes from arithmetic on 64 bits. `ptxas` may
 /// not relate it to the same address in 32 bits.
 bool isComputedIn64Bits(Value pointer);
