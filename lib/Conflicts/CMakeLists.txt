@@ -16,6 +16,7 @@ swz_add_library(Tracing
   Import/LiftMemory.cpp
   Import/LiftOperands.cpp
   Import/Lifter.cpp
+  Import/LocalTable.cpp
   Import/Opcode.cpp
   Import/Parser.cpp
   Import/ParserBodies.cpp

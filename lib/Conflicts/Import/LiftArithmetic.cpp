@@ -270,7 +270,6 @@ Value Lifter::liftUnary() {
 /// addresses, and local memory has the next.
 Value Lifter::liftAddressSpace() {
   const Opcode &opcode = getOpcode();
-  constexpr int64_t kWindowBytes = int64_t{1} << 48;
   Value address = read(getOperand(1), {64});
   bool isShared = opcode.space == Space::Shared;
   if (opcode.name == "isspacep") {

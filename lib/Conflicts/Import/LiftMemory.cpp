@@ -323,11 +323,14 @@ void Lifter::liftMemory() {
     return writeUnknown();
   for (auto [index, result] : llvm::enumerate(getOperand(0).getElements()))
     if (result.kind == Operand::Kind::Register &&
-        slice.needed[step->frame->firstRegister + result.number])
+        slice.needed[step->frame->firstRegister + result.number]) {
+      Value value = count == 1
+                        ? load->getResult(0)
+                        : make<vector::ExtractOp>(load->getResult(0), index);
       write(result,
-            count == 1 ? load->getResult(0)
-                       : make<vector::ExtractOp>(load->getResult(0), index),
+            slice.readsLocalTable(*step) ? readLocalTable(index, value) : value,
             type.isSigned);
+    }
 }
 
 } // namespace mlir::swz::ptx

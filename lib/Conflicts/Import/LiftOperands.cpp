@@ -128,6 +128,10 @@ Value Lifter::getSpecial(StringRef spelling) {
     // Cooperative groups have their scratch space in the bytes that the driver
     // reserves. On an H100 it starts at address 0.
     value = constant(0, 32);
+  } else if (spelling == "%dynamic_smem_size") {
+    argumentAttributes.push_back(
+        getAttributes(b, {ParameterByte::kDynamicSharedBytes}));
+    value = b.getBlock()->addArgument(b.getI32Type(), function.getLoc());
   } else if (StringRef relation = spelling;
              relation.consume_front("%lanemask_") && relation.size() == 2) {
     Value own = make<arith::ShLIOp>(constant(1, 32), getSpecial("%laneid"));

@@ -28,6 +28,9 @@
 
 namespace mlir::swz::ptx {
 
+/// Local memory's generic addresses start this far after shared memory's.
+inline constexpr int64_t kWindowBytes = int64_t{1} << 48;
+
 class Lifter {
 public:
   Lifter(const File &file, const FlatKernel &kernel, const Slice &slice,
@@ -107,6 +110,10 @@ private:
   void addPlaceholder();
   Operation *guess(Operation *op, StringRef reason);
   Operation *name(Operation *op);
+
+  /// What an `element` of this load gets from `Slice::localTable`, or else
+  /// `otherwise`. This is in LocalTable.cpp.
+  Value readLocalTable(size_t element, Value otherwise);
 
   const Opcode &getOpcode() const { return step->getOpcode(); }
   template <typename OpT, typename... Args>

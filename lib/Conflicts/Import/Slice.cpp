@@ -56,6 +56,9 @@ SmallVector<unsigned, 4> Slice::getReads(const Step &step) const {
     llvm::append_range(reads, step.inputs);
   if (step.role == Role::Memory || (step.role == Role::Fence && isSite(step)))
     reads = getAddressRegisters(step);
+  if (readsLocalTable(step))
+    for (const Step *store : localTable)
+      reads.append(store->inputs.begin(), store->inputs.end());
   // Two more operands matter: the row pitch of a wmma access, and the source
   // size of a copy.
   ArrayRef<Operand> operands = step.instruction->operands;
@@ -224,6 +227,8 @@ Slice::Slice(const File &file, const FlatKernel &kernel)
                (step.role == Role::Other && step.getAddress());
       },
       [](const Step &) { return true; });
+
+  findLocalTable();
 
   SmallVector<unsigned> roots, addresses;
   for (const Step &step : kernel.steps) {

@@ -31,6 +31,11 @@ public:
   /// Whether `step` computes a float from values that are not loaded data.
   bool computesKnownFloat(const Step &step) const;
 
+  /// Whether `step` is a load that may get what `localTable` has stored.
+  bool readsLocalTable(const Step &step) const;
+
+  /// The kernel's stores to local memory, if they are few and run only once.
+  SmallVector<const Step *, 0> localTable;
   /// The steps that read or write each register.
   std::vector<SmallVector<unsigned, 1>> readers, writers;
   /// The registers that an address or a branch depends on.
@@ -51,12 +56,15 @@ private:
   void gather(llvm::BitVector &set, SmallVector<unsigned> pending,
               function_ref<SmallVector<unsigned, 4>(const Step &)> getSources);
   void findShared();
+  void findLocalTable();
   void findReassigned();
 
   const File &file;
   const FlatKernel &kernel;
   /// The steps that each register guards.
   std::vector<SmallVector<unsigned, 1>> guarded;
+  /// The registers that may hold a generic address in local memory.
+  llvm::BitVector local;
   bool anySite = false;
 };
 
