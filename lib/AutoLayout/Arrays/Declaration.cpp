@@ -20,7 +20,8 @@ SmallVector<SourceTokens, 2> getSubscripts(const SourceToken &name) {
 }
 
 SmallVector<const SourceToken *>
-findIndirectUses(const ArrayDeclaration &declaration) {
+findIndirectUses(const ArrayDeclaration &declaration,
+                 function_ref<bool(unsigned line)> mayLeaveFirstRow) {
   SmallVector<const SourceToken *> uses;
   // Its scope ends at the first brace that closes and was not opened.
   for (const SourceToken &use : getEnclosed(*declaration.name)) {
@@ -33,6 +34,7 @@ findIndirectUses(const ArrayDeclaration &declaration) {
     if (*before == "&" || subscripts.size() < 2 ||
         subscripts.size() != declaration.extents.size() ||
         (getSourceText(subscripts.end()[-2]) == "0" &&
+         mayLeaveFirstRow(use.line) &&
          llvm::any_of(subscripts.back(), std::mem_fn(&SourceToken::isName))))
       uses.push_back(&use);
   }

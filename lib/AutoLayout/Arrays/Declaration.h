@@ -26,9 +26,11 @@ struct ArrayDeclaration {
 SmallVector<SourceTokens, 2> getSubscripts(const SourceToken &name);
 
 /// The uses of the array's name that may reach past one element, and so depend
-/// on its pitch: a cast, a row, an address, its size, or `tile[0][i]`.
+/// on its pitch: a cast, a row, an address, its size, or `tile[0][i]` on a line
+/// that `mayLeaveFirstRow`.
 SmallVector<const SourceToken *>
-findIndirectUses(const ArrayDeclaration &declaration);
+findIndirectUses(const ArrayDeclaration &declaration,
+                 function_ref<bool(unsigned line)> mayLeaveFirstRow);
 
 /// The declaration of the array `name`, which has `bytes`, or 0 if its size is
 /// dynamic or not known. `accesses` are the locations of its accesses in the

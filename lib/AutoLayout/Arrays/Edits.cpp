@@ -103,19 +103,20 @@ static const SourceToken *findOtherUse(const SourceTexts &sources,
 }
 
 /// Checks the uses of the array that a comparison of traces cannot. Where all
-/// uses name one element, the compiler applies the pitch to each.
+/// uses name one element, the compiler applies the pitch to each. `untraced`
+/// says which accesses the traces lack, if any.
 static llvm::Error checkUsesOfArray(const ArrayDeclaration &declaration,
-                                    bool isFullyTraced) {
-  for (const SourceToken *use : findIndirectUses(declaration)) {
+                                    StringRef untraced) {
+  for (const SourceToken *use :
+       findIndirectUses(declaration, [](unsigned) { return true; })) {
     const SourceToken *before = use - 1;
     while (*before == "(" || *before == "*")
       --before;
     if (*before == "sizeof" || *before == "decltype")
       return fail("line {0} depends on its size", use->line);
-    if (!isFullyTraced)
-      return fail("line {0} may depend on the old pitch, and swz has not "
-                  "traced every access that could",
-                  use->line);
+    if (!untraced.empty())
+      return fail("line {0} may depend on the old pitch, and {1}", use->line,
+                  untraced);
   }
   return llvm::Error::success();
 }
@@ -140,10 +141,11 @@ proposeEdits(const KernelReport &kernel, const BufferReport &buffer,
   for (const SourceToken *word = declaration->name; !word->text.empty(); --word)
     depth += (*word == "{") - (*word == "}");
   bool isShared = !depth || StringRef(kernel.name).contains('<');
-  if (llvm::Error error =
-          checkUsesOfArray(*declaration, buffer.hashes->isComplete &&
-                                             (hasAllKernels || !isShared)))
-    return error;
+  StringRef untraced;
+  if (!buffer.hashes->isComplete)
+    untraced = "no sample reaches some of its accesses";
+  else if (isShared && !hasAllKernels)
+    untraced = "kernels that were not counted may have the same declaration";
 
   llvm::StringSet<> padded;
   for (const BufferReport &other : kernel.buffers)
@@ -176,8 +178,11 @@ proposeEdits(const KernelReport &kernel, const BufferReport &buffer,
   if (declaration->extents.size() > 1)
     if (auto edit = addToExpression(declaration->pitch, extra))
       edits.push_back(*edit);
-  if (!edits.empty())
+  if (!edits.empty()) {
+    if (llvm::Error error = checkUsesOfArray(*declaration, untraced))
+      return error;
     return edits;
+  }
   if (otherUse)
     return fail("its indices have to change, since line {0} also uses {1}",
                 otherUse->line, otherUse->text);

@@ -57,9 +57,11 @@ ArrayLimits findArrayLimits(const SharedRegion &region,
 
   // A pool is often declared as bytes, and holds tiles of other types.
   int64_t declared = declaration->elementBytes;
+  bool isOnlyVectors = accessed == kMaxAccessBytes;
+  bool isContradicted =
+      inMatrices ? declared != inMatrices : region.isPart && !isOnlyVectors;
   bool isOwnType = !region.isInPool() || declared == accessed ||
-                   (declared > 1 && !region.isPart &&
-                    (!inMatrices || declared == inMatrices));
+                   (declared > 1 && !isContradicted);
   if (isOwnType && (isAccessWidth(declared) || declaration->row)) {
     limits.elementBytes = declared;
     limits.type = declaration->type;

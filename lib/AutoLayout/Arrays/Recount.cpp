@@ -297,6 +297,9 @@ RegionCount Recounter::count(const SharedRegion &region,
     const Instruction &merged = model.instructions.front();
     own.bytes = merged.bytes;
     own.kind = model.kind;
+    // nvcc makes vectors of scalars only as far as the array is aligned.
+    own.isVector = access.requests.front().logical.bytes == own.bytes &&
+                   own.bytes > region.array.alignment;
     for (const TracedRequest &request : access.requests) {
       if (!region.holds(request))
         continue;
@@ -309,6 +312,7 @@ RegionCount Recounter::count(const SharedRegion &region,
         physical.offsets[lane] =
             (start + layout.moveByte(offset - region.begin)) & -moved.bytes;
         offset = std::max<int64_t>(physical.offsets[lane] - start, 0);
+        own.lastOffset = std::max(own.lastOffset, offset);
       }
       RequestCost cost = request.getCost(traced.getBankModel(), physical);
       double weight = share * request.weight;

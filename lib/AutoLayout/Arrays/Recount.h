@@ -55,6 +55,10 @@ struct RegionCount {
     /// The width of the instruction that it is, or is a part of.
     int64_t bytes = 0;
     std::optional<AccessKind> kind;
+    /// Whether the source already has a vector that wide.
+    bool isVector = false;
+    /// The last offset at which a lane starts, in bytes.
+    int64_t lastOffset = 0;
   };
   llvm::MapVector<OpOperand *, Access> accesses;
   /// The requests, in new bytes from the start of the region.

@@ -71,7 +71,7 @@ std::string explainNoAdvice(const ArrayAdvice &advice,
            "more than chance does; a copy of the array for each lane would";
   if (!limits.matrixPitches.empty())
     return "wmma can follow only a pitch, and none saves 5% of its wavefronts";
-  std::string text = "no layout saves 5% of its wavefronts";
+  std::string text = "no pitch or XOR saves 5% of its wavefronts";
   if (limits.widest > std::max(limits.narrowest, limits.elementBytes))
     text += llvm::formatv(" and keeps its accesses of {0} bytes whole",
                           limits.widest);
@@ -85,11 +85,13 @@ static std::string describeElementType(const ArrayAdvice &advice) {
              : advice.limits.type;
 }
 
-/// The declaration whose last extent is the row of `layout`, or null.
+/// The declaration whose last extent is the row of `layout`, or null. That of a
+/// pool with several regions is not one region's to change.
 static const ArrayDeclaration *findDeclaredRows(const ArrayAdvice &advice,
                                                 const ArrayLayout &layout) {
   const std::optional<ArrayDeclaration> &declaration = advice.declaration;
-  return declaration && layout.isPitch && declaration->extents.size() > 1 &&
+  return declaration && layout.isPitch && !advice.region.isPart &&
+                 declaration->extents.size() > 1 &&
                  advice.limits.declaredRow == layout.row
              ? &*declaration
              : nullptr;
@@ -124,12 +126,18 @@ static std::string describeChange(const ArrayAdvice &advice,
     where = "in every index";
   else if (region.isPart)
     where = "in the struct's member";
-  return llvm::formatv(
-      "Change the pitch of its rows from {0} to {1} {2} "
-      "elements, {3}{4}. Element i moves to {5}.",
-      layout.row, pitch, type, where,
-      advice.limits.matrixPitches.empty() ? "" : " and in wmma's ldm argument",
-      formula);
+  // The accesses show only the bytes of a part's rows, not its type.
+  std::string bytes = region.isPart
+                          ? llvm::formatv(" ({0} to {1} bytes)",
+                                          layout.row * layout.elementBytes,
+                                          pitch * layout.elementBytes)
+                                .str()
+                          : "";
+  if (!advice.limits.matrixPitches.empty())
+    where += " and in wmma's ldm argument";
+  return llvm::formatv("Change the pitch of its rows from {0} to {1} {2} "
+                       "elements{3}, {4}. Element i moves to {5}.",
+                       layout.row, pitch, type, bytes, where, formula);
 }
 
 /// What else has to hold for the change to be right and to give its count.
@@ -142,21 +150,32 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
     sentences.push_back(llvm::formatv(
         "This is for the accesses at {0}, and i counts from byte {1} of {2}.",
         describeLines(region.uses), region.begin, region.arrayName));
+  auto mayLeaveFirstRow = [&](unsigned line) {
+    return llvm::any_of(
+        llvm::concat<OpOperand *const>(region.uses, region.unseen),
+        [&](OpOperand *use) {
+          const auto *own = advice.present.accesses.find(use);
+          return describeLines(use) == "line " + std::to_string(line) &&
+                 (own == advice.present.accesses.end() ||
+                  own->second.lastOffset >= layout.row * layout.elementBytes);
+        });
+  };
   SmallVector<std::string> indirect;
   if (const ArrayDeclaration *declaration = findDeclaredRows(advice, layout))
-    for (const SourceToken *use : findIndirectUses(*declaration))
+    for (const SourceToken *use :
+         findIndirectUses(*declaration, mayLeaveFirstRow))
       indirect.push_back(std::to_string(use->line));
   indirect.erase(llvm::unique(indirect), indirect.end());
   if (!indirect.empty())
     sentences.push_back(
-        llvm::formatv("At {0}, whatever steps from one row to another without "
-                      "the row's subscript needs the new pitch too.",
+        llvm::formatv("At {0}, any cast, parameter type or offset that has the "
+                      "old pitch needs the new one.",
                       joinLineNames(indirect)));
   SmallVector<OpOperand *> vectors;
   int64_t widest = 0;
   for (OpOperand *use : region.uses)
     if (RegionCount::Access own = chosen.count.accesses.lookup(use);
-        needsVector(layout, own.kind, own.bytes)) {
+        !own.isVector && needsVector(layout, own.kind, own.bytes)) {
       vectors.push_back(use);
       widest = std::max(widest, own.bytes);
     }
@@ -202,7 +221,8 @@ static void addConditions(const ArrayAdvice &advice, const ArrayOption &chosen,
   for (XorTerm term : map->getTerms())
     changed |= term.mask;
   sentences.push_back(
-      llvm::formatv("In every launch, allocate it a multiple of {0} elements.",
+      llvm::formatv("The formula permutes runs of {0} elements, so its size "
+                    "must stay a multiple of that.",
                     llvm::NextPowerOf2(changed)));
 }
 
