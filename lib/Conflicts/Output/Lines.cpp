@@ -45,8 +45,9 @@ static bool isInLibrary(FileLineColLoc frame, FileLineColLoc kernel) {
       std::mismatch(folders.begin(), folders.end(), own.begin(), own.end())
           .first;
   // nvcc names the toolkit's headers by way of its own folder.
-  return frame.getFilename().getValue().contains("/bin/../") ||
-         frame.getFilename().getValue().starts_with("/usr/include/") ||
+  StringRef path = frame.getFilename();
+  return path.contains("/bin/../") || path.contains("triton/language/") ||
+         path.starts_with("/usr/include/") ||
          std::any_of(parting, folders.end(), [](StringRef folder) {
            return llvm::is_contained(kFolders, folder);
          });

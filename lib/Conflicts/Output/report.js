@@ -65,33 +65,31 @@ function showEntries(side, kernel, entries, chosen) {
     drawEntry(entry), entry.request && makeLegend());
 }
 
-// One file's listing. `entriesByLine` has the entries that each line makes or calls. Lines far from those are folded,
-// except the declarations of `arrays`.
-function makeListing(texts, entriesByLine, arrays, makeButton) {
+// One file's listing. `entriesByLine` has the entries that each line makes or calls. Only the lines near an entry that
+// `isNotable`, and the declarations of `arrays`, are not folded.
+function makeListing(texts, entriesByLine, arrays, isNotable, makeButton) {
   const CONTEXT_LINES = 3, MIN_FOLDED = 5;
   const numbers = [...new Set([...texts.keys(), ...entriesByLine.keys()])].sort((a, b) => a - b);
   const lastLine = Math.max(...entriesByLine.keys());
   const declarations = arrays.map(({name}) => [...texts].findLast(([number, text]) =>
     number < lastLine && text.includes("__shared__") && text.split(/\W/).includes(name.split("[")[0]))?.[0]);
   const isNear = number => declarations.includes(number) ||
-    range(2 * CONTEXT_LINES + 1).some(step => entriesByLine.has(number + step - CONTEXT_LINES));
+    range(2 * CONTEXT_LINES + 1).some(step => entriesByLine.get(number + step - CONTEXT_LINES)?.some(isNotable));
   const makeLine = number => {
     const entries = entriesByLine.get(number), text = texts.get(number) ?? entries[0].op;
     const code = html("span", {class: "code"}, highlight(text)), cells = [html("span", {class: "dim"}, String(number)), code];
     code.style.setProperty("--hang", `${Math.min(text.match(/^ */)[0].length, 24) + 4}ch`);
     return entries ? makeButton(number, entries, cells) : html("div", {class: "line"}, html("span", {}), cells);
   };
+  // The page does not hold the lines that are far from all accesses.
+  const makeLines = run => run.map((number, index) =>
+    [index > 0 && number > run[index - 1] + 1 && html("div", {class: "fold"}, "\u22ee"), makeLine(number)]).flat().filter(Boolean);
   const runs = [];
-  for (const number of numbers) {
-    const last = runs.at(-1), isAdjacent = last?.numbers.at(-1) === number - 1;
-    if (isAdjacent && last.isShown === isNear(number)) last.numbers.push(number);
-    else runs.push({isShown: isNear(number), numbers: [number], followsGap: last && !isAdjacent});
-  }
-  return html("div", {class: "listing"}, runs.map(({isShown, numbers, followsGap}) => [
-    followsGap && html("div", {class: "fold"}, "\u22ee"),
-    isShown || numbers.length < MIN_FOLDED ? numbers.map(makeLine) : html("button",
-      {class: "fold", onclick: event => event.target.replaceWith(...numbers.map(makeLine))},
-      `Show lines ${numbers[0]}-${numbers.at(-1)}`)]));
+  for (const number of numbers)
+    runs.length && isNear(runs.at(-1)[0]) === isNear(number) ? runs.at(-1).push(number) : runs.push([number]);
+  return html("div", {class: "listing"}, runs.map(run => isNear(run[0]) || run.length < MIN_FOLDED ? makeLines(run) :
+    html("button", {class: "fold", onclick: event => event.target.replaceWith(...makeLines(run))},
+      `Show lines ${run[0]}-${run.at(-1)}`, run.some(number => entriesByLine.has(number)) && ", with no known excess")));
 }
 
 function makeSource(kernel, side) {
@@ -104,6 +102,9 @@ function makeSource(kernel, side) {
       if (!entries.includes(entry)) entries.push(entry);
     }
   const most = [...files.values()].flatMap(lines => [...lines.values()]).reduce((most, each) => Math.max(most, sumExcess(each)), 0);
+  // In a long kernel, the lines that need no attention would push the others off the screen.
+  const FEW_ENTRIES = 12, needsAttention = entry => getExcess(entry) > 0 || (isUnknown(entry) && isUnknown(kernel));
+  const isNotable = kernel.lines.length > FEW_ENTRIES && kernel.lines.some(needsAttention) ? needsAttention : () => true;
   let selected;
   const select = (button, entries) => {
     selected?.setAttribute("aria-pressed", false);
@@ -114,7 +115,7 @@ function makeSource(kernel, side) {
   return [...files].map(([file, entriesByLine]) => html("section", {class: "card file"},
     html("h2", {}, html("span", {class: "dim"}, "Excess"), html("code", {title: data.files[file].name}, getFileName(data.files[file].name),
       html("span", {class: "dim folder"}, data.files[file].name.replace(/[^/]*$/, "")))),
-    makeListing(textsByFile[file], entriesByLine, kernel.arrays, (number, entries, cells) => {
+    makeListing(textsByFile[file], entriesByLine, kernel.arrays, isNotable, (number, entries, cells) => {
       const isHere = frame => String(frame) === String([file, number]);
       const own = entries.filter(entry => isHere(entry.frames[0]));
       // An entry with candidates counts at the likeliest, and leaves the excess of the others in question.
