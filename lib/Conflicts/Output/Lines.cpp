@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <map>
@@ -297,8 +298,12 @@ static std::string shortenName(StringRef whole) {
   constexpr size_t kMaxLength = 100;
   constexpr int kMaxDepth = 3;
   std::string name =
-                  llvm::join(llvm::split(whole, "(anonymous namespace)::"), ""),
-              text = name;
+      llvm::join(llvm::split(whole, "(anonymous namespace)::"), "");
+  // A function that is a template argument comes with its parameters.
+  static const llvm::Regex kParameters(R"(([[:alnum:]_>])\([^()]*\))");
+  while (kParameters.match(name))
+    name = kParameters.sub("\\1", name);
+  std::string text = name;
   for (int depth = kMaxDepth; depth >= 0 && text.size() > kMaxLength; --depth)
     text = elideArguments(name, depth);
   return text.size() > kMaxLength ? text.substr(0, kMaxLength) + "..." : text;

@@ -3,7 +3,9 @@
 #include "Conflicts/Output/Sentences.h"
 
 #include "Conflicts/Format.h"
+#include "Conflicts/Output/Lines.h"
 #include "swz/Notation/Requests.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace mlir::swz {
 
@@ -47,9 +49,16 @@ std::vector<std::string> listAdvice(const BufferReport &buffer) {
 
 std::vector<std::string> listNotes(const KernelReport &kernel) {
   std::vector<std::string> notes;
-  if (!kernel.reason.empty())
-    notes.push_back("There is no total: " + kernel.reason + ".");
-  if (!kernel.launch.empty())
+  // The reason may quote the kernel's whole name, which can fill a screen.
+  if (std::string quoted = "'" + kernel.name + "'"; !kernel.reason.empty())
+    notes.push_back(
+        "There is no total: " +
+        llvm::join(llvm::split(kernel.reason, quoted), "this kernel") + ".");
+  // A launch in a source file has the file's path.
+  if (size_t slash = kernel.launch.find(" /"); slash != std::string::npos)
+    notes.push_back("From " + kernel.launch.substr(0, slash + 1) +
+                    shortenPath(kernel.launch.substr(slash + 1)) + ".");
+  else if (!kernel.launch.empty())
     notes.push_back("From " + kernel.launch + ".");
   if (!kernel.sample.empty())
     notes.push_back("This is " + kernel.sample + ".");

@@ -7,6 +7,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
+#include <map>
+
 namespace mlir::swz {
 
 /// The count of `access`, its conflict, and its count under the advice. With
@@ -57,12 +59,18 @@ std::string AccessReport::describe() const {
   return llvm::join(listFacts(*this, /*namesArrayLayout=*/true), "; ");
 }
 
-static void printTotal(raw_ostream &os, const KernelReport &kernel,
-                       StringRef name) {
-  const Count &count = kernel.count;
+static raw_ostream &printName(raw_ostream &os, const KernelReport &kernel,
+                              StringRef name) {
   os << (kernel.symbol.empty() ? "@" : "") << name;
   if (!kernel.input.empty())
     os << " in " << shortenPath(kernel.input);
+  return os;
+}
+
+static void printTotal(raw_ostream &os, const KernelReport &kernel,
+                       StringRef name) {
+  const Count &count = kernel.count;
+  printName(os, kernel, name);
   if (kernel.accesses.empty() && !kernel.symbol.empty()) {
     os << ": no access to shared memory\n";
     return;
@@ -157,50 +165,95 @@ static void printArrays(raw_ostream &os, const KernelReport &kernel,
     for (const LineReport *line : listed)
       printLine(os, *line, sources);
   }
-  if (lines.size() > maxLines)
-    os << llvm::formatv("\n  The other lines, {0} of them, take {1} "
-                        "wavefronts, ideal {2}; --all lists them.\n",
-                        lines.size() - maxLines, formatCount(rest.wavefronts),
-                        formatCount(rest.ideal));
+  if (size_t more = lines.size() - std::min(lines.size(), maxLines))
+    os << llvm::formatv(
+        "\n  {0} more {1} {2} wavefronts, ideal {3}; --all lists every line.\n",
+        more, more > 1 ? "lines take" : "line takes",
+        formatCount(rest.wavefronts), formatCount(rest.ideal));
 }
 
-static bool hasAnyConflict(const KernelReport &kernel) {
-  return llvm::any_of(kernel.accesses, [](const AccessReport &access) {
-    return access.count.hasConflict();
-  });
+namespace {
+
+/// The parts of a report on many kernels, in their order.
+enum class KernelGroup { Conflicted, NoTotal, ConflictFree, NoBlock, NoAccess };
+
+} // namespace
+
+static KernelGroup getGroup(const KernelReport &kernel) {
+  if (llvm::any_of(kernel.accesses, [](const AccessReport &access) {
+        return access.count.hasConflict() || access.isMisaligned;
+      }))
+    return KernelGroup::Conflicted;
+  if (kernel.count.certainty == Certainty::Unknown)
+    return kernel.block[0] ? KernelGroup::NoTotal : KernelGroup::NoBlock;
+  return kernel.accesses.empty() ? KernelGroup::NoAccess
+                                 : KernelGroup::ConflictFree;
+}
+
+static void printKernel(raw_ostream &os, const KernelReport &kernel,
+                        StringRef name, llvm::SourceMgr *sources,
+                        size_t maxLines) {
+  printTotal(os, kernel, name);
+  for (StringRef note : listNotes(kernel))
+    os << note << '\n';
+  printArrays(os, kernel, sources, maxLines);
+}
+
+/// Prints the kernels that need attention in full, by their excess, and lists
+/// the others.
+static void printDigest(raw_ostream &os, ArrayRef<KernelReport> kernels,
+                        ArrayRef<std::string> names, llvm::SourceMgr *sources,
+                        size_t maxLines) {
+  std::map<KernelGroup, std::multimap<double, size_t, std::greater<>>> groups;
+  for (auto [index, kernel] : llvm::enumerate(kernels))
+    groups[getGroup(kernel)].emplace(getExcess(kernel.count), index);
+  auto getMembers = [&](KernelGroup group) {
+    return llvm::make_second_range(groups[group]);
+  };
+  for (KernelGroup group : {KernelGroup::Conflicted, KernelGroup::NoTotal})
+    for (size_t index : getMembers(group)) {
+      printKernel(os, kernels[index], names[index], sources, maxLines);
+      os << '\n';
+    }
+  if (!groups[KernelGroup::ConflictFree].empty()) {
+    os << "These have no conflict:\n";
+    for (size_t index : getMembers(KernelGroup::ConflictFree)) {
+      printTotal(os << "  ", kernels[index], names[index]);
+      if (std::vector<std::string> notes = listNotes(kernels[index]);
+          !notes.empty())
+        os << "    " << llvm::join(notes, " ") << '\n';
+    }
+    os << '\n';
+  }
+  if (!groups[KernelGroup::NoBlock].empty()) {
+    os << "These were not counted, since their block size is unknown; pass "
+          "--block, or use swz record:\n";
+    for (size_t index : getMembers(KernelGroup::NoBlock))
+      printName(os << "  ", kernels[index], names[index]) << '\n';
+    os << '\n';
+  }
+  os << llvm::formatv(
+      "{0} kernels: {1} with conflicts, {2} without, {3} without a total, and "
+      "{4} with no access to shared memory.\n",
+      kernels.size(), groups[KernelGroup::Conflicted].size(),
+      groups[KernelGroup::ConflictFree].size(),
+      groups[KernelGroup::NoTotal].size() + groups[KernelGroup::NoBlock].size(),
+      groups[KernelGroup::NoAccess].size());
 }
 
 std::string ConflictReport::toText(llvm::SourceMgr *sources,
                                    size_t maxLines) const {
-  // Among more kernels than this, one that needs no attention gets a single
-  // line.
   constexpr size_t kFewKernels = 8;
-  bool isBrief = kernels.size() > kFewKernels && maxLines != SIZE_MAX,
-       wasLong = false;
   std::string text;
   llvm::raw_string_ostream os(text);
   std::vector<std::string> names = shortenNames(kernels);
-  size_t withConflicts = 0, withoutTotal = 0;
-  for (auto [kernel, name] : llvm::zip(kernels, names)) {
-    bool hasConflict = hasAnyConflict(kernel),
-         isUnknown = kernel.count.certainty == Certainty::Unknown;
-    bool isLong = !isBrief || hasConflict || isUnknown;
-    withConflicts += hasConflict;
-    withoutTotal += isUnknown;
-    if (!text.empty() && (isLong || wasLong))
-      os << '\n';
-    printTotal(os, kernel, name);
-    wasLong = isLong;
-    if (!isLong)
-      continue;
-    for (StringRef note : listNotes(kernel))
-      os << note << '\n';
-    printArrays(os, kernel, sources, maxLines);
+  if (kernels.size() > kFewKernels && maxLines != SIZE_MAX) {
+    printDigest(os, kernels, names, sources, maxLines);
+    return text;
   }
-  if (kernels.size() > kFewKernels)
-    os << llvm::formatv(
-        "\n{0} kernels: {1} with conflicts, {2} without a total.\n",
-        kernels.size(), withConflicts, withoutTotal);
+  for (auto [kernel, name] : llvm::zip(kernels, names))
+    printKernel(os << (text.empty() ? "" : "\n"), kernel, name, sources,
+                maxLines);
   return text;
 }
 
