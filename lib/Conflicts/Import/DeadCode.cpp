@@ -22,7 +22,7 @@ static uint64_t getLowBits(unsigned count) {
 }
 
 /// Whether `step` has to run even if nothing uses its results.
-static bool hasEffect(const Step &step) {
+static bool mustRun(const Step &step) {
   const Opcode &opcode = step.getOpcode();
   if (opcode.isPure)
     return opcode.has("cc");
@@ -129,7 +129,7 @@ void UsedBits::useOperands(const Step &step, uint64_t wanted) {
 
 void UsedBits::visit(Step &step) {
   const Opcode &opcode = step.getOpcode();
-  bool hasUse = hasEffect(step);
+  bool hasUse = mustRun(step);
   std::array<uint32_t, 2> unusedHalves{};
   for (auto [index, result] : llvm::enumerate(step.results)) {
     uint64_t used = get(result);
@@ -151,7 +151,7 @@ void UsedBits::visit(Step &step) {
                 << index * opcode.getType().bits /
                        step.instruction->operands.front().getElements().size();
   // A wgmma adds to its results, and a store to a parameter may keep a part.
-  if (!step.guard && !hasEffect(step))
+  if (!step.guard && !mustRun(step))
     for (unsigned result : step.results)
       beforeWrite[result] = 0;
 
@@ -159,7 +159,7 @@ void UsedBits::visit(Step &step) {
     use(*step.guard, 1);
   bool isAccess =
       step.role == Role::Memory && (opcode.name == "ld" || opcode.name == "st");
-  if (hasUse && ((isScalar && !hasEffect(step)) || isAccess))
+  if (hasUse && ((isScalar && !mustRun(step)) || isAccess))
     useOperands(step, wanted);
   else if (hasUse)
     for (unsigned input : step.role == Role::Product

@@ -106,7 +106,23 @@ static bool isKnownAccess(const Opcode &opcode) {
       "weak volatile relaxed acquire release acq_rel cta cluster gpu sys ca cg "
       "cs lu cv wb wt nc L1 L2 v2 v4 v8 add inc dec min max and or xor cas "
       "exch "
-      "noftz");
+      "noftz mmio");
+}
+
+static Role findAccessRole(const Opcode &opcode) {
+  if (isKnownAccess(opcode))
+    return Role::Memory;
+  // Without a state space, the unknown modifier may be a new one.
+  return opcode.space == Space::Generic ? Role::Unknown : Role::Other;
+}
+
+static bool isKnownProduct(const Opcode &opcode) {
+  return opcode.has("mma_async") &&
+         llvm::all_of(opcode.modifiers, [](StringRef modifier) {
+           return parseType(modifier) || modifier.starts_with("m64n") ||
+                  isAmong(modifier, "mma_async sp sync aligned satfinite and "
+                                    "popc e4m3 e5m2");
+         });
 }
 
 /// `form` is the first modifier of `opcode`.
@@ -134,14 +150,14 @@ static Role findRole(const Opcode &opcode) {
   if (isAmong(name, "ld ldu st atom red ldmatrix stmatrix") ||
       (name == "wmma" && form != "mma") ||
       (name == "cp" && (opcode.has("ca") || opcode.has("cg"))))
-    return isKnownAccess(opcode) ? Role::Memory : Role::Other;
+    return findAccessRole(opcode);
   if (opcode.isPure || isAmong(name, kUnrelatedNames))
     return Role::Other;
   if (isFence(opcode, form))
     return Role::Fence;
   return llvm::StringSwitch<Role>(name)
       .Case("tensormap", form == "replace" ? Role::Memory : Role::Unknown)
-      .Case("wgmma", form == "mma_async" ? Role::Product : Role::Unknown)
+      .Case("wgmma", isKnownProduct(opcode) ? Role::Product : Role::Unknown)
       .Case("bra", Role::Jump)
       .Case("brx", Role::Jump)
       .Case("call", Role::Call)

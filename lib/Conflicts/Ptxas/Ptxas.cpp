@@ -162,6 +162,9 @@ std::optional<LineAccess> Merger::describe(Operation *op) {
     return std::nullopt;
 
   int64_t unit = model.elementBytes, bytes = model.instructions.front().bytes;
+  // Short vectors merge as the words that they fill.
+  if (isLifted && unit < kBankBytes && bytes >= kBankBytes)
+    unit = kBankBytes;
   int64_t length = unit == 1 ? bytes : kPtxasRules.maxSlots * unit;
   void *base = nullptr;
   BitSum address;

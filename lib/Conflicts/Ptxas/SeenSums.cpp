@@ -45,6 +45,8 @@ std::optional<BitSum> SeenSums::takeApart(Value value) {
   if (!rules || !sum || sum->terms.empty() ||
       !isa_and_present<arith::XOrIOp, arith::OrIOp>(op))
     return sum;
+  if (*sum == get(op->getOperand(0)))
+    return sum;
   auto hidesZeros = [&](Operation *source) {
     bool isArray =
         isa<arith::ConstantOp>(source) && source->hasAttr(kSpellingAttrName);
