@@ -75,7 +75,11 @@ SmallVector<unsigned, 4> Slice::getReads(const Step &step) const {
 
 bool Slice::computesKnownFloat(const Step &step) const {
   return step.role == Role::Other && step.results.size() == 1 &&
-         !data[step.results.front()] && computesFloats(step.getOpcode());
+         llvm::all_of(step.inputs,
+                      [&](unsigned number) {
+                        return !data[number] || arguments[number];
+                      }) &&
+         computesFloats(step.getOpcode());
 }
 
 std::optional<int64_t> Slice::getConstant(const Step &step,
@@ -228,6 +232,15 @@ Slice::Slice(const File &file, const FlatKernel &kernel)
       },
       [](const Step &) { return true; });
 
+  arguments.resize(registers);
+  spread(
+      arguments,
+      [](const Step &step) {
+        return step.getOpcode().name == "ld" &&
+               step.getOpcode().space == Space::Parameter &&
+               (!step.parameter || step.parameter->isOfKernel);
+      },
+      [](const Step &step) { return step.getOpcode().name == "mov"; });
   findLocalTable();
 
   SmallVector<unsigned> roots, addresses;

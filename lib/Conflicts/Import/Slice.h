@@ -28,7 +28,7 @@ public:
   std::optional<int64_t> getConstant(const Step &step,
                                      const Operand &operand) const;
 
-  /// Whether `step` computes a float from values that are not loaded data.
+  /// Whether `step` computes a float from values that may all be known.
   bool computesKnownFloat(const Step &step) const;
 
   /// Whether `step` is a load that may get what `localTable` has stored.
@@ -65,6 +65,9 @@ private:
   std::vector<SmallVector<unsigned, 1>> guarded;
   /// The registers that may hold a generic address in local memory.
   llvm::BitVector local;
+  /// The registers that may hold an argument of the kernel, if only on a path
+  /// such as the second of `pointer ? *pointer : scale`.
+  llvm::BitVector arguments;
   bool anySite = false;
 };
 
