@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-Permute = Callable[[Tensor, tuple[int, ...]], Tensor]
+# It takes a tensor, `dims` and optionally `copy`, as swz.permute does.
+Permute = Callable[..., Tensor]
 # A base class that mypy accepts whether or not PyTorch is installed.
 Module: Any = nn.Module
 
@@ -51,11 +52,12 @@ class SwinBlock(Layer):
         batch, side, _, width = x.shape
         y, count = self.norm(x), side // 7
         y = y.roll((-self.shift, -self.shift), (1, 2)) if self.shift else y
-        y = permute(y.view(batch, count, 7, count, 7, width), (0, 1, 3, 2, 4, 5))
+        # With one window no element moves, and PyTorch makes no copy.
+        y = permute(y.view(batch, count, 7, count, 7, width), (0, 1, 3, 2, 4, 5), copy=count > 1)
         q, k, v = permute(self.qkv(y).view(-1, 49, 3, width // 32, 32), (2, 0, 3, 1, 4)).unbind()
         y = (q * 32**-0.5 @ k.mT + self.bias).softmax(-1) @ v
         y = self.out(permute(y, (0, 2, 1, 3)).view(batch, count, count, 7, 7, width))
-        y = permute(y, (0, 1, 3, 2, 4, 5)).view(x.shape)
+        y = permute(y, (0, 1, 3, 2, 4, 5), copy=count > 1).view(x.shape)
         x = x + (y.roll((self.shift, self.shift), (1, 2)) if self.shift else y)
         return x + self.mlp(x)
 

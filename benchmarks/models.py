@@ -46,7 +46,7 @@ class Race(NamedTuple):
     calls: int
 
 
-def permute_in_pytorch(x: torch.Tensor, dims: tuple[int, ...]) -> torch.Tensor:
+def permute_in_pytorch(x: torch.Tensor, dims: tuple[int, ...], copy: bool = True) -> torch.Tensor:
     return x.permute(*dims).contiguous()
 
 
@@ -65,9 +65,9 @@ def prepare(case: Case, mode: str) -> Race:
                 torch.autograd.grad(result.square().mean(), parameters)
         return result.detach()
 
-    def count_and_wait(x: torch.Tensor, dims: tuple[int, ...]) -> torch.Tensor:
+    def count_and_wait(x: torch.Tensor, dims: tuple[int, ...], copy: bool = True) -> torch.Tensor:
         next(calls)
-        return swz.permute(x, dims, kernel="wait")
+        return swz.permute(x, dims, copy=copy, kernel="wait")
 
     parameters = list(model.parameters())
     step(lambda x: model(x, count_and_wait))

@@ -25,12 +25,15 @@ from swz._plans import (
     permute_new,
     read_dims,
 )
+from swz._types import TYPES
 from swz._views import View
 
 # On Hopper, a kernel saves about 1 us for each million elements. Autograd and `out` add to the host's time for a launch.
 MIN_ELEMENTS, MIN_ELEMENTS_IF_COSTLY = 1 << 22, 1 << 24
 # The calls of one shape after which its kernel is compiled, at the earliest and at the latest.
 MIN_CALLS, MAX_CALLS = 2, 256
+# As many elements as a warp has lanes.
+LONG_ROW = 32
 # The types among which a kernel converts with the library's bits, those of NaNs included.
 EXACT_FLOATS = ("float32", "float16", "bfloat16")
 
@@ -42,8 +45,9 @@ def is_faster(shape: Numbers, strides: Numbers, dims: Numbers, types: tuple[str,
         return False
     perm = read_dims(dims, len(shape))
     result = View(0, tuple(shape[dim] for dim in perm), tuple(strides[dim] for dim in perm), source, 0)
-    # Where no element changes its position, the library copies at full speed.
-    return not result.is_dense() and min(strides) >= 0
+    # The library copies at full speed where no element changes its position, or wide ones move in long rows.
+    has_wide_rows = TYPES[source].size >= 8 and result.strides[-1] == 1 and result.shape[-1] >= LONG_ROW
+    return not result.is_dense() and not has_wide_rows and min(strides) >= 0
 
 
 class Choice:

@@ -127,6 +127,11 @@ class Kernel:
             raise TypeError(f"@{self.name} takes no array, so there is no device to launch it on")
         return Replays(arrays)
 
+    @functools.cached_property
+    def _guarded_replays(self) -> Replays:
+        """For a `@swz.kernel`, whose guards have tested the arrays' types, shapes and strides."""
+        return Replays(self._replays.arrays, has_fixed_forms=True)
+
     @property
     def mlir(self) -> str:
         """The MLIR: the source's own text, or if any layouts were asked for, the IR that has them."""
@@ -241,10 +246,10 @@ class Kernel:
         if len(arguments) != len(parameters):
             raise TypeError(f"@{self.name} has {len(parameters)} arguments, but gets {len(arguments)}")
         launch, replays = self._read_launch(grid, block, cluster, dynamic_shared_bytes), self._replays
-        if replays.launch(arguments, launch):
-            return None
+        return None if replays.launch(arguments, launch) else self._check_and_launch(arguments, launch, replays)
 
-        call = (self._recipe, self.name, launch)
+    def _check_and_launch(self, arguments: Sequence[Any], launch: Launch, replays: Replays) -> Any:
+        call, parameters = (self._recipe, self.name, launch), self._parameters
         if tensors := [
             arguments[index] for index in replays.arrays if is_instance(arguments[index], "torch", "Tensor")
         ]:

@@ -78,8 +78,12 @@ class Library:
         return read_capsule(export(array, stream=stream or 1))
 
     def identify(self, arrays: Sequence[Any]) -> Hashable:
-        """All that the checks of a launch depend on, except addresses. None if each launch must check `arrays` anew."""
+        """What a launch's checks depend on, besides addresses and `get_forms`. None if each launch must check anew."""
         return None
+
+    def get_forms(self, arrays: Sequence[Any]) -> Hashable:
+        """The types, shapes and strides of arrays that `identify` accepts."""
+        return ()
 
     def get_addresses(self, arrays: Sequence[Any]) -> list[int]:
         return [self.view(array, self.get_stream(array)).address for array in arrays]
@@ -191,7 +195,8 @@ class NumPy(NumPyLike):
         return array.astype(element or array.dtype, "C", "unsafe", False, copy)
 
 
-READ_CUPY_FORM = operator.attrgetter("dtype", "shape", "strides", "data.device_id")
+READ_CUPY_FORM = operator.attrgetter("dtype", "shape", "strides")
+READ_CUPY_DEVICE = operator.attrgetter("data.device_id")
 READ_CUPY_ADDRESS = operator.attrgetter("data.ptr")
 
 
@@ -204,6 +209,9 @@ class CuPy(NumPyLike):
             return super().view(array, stream)
 
     def identify(self, arrays: Sequence[Any]) -> Hashable:
+        return tuple(map(READ_CUPY_DEVICE, arrays))
+
+    def get_forms(self, arrays: Sequence[Any]) -> Hashable:
         return tuple(map(READ_CUPY_FORM, arrays))
 
     def get_addresses(self, arrays: Sequence[Any]) -> list[int]:

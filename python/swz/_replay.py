@@ -70,14 +70,16 @@ class Replays:
 
     KEPT = 64
 
-    def __init__(self, arrays: Sequence[int]) -> None:
+    def __init__(self, arrays: Sequence[int], has_fixed_forms: bool = False) -> None:
         # The indices of the arguments that are arrays.
         self.arrays = arrays
+        # Whether the caller sees to it that each array always has the same type, shape and strides.
+        self.has_fixed_forms = has_fixed_forms
         # By the arrays' classes, and then by what their library says of them.
         self.known: dict[tuple[type, ...], tuple[Library, dict[Hashable, Replay]]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Replays, (self.arrays,)
+        return Replays, (self.arrays, self.has_fixed_forms)
 
     def launch(self, arguments: Sequence[Any], launch: Launch) -> bool:
         """Returns whether it has launched the kernel."""
@@ -85,9 +87,10 @@ class Replays:
         if (entry := self.known.get(tuple(map(type, arrays)))) is None:
             return False
         library, replays = entry
-        return (replay := replays.get(library.identify(arrays))) is not None and replay.launch(
-            arguments, arrays, launch
-        )
+        if (key := library.identify(arrays)) is None:
+            return False
+        replay = replays.get(key if self.has_fixed_forms else (key, library.get_forms(arrays)))
+        return replay is not None and replay.launch(arguments, arrays, launch)
 
     def add(self, call: Call, library: Library, arguments: Sequence[Any], checked: Sequence[View | int]) -> None:
         """Remembers a launch that has succeeded, if it can be repeated."""
@@ -99,4 +102,5 @@ class Replays:
             _, replays = self.known.setdefault(tuple(map(type, arrays)), (library, {}))
             if len(replays) >= self.KEPT:
                 replays.clear()
+            key = key if self.has_fixed_forms else (key, library.get_forms(arrays))
             replays[key] = Replay(load(*call[:2], first.device), library, checked)

@@ -62,8 +62,11 @@ class Torch(Library):
             return None
         key: tuple[Any, ...] = ()
         for own in arrays:
-            key += own.dtype, own.shape, own.stride(), own.is_cuda, own.get_device(), own.is_conj(), own.is_neg()
+            key += own.is_cuda, own.get_device(), own.is_conj(), own.is_neg()
         return key
+
+    def get_forms(self, arrays: Sequence[Any]) -> Hashable:
+        return tuple([(own.dtype, own.shape, own.stride()) for own in arrays])
 
     def get_addresses(self, arrays: Sequence[Any]) -> list[int]:
         return list(map(torch.Tensor.data_ptr, arrays))

@@ -65,7 +65,8 @@ class KernelFunction:
             # A graph break. torch.compile would otherwise try to compile the builder itself.
             return torch.compiler.disable(self.__call__)(*arguments, grid=grid, block=block)
         kernel = self._find_version(arguments, grid, block)
-        return None if kernel._replays.launch(arguments, kernel._launch) else kernel(*arguments)
+        launch, replays = kernel._launch, kernel._guarded_replays
+        return None if replays.launch(arguments, launch) else kernel._check_and_launch(arguments, launch, replays)
 
     def __getattr__(self, name: str) -> Any:
         """`time`, `tune` and `verify` are those of the kernel for their arguments."""
