@@ -34,6 +34,7 @@ swz_add_library(Tracing
   Interpreter/Recorder.cpp
   Interpreter/Sampling.cpp
   Interpreter/Sites.cpp
+  Interpreter/UnknownAddresses.cpp
   Interpreter/WarpCollectives.cpp
   Interpreter/WarpData.cpp
   Interpreter/WarpIds.cpp

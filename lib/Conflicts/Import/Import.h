@@ -15,6 +15,12 @@ inline constexpr StringLiteral kSpellingAttrName = "swz.spelling";
 /// operands needs. They are shared addresses.
 inline constexpr StringLiteral kAlignmentsAttrName = "swz.alignments";
 
+/// On a lifted access: it may reach another block of the cluster. It does so in
+/// each lane whose shared address has any of the `kRankBits`.
+inline constexpr StringLiteral kMayBeRemoteAttrName = "swz.may_be_remote";
+inline constexpr int64_t kFirstRankBit = 1 << 24,
+                         kRankBits = 0xff * kFirstRankBit;
+
 /// On a lifted access: the reason why it is only an estimate of what
 /// `ptxas` will emit.
 inline constexpr StringLiteral kGuessAttrName = "swz.guess";

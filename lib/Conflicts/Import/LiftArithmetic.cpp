@@ -289,6 +289,16 @@ Value Lifter::liftAddressSpace() {
                               window);
 }
 
+/// `mapa`, which moves an address to the block of a given rank in the cluster.
+/// All that matters is whether that is another block.
+Value Lifter::liftMapAddress() {
+  Value own = apply<arith::AndIOp>(read(1), ~kRankBits);
+  return make<arith::SelectOp>(
+      make<arith::CmpIOp>(Predicate::eq, readWord(2),
+                          getSpecial("%cluster_ctarank")),
+      own, apply<arith::OrIOp>(own, kFirstRankBit));
+}
+
 void Lifter::liftArithmetic() {
   const Opcode &opcode = getOpcode();
   auto is = [&](auto... names) { return ((opcode.name == names) || ...); };
@@ -337,6 +347,8 @@ void Lifter::liftArithmetic() {
     write(liftLookUp());
   else if (is("cvta", "isspacep"))
     write(liftAddressSpace());
+  else if (is("mapa"))
+    write(liftMapAddress());
   else if (is("shfl", "vote", "activemask", "elect"))
     liftCollective();
   else if (is("not", "cnot", "neg", "abs", "popc", "brev", "clz", "bfind"))

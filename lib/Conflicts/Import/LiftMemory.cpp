@@ -19,6 +19,8 @@ Operation *Lifter::name(Operation *op) {
     op->setAttr(kGuessAttrName, b.getStringAttr(kSinkingReason));
   if (step && (getOpcode().isOrdered() || getOpcode().has("shared::cluster")))
     op->setAttr(kIrregularAttrName, b.getUnitAttr());
+  if (step && step->role == Role::Memory && slice.mayBeRemote(*step))
+    op->setAttr(kMayBeRemoteAttrName, b.getUnitAttr());
   op->setAttr(kSpellingAttrName,
               b.getStringAttr(step ? getOpcode().text : "a register"));
   return op;

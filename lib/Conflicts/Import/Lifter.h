@@ -95,6 +95,7 @@ private:
   Value liftLookUp();
   Value liftUnary();
   Value liftAddressSpace();
+  Value liftMapAddress();
 
   // This is in LiftCollectives.cpp.
   void liftCollective();

@@ -81,7 +81,7 @@ static bool isArithmetic(const Opcode &opcode) {
        {"set setp", "eq ne lt le gt ge lo ls hi hs and or xor"},
        {"shf bmsk szext", "l r clamp wrap"},
        {"bfind", "shiftamt"},
-       {"cvta", "to"},
+       {"cvta mapa", "to"},
        {"shfl", "sync up down bfly idx"},
        {"vote", "sync all any uni ballot"}}};
   return !opcode.types.empty() &&

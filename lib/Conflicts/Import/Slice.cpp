@@ -49,6 +49,11 @@ bool Slice::isSite(const Step &step) const {
                });
 }
 
+bool Slice::mayBeRemote(const Step &step) const {
+  return step.getOpcode().has("shared::cluster") ||
+         (mapsAddresses && step.getOpcode().space == Space::Generic);
+}
+
 SmallVector<unsigned, 4> Slice::getReads(const Step &step) const {
   SmallVector<unsigned, 4> reads;
   if (step.role == Role::Arithmetic || step.role == Role::Jump ||
@@ -246,6 +251,7 @@ Slice::Slice(const File &file, const FlatKernel &kernel)
   SmallVector<unsigned> roots, addresses;
   for (const Step &step : kernel.steps) {
     anySite |= isSite(step);
+    mapsAddresses |= step.getOpcode().name == "mapa";
     if (isLive(step))
       roots.append(getReads(step));
     if (step.role != Role::Dead && (step.getOpcode().space != Space::Shared ||

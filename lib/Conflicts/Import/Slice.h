@@ -16,6 +16,8 @@ public:
 
   /// Whether `step` may make an access to shared memory that the report counts.
   bool isSite(const Step &step) const;
+  /// Whether the site `step` may reach another block of the cluster.
+  bool mayBeRemote(const Step &step) const;
   bool hasSites() const { return anySite; }
 
   /// The registers that lifting `step` reads, if a result of it is needed or it
@@ -68,7 +70,7 @@ private:
   /// The registers that may hold an argument of the kernel, if only on a path
   /// such as the second of `pointer ? *pointer : scale`.
   llvm::BitVector arguments;
-  bool anySite = false;
+  bool anySite = false, mapsAddresses = false;
 };
 
 } // namespace mlir::swz::ptx

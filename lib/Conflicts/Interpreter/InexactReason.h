@@ -115,6 +115,8 @@ inline constexpr InexactReason kNoModel{Certainty::Unknown,
     kUnknownSpace{Certainty::Unknown,
                   "swz does not know whether this memory space is shared; use "
                   "#gpu.address_space or a number"},
+    kRemoteData{Certainty::Unknown,
+                "which block of the cluster it reaches may depend on data"},
     kTwoBuffers{Certainty::Unknown, "lanes use different buffers"},
     kDynamicLayout{Certainty::Unknown, "the layout has a dynamic extent"},
     kUnreached{Certainty::Unknown, "no sample reaches it"};

@@ -11,42 +11,6 @@ namespace mlir::swz {
 /// produce any address.
 static constexpr int64_t kOffsetBits = (int64_t{1} << 31) - 1;
 
-/// Follows an unknown value back to where it stopped being known.
-InexactReason Recorder::explainUnknown(Value value) {
-  SetVector<Value> unknown;
-  unknown.insert(value);
-  InexactReason reason = reasons::kLostAddress;
-  bool isOpaque = false;
-  // Bound the search. The cause is usually only a few ops away.
-  constexpr size_t kMaxValues = 1024;
-  for (size_t next = 0; next < std::min(unknown.size(), kMaxValues); ++next) {
-    if (auto type = dyn_cast<MemRefType>(unknown[next].getType());
-        type && !type.isStrided())
-      return reasons::kMapLayout;
-    Operation *op = unknown[next].getDefiningOp();
-    if (op && !op->getNumRegions() && hasEffect<MemoryEffects::Read>(op))
-      return reasons::kLoadedPointer;
-    ArrayRef<OpOperand *> sources =
-        models.getPlanner().getBuffers().getFlow().getSources(unknown[next]);
-    SmallVector<Value> inputs = llvm::map_to_vector(
-        sources, [](OpOperand *source) { return source->get(); });
-    if (op)
-      llvm::append_range(inputs, op->getOperands());
-    bool hasKnownInputs = true;
-    for (Value input : inputs)
-      if (!values.get(input)) {
-        unknown.insert(input);
-        hasKnownInputs &= !WarpValues::isTracked(input.getType());
-      }
-    if (!hasKnownInputs || isOpaque)
-      continue;
-    isOpaque = op && sources.empty();
-    reason =
-        isOpaque ? reasons::kOpaqueAddress.blame(op) : reasons::kLostAddress;
-  }
-  return reason;
-}
-
 /// Whether the first lanes of `request` are equally far apart, as they are if
 /// the data only move all lanes together.
 static bool isRegular(const WarpRequest &request) {
@@ -112,6 +76,18 @@ std::optional<Recorder::Target> Recorder::locate(OpOperand &use,
     if (!isShared(first))
       return giveUp(base.trust == Trust::Data ? reasons::kLoadedPointer
                                               : elsewhere);
+    // Nsight Compute counts no wavefronts for a lane that reaches another
+    // block.
+    if (use.getOwner()->hasAttr(kMayBeRemoteAttrName)) {
+      if (base.trust == Trust::Data)
+        return giveUp(reasons::kRemoteData);
+      result.add(elsewhere);
+      for (auto [lane, offset] : llvm::enumerate(offsets)) {
+        target.lanes ^= static_cast<uint32_t>((offset & kRankBits) != 0)
+                        << lane;
+        offset &= ~kRankBits;
+      }
+    }
     const SharedArrays::Array *array =
         arrays.find(offsets[first] & kOffsetBits);
     target.root = array ? array->global.operator->() : nullptr;
@@ -260,7 +236,7 @@ int64_t Recorder::record(Site site, uint32_t mask, double weight) {
   bool hasLayout = target->layout && !target->layout->isIdentity();
   for (const auto &instruction : model.instructions) {
     WarpRequest logical{instruction.kind, instruction.bytes,
-                        mask & instruction.lanes};
+                        mask & instruction.lanes & target->lanes};
     if (enabled && enabled->decides())
       logical.mask &=
           enabled->getTrueLanes(instruction.first / model.elementBytes);

@@ -41,6 +41,8 @@ private:
     Lanes base;
     /// Null for a pointer.
     const Layout *layout = nullptr;
+    /// The lanes that reach the block's own shared memory.
+    uint32_t lanes = ~0U;
   };
 
   /// What an access did when it last ran.
