@@ -38,7 +38,15 @@ def test_advice_holds(tmp_path):
     advised["VECTORS_INDEX"] = first["reversed_vectors"]["cure"]["index"]
     (tmp_path / "advised.h").write_text("".join(f"#define {name} ({value})\n" for name, value in advised.items()))
     after = count(KERNELS, "-DADVISED", "-include", str(tmp_path / "advised.h"))
-    for name in set(before) - {"ring", "members", "bulk_copy", "random_bins", "full_memory", "slight_gain"}:
+    for name in set(before) - {
+        "ring",
+        "members",
+        "bulk_copy",
+        "random_bins",
+        "full_memory",
+        "slight_gain",
+        "odd_sample",
+    }:
         assert before[name]["advised"] == after[name]["wavefronts"] < before[name]["wavefronts"], name
 
     assert [first[name]["element_bytes"] for name in ("reversed_pairs", "reversed_vectors")] == [8, 4]
@@ -47,7 +55,12 @@ def test_advice_holds(tmp_path):
     assert len(before["ring"]["buffers"]) == 1
     assert "allocate" in first["ring"]["advice"][-1]
     assert "^" in first["full_memory"]["cure"]["index"]
-    for name, reason in {"bulk_copy": "bulk copy", "random_bins": "chance", "slight_gain": "%"}.items():
+    for name, reason in {
+        "bulk_copy": "bulk copy",
+        "random_bins": "chance",
+        "slight_gain": "%",
+        "odd_sample": "--arg",
+    }.items():
         assert "advised" not in before[name]
         assert reason in first[name]["reason"]
 

@@ -10,6 +10,7 @@ swz_add_library(AutoLayout
   Arrays/ArrayAdvice.cpp
   Arrays/Declaration.cpp
   Arrays/Edits.cpp
+  Arrays/Occupancy.cpp
   Arrays/PoolGroups.cpp
   Arrays/Proposals.cpp
   Arrays/Recount.cpp

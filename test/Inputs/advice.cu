@@ -148,6 +148,12 @@ __global__ void full_memory(float *out) {
   out[threadIdx.x] = all[threadIdx.x / 32][threadIdx.x % 32];
 }
 
+// The lanes collide only if the length is small, as one of the samples has it.
+__global__ void odd_sample(float *out, unsigned length) {
+  __shared__ volatile float lines[128][32];
+  lines[length < 8 ? threadIdx.x : 0][length < 8 ? 0 : threadIdx.x % 32] = 1;
+}
+
 __global__ void slight_gain(float *out) {
   __shared__ volatile float rare[128][2], busy[128];
   rare[threadIdx.x][0] = 1;

@@ -13,6 +13,7 @@
 #include "mlir/Parser/Parser.h"
 #include "swz/IR/SwzDialect.h"
 #include "swz/Target/Compile.h"
+#include "swz/Target/Resources.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -167,6 +168,20 @@ void Session::readSources(const ConflictReport &report) {
       });
 }
 
+/// Empty if there is no `ptxas`, if it fails, or if it would take long.
+static std::optional<int64_t> countPtxRegisters(StringRef ptx, StringRef symbol,
+                                                StringRef toolkit) {
+  constexpr size_t kMaxBytes = 1 << 20;
+  if (ptx.size() > kMaxBytes)
+    return std::nullopt;
+  StringRef arch = ptx.split("\n.target").second.ltrim();
+  auto size = llvm::expectedToOptional(measureMachineCode(
+      ptx, symbol, arch.take_front(arch.find_first_of(", \t\r\n")), toolkit));
+  if (!size || !*size)
+    return std::nullopt;
+  return (*size)->registers;
+}
+
 Expected<ConflictReport>
 Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
                         StringRef path, const ConflictOptions &options,
@@ -185,8 +200,12 @@ Session::countConflicts(std::unique_ptr<llvm::MemoryBuffer> contents,
     if (layouts.autoSwizzle || !layouts.layouts.empty())
       return fail("only MLIR can be given layouts, but '{0}' is PTX or CUDA",
                   path);
+    ConflictOptions withPtxas = options;
+    withPtxas.countRegisters = [&](StringRef symbol) {
+      return countPtxRegisters(contents->getBuffer(), symbol, layouts.toolkit);
+    };
     report = analyzePtxConflicts(
-        *contents, getContext(MLIRContext::Threading::ENABLED), options);
+        *contents, getContext(MLIRContext::Threading::ENABLED), withPtxas);
   } else if (auto module = parseModule(std::move(contents), path)) {
     if (failed(applyLayoutOptions(**module, layouts)))
       return reported();

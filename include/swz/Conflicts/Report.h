@@ -7,6 +7,7 @@
 #include "swz/Conflicts/KernelLaunch.h"
 #include "swz/Layout/BankModel.h"
 
+#include <functional>
 #include <vector>
 
 namespace llvm {
@@ -195,6 +196,10 @@ struct ConflictOptions {
   std::string arch = "sm_90";
   /// Whether to fill `BufferReport::hashes`, by which an edit can be checked.
   bool hashesAccesses = false;
+  /// For PTX: the registers that `ptxas` gives the kernel `symbol`, if they can
+  /// be had. Without them, a kernel that needs many gets no XOR as its advice.
+  /// It is called on any thread.
+  std::function<std::optional<int64_t>(StringRef symbol)> countRegisters;
   /// Whether other inputs are counted too, so that this one need not have
   /// `kernel`.
   bool isOneOfSeveral = false;

@@ -5,11 +5,10 @@
 #include "AutoLayout/Arrays/Wording.h"
 #include "AutoLayout/KernelWork.h"
 #include "Conflicts/Format.h"
+#include "Conflicts/Import/Import.h"
 #include "Conflicts/Import/Profile.h"
 #include "Layout/Hardware.h"
 #include "llvm/Support/DebugLog.h"
-
-#include <cmath>
 
 #define DEBUG_TYPE "swz-advice"
 
@@ -20,10 +19,11 @@ namespace mlir::swz {
 static constexpr double kLeastSaving = 0.05;
 
 /// The share of the kernel's time that a layout has to gain if it adds
-/// instructions, and if every index goes through a formula. It also has to gain
-/// a part of the share of resident blocks that it loses. The margins add up.
+/// instructions, if every index goes through a formula, and if it does both. It
+/// also has to gain a part of the share of resident blocks that it loses. The
+/// margins add up.
 static constexpr double kInstructionMargin = 0.01, kFormulaMargin = 0.02,
-                        kOccupancyMargin = 0.15;
+                        kNewFormulaMargin = 0.03, kOccupancyMargin = 0.15;
 
 ArrayAdviser::ArrayAdviser(TracedModule &traced, const TracedKernel &kernel,
                            const ConflictOptions &options, bool searches)
@@ -147,13 +147,13 @@ Recounter &ArrayAdviser::getRecounter() {
 std::optional<ArrayDeclaration>
 ArrayAdviser::readDeclaration(const SharedRegion &region) {
   auto name =
-      kernel.launch.kernel->getAttrOfType<StringAttr>(kKernelNameAttrName);
+      kernel.launch.kernel->getAttrOfType<StringAttr>(kKernelSymbolAttrName);
   return findDeclaration(sources, region.arrayName, region.array.bytes,
                          llvm::map_to_vector(region.uses,
                                              [](OpOperand *use) {
                                                return use->getOwner()->getLoc();
                                              }),
-                         name ? name.getValue() : "");
+                         name ? demangle(name) : "");
 }
 
 void ArrayAdviser::readSource(ArrayAdvice &advice) {
@@ -165,27 +165,6 @@ void ArrayAdviser::readSource(ArrayAdvice &advice) {
   advice.limits = findArrayLimits(
       region, advice.declaration ? &*advice.declaration : nullptr,
       getRecounter());
-}
-
-int64_t ArrayAdviser::countResidentBlocks(const Work &own,
-                                          int64_t moreBytes) const {
-  constexpr double kMaxRegisters = 255;
-  return llvm::cantFail(Arch::get(options.arch))
-      .gpu->countResidentBlocks(
-          llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
-          staticBytes + poolBytes + moreBytes,
-          std::lround(std::clamp(own.liveWords, estimateRegisters(own),
-                                 kMaxRegisters)));
-}
-
-/// Registers are only estimated, so a change does not move their limit.
-double ArrayAdviser::estimateKernelTime(const Work &own,
-                                        int64_t moreBytes) const {
-  int64_t warps = llvm::divideCeilSigned(
-      llvm::product_of(kernel.launch.block.value_or(Dim3{1, 1, 1})),
-      int64_t{kWarpLanes});
-  return estimateTime(
-      own, static_cast<double>(countResidentBlocks(work, moreBytes) * warps));
 }
 
 /// Why the region cannot grow by `moreBytes`, or empty.
@@ -216,21 +195,6 @@ std::string ArrayAdviser::findSizeProblem(const ArrayAdvice &advice,
   return "";
 }
 
-/// `ptxas` usually finds a formula's registers without giving up a resident
-/// block. It does not try if the kernel's bounds say that fewer blocks will do.
-std::string ArrayAdviser::findRegisterProblem() const {
-  auto least =
-      kernel.launch.kernel->getAttrOfType<IntegerAttr>(kLeastBlocksAttrName);
-  int64_t blocks = countResidentBlocks(work, 0);
-  if (!least || least.getInt() >= blocks ||
-      blocks == countResidentBlocks({}, 0))
-    return "";
-  return llvm::formatv("ptxas may then take the registers of a resident block, "
-                       "since __launch_bounds__ asks for only {0}; drop that "
-                       "argument",
-                       least.getInt());
-}
-
 ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
                                 const ArrayLayout &layout) {
   const RegionCount &present = advice.present;
@@ -245,8 +209,6 @@ ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
       layout.getExtraBytes(advice.region.end - advice.region.begin);
   option.drawback = findSizeProblem(advice, moreBytes);
   bool isFormula = !layout.isPitch && !layout.held;
-  if (isFormula && option.drawback.empty())
-    option.drawback = findRegisterProblem();
   if (!option.drawback.empty())
     return option;
 
@@ -254,19 +216,25 @@ ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
                 estimateKernelTime(work, 0);
   option.drawback = "the kernel's time hardly depends on them";
   if (change.instructions >= 1) {
-    option.time += kInstructionMargin;
+    option.time += kInstructionMargin + (isFormula ? kNewFormulaMargin : 0);
     option.drawback =
         llvm::formatv("that does not pay for {0} more instructions",
                       formatCount(change.instructions));
   }
   if (isFormula)
     option.time += kFormulaMargin;
-  if (double kept = static_cast<double>(countResidentBlocks(work, moreBytes)) /
-                    static_cast<double>(countResidentBlocks(work, 0));
+  if (double kept = static_cast<double>(countResidentBlocks(moreBytes)) /
+                    static_cast<double>(countResidentBlocks(0));
       kept < 1) {
     option.time += kOccupancyMargin * (1 - kept);
     option.drawback = "that does not pay for fewer blocks on a multiprocessor";
   }
+  if (!isFormula || option.time >= 1)
+    return option;
+  if (!registerProblem)
+    registerProblem = findRegisterProblem();
+  if (!registerProblem->empty())
+    std::tie(option.drawback, option.time) = std::pair(*registerProblem, 1);
   return option;
 }
 
@@ -337,6 +305,9 @@ void ArrayAdviser::advise(ArrayAdvice &advice) {
         "its shape and layout are not constants of its file, so swz "
         "cannot tell where its elements are; paste them into swz "
         "layout";
+  else if (kernel.trace.conflictsOnlyInOddSample)
+    advice.reason = "its conflicts appear only with an argument that swz made "
+                    "up; give the real one with --arg";
   else if (region.end - region.begin > kMaxSharedBytes)
     advice.reason = "it is larger than the shared memory of any GPU";
   else

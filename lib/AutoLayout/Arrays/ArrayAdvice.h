@@ -83,14 +83,18 @@ private:
   std::optional<ArrayDeclaration> readDeclaration(const SharedRegion &region);
   void readSource(ArrayAdvice &advice);
   Recounter &getRecounter();
-  int64_t countResidentBlocks(const Work &own, int64_t moreBytes) const;
-  double estimateKernelTime(const Work &own, int64_t moreBytes) const;
   std::string findSizeProblem(const ArrayAdvice &advice, int64_t moreBytes);
-  std::string findRegisterProblem() const;
   ArrayOption weigh(const ArrayAdvice &advice, const ArrayLayout &layout);
   void choose(ArrayAdvice &advice);
   void advise(ArrayAdvice &advice);
   void dropIfSlight();
+
+  // These are in Occupancy.cpp.
+  int64_t countResidentBlocks(int64_t moreBytes,
+                              std::optional<double> registers = {}) const;
+  int64_t countWarps() const;
+  double estimateKernelTime(const Work &own, int64_t moreBytes) const;
+  std::string findRegisterProblem() const;
 
   TracedModule &traced;
   const TracedKernel &kernel;
@@ -104,6 +108,8 @@ private:
   /// The kernel with the layouts that have been chosen so far.
   Work work;
   int64_t staticBytes = 0, poolBytes = 0;
+  /// Why the kernel has no registers to spare for a formula, once it is asked.
+  std::optional<std::string> registerProblem;
 };
 
 } // namespace mlir::swz

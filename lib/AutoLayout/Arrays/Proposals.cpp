@@ -65,7 +65,14 @@ ArrayLimits findArrayLimits(const SharedRegion &region,
   if (isOwnType && (isAccessWidth(declared) || declaration->row)) {
     limits.elementBytes = declared;
     limits.type = declaration->type;
-    if (declaration->row && region.begin % (declaration->row * declared) == 0)
+    int64_t rowBytes = declaration->row * declared;
+    // A factor of a flat array's size is its pitch only if an address steps by
+    // it.
+    if (rowBytes && region.begin % rowBytes == 0 &&
+        (declaration->extents.size() > 1 ||
+         llvm::any_of(recounter.listStrides(region), [&](int64_t stride) {
+           return stride && stride % rowBytes == 0;
+         })))
       limits.declaredRow = declaration->row;
   }
   return limits;

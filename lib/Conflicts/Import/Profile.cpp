@@ -3,9 +3,9 @@
 #include "Conflicts/Import/Profile.h"
 
 #include "Conflicts/Import/FlatKernel.h"
-#include "Conflicts/Import/Import.h"
 #include "Layout/Hardware.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "swz/Layout/BankModel.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace mlir::swz {
@@ -173,8 +173,8 @@ static void markFixedArrays(const File &file, const FlatKernel &kernel,
 void addProfile(const File &file, const FlatKernel &kernel, Operation *lifted) {
   MLIRContext *context = lifted->getContext();
   lifted->setAttr(
-      kKernelNameAttrName,
-      StringAttr::get(context, demangle(kernel.frames.front().function->name)));
+      kKernelSymbolAttrName,
+      StringAttr::get(context, kernel.frames.front().function->name));
   if (int64_t blocks = kernel.frames.front().function->leastBlocks)
     lifted->setAttr(kLeastBlocksAttrName,
                     Builder(context).getI64IntegerAttr(blocks));

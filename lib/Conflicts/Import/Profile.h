@@ -18,8 +18,8 @@ namespace mlir::swz {
 /// and whose addresses no index decides, such as a bulk copy or a wgmma.
 inline constexpr StringLiteral kFixedByAttrName = "swz.fixed_by";
 
-/// On a lifted kernel: its C++ name, with any template arguments.
-inline constexpr StringLiteral kKernelNameAttrName = "swz.name";
+/// On a lifted kernel: its symbol in the PTX.
+inline constexpr StringLiteral kKernelSymbolAttrName = "swz.symbol";
 
 /// On a lifted kernel with `.minnctapersm`: that number of blocks. `ptxas` then
 /// takes all the registers that they leave it.

@@ -77,6 +77,9 @@ struct KernelTrace {
   /// Whether the arguments that swz picked skip the loops that hold most of the
   /// accesses.
   bool missesMainLoop = false;
+  /// Whether the usual arguments reach every access with no conflict, and this
+  /// is the trace of smaller or odd ones.
+  bool conflictsOnlyInOddSample = false;
 };
 
 /// Runs one block of `launch`, whose size is known, warp by warp, on addresses

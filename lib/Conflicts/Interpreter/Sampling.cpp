@@ -262,7 +262,15 @@ llvm::Expected<KernelTrace> traceKernel(const Launch &launch,
   for (const Sample &sample : kUnequalSamples)
     if (llvm::all_of(traces, std::mem_fn(&KernelTrace::missesMainLoop)))
       addSample(sample);
-  return dropFreeSites(combine(traces));
+  bool isClean =
+      usesArgument &&
+      llvm::all_of(traces.front().accesses, [](const auto &entry) {
+        return !entry.second.count().hasConflict() &&
+               (entry.second.isReached || !entry.second.dependsOnSample);
+      });
+  KernelTrace combined = dropFreeSites(combine(traces));
+  combined.conflictsOnlyInOddSample = isClean;
+  return combined;
 }
 
 } // namespace mlir::swz
