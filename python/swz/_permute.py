@@ -28,7 +28,7 @@ def permute(
     the current stream, and this does not wait for it. It has derivatives, and can be compiled and vectorized.
 
     Args:
-        dtype: A float type to convert floats or integers to, as the array's own library does.
+        dtype: A float type to convert floats, integers or booleans to, as the array's own library does.
         out: An array to write the result to and to return. Its dtype is the default for `dtype`.
         copy: If False, the result may be a view of `x` where no element has to move.
         kernel: With "auto", kernels compile in the background, and the library serves until they are ready. "wait"
@@ -45,6 +45,8 @@ def permute(
                 not torch.compiler.is_dynamo_compiling()
                 and not torch._C._are_functorch_transforms_active()
                 and not torch._C._is_tracing()
+                # The tangent of permute_copy's result can be a view of the input's.
+                and torch.autograd.forward_ad._current_level < 0
                 and torch.numel(x) < MIN_ELEMENTS
             ):
                 result = torch.permute_copy(x, dims) if copy else torch.permute(x, dims).contiguous()

@@ -32,9 +32,9 @@ def permute_shape(shape: Numbers, dims: Numbers) -> Numbers:
 
 
 def check_conversion(source: str, target: str) -> None:
-    is_number = "float" in source or "int" in source
+    is_number = "float" in source or "int" in source or source == "bool"
     if source != target and not (is_number and "float" in target and "e8m0" not in source + target):
-        raise TypeError(f"swz converts only from floats and integers to floats, not {source} to {target}")
+        raise TypeError(f"swz converts only from real numbers and booleans to floats, not {source} to {target}")
 
 
 def check_out(result: Form, element: str | None, out: Form) -> None:

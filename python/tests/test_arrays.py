@@ -110,6 +110,11 @@ def test_a_result_is_a_copy_unless_a_view_is_allowed(permute, mutable):
     assert x.all()
 
 
+def test_booleans_become_floats(permute, library):
+    data = random_array((9, 35), "?")
+    check(library, permute(library.put(data), (1, 0), dtype="float16"), data.T.astype("f2", order="C"))
+
+
 def test_float64_to_out(permute, mutable):
     x = mutable.put(np.full((2, 3), 1 + 2**-11 + 2**-40))
     got, wanted = (mutable.put(np.zeros((3, 2), "f2")) for _ in range(2))
@@ -142,7 +147,7 @@ def test_out_can_be_the_input(permute, mutable):
         ((0, 0), {}, ValueError, "each of the array's 2 axes once"),
         ((0, 2), {}, ValueError, "each of the array's 2 axes once"),
         ((0,), {}, ValueError, "each of the array's 2 axes once"),
-        ((1, 0), {"dtype": "int16"}, TypeError, "only from floats and integers to floats, not int32 to int16"),
+        ((1, 0), {"dtype": "int16"}, TypeError, "only from real numbers and booleans to floats, not int32 to int16"),
         ((1, 0), {"kernel": "yes"}, ValueError, "kernel must be 'auto', 'wait' or 'always'"),
         ((1, 0), {"dtype": "f17"}, TypeError, "no element type 'f17'"),
         ((1, 0), {"out": [1]}, TypeError, "array"),

@@ -191,6 +191,14 @@ def test_derivatives_of_every_kind(permute, x):
     torch.testing.assert_close(derive(lambda a: permute(a, (1, 0))), derive(torch.t))
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_tangent_is_a_copy_too(permute, x):
+    forward_ad = torch.autograd.forward_ad
+    with forward_ad.dual_level():
+        permute(dual := forward_ad.make_dual(x, torch.ones_like(x)), (0, 1, 2)).mul_(5)
+        assert (forward_ad.unpack_dual(dual).tangent == 1).all()
+
+
 def test_the_op_can_be_imported(python):
     python(
         "import swz.torch, torch; assert torch.ops.swz.permute(torch.ones(2, 3), [1, 0], torch.half).shape == (3, 2)"
