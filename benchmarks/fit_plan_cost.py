@@ -28,15 +28,27 @@ FOLDS = 5
 # Where memory is the limit, timings say little about the other limits. So these weights are held above the time that
 # the hardware needs: a multiprocessor issues four instructions and one wavefront in a cycle.
 CYCLE = 1 / 1980
-FLOORS = {"instructions": CYCLE / 4, "wavefronts": CYCLE, "conflicts": CYCLE}
+FLOORS = {"instructions": CYCLE / 4, "wavefronts": CYCLE, "conflicts": CYCLE, "launch": 1}
 # The loss is the time lost by a choice among an input's plans, in which near ties count alike. To that it adds the
 # errors of the plans' relative times and of the input's time, and penalties for large weights and for those that differ
 # between GPUs. Errors beyond SMALL_ERROR count only linearly.
 TIE, SMALL_ERROR = 0.01, 0.02
 RELATIVE, ABSOLUTE, LARGE, DIFFERENT = 1.0, 0.05, 3e-3, 3e-2
+# A term is needless if the loss grows by less than this without it. There are fewer timings of cached arrays.
+NEEDLESS, NEEDLESS_IF_CACHED = 5e-5, 4e-4
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+
+
+def read_entries(path: Path) -> list[dict[str, Any]]:
+    """One for each input and GPU. The times of a later run are scaled such that its copy takes the same time."""
+    entries: dict[str, dict[str, Any]] = {}
+    for entry in map(json.loads, path.read_text().splitlines()):
+        first = entries.setdefault(str([entry[key] for key in ("gpu", "flags", "shape")]), entry)
+        for plan, time in list(entry["plans"].items()):
+            first["plans"].setdefault(plan, time * first["copy"] / entry["copy"])
+    return [entry for entry in entries.values() if len(entry["plans"]) > 1]
 
 
 def add_counts(entry: dict[str, Any]) -> dict[str, Any]:
@@ -89,7 +101,8 @@ class Timings:
     def find_loss(self, flat: Floats, inputs: Mask) -> tuple[float, Floats]:
         weights = flat.reshape(len(GPUS), -1)
         predicted, slopes = self.predict(weights)
-        share = inputs[self.input] / inputs.sum()
+        # An input counts by its number of plans. Those of the benchmarks have the most.
+        share = self.add_up(inputs[self.input] / inputs[self.input].sum())
         odds = np.exp((self.find_least(predicted) - predicted) / TIE)
         chance = odds / self.add_up(odds)
         loss = share @ (chance * self.lost)
@@ -118,7 +131,7 @@ class Timings:
             start = np.tile(np.where(self.limits == "Factor", 0, 0.1), (len(GPUS), 1))
             start[:, 0] = 0.7
         bounds = np.tile(np.column_stack([self.floors, np.full(len(kept), 10)]) * kept[:, None], (len(GPUS), 1))
-        found = minimize(self.find_loss, start.ravel(), (inputs,), "L-BFGS-B", True, bounds=bounds, tol=1e-8)
+        found = minimize(self.find_loss, start.ravel(), (inputs,), "L-BFGS-B", True, bounds=bounds, tol=1e-7)
         weights = np.array(found.x).reshape(len(GPUS), -1)
         is_timed = np.isin(np.arange(len(GPUS)), self.gpu)
         weights[~is_timed] = weights[is_timed].mean(0)
@@ -137,16 +150,23 @@ class Timings:
         return lost[self.starts], errors[self.starts], fits
 
 
-def ablate(data: Timings, terms: list[Term], kept: Mask) -> Mask:
-    """Leaves out each term, least weighty first, that improves neither held-out choices nor their errors."""
-    lost, errors, fits = data.judge(kept)
-    least, tolerance = lost.mean() + errors.mean(), 2e-4
+def ablate(data: Timings, terms: list[Term]) -> Mask:
+    """Leaves out each term, least weighty first, without which the loss on held-out inputs is hardly larger."""
+
+    def try_terms(kept: Mask, starts: list[Floats] | None) -> tuple[float, list[Floats]]:
+        fits = data.judge(kept, starts)[2]
+        return sum(data.find_loss(own.ravel(), data.fold == fold)[0] for fold, own in enumerate(fits)) / FOLDS, fits
+
+    kept = np.ones(len(terms), bool)
+    least, fits = try_terms(kept, None)
     for index in np.argsort(np.abs(fits).mean((0, 1))):
+        if data.floors[index] > 0:
+            continue
         fewer = kept & (np.arange(len(terms)) != index)
-        lost, errors, own = data.judge(fewer, fits)
-        if is_needless := (rise := lost.mean() + errors.mean() - least) < tolerance:
-            kept, fits, least = fewer, own, min(least + rise, least + rise / 2)
-        print(f"{terms[index].name}: {rise:+.2%} without it{', so it is left out' * int(is_needless)}", flush=True)
+        loss, own = try_terms(fewer, fits)
+        print(f"{terms[index].name}: {loss - least:+.3%} without it", flush=True)
+        if loss < least + (NEEDLESS if data.norm > 1 else NEEDLESS_IF_CACHED):
+            kept, fits, least = fewer, own, loss
     return kept
 
 
@@ -158,13 +178,13 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     with ThreadPoolExecutor() as threads:
-        entries = list(threads.map(add_counts, map(json.loads, arguments.times.read_text().splitlines())))
+        entries = list(threads.map(add_counts, read_entries(arguments.times)))
     terms, rows = read_terms(), []
     for is_cached in (False, True):
         data = Timings([entry for entry in entries if entry["cached"] == is_cached], terms, 1 if is_cached else 3)
         kept = np.array([any(term.weights[is_cached::2]) for term in terms])
         if arguments.ablate:
-            kept = ablate(data, terms, np.ones_like(kept))
+            kept = ablate(data, terms)
         lost, errors, _ = data.judge(kept)
         for gpu in np.unique(data.gpu):
             own, speeds = data.gpu == gpu, np.exp(-lost[data.gpu == gpu])

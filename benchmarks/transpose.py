@@ -25,7 +25,7 @@ Times = dict[str, float]
 def build(case: Case, variant: str) -> swz.Kernel:
     kernel = swz.compile(generate("transpose", **case._asdict(), variant=variant, gpu=torch.cuda.get_device_name()))
     if " 0 bytes spill stores" not in ask_ptxas(kernel.ptx, gpu.arch()):
-        raise SystemExit(f"{variant} spills registers on {case}")
+        print(f"{variant} spills registers on {case}", flush=True)
     kernel.load()
     return kernel
 

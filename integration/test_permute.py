@@ -1,5 +1,6 @@
 """`swz gen permute` gives the bits of NumPy's transpose. The CPU device's arrays are exactly as long as their types say."""
 
+import json
 import math
 import random
 import re
@@ -19,6 +20,7 @@ TYPES = {
     "complex<f32>": "c8",
     "complex<f64>": "c16",
 }
+PLAN = {"method": "staged", "tile": "4x4", "threads": 32, "store_bytes": 4}
 
 
 def join(numbers, separator="x"):
@@ -105,6 +107,37 @@ def test_any_choice(permute, seeds):
 def test_joined_axes(permute, tile, written, element, method):
     """The output's runs go along 7, 3 and 5, and are cut after 64 or 50 elements wherever that falls."""
     check(permute, [5, 7, 3, 11, 9], [4, 3, 0, 2, 1], element, written=written, tile=tile, method=method)
+
+
+@pytest.mark.parametrize("method", ["direct", "staged"])
+@pytest.mark.parametrize(
+    ("shape", "written"),
+    [([5, 7, 3, 11, 9], "?x?x3x11x9"), ([2, 1, 1, 11, 9], "?x?x?x11x9"), ([2, 75, 3, 2, 9], "2x?x3x2x9")],
+)
+def test_dynamic_axes_can_be_joined(permute, shape, written, method):
+    """A dynamic period can be 1, shorter than a vector, or longer than the tile."""
+    check(permute, shape, [4, 3, 0, 2, 1], "ui8", written=written.split("x"), tile="0x64x0x1x9", method=method)
+
+
+@pytest.mark.parametrize(
+    ("shape", "element", "details"),
+    [
+        ((95, 301), "ui8", "load=16,halo=1,scatter=1,lanes=4"),
+        ((7, 1000), "ui8", "load=4,snap=1,scatter=1"),
+        ((3, 5, 333), "f16", "load=16,scatter=1"),
+    ],
+)
+def test_scattering(permute, shape, element, details):
+    perm = (1, 0) if len(shape) == 2 else (0, 2, 1)
+    tile = join([*[1] * (len(shape) - 2), shape[-2], 80])
+    check(permute, shape, perm, element, method="staged", tile=tile, threads=96, store_bytes=16, details=details)
+
+
+@pytest.mark.parametrize("perm", [(0, 1), (1, 0)])
+@pytest.mark.parametrize(("element", "step"), [("ui8", 2), ("f16", 3), ("i32", 8)])
+def test_a_stepped_slice_can_be_staged(permute, perm, element, step):
+    """The array ends with its last element, so no load may read the gap after it."""
+    check(permute, [21, 72], perm, element, strides=f"{73 * step + 1},{step}", method="staged")
 
 
 @pytest.mark.parametrize(("shape", "perm"), [((3, 70, 4, 16), (0, 2, 3, 1)), ((5, 13, 48), (2, 0, 1))])
@@ -327,6 +360,33 @@ def test_listed_flags_give_their_plan():
     assert swz("gen", "permute", *problem) == swz("gen", "permute", *problem, *listed[0].split())
 
 
+def test_counts_and_weights_give_the_estimate():
+    """benchmarks/fit_plan_cost.py relies on this formula."""
+    problem = ["--shape=371x372x373", "--perm=2,1,0"]
+    listed = swz("tune", "permute", *problem, "--list", "--plans=1")
+    plan = json.loads(swz("tune", "permute", *problem, "--counts=-", stdin=listed))
+    weights = dict.fromkeys(plan["counts"], 0) | {"bytes": 0.25, "instructions": 0.001, "launch": 2}
+    given = ",".join(f"{name}={weight}" for name, weight in weights.items())
+    counted = json.loads(swz("tune", "permute", *problem, "--counts=-", f"--weights={given}", stdin=listed))
+    assert plan["counts"]["bytes"] == pytest.approx(2 * 4 * 371 * 372 * 373 / 1e6)
+    limits = [weights[name] * plan["counts"][name] for name in ("bytes", "instructions")]
+    assert counted["microseconds"] == pytest.approx(2 + np.linalg.norm(limits, 3))
+
+
+@pytest.mark.parametrize(("name", "table"), [("NVIDIA H200", "H200"), ("NVIDIA L40S", "H100")])
+def test_a_gpu_gets_its_table(name, table):
+    assert f"Estimate for an {table}" in explain("64x64", "f32", f"--gpu={name}")
+
+
+def test_a_plan_caps_its_registers():
+    plan = {"method": "staged", "tile": "32x32", "threads": 64, "store_bytes": 16, "details": "registers=40"}
+    assert ".maxnreg 40" in compile_kernel(generate("permute", shape="64x64", perm="1,0", **plan))[0]
+
+
+def test_a_lone_dynamic_extent_of_a_narrow_array_is_long():
+    assert int(re.search(r"--tile=(\d+)x3 ", explain("?x3", "i8"))[1]) >= 512
+
+
 def test_tuning_prints_flags(gpu):
     assert swz("tune", "permute", "--shape=37x64x100", "--perm=2,1,0", "--plans=3").startswith("--method=")
 
@@ -352,6 +412,14 @@ def test_tuning_prints_flags(gpu):
         ({"strides": "40,9", "method": "staged"}, "stride of 1 to 32 bytes"),
         ({"shape": "4x5", "method": "blocks"}, "takes only a batch of dense, static matrices"),
         ({"tile": "4x0"}, "has a 0 in the tile"),
+        ({"details": "load=4"}, "details need a method"),
+        ({**PLAN, "details": "load"}, "a detail is a name"),
+        ({**PLAN, "details": "load=3"}, "value of the detail 'load'"),
+        ({**PLAN, "details": "halo=1"}, "value of the detail 'halo'"),
+        ({**PLAN, "details": "order=0x0"}, "lists an axis twice"),
+        ({**PLAN, "threads": 1024, "details": "registers=128"}, "cannot have 128 registers"),
+        ({"weights": "speed=1"}, "no count called 'speed'"),
+        ({"weights": "bytes=nan"}, "must be a number from 0"),
     ],
 )
 def test_bad_input_gets_one_line(flags, message):

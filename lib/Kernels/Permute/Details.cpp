@@ -59,7 +59,9 @@ public:
 Error DetailReader::parse(StringRef text) {
   for (StringRef item : llvm::split(text, ',')) {
     auto [name, numbers] = item.split('=');
-    for (StringRef number : llvm::split(numbers, 'x'))
+    SmallVector<StringRef> words;
+    numbers.split(words, 'x');
+    for (StringRef number : words)
       if (number.getAsInteger(10, items[name].emplace_back()))
         return fail("a detail is a name, '=' and numbers, not '{0}'", item);
   }

@@ -391,6 +391,8 @@ static void countMemory(Counts &counts, const Workload &work,
   counts.splitSectors = counts.outputRuns * getMisfit(out, kSectorBytes) /
                         (g.hasHalo ? countTiles(g, g.out.run.back()) : 1);
   counts.lateSplitSectors = counts.splitSectors * getEviction(out);
+  if (g.heads.steps && !g.hasHalo)
+    counts.runsWithEnds = counts.outputRuns;
   counts.storePieces = written / out.piece;
   if (!g.hasHalo && !g.snaps)
     counts.splitPieces = counts.storePieces * getMisfit(out, kSectorBytes);
@@ -400,8 +402,13 @@ static void countMemory(Counts &counts, const Workload &work,
   counts.scatteredReads = read / std::sqrt(in.window);
   counts.scatteredWrites = written / std::sqrt(out.window);
   counts.crowding = counts.bytes * resident * read / work.blocks;
-  // With one resident block, loads and stores do not overlap.
+  // With one resident block, loads and stores do not overlap. With few bytes or
+  // few warps resident, too few loads are in flight.
   counts.solitude = counts.bytes / (resident * resident);
+  counts.fewLoads = counts.bytes / (resident * read / work.blocks);
+  counts.lowOccupancy =
+      counts.bytes * (1 - resident * toReal(g.threads / kWarpLanes) /
+                              toReal(Gpu::getH100().residentWarps));
   // Shared memory is carved out of the L1 cache. The largest carve-out leaves
   // too little for the loads in flight.
   constexpr double kSecondLargestCarveOut = 196 << 10;
@@ -424,6 +431,10 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
     if (!axis.extent.isStatic())
       padding *= getPadding(g.problem->getShort(axis.extent), toReal(side),
                             toReal(axis.extent.factor));
+
+  if (g.heads.steps)
+    counts.shortRunsWithEnds =
+        counts.bytes / toReal(g.problem->targetBytes) * std::log(padding);
 
   // The work of the busiest multiprocessor.
   counts.blocks = blocks / toReal(Gpu::getH100().multiprocessors);
@@ -455,14 +466,21 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
   counts.threadLoads = loads;
   counts.threadStores = stores;
   counts.threadLines = lines;
+  counts.blockLines = warps * lines;
   counts.ends = g.heads.steps > 0;
   counts.waking = std::min(counts.blocks, 1.0);
   counts.secondWave = counts.waves > 1;
 
   counts.squares = g.method == PermuteMethod::Blocks;
+  counts.alignedSquares =
+      g.method == PermuteMethod::Blocks && counts.splitSectors == 0;
+  // No more than two such blocks are resident.
+  counts.largeBlocks = g.threads > kMaxBlockThreads * 3 / 4;
   counts.staging = g.isStaged();
   counts.scattering = g.scatters;
   counts.swizzling = g.encoding && !g.encoding->getTerms().empty();
+  // The four schedulers get different numbers of a block's warps.
+  counts.unevenWarps = g.threads % (4 * kWarpLanes) > 0;
   counts.registerCap = g.registers > 0;
   counts.registerPressure =
       g.registers ? std::max(toReal(registers + 8 - g.registers) / 8, 0.0) : 0;
