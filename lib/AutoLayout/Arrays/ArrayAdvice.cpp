@@ -212,6 +212,14 @@ ArrayOption ArrayAdviser::weigh(const ArrayAdvice &advice,
   if (!option.drawback.empty())
     return option;
 
+  // Later arrays with the same indices get the formula for nothing.
+  for (const ArrayAdvice &other :
+       ArrayRef(all).drop_front(&advice - all.data() + 1))
+    if (isFormula && other.region.obstacle.empty() &&
+        other.count.hasConflict() &&
+        getRecounter().haveSameIndices(advice.region, other.region))
+      change.wavefronts -= option.saving;
+
   option.time = estimateKernelTime(addCautiously(work, change), moreBytes) /
                 estimateKernelTime(work, 0);
   option.drawback = "the kernel's time hardly depends on them";

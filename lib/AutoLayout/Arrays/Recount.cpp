@@ -236,6 +236,17 @@ void Recounter::adopt(const SharedRegion &region, const ArrayLayout &layout) {
       adopted.insert(getNewIndex(region, layout, family, constant));
 }
 
+bool Recounter::haveSameIndices(const SharedRegion &a, const SharedRegion &b) {
+  auto getIndices = [&](const SharedRegion &region) {
+    std::set<NewIndex> indices;
+    for (const Family &family : getFamilies(region))
+      for (int64_t constant : llvm::make_second_range(family.members))
+        indices.insert(getNewIndex(region, {}, family, constant));
+    return indices;
+  };
+  return getIndices(a) == getIndices(b);
+}
+
 /// A pitch costs nothing where the address has a row number. A formula is
 /// computed for each address, where the rest of that address is. If that is
 /// before a loop, each result takes a register, so only a few stay there.

@@ -88,6 +88,9 @@ public:
   /// the same indices then needs no more instructions.
   void adopt(const SharedRegion &region, const ArrayLayout &layout);
 
+  /// Whether two regions are accessed at the same indices.
+  bool haveSameIndices(const SharedRegion &a, const SharedRegion &b);
+
   /// The distances in bytes by which the addresses in `region` step with a
   /// variable. A pitch is usually among them.
   SetVector<int64_t> listStrides(const SharedRegion &region);
