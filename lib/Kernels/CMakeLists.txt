@@ -7,7 +7,9 @@ swz_add_library(Kernels
   Permute/BlocksMethod.cpp
   Permute/BlockTile.cpp
   Permute/Cost.cpp
+  Permute/Counts.cpp
   Permute/Details.cpp
+  Permute/Feasibility.cpp
   Permute/GatherMethods.cpp
   Permute/Geometry.cpp
   Permute/Matrices.cpp

@@ -1,6 +1,6 @@
 //===- Cost.h - The time that a permutation takes ---------------*- C++ -*-===//
 //
-// Workload.cpp counts what a plan asks of the GPU. Weights.inc has a weight for
+// Counts.cpp lists what a plan asks of the GPU. Weights.inc has a weight for
 // each count, on each GPU, and says which limit the count belongs to. A limit's
 // time is the weighted sum of its counts. The estimate is
 //
@@ -24,7 +24,7 @@ namespace mlir::swz::permute {
 
 enum class Limit { Memory, Issue, Shared, Latency, Dispatch, Serial, Factor };
 
-/// Workload.cpp says what each of these counts.
+/// Counts.cpp says what each of these counts.
 struct Counts {
 #define TERM(limit, count, ...) double count = 0;
 #include "Kernels/Permute/Weights.inc"

@@ -36,6 +36,20 @@ double countConflicts(const PermuteGeometry &g);
 /// `rival` microseconds.
 void chooseSharedLayout(CostedPlan &plan, double rival);
 
+/// The most elements that a load, and a store, can move.
+int64_t getWidestLoad(const PermuteProblem &problem);
+int64_t getWidestStore(const PermuteProblem &problem);
+
+/// Whether a block fits on a multiprocessor with `registers` for each thread.
+bool fitsRegisters(const PermuteGeometry &g, int64_t registers);
+
+/// Whether `plan` is within the limits, and the error if no plan is.
+bool isFeasible(const CostedPlan &plan);
+llvm::Error failLimits();
+
+/// Why `method` cannot solve `problem`, or an empty string if it can.
+StringRef findObstacle(const PermuteProblem &problem, PermuteMethod method);
+
 /// Checks the method, the threads and the store width that the user has given.
 llvm::Error checkSettings(const PermuteProblem &problem);
 

@@ -11,6 +11,11 @@
 
 namespace mlir::swz::permute {
 
+/// Roughly the bytes of all tiles that a GPU works on at once.
+inline constexpr double kWindowBytes = 8 << 20;
+
+inline double toReal(int64_t number) { return static_cast<double>(number); }
+
 /// How the blocks go through the input or the output. All fields are in bytes.
 struct Stream {
   double total = 0;
@@ -48,6 +53,10 @@ struct Workload {
   /// and its wavefronts in shared memory if there are no conflicts.
   double lines = 0, wavefronts = 0;
 };
+
+/// The ratio of whole tiles to `extent`, which is a multiple of `step`, if the
+/// last tile is half empty.
+double getPadding(double extent, double side, double step);
 
 /// The tiles along `axis`, with a typical extent if that is dynamic.
 double countTiles(const PermuteGeometry &g, unsigned axis);
