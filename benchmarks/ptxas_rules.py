@@ -18,7 +18,7 @@ from markdown_table import table
 from sass_lanes import Thread, UnknownPathError, read_kernels
 from swz_tools import call, swz
 
-ARCHS = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"]
+ARCHS = [f"sm_{version}" for version in (75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121)]
 PARAMETER = 5
 # Each condition splits the warp at one of these lanes, so one thread stands for each range of lanes.
 RANGES = [range(7), range(7, 8), range(8, 20), range(20, 32)]
@@ -194,7 +194,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--archs", nargs="+", default=ARCHS)
     parser.add_argument("--first", type=int, default=0, help="the first kernel's seed, which is also its name")
-    parser.add_argument("--kernels", type=int, default=300)
+    parser.add_argument("--kernels", type=int, default=100)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="where to leave the PTX and the cubins")
     options = parser.parse_args()
     seeds, errors = range(options.first, options.first + options.kernels), list[str]()
