@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 from swz import _plans
 from swz._choice import MIN_ELEMENTS, permute_array
 from swz._dispatch import find_library
-from swz._libraries import name_dtype
+from swz._libraries import is_instance, name_dtype
 
 Array = TypeVar("Array")
 
@@ -56,7 +56,7 @@ def permute(
             pass
     if kernel not in ("auto", "wait", "always"):
         raise ValueError(f"kernel must be 'auto', 'wait' or 'always', not {kernel!r}")
-    if torch is not None and (isinstance(x, torch.Tensor) or hasattr(x, "__torch_function__")):
+    if torch is not None and (isinstance(x, torch.Tensor) or is_instance(x, "torch.fx", "Proxy")):
         import swz._torch_permute
 
         result = swz._torch_permute.permute(x, tuple(dims), dtype, out, copy, kernel)

@@ -169,10 +169,9 @@ def permute(x: torch.Tensor, dims: Numbers, dtype: Any, out: Any, copy: bool, ke
     if dtype is not None:
         if not isinstance(dtype, torch.dtype):
             dtype = DTYPES[name_type(dtype)]
-        if dtype != x.dtype:
+        # A proxy of torch.fx has no dtype yet.
+        if isinstance(x, torch.Tensor) and dtype != x.dtype:
             check_conversion(NAMES.get(x.dtype) or name_type(x.dtype), NAMES.get(dtype) or name_type(dtype))
-        elif out is None:
-            dtype = None
     if kernel == "always":
         return force_kernel(x, dims, dtype or x.dtype, out)
     is_eager = not is_traced(x)
@@ -182,5 +181,6 @@ def permute(x: torch.Tensor, dims: Numbers, dtype: Any, out: Any, copy: bool, ke
         return result
     view = transpose(x, dims)
     if dtype is not None:
-        return view.to(dtype, memory_format=torch.contiguous_format)
+        # A trace keeps this even if its example needs no conversion. Without a copy, `to` can leave gaps.
+        return view.to(dtype, memory_format=torch.contiguous_format, copy=copy).contiguous()
     return view.clone(memory_format=torch.contiguous_format) if copy else view.contiguous()

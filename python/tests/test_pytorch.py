@@ -66,6 +66,24 @@ def test_transforms_under_compile(permute, x):
     assert torch.equal(torch.compile(function, backend="aot_eager", fullgraph=True)(x), 2 * x)
 
 
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_trace_keeps_the_conversion(x):
+    def convert(x):
+        return swz.permute(x, (2, 0, 1), dtype=torch.float64)
+
+    for traced in (torch.jit.trace(convert, x), torch.fx.symbolic_trace(convert)):
+        torch.testing.assert_close(traced(x.half()), x.half().permute(2, 0, 1).double())
+    assert swz.permute(x, (0, 1, 2), dtype=x.dtype).data_ptr() != x.data_ptr()
+    assert swz.permute(x[..., ::2], (0, 1, 2), dtype=x.dtype, copy=False).is_contiguous()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_numpy_under_compile():
+    x = torch.randn(3, 4).numpy()
+    result = torch.compile(lambda x: swz.permute(x, (1, 0)), backend="eager")(x)
+    assert result.flags.c_contiguous and (result == x.T).all()
+
+
 def test_subclasses_and_proxies(x):
     class Tagged(torch.Tensor):
         pass
