@@ -49,6 +49,8 @@ def look_up(table: int, a: int, b: int, c: int) -> int:
 class Thread:
     def __init__(self, number: int, parameter: int) -> None:
         self.values = {"RZ": 0, "URZ": 0, "PT": 1, "UPT": 1, "SR_TID.X": number} | dict.fromkeys(PARAMETER, parameter)
+        # A kernel for sm_87 starts with a branch on this register, around code that only resets its barriers.
+        self.values["UR2"] = 0
 
     def read(self, operand: str) -> int:
         """Raises KeyError if the value is unknown."""
