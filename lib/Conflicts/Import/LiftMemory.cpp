@@ -257,8 +257,9 @@ void Lifter::addPlaceholder() {
     text += operand.kind == Operand::Kind::List ? " {}" : "";
     if (operand.kind != Operand::Kind::Address || step->role != Role::Fence)
       continue;
-    bool isCopied = opcode.has("bulk") && position < spaces.size();
-    if (position++ < spaces.size() && spaces[position - 1] != Space::Shared)
+    size_t index = position++;
+    bool isCopied = opcode.has("bulk") && index < spaces.size();
+    if (index < spaces.size() && spaces[index] != Space::Shared)
       continue;
     addresses.push_back(read(operand.parts.front(), {32}));
     if (!isCopied)

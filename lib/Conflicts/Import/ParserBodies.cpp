@@ -62,7 +62,7 @@ void Parser::parseSourceLine() {
     return std::tuple{number, line,
                       static_cast<unsigned>(takeCount("a column"))};
   };
-  auto add = [&](SourceLine line) {
+  auto add = [&](const SourceLine &line) {
     file.lines.push_back(line);
     return static_cast<unsigned>(file.lines.size() - 1);
   };
