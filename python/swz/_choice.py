@@ -72,6 +72,14 @@ class Choice:
             with contextlib.suppress(Warning):
                 warnings.warn(f"swz.permute has no kernel, and uses the array's library: {error}", stacklevel=1)
 
+    def compile_in_background(self) -> None:
+        """While the driver compiles PTX, it holds up the launches of all threads. So ptxas does it, if it can."""
+        try:
+            self.compiled = get_plan(*self.problem, is_cubin=True)
+        except Exception:
+            # ptxas is missing or too old, or the driver is too old for its cubin.
+            self.compile()
+
     def count_call(self, waits: bool) -> Plan | None:
         """The plan, if its kernel is ready. Has it compiled once the shape is in repeated use."""
         if self.is_library_final:
@@ -84,7 +92,7 @@ class Choice:
                 self.is_library_final = True
             elif waits:
                 self.compile()
-            elif WORKER.submit(self.compile):
+            elif WORKER.submit(self.compile_in_background):
                 self.is_requested = True
                 self.unused.add(self)
         if self.compiled is not None:

@@ -63,6 +63,7 @@ class Plan:
         saturates: bool,
         device: int,
         low_bits: Numbers,
+        is_cubin: bool = False,
     ) -> None:
         check_conversion(*types)
         self.shape = permute_shape(shape, dims)
@@ -79,7 +80,7 @@ class Plan:
             source = target = f"i{8 * size}"
         gpu = None if device == CPU else _programs.open_gpu(device).name
         problem = Permutation(shape, perm, given, source, target, alignments[0], alignments[1], saturates, gpu)
-        self.program = _programs.load(Recipe(problem), "permute", device)
+        self.program = _programs.load(Recipe(problem), "permute", device, is_cubin and device != CPU)
         self.views = [
             View(0, shape, strides, types[0], device),
             View(0, self.shape, dense_strides(self.shape), types[1], device),

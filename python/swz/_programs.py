@@ -115,9 +115,9 @@ def build(source: Source | Permutation, options: Options, arch: str, is_cubin: b
 class Program:
     """One kernel on one device."""
 
-    def __init__(self, recipe: Recipe, name: str, device: int) -> None:
+    def __init__(self, recipe: Recipe, name: str, device: int, is_cubin: bool = False) -> None:
         gpu = None if device == CPU else open_gpu(device)
-        code = build(recipe.source, recipe.options, (recipe.arch or gpu.arch) if gpu else CPU_ARCH)
+        code = build(recipe.source, recipe.options, (recipe.arch or gpu.arch) if gpu else CPU_ARCH, is_cubin)
         self.loaded = _core.load(gpu, code.binary, code.manifest, name)
         (self.info,) = (kernel for kernel in json.loads(code.manifest)["kernels"] if kernel["name"] == name)
         self.parameters: list[dict[str, Any]] = self.info["arguments"]

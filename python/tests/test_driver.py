@@ -19,7 +19,11 @@ int cuDeviceGetAttribute(int *value, int which, int device) { *value = which == 
 int cuDevicePrimaryCtxRetain(long *own, int device) { *own = 100 + device; return NOTE("context %d", device); }
 int cuCtxPushCurrent_v2(long own) { context = 1000 * context + own; return 0; }
 int cuCtxPopCurrent_v2(long *own) { context /= 1000; return 0; }
-int cuModuleLoadDataEx(long *module, const char *ptx) { *module = 1; return NOTE("load %.5s", strstr(ptx, "sm_")); }
+int cuModuleLoadDataEx(long *module, const char *ptx) {
+  if (*ptx == 0x7f) return 209; /* It refuses a cubin. */
+  *module = 1;
+  return NOTE("load %.5s", strstr(ptx, "sm_"));
+}
 int cuModuleGetFunction(long *function) { *function = 1; return 0; }
 int cuModuleUnload(long module) { return NOTE("unload in mode %d", mode); }
 int cuThreadExchangeStreamCaptureMode(int *other) { int own = mode; mode = *other; *other = own; return 0; }
@@ -94,6 +98,13 @@ def test_a_later_launch_gets_its_own_addresses_and_stream(notes):
         Array.__dlpack__ = None
         kernel(Array(second, 0, 5), Array(first, 0, 6))"""
     assert notes(script)[2:] == ["launch in 100 on 5, 4096 apart", "launch in 100 on 6, -4096 apart"]
+
+
+def test_the_background_loads_ptx_if_it_cannot_load_a_cubin(notes):
+    script = """choice = swz._choice.Choice((32, 32), (32, 1), (1, 0), ("float32",) * 2, False, 0, (0, 0))
+        choice.compile_in_background()
+        choice.count_call(False).launch(4096, 8192, 5)"""
+    assert notes(script)[1:] == ["load sm_80", "launch in 100 on 5, 4096 apart"]
 
 
 def test_compiling_creates_no_context(notes):
