@@ -59,7 +59,7 @@ def check(unit: Unit) -> str:
     folders = tuple(f"-iquote{folder}" for folder in sorted({source.parent for source in unit.sources}))
     lines = [(source, *line) for source in unit.sources for line in enumerate(source.read_text().splitlines(), 1)]
     # Beside the sources, the joined file gets the same .clang-tidy.
-    with tempfile.NamedTemporaryFile("w", prefix=".", suffix=first.suffix, dir=first.parent) as joined:
+    with tempfile.NamedTemporaryFile("w", prefix=".tidy-", suffix=first.suffix, dir=first.parent) as joined:
         # Some checks look only at the main file, so the sources are copied and not included.
         joined.writelines(text + "\n" for _, _, text in lines)
         joined.flush()

@@ -44,6 +44,7 @@ swz_add_library(Core
   Merging/StoredOrder.cpp
   Merging/StoredUses.cpp
   Merging/Unroll.cpp
+  Merging/UnrollPlan.cpp
   PackSharedMemory/Arrays.cpp
   PackSharedMemory/PackSharedMemory.cpp
   PackSharedMemory/Sink.cpp

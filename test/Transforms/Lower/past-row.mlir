@@ -11,6 +11,20 @@ func.func @unknown_column(%tile: !tile, %r: index, %c: index) -> f32 {
   return %v : f32
 }
 
+// If the indices have bounds, only the column is divided. So two rows share the division.
+// CHECK-LABEL: @bounded_column
+// CHECK: arith.divui
+// CHECK-NOT: arith.divui
+// CHECK: return
+func.func @bounded_column(%tile: !tile, %i: i1, %j: i1, %byte: i8, %x: f32) {
+  %upper = arith.index_castui %i : i1 to index
+  %lower = arith.index_castui %j : i1 to index
+  %c = arith.index_castui %byte : i8 to index
+  memref.store %x, %tile[%upper, %c] : !tile
+  memref.store %x, %tile[%lower, %c] : !tile
+  return
+}
+
 // CHECK-LABEL: @induction_variable
 // CHECK-COUNT-2: memref.store {{.*}} strided<[25, 1]>
 // CHECK: arith.divui
