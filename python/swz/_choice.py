@@ -47,7 +47,10 @@ def is_faster(shape: Numbers, strides: Numbers, dims: Numbers, types: tuple[str,
     result = View(0, tuple(shape[dim] for dim in perm), tuple(strides[dim] for dim in perm), source, 0)
     # The library copies at full speed where no element changes its position, or wide ones move in long rows.
     has_wide_rows = TYPES[source].size >= 8 and result.strides[-1] == 1 and result.shape[-1] >= LONG_ROW
-    return not result.is_dense() and not has_wide_rows and min(strides) >= 0
+    # Memory bounds both alike where elements stay in order, and lie too far apart for one load to fetch two.
+    steps = [stride for extent, stride in zip(result.shape, result.strides, strict=True) if extent > 1]
+    is_sparse = steps == sorted(steps, reverse=True) and all(step * TYPES[source].size > WIDEST_BYTES for step in steps)
+    return not (result.is_dense() or has_wide_rows or is_sparse) and min(strides) >= 0
 
 
 class Choice:

@@ -98,8 +98,8 @@ def transpose(x: Any, dims: tuple[int, ...], element: str | None) -> Any:
 
 @functools.partial(jax.custom_jvp, nondiff_argnums=(1, 2))
 def launch_permute(x: Any, dims: tuple[int, ...], element: str | None) -> Any:
-    if element and could_round_twice(name_type(x.dtype), element):
-        # Let XLA convert these types: its rounding depends on its version and on the device.
+    if element and (element.startswith("float8") or could_round_twice(name_type(x.dtype), element)):
+        # Let XLA convert these types: how it rounds and whether it saturates depend on its version and on the device.
         x = x.astype(element)
     result = jax.ShapeDtypeStruct(_plans.permute_shape(x.shape, dims), element or x.dtype)
     return custom_call(run_permute, dims, [x], [result], {}, "expand_dims")[0]

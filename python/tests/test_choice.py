@@ -67,6 +67,10 @@ def test_what_the_library_keeps(chosen):
     assert not launches(chosen, DATA, (0, 1), kernel="wait")
     assert not launches(chosen, DATA, (1, 0), kernel="wait", dtype="float64")
     assert not launches(chosen, np.arange(2.0 * 3 * 32).reshape(2, 3, 32), (1, 0, 2), kernel="wait")
+    wide = np.tile(DATA, 5)
+    assert launches(chosen, wide, (0, 1), np.s_[:, ::4], kernel="wait")
+    assert not launches(chosen, wide, (0, 1), np.s_[:, ::5], kernel="wait")
+    assert launches(chosen, wide, (1, 0), np.s_[:, ::5], kernel="wait")
 
 
 def test_out(chosen):

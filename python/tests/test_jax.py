@@ -14,6 +14,14 @@ def test_jit(permute, with_jax):
     np.testing.assert_array_equal(function(with_jax.put(DATA)).astype("f4"), (DATA.transpose(2, 0, 1) + 1) * 2)
 
 
+@pytest.mark.parametrize("dtype", ["float8_e4m3fn", "float8_e5m2"])
+def test_overflow_in_fp8_is_as_in_xla(permute, with_jax, dtype):
+    """XLA saturates to float8_e4m3fn on an H100, and gives NaN on the CPU."""
+    x = with_jax.put(np.array([[1, 470, -1e6], [np.inf, np.nan, -np.nan]], "f4"))
+    got, wanted = permute(x, (1, 0), dtype=dtype), x.T.astype(dtype)
+    np.testing.assert_array_equal(np.asarray(got).view("u1"), np.asarray(wanted).view("u1"))
+
+
 def test_xla_sees_its_own_op(with_jax):
     text = jax.jit(lambda x: swz.permute(x, (2, 0, 1))).lower(with_jax.put(DATA)).as_text()
     assert "transpose" in text and "custom_call" not in text
