@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import torch
 
-Case, Result = TypeVar("Case"), TypeVar("Result")
+Case = TypeVar("Case")
+Result = TypeVar("Result")
 
 # Each has a CUDA context and a few arrays, so the GPU's memory limits their number.
 COUNT = min(os.cpu_count() or 1, 16)
