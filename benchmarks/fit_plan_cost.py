@@ -20,7 +20,7 @@ from scipy.optimize import minimize
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "integration/harness"))
 
 from markdown_table import table
-from plan_weights import GPUS, PLAN_FLAGS, Term, read_terms, write_flags, write_terms
+from plan_weights import BANDWIDTHS, GPUS, PLAN_FLAGS, Term, read_terms, write_flags, write_terms
 from swz_tools import swz
 
 OVERLAPPING = ["Memory", "Issue", "Shared", "Latency", "Dispatch"]
@@ -75,10 +75,14 @@ class Timings:
         # With a weight of 1, a count explains about as much time as a plan takes. The counts of a dynamic shape are for
         # another size than was timed, so there the first count, which is the bytes, stands in for the time.
         relative = counts / np.where(self.is_static[self.input], np.exp(self.log_time), counts[:, 0] / 3)[:, None]
-        self.scales = np.where(self.limits == "Factor", 1, 1 / np.sqrt((relative**2).mean(0) + 1e-30))
-        self.counts = counts * self.scales
-        floors = [FLOORS.get(term.name, 0) * (norm > 1) for term in terms]
-        self.floors = np.where(self.limits == "Factor", -1, floors / self.scales)
+        scales = np.where(self.limits == "Factor", 1, 1 / np.sqrt((relative**2).mean(0) + 1e-30))
+        self.floors = np.where(
+            self.limits == "Factor", -1, [FLOORS.get(term.name, 0) * (norm > 1) for term in terms] / scales
+        )
+        # In these units, the weights of GPUs that differ only in their DRAM are the same.
+        in_dram = (self.limits == "Memory") & (norm > 1)
+        self.scales = np.array([scales * np.where(in_dram, BANDWIDTHS[0] / own, 1) for own in BANDWIDTHS])
+        self.counts = counts * self.scales[self.gpu[self.input]]
 
     def add_up(self, values: Floats) -> Floats:
         """For each plan, the sum over the plans of its input."""

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 PATH = Path(__file__).resolve().parent.parent / "lib/Kernels/Permute/Weights.inc"
 GPUS = ["H100", "H200"]
+# The GB/s of a copy on each.
+BANDWIDTHS = [2990, 4200]
 # A timing names its plan by the values of these flags.
 PLAN_FLAGS = ["method", "tile", "threads", "store_bytes", "details"]
 

@@ -51,28 +51,22 @@ static void countMemory(Counts &counts, const Workload &work,
   counts.bytes = read + written;
 
   counts.inputRuns = read / in.run;
-  if (!work.prefetches(*g.problem))
-    counts.unalignedFetches = counts.inputRuns * getMisfit(in, kFetchBytes);
-  counts.unalignedLines = counts.inputRuns * getMisfit(in, kLineBytes);
   // DRAM is read in pairs of sectors, and two runs can share a pair.
   counts.rereads =
       counts.inputRuns * getMisfit(in, 2 * kSectorBytes) * getEviction(in);
   counts.loadPieces = read / in.piece;
-  if (!g.isStaged() && g.transposedRows > 1)
-    counts.directTransposes = read;
 
-  // A partly written fetch or sector costs more if it is evicted before the
+  // A partly written sector costs more if it is evicted before the
   // neighbouring tile has written the rest.
-  counts.outputRuns = written / out.run;
+  double outputRuns = written / out.run;
   counts.unalignedWrites =
-      counts.outputRuns *
+      outputRuns *
       std::min(getMisfit(out, kFetchBytes), 1 - kSectorBytes / kFetchBytes);
-  counts.lateWrites = counts.unalignedWrites * getEviction(out);
-  counts.splitSectors = counts.outputRuns * getMisfit(out, kSectorBytes) /
+  counts.splitSectors = outputRuns * getMisfit(out, kSectorBytes) /
                         (g.hasHalo ? countTiles(g, g.out.run.back()) : 1);
   counts.lateSplitSectors = counts.splitSectors * getEviction(out);
   if (g.heads.steps && !g.hasHalo)
-    counts.runsWithEnds = counts.outputRuns;
+    counts.runsWithEnds = outputRuns;
   counts.storePieces = written / out.piece;
   if (!g.hasHalo && !g.snaps)
     counts.splitPieces = counts.storePieces * getMisfit(out, kSectorBytes);
@@ -112,14 +106,8 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
       padding *= getPadding(g.problem->getShort(axis.extent), toReal(side),
                             toReal(axis.extent.factor));
 
-  if (g.heads.steps)
-    counts.shortRunsWithEnds =
-        counts.bytes / toReal(g.problem->targetBytes) * std::log(padding);
-
   // The work of the busiest multiprocessor.
   counts.blocks = blocks / toReal(Gpu::getH100().multiprocessors);
-  counts.imbalance =
-      counts.bytes * (std::ceil(counts.blocks) / counts.blocks - 1);
   double warps = toReal(g.threads) / kWarpLanes;
   counts.warps = std::ceil(counts.blocks) * warps;
   counts.instructions = counts.warps * instructions;
@@ -128,28 +116,20 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
   counts.gathers = counts.warps * gathers;
   counts.emptyInstructions =
       counts.instructions * (padding - 1) + counts.warps * padding * shortEnds;
-  counts.lines = counts.warps * lines;
   counts.wavefronts = counts.warps * wavefronts;
   counts.conflicts = counts.wavefronts * (conflicts - 1);
 
   // Resident blocks run in waves. A wave lasts as long as one of its blocks.
   counts.waves = std::max(std::ceil(counts.blocks) / resident, 1.0);
-  counts.waveInstructions = counts.waves * instructions;
   counts.waveWavefronts =
       counts.waves * warps * (lines + wavefronts * conflicts);
-  counts.waveLoads = counts.waves * loads;
-  counts.emptyWaves = counts.waves * (padding - 1);
 
   // What nothing overlaps: the launch, and the work of the last thread.
   counts.launch = 1;
   counts.threadInstructions = instructions;
-  counts.threadLoads = loads;
-  counts.threadStores = stores;
   counts.threadLines = lines;
   counts.blockLines = warps * lines;
-  counts.ends = g.heads.steps > 0;
   counts.waking = std::min(counts.blocks, 1.0);
-  counts.secondWave = counts.waves > 1;
 
   counts.squares = g.method == PermuteMethod::Blocks;
   counts.alignedSquares =
@@ -157,10 +137,9 @@ Counts Workload::count(const PermuteGeometry &g, double conflicts) const {
   // No more than two such blocks are resident.
   counts.largeBlocks = g.threads > kMaxBlockThreads * 3 / 4;
   counts.staging = g.isStaged();
-  counts.scattering = g.scatters;
   counts.swizzling = g.encoding && !g.encoding->getTerms().empty();
   // The four schedulers get different numbers of a block's warps.
-  counts.unevenWarps = g.threads % (4 * kWarpLanes) > 0;
+  counts.unevenWarps = g.threads % (int64_t{4} * kWarpLanes) > 0;
   counts.registerCap = g.registers > 0;
   counts.registerPressure =
       g.registers ? std::max(toReal(registers + 8 - g.registers) / 8, 0.0) : 0;

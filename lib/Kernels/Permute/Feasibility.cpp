@@ -26,7 +26,7 @@ int64_t getWidestStore(const PermuteProblem &problem) {
 
 bool fitsRegisters(const PermuteGeometry &g, int64_t registers) {
   // Registers are handed out in units of 8, to groups of four warps.
-  return roundUp(g.threads, 4 * kWarpLanes) * roundUp(registers, 8) <=
+  return roundUp(g.threads, int64_t{4} * kWarpLanes) * roundUp(registers, 8) <=
          Gpu::getH100().registers;
 }
 
