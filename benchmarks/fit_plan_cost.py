@@ -127,7 +127,7 @@ class Timings:
         spread = weights - weights.mean(0)
         loss += LARGE * (weights**2).sum() + DIFFERENT * (spread**2).sum()
         by_gpu = (self.gpu[self.input] == np.arange(len(GPUS))[:, None]) * gradient
-        return loss, (by_gpu @ slopes + 2 * LARGE * weights + 2 * DIFFERENT * spread).ravel()
+        return float(loss), (by_gpu @ slopes + 2 * LARGE * weights + 2 * DIFFERENT * spread).ravel()
 
     def fit(self, inputs: Mask, kept: Mask, start: Floats | None = None) -> Floats:
         """Only the `kept` terms get weights. A GPU with no timings gets the mean weights of the others."""
@@ -144,7 +144,7 @@ class Timings:
     def judge(self, kept: Mask, starts: list[Floats] | None = None) -> tuple[Floats, Floats, list[Floats]]:
         """For each input, with weights that were fitted without it: the time that the choice loses, and the mean
         error of its plans' relative times. Also the weights of each fold."""
-        fits = [self.fit(self.fold != fold, kept, starts and starts[fold]) for fold in range(FOLDS)]
+        fits = [self.fit(self.fold != fold, kept, starts[fold] if starts else None) for fold in range(FOLDS)]
         predicted = np.choose(self.fold[self.input], [self.predict(weights)[0] for weights in fits])
         is_chosen = predicted == self.find_least(predicted)
         plans = self.add_up(np.ones_like(predicted))
