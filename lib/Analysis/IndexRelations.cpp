@@ -141,6 +141,8 @@ std::optional<LinearSum> Relations::takeApart(OpResult result) {
       return std::nullopt;
     return get(form->map.getResult(0), form->map.getNumDims(), form->operands);
   }
+  if (!llvm::all_of(result.getOwner()->getOperandTypes(), isNumber))
+    return std::nullopt;
   Value lhs = result.getOwner()->getOperands().front(),
         rhs = result.getOwner()->getOperands().back();
   if (op == IntegerOp::Mul && getRange(lhs).isSingleElement())
@@ -190,7 +192,7 @@ void Relations::describeUnknown(Value value, const LinearSum &unknown) {
   }
   auto result = dyn_cast<OpResult>(value);
   std::optional<IntegerOp> op = result ? getIntegerOp(result) : std::nullopt;
-  if (!op)
+  if (!op || !llvm::all_of(result.getOwner()->getOperandTypes(), isNumber))
     return;
   OperandRange operands = result.getOwner()->getOperands();
   ConstantRange left = getRange(operands.front()),

@@ -310,7 +310,8 @@ def AllowNegativeStridesPass : Pass<"swz-allow-negative-strides"> {
   let description = [{
     Upstream marks the address of each `memref.load` and `memref.store` as `nuw`. With a
     negative stride that address is poison, and LLVM may drop the access. This pass
-    removes the flag where a stride is negative or dynamic.
+    removes the flag where a stride is negative or dynamic. In shared memory, it also lets
+    one index be negative as long as the whole offset is not.
 
     ```text
     llvm.mul %i, %stride overflow<nsw, nuw>  =>  llvm.mul %i, %stride overflow<nsw>

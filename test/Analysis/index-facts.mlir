@@ -97,6 +97,13 @@ func.func @relations(%n: index, %flag: i1) {
     scf.yield %next : index
   }
 
+  // An integer of more than 64 bits is not taken apart.
+  %huge = arith.index_cast %n : index to i256
+  %cut = arith.trunci %huge : i256 to i8
+  %small = arith.index_cast %cut : i8 to index
+  // expected-remark @+1 {{range: [-128, 127]}}
+  "test.range"(%small) : (index) -> ()
+
   // Bounds can need all 64 bits.
   %is_small = arith.cmpi slt, %n, %c24 : index
   scf.if %is_small {

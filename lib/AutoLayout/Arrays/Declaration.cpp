@@ -3,6 +3,7 @@
 #include "AutoLayout/Arrays/Declaration.h"
 
 #include "IR/Diagnostics.h"
+#include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 

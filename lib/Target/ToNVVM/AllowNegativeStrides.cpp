@@ -1,5 +1,6 @@
 //===- AllowNegativeStrides.cpp - The swz-allow-negative-strides pass -----===//
 
+#include "IR/MemRefs.h"
 #include "Target/Passes.h"
 #include "mlir/IR/Matchers.h"
 
@@ -9,27 +10,31 @@ namespace mlir::swz {
 #include "Target/Passes.h.inc"
 
 /// Whether `offset`, a sum of indices times strides, may have a negative
-/// stride. If so, this removes `nuw` from the ops that depend on that stride.
-static bool allowNegativeOffset(RewriterBase &rewriter, Value offset) {
-  auto allow = [&](auto op) {
-    rewriter.modifyOpInPlace(op, [&] {
-      op.setOverflowFlags(LLVM::bitEnumClear(op.getOverflowFlags(),
-                                             LLVM::IntegerOverflowFlags::nuw));
-    });
-    return true;
+/// stride. This removes `nuw` from the ops that depend on such a stride, and
+/// with `hasNegativeIndices` from all its ops.
+static bool allowNegativeOffset(RewriterBase &rewriter, Value offset,
+                                bool hasNegativeIndices) {
+  auto allow = [&](auto op, bool hasNegativeStride) {
+    if (hasNegativeStride || hasNegativeIndices)
+      rewriter.modifyOpInPlace(op, [&] {
+        op.setOverflowFlags(LLVM::bitEnumClear(
+            op.getOverflowFlags(), LLVM::IntegerOverflowFlags::nuw));
+      });
+    return hasNegativeStride;
   };
   if (auto sum = offset.getDefiningOp<LLVM::AddOp>();
       sum && sum.hasNoUnsignedWrap()) {
-    bool left = allowNegativeOffset(rewriter, sum.getLhs());
-    bool right = allowNegativeOffset(rewriter, sum.getRhs());
-    return (left || right) && allow(sum);
+    bool left = allowNegativeOffset(rewriter, sum.getLhs(), hasNegativeIndices);
+    bool right =
+        allowNegativeOffset(rewriter, sum.getRhs(), hasNegativeIndices);
+    return allow(sum, left || right);
   }
   auto product = offset.getDefiningOp<LLVM::MulOp>();
   APInt stride;
   return product && product.hasNoUnsignedWrap() &&
-         (!matchPattern(product.getRhs(), m_ConstantInt(&stride)) ||
-          stride.isNegative()) &&
-         allow(product);
+         allow(product,
+               !matchPattern(product.getRhs(), m_ConstantInt(&stride)) ||
+                   stride.isNegative());
 }
 
 namespace {
@@ -44,9 +49,14 @@ struct AllowNegativeStridesPass
     getOperation()->walk([&](LLVM::GEPOp address) {
       LLVM::GEPNoWrapFlags flags = LLVM::bitEnumClear(
           address.getNoWrapFlags(), LLVM::GEPNoWrapFlags::nuw);
+      // Under an encoding, column -1 is the last of the row before. A plain
+      // shared buffer has to agree with that.
+      auto pointer = dyn_cast<LLVM::LLVMPointerType>(address.getType());
+      bool isShared = pointer && pointer.getAddressSpace() == kSharedSpace;
       if (flags == address.getNoWrapFlags() ||
           address.getDynamicIndices().size() != 1 ||
-          !allowNegativeOffset(rewriter, address.getDynamicIndices().front()))
+          !allowNegativeOffset(rewriter, address.getDynamicIndices().front(),
+                               isShared))
         return;
       rewriter.modifyOpInPlace(address, [&] { address.setNoWrapFlags(flags); });
       ++numAddresses;

@@ -49,6 +49,9 @@ private:
 
   MergeAnalysis &analysis;
   IndexSums &sums;
+  /// The ops that the loop at hand may become, given the copies of it that
+  /// unrolling the loops around it makes.
+  int64_t maxOps = kMaxOps;
   /// The inner loops that would be unrolled with the loop being simulated.
   DenseMap<Operation *, Unrolling> nested;
   using Lines = std::map<std::tuple<unsigned, int64_t, bool>, Line>;
@@ -96,8 +99,8 @@ Planner::measure(const Unrolling &loop, SmallVector<Unrolling> &inner,
   for (Operation &op : getBody(loop.loop)) {
     int64_t own = 0;
     WalkResult walk = op.walk<WalkOrder::PreOrder>([&](Operation *part) {
-      return ++own > kMaxOps || !canRepeat(part) ? WalkResult::interrupt()
-                                                 : WalkResult::advance();
+      return ++own > maxOps || !canRepeat(part) ? WalkResult::interrupt()
+                                                : WalkResult::advance();
     });
     if (walk.wasInterrupted())
       return std::nullopt;
@@ -105,11 +108,11 @@ Planner::measure(const Unrolling &loop, SmallVector<Unrolling> &inner,
             hasAccess(&op) ? describe(&op) : std::nullopt;
         child && isUnrolled(*child)) {
       own = child->iterations *
-            measure(*child, inner, isUnrolled).value_or(kMaxOps);
+            measure(*child, inner, isUnrolled).value_or(maxOps);
       inner.push_back(*child);
     }
     size += own;
-    if (size > kMaxOps)
+    if (size > maxOps)
       return std::nullopt;
   }
   return size;
@@ -201,7 +204,7 @@ SmallVector<Unrolling> Planner::planMerging(Unrolling loop) {
       });
   if (!size)
     return {};
-  loop.factor = std::min({loop.iterations, kMaxFullUnroll, kMaxOps / *size});
+  loop.factor = std::min({loop.iterations, kMaxFullUnroll, maxOps / *size});
   nested.clear();
   for (const Unrolling &child : loops)
     nested.try_emplace(child.loop, child);
@@ -225,14 +228,14 @@ SmallVector<Unrolling> Planner::planMerging(Unrolling loop) {
 /// If `loop` asks to be unrolled: the loops in it that do so too, and then
 /// `loop`.
 SmallVector<Unrolling> Planner::planAsked(const Unrolling &loop) {
-  auto asks = [](const Unrolling &each) {
-    return each.iterations <= kMaxOps &&
+  auto asks = [&](const Unrolling &each) {
+    return each.iterations <= maxOps &&
            llvm::any_of(each.loop->getDiscardableAttrs(), asksToUnroll);
   };
   SmallVector<Unrolling> loops;
   if (!asks(loop) || !hasAccess(loop.loop) ||
-      loop.iterations * measure(loop, loops, asks).value_or(kMaxOps + 1) >
-          kMaxOps)
+      loop.iterations * measure(loop, loops, asks).value_or(maxOps + 1) >
+          maxOps)
     return {};
   loops.push_back(loop);
   return loops;
@@ -249,6 +252,11 @@ SmallVector<Unrolling> Planner::plan(Operation *top) {
              << ": it has no constant trip count, or has attributes";
       return;
     }
+    maxOps = kMaxOps;
+    for (Operation *outer = op->getParentOp(); outer;
+         outer = outer->getParentOp())
+      if (auto found = planned.find(outer); found != planned.end())
+        maxOps /= found->second.factor;
     SmallVector<Unrolling> loops = planMerging(*loop);
     if (loops.empty() || loops.back().factor < loop->iterations)
       if (SmallVector<Unrolling> asked = planAsked(*loop); !asked.empty())

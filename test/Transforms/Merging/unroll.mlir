@@ -30,3 +30,17 @@ func.func @not_asked(%tile: !tile, %column: index, %x: f32) {
   }
   return
 }
+
+// The limit on a nest's size holds across a branch: the outer loop is unrolled, and its 200 inner ones stay.
+// CHECK-LABEL: @too_large
+// CHECK-COUNT-200: affine.for
+func.func @too_large(%tile: !tile, %column: index, %flag: i1, %x: f32) {
+  affine.for %i = 0 to 200 {
+    scf.if %flag {
+      affine.for %j = 0 to 32 {
+        memref.store %x, %tile[%j, %column] : !tile
+      } {loop_annotation = #llvm.loop_annotation<unroll = <full = true>>}
+    }
+  } {loop_annotation = #llvm.loop_annotation<unroll = <full = true>>}
+  return
+}
