@@ -74,7 +74,9 @@ def prepare(case: Case, mode: str) -> Race:
     wrap = torch.compile(fullgraph=True, dynamic=False) if mode == "compiled" else lambda function: function
     plain = functools.partial(step, wrap(lambda x: model(x, permute_in_pytorch)))
     own = functools.partial(step, wrap(lambda x: model(x, swz.permute)))
-    if not torch.equal(plain(), own()):
+    # torch.compile picks each reduction's kernel by timing it, so two compilations of one graph can round differently.
+    expected, tolerance = plain().float(), 0.02 * (mode == "compiled")
+    if not (own() - expected).norm() <= tolerance * expected.norm():
         raise RuntimeError(f"the results differ for {case}, {mode}")
     torch.cuda.empty_cache()
     return Race(plain, own, next(calls))

@@ -127,7 +127,11 @@ def permute(x: Any, dims: tuple[int, ...], element: str | None, out: Any, is_for
         if jax.dtypes.canonicalize_dtype(element) != element:
             raise TypeError(f"JAX has {element} only with jax_enable_x64")
         element = None if element == name_dtype(x.dtype) else element
-    return (jitted_launch if is_forced else jitted_transpose)(x, _plans.read_dims(dims, x.ndim), element)
+    dims = _plans.read_dims(dims, x.ndim)
+    if element and element.startswith("float8") and not is_forced:
+        # On a GPU, a conversion that is compiled together with the transpose can give other bits for NaN or overflow.
+        return jitted_transpose(x, dims, None).astype(element)
+    return (jitted_launch if is_forced else jitted_transpose)(x, dims, element)
 
 
 def run_kernel(detail: Any, views: list[View], stream: int | None) -> None:
