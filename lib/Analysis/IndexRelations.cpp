@@ -185,9 +185,10 @@ void Relations::describeUnknown(Value value, const LinearSum &unknown) {
     // As in IndexRanges, a loop's step is positive and does not overflow.
     if (loop->isUnsigned)
       return;
-    forEachResult(loop->lower, [&](auto bound) { addAtMost(bound, unknown); });
+    forEachResult(loop->lower,
+                  [&](const auto &bound) { addAtMost(bound, unknown); });
     forEachResult(loop->upper,
-                  [&](auto bound) { addAtMost(unknown, bound, 1); });
+                  [&](const auto &bound) { addAtMost(unknown, bound, 1); });
     return;
   }
   auto result = dyn_cast<OpResult>(value);

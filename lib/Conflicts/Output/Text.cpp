@@ -197,6 +197,13 @@ static void printKernel(raw_ostream &os, const KernelReport &kernel,
   for (StringRef note : listNotes(kernel))
     os << note << '\n';
   printArrays(os, kernel, sources, maxLines);
+  auto isAdvised = [](const BufferReport &buffer) {
+    return !buffer.advice.empty() && (buffer.suggestion || buffer.padded);
+  };
+  if (llvm::count_if(kernel.buffers, isAdvised) > 1)
+    os << "\n  Apply the advice for all these arrays together. A part alone "
+          "can "
+          "take more registers, and be slower.\n";
 }
 
 /// Prints the kernels that need attention in full, by their excess, and lists
