@@ -61,14 +61,17 @@ std::string describeLines(ArrayRef<OpOperand *> uses) {
   return joinLineNames(names);
 }
 
-/// The arrays whose addresses `pointer` is computed from.
+/// The arrays whose addresses `pointer` is computed from, or none if that is
+/// not found within `stepsLeft`.
 static llvm::SmallSetVector<Operation *, 2>
 findPossibleArrays(Value pointer, const SharedArrays &arrays,
-                   const BufferAnalysis &buffers) {
+                   const BufferAnalysis &buffers, int64_t &stepsLeft) {
   llvm::SmallSetVector<Operation *, 2> found;
   SetVector<Value> inputs;
   inputs.insert(pointer);
   for (size_t next = 0; next < inputs.size(); ++next) {
+    if (--stepsLeft < 0)
+      return {};
     for (OpOperand *source : buffers.getFlow().getSources(inputs[next]))
       inputs.insert(source->get());
     Operation *op = inputs[next].getDefiningOp();
@@ -124,6 +127,9 @@ private:
   SharedArrays arrays;
   llvm::MapVector<Operation *, SharedRegion> whole;
   DenseMap<Operation *, OpOperand *> usesByOp;
+  /// Bounds the work on a long chain of addresses, which is quadratic. After
+  /// that, a pointer is taken to lead into any array.
+  int64_t stepsLeft = 2'000'000;
 };
 
 } // namespace
@@ -138,8 +144,8 @@ OpOperand *RegionFinder::getSurvivor(OpOperand *use) {
 
 /// The arrays that `pointer` may lead into.
 SmallVector<SharedRegion *> RegionFinder::getCandidates(Value pointer) {
-  auto possible =
-      findPossibleArrays(pointer, arrays, traced.getPlanner().getBuffers());
+  auto possible = findPossibleArrays(
+      pointer, arrays, traced.getPlanner().getBuffers(), stepsLeft);
   SmallVector<SharedRegion *> candidates;
   for (auto &[array, region] : whole)
     if (possible.empty() || possible.contains(array))

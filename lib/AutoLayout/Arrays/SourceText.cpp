@@ -113,6 +113,9 @@ StringRef getSourceText(SourceTokens tokens) {
 }
 
 const TokenizedFile *SourceTexts::read(StringRef path) {
+  // PTX with no line information names itself, and has no declarations to edit.
+  if (path.ends_with(".ptx"))
+    return nullptr;
   constexpr size_t kMaxFiles = 64, kMaxBytes = 4 << 20;
   SmallString<128> real;
   llvm::sys::fs::file_status status;
