@@ -88,12 +88,12 @@ def one_long_kernel(megabytes: int) -> str:
 
 
 def measure(source: str, tool: str, *flags: str) -> tuple[float, float]:
-    """Seconds and megabytes for the whole process, with parsing and printing; the best of five."""
+    """Seconds and megabytes for the whole process, with parsing and printing; the best of up to five runs."""
     with tempfile.NamedTemporaryFile("w", suffix=".mlir") as file:
         file.write(source)
         file.flush()
-        runs = []
-        for _ in range(5):
+        runs = list[tuple[float, float]]()
+        while len(runs) < 5 and sum(seconds for seconds, _ in runs) < 3:
             start = time.perf_counter()
             child = subprocess.Popen([str(BIN / tool), *flags, file.name, "-o", os.devnull], stderr=subprocess.DEVNULL)
             _, status, usage = os.wait4(child.pid, 0)
